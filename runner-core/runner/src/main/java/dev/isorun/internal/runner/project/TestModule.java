@@ -1,0 +1,76 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.Jdk;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Surefire execution, Gradle test task or plain class path. All paths are absolute. Arguments,
+ * properties, values and the directory may hold {@code ${surefire.forkNumber}} and {@code
+ * ${isorun.slot}}.
+ *
+ * @param name the module part of an id; null for the root's default execution or task
+ * @param classPath in the build's order; what is on a module path is in {@code jvmArgs} instead
+ * @param scan the directories and jars that hold the tests
+ * @param jdk null for the runner's own
+ * @param jvmArgs complete, with {@code -ea} where the build turns assertions on
+ * @param systemProperties set once the JVM runs, as Surefire does
+ * @param junitParameters JUnit Platform configuration parameters
+ * @param env a null value removes an inherited variable
+ * @param forkCount only when the build names one
+ * @param timeout only when the build names one
+ * @param forkPerClass whether the build already asks for a JVM per class
+ */
+public record TestModule(
+    @Nullable String name,
+    Path workingDirectory,
+    List<Path> classPath,
+    List<Path> scan,
+    BuildFilter filter,
+    @Nullable Jdk jdk,
+    List<String> jvmArgs,
+    Map<String, String> systemProperties,
+    Map<String, String> junitParameters,
+    Map<String, @Nullable String> env,
+    @Nullable Integer forkCount,
+    @Nullable Duration timeout,
+    boolean forkPerClass) {
+
+  /** A class path with no build behind it: Surefire's default includes, and assertions on. */
+  public static TestModule plain(Path workingDirectory, List<Path> classPath, List<Path> scan) {
+    return new TestModule(
+        null,
+        workingDirectory,
+        classPath,
+        scan,
+        BuildFilter.SUREFIRE_DEFAULTS,
+        null,
+        List.of("-ea"),
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        null,
+        null,
+        false);
+  }
+
+  public TestModule withClassPath(List<Path> entries) {
+    return new TestModule(
+        name,
+        workingDirectory,
+        entries,
+        scan,
+        filter,
+        jdk,
+        jvmArgs,
+        systemProperties,
+        junitParameters,
+        env,
+        forkCount,
+        timeout,
+        forkPerClass);
+  }
+}

@@ -1,0 +1,6 @@
+package dev.isorun.internal.runner.report;
+
+/** Follows a run. */
+public interface Reporter {
+  void on(RunEvent event);
+}

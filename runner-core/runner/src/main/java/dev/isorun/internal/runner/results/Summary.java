@@ -1,0 +1,32 @@
+package dev.isorun.internal.runner.results;
+
+import java.util.Map;
+
+/** How many tests have each status. */
+public record Summary(
+    int total,
+    int passed,
+    int failed,
+    int crashed,
+    int timedOut,
+    int skipped,
+    int flaky,
+    int notRun) {
+
+  public static Summary of(Map<Status, Integer> counts) {
+    return new Summary(
+        counts.values().stream().mapToInt(Integer::intValue).sum(),
+        counts.getOrDefault(Status.PASSED, 0),
+        counts.getOrDefault(Status.FAILED, 0),
+        counts.getOrDefault(Status.CRASHED, 0),
+        counts.getOrDefault(Status.TIMED_OUT, 0),
+        counts.getOrDefault(Status.SKIPPED, 0),
+        counts.getOrDefault(Status.FLAKY, 0),
+        counts.getOrDefault(Status.NOT_RUN, 0));
+  }
+
+  /** Tests that failed, crashed or timed out. */
+  public int failures() {
+    return failed + crashed + timedOut;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.isorun.internal.runner.support;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.SetupException;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/** The directory that all of a user's projects share: extracted jars and fast-start archives. */
+public record Cache(Path directory) {
+  /**
+   * {@code $ISORUN_CACHE_DIR}, else {@code isorun} in {@code $XDG_CACHE_HOME} or {@code ~/.cache}.
+   * Where that cannot be written, {@code cache} in the state directory.
+   */
+  public static Cache locate(Path stateDirectory) {
+    File preferred = preferred().getAbsoluteFile();
+    preferred.mkdirs();
+    boolean usable =
+        preferred.isDirectory() && preferred.canWrite() && preferred.getUsableSpace() > 32 << 20;
+    return new Cache(usable ? preferred.toPath() : stateDirectory.resolve("cache"));
+  }
+
+  private static File preferred() {
+    String own = System.getenv("ISORUN_CACHE_DIR");
+    if (own != null && !own.isEmpty()) {
+      return new File(own);
+    }
+    String xdg = System.getenv("XDG_CACHE_HOME");
+    if (xdg != null && !xdg.isEmpty()) {
+      return new File(xdg, "isorun");
+    }
+    String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+    return new File(home, ".cache/isorun");
+  }
+
+  /**
+   * The files that isorun.jar carries in {@code isorun/bundled/<set>/}, extracted, sorted by name.
+   * Their paths depend on their content alone, so different releases can share the cache.
+   */
+  public List<Path> bundled(String set) {
+    String prefix = "isorun/bundled/" + set + "/";
+    List<Path> files = new ArrayList<>();
+    try (ZipFile jar = new ZipFile(ownJar())) {
+      for (ZipEntry entry : Collections.list(jar.entries())) {
+        if (entry.getName().startsWith(prefix) && !entry.isDirectory()) {
+          files.add(extract(jar, entry, entry.getName().substring(prefix.length())));
+        }
+      }
+    } catch (IOException e) {
+      throw IoErrors.cannot("extract the bundled " + set + " to " + directory, e);
+    }
+    if (files.isEmpty()) {
+      throw new SetupException(ownJar() + " holds no " + prefix + ": build it again");
+    }
+    files.sort(Comparator.comparing(Path::getFileName));
+    return files;
+  }
+
+  private Path extract(ZipFile jar, ZipEntry entry, String name) throws IOException {
+    Path file = directory.resolve("bundled").resolve(Long.toHexString(entry.getCrc()));
+    file = file.resolve(name);
+    if (file.toFile().length() != entry.getSize()) {
+      try (InputStream in = jar.getInputStream(entry)) {
+        AtomicFile.write(file, in::transferTo);
+      }
+    }
+    return file;
+  }
+
+  private static File ownJar() {
+    try {
+      return new File(Cache.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
