@@ -1,0 +1,48 @@
+package dev.isorun.internal.runner.config;
+
+import dev.isorun.internal.fork.UsageException;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** What an environment variable's name and value may be, wherever a user gives one. */
+public final class EnvAssignments {
+  /** The value that stands for no value, in a matrix or a config file. */
+  static final String UNSET = "<unset>";
+
+  private static final Pattern NAME = Pattern.compile("[^=\"'\\p{Z}\\p{C}]+");
+
+  private EnvAssignments() {}
+
+  /** Splits {@code K=V} at the first equals sign. The value may be empty, and is kept as it is. */
+  public static Map.Entry<String, String> parse(String kEqualsV) {
+    int equals = kEqualsV.indexOf('=');
+    if (equals < 0) {
+      throw new UsageException(
+          "'" + kEqualsV + "' has no value: write NAME=value, or NAME= for an empty one");
+    }
+    String name = checkName(kEqualsV.substring(0, equals));
+    return Map.entry(name, checkValue(name, kEqualsV.substring(equals + 1)));
+  }
+
+  /** Returns the name, if a variable can have it. */
+  public static String checkName(String name) {
+    if (name.isEmpty()) {
+      throw new UsageException("the variable's name is empty: write NAME=value");
+    }
+    if (!NAME.matcher(name).matches()) {
+      throw new UsageException(
+          "'"
+              + name
+              + "' is not a variable name: leave out spaces, quotes, '=' and invisible characters");
+    }
+    return name;
+  }
+
+  static String checkValue(String name, String value) {
+    if (value.indexOf('\0') >= 0) {
+      throw new UsageException(
+          "the value of " + name + " has a NUL character, which no variable can hold: remove it");
+    }
+    return value;
+  }
+}
