@@ -25,6 +25,18 @@ public record Summary(
         counts.getOrDefault(Status.NOT_RUN, 0));
   }
 
+  public int count(Status status) {
+    return switch (status) {
+      case PASSED -> passed;
+      case FAILED -> failed;
+      case CRASHED -> crashed;
+      case TIMED_OUT -> timedOut;
+      case SKIPPED -> skipped;
+      case FLAKY -> flaky;
+      case NOT_RUN -> notRun;
+    };
+  }
+
   /** Tests that failed, crashed or timed out. */
   public int failures() {
     return failed + crashed + timedOut;

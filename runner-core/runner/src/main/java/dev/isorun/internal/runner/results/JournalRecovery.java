@@ -1,0 +1,125 @@
+package dev.isorun.internal.runner.results;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a journal back, whether or not its runner lived to finish it. */
+final class JournalRecovery {
+  /** The last invocation index of an id, which stands before any config and cell. */
+  private static final Pattern LAST_INDEX = Pattern.compile("(?<!\\\\)\\[\\d+](?=$|[@{])");
+
+  private static final int MOST_FORKS = 10_000_000;
+
+  private final Journal into;
+  private final Journal planned;
+  private @Nullable RunInfo started;
+  private @Nullable RunInfo finished;
+  private long lastEndMs;
+
+  private JournalRecovery(Journal into, Journal planned) {
+    this.into = into;
+    this.planned = planned;
+  }
+
+  static void read(InputStream in, Journal into) throws IOException {
+    try (Journal planned = Journal.temporary()) {
+      JournalRecovery recovery = new JournalRecovery(into, planned);
+      recovery.replay(new BufferedReader(new InputStreamReader(in, UTF_8)));
+      recovery.finish();
+    }
+  }
+
+  private void replay(BufferedReader lines) throws IOException {
+    int number = 0;
+    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      number++;
+      try (JsonParser in = ResultsCodec.FACTORY.createParser(line)) {
+        if (in.nextToken() != null) {
+          apply(JsonFields.read(in));
+        }
+      } catch (IOException e) {
+        // A kill can tear only the last line.
+        if (lines.readLine() != null) {
+          throw new JsonFields.Invalid("line " + number + " of the journal is damaged");
+        }
+      }
+    }
+  }
+
+  private void apply(JsonFields line) throws IOException {
+    if (line.has(Journal.MARK)) {
+      JsonDocument.checkVersion(line.integer(Journal.MARK, 0));
+      started = ResultsCodec.run(line.object("run"));
+    } else if (line.has("test")) {
+      TestResult test = ResultsCodec.test(line.object("test"));
+      into.record(test);
+      Integer fork = test.fork();
+      if (fork != null) {
+        into.reserveFork(forkIndex(fork, line));
+      }
+    } else if (line.has("planned")) {
+      planned.record(ResultsCodec.test(line.object("planned")));
+    } else if (line.has("fork")) {
+      ForkRecord fork = ResultsCodec.fork(line.object("fork"));
+      into.record(forkIndex(line.integer("index", -1), line), fork);
+      lastEndMs = Math.max(lastEndMs, fork.startMs() + fork.durationMs());
+    } else if (line.has("finished")) {
+      finished = ResultsCodec.run(line.object("finished"));
+    }
+  }
+
+  private static int forkIndex(int index, JsonFields line) throws IOException {
+    if (index < 0 || index > MOST_FORKS) {
+      throw line.invalid("no fork " + index);
+    }
+    return index;
+  }
+
+  private void finish() throws IOException {
+    if (finished != null) {
+      into.finish(finished);
+      return;
+    }
+    RunInfo run = started;
+    if (run == null) {
+      throw new JsonFields.Invalid("the journal ends before its run begins");
+    }
+    Set<String> begun = new HashSet<>();
+    for (String id : into.ids()) {
+      for (String parent = parent(id); parent != null; parent = parent(parent)) {
+        begun.add(parent);
+      }
+    }
+    planned.forEachTest(
+        test -> {
+          if (!begun.contains(test.id()) && !into.ids().contains(test.id())) {
+            into.record(test);
+          }
+        });
+    into.finish(
+        new RunInfo(
+            run.startedAt(),
+            lastEndMs,
+            false,
+            run.isolation(),
+            run.jobs(),
+            run.planHash(),
+            run.shard(),
+            run.projectArgs()));
+  }
+
+  private static @Nullable String parent(String id) {
+    Matcher index = LAST_INDEX.matcher(id);
+    return index.find() ? id.substring(0, index.start()) + id.substring(index.end()) : null;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.isorun.internal.runner.results;
+
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the values of variables and properties with secret-looking names out of reports. */
+public final class Secrets {
+  public static final String MASK = "***";
+
+  /** Shorter values, such as {@code 1} and {@code false}, are all over ordinary text. */
+  private static final int SHORTEST_SCRUBBED = 6;
+
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i:token|secret|password|passwd|passphrase|(?:[_.-]|api)key$)|[a-z]Key$");
+
+  /** A property in a line of options, such as the value of {@code JAVA_TOOL_OPTIONS}. */
+  private static final Pattern PROPERTY_IN_LINE = Pattern.compile("(?<!\\S)([\"']?)-D([^\\s=]+)=");
+
+  private final Set<String> values;
+
+  private Secrets(Set<String> values) {
+    this.values = values;
+  }
+
+  public static boolean isSecret(String name) {
+    return SECRET_NAME.matcher(name).find();
+  }
+
+  /** Keeps the order, and null values. Also masks a secret {@code -Dname=value} inside a value. */
+  public static Map<String, @Nullable String> maskEnv(Map<String, ? extends @Nullable String> env) {
+    return maskEnv(env, value -> {});
+  }
+
+  /** Masks the value in {@code -Dname=value}. */
+  public static List<String> maskArgs(List<String> args) {
+    return args.stream().map(arg -> maskArg(arg, value -> {})).toList();
+  }
+
+  /** The values that {@link #maskEnv} and {@link #maskArgs} would hide. */
+  public static Secrets of(Map<String, ? extends @Nullable String> env, List<String> jvmArgs) {
+    Set<String> values = new HashSet<>();
+    Consumer<String> found =
+        value -> {
+          if (value.strip().length() >= SHORTEST_SCRUBBED) {
+            values.add(value.strip());
+          }
+        };
+    maskEnv(env, found);
+    for (String arg : jvmArgs) {
+      maskArg(arg, found);
+    }
+    return new Secrets(values);
+  }
+
+  /** Masks each of the values wherever it stands, also where two of them overlap. */
+  public String scrub(String text) {
+    BitSet hidden = new BitSet();
+    for (String value : values) {
+      for (int at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
+        hidden.set(at, at + value.length());
+      }
+    }
+    if (hidden.isEmpty()) {
+      return text;
+    }
+    StringBuilder out = new StringBuilder();
+    int shown = 0;
+    for (int at = hidden.nextSetBit(0); at >= 0; at = hidden.nextSetBit(shown)) {
+      out.append(text, shown, at).append(MASK);
+      shown = hidden.nextClearBit(at);
+    }
+    return out.append(text, shown, text.length()).toString();
+  }
+
+  private static Map<String, @Nullable String> maskEnv(
+      Map<String, ? extends @Nullable String> env, Consumer<String> found) {
+    Map<String, @Nullable String> masked = new LinkedHashMap<>();
+    for (Map.Entry<String, ? extends @Nullable String> variable : env.entrySet()) {
+      String value = variable.getValue();
+      if (value == null || value.isEmpty()) {
+        masked.put(variable.getKey(), value);
+      } else if (isSecret(variable.getKey())) {
+        found.accept(value);
+        masked.put(variable.getKey(), MASK);
+      } else {
+        masked.put(variable.getKey(), maskLine(value, found));
+      }
+    }
+    return masked;
+  }
+
+  private static String maskArg(String arg, Consumer<String> found) {
+    int value = arg.indexOf('=') + 1;
+    if (!arg.startsWith("-D") || value == 0 || value == arg.length()) {
+      return arg;
+    }
+    if (!isSecret(arg.substring(2, value - 1))) {
+      return arg.substring(0, value) + maskLine(arg.substring(value), found);
+    }
+    found.accept(arg.substring(value));
+    return arg.substring(0, value) + MASK;
+  }
+
+  private static String maskLine(String line, Consumer<String> found) {
+    StringBuilder out = new StringBuilder();
+    Matcher property = PROPERTY_IN_LINE.matcher(line);
+    int done = 0;
+    while (property.find()) {
+      int start = property.end();
+      if (start <= done || !isSecret(property.group(2))) {
+        continue;
+      }
+      String quote = property.group(1);
+      if (quote.isEmpty() && (line.startsWith("\"", start) || line.startsWith("'", start))) {
+        quote = String.valueOf(line.charAt(start++));
+      }
+      int end = start;
+      while (end < line.length()
+          && !(quote.isEmpty()
+              ? Character.isWhitespace(line.charAt(end))
+              : line.startsWith(quote, end))) {
+        end++;
+      }
+      found.accept(line.substring(start, end));
+      out.append(line, done, start).append(MASK);
+      done = end;
+    }
+    return out.append(line, done, line.length()).toString();
+  }
+}
