@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork;
 
 /** The build, discovery, a launcher or the disk failed. The message names the cause and the fix. */
-public final class SetupException extends RuntimeException {
+public class SetupException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public SetupException(String message) {

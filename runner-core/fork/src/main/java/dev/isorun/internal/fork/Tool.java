@@ -91,7 +91,11 @@ public final class Tool {
 
   /** The executable file that a shell would run for this name. */
   public static Optional<Path> find(String name) {
-    return Arrays.stream(requireNonNullElse(System.getenv("PATH"), "").split(File.pathSeparator))
+    return find(name, System.getenv("PATH"));
+  }
+
+  static Optional<Path> find(String name, @Nullable String searchPath) {
+    return Arrays.stream(requireNonNullElse(searchPath, "").split(File.pathSeparator))
         .map(directory -> new File(directory.isEmpty() ? "." : directory, name))
         .filter(file -> file.isFile() && file.canExecute())
         .map(file -> file.toPath().toAbsolutePath())

@@ -1,0 +1,59 @@
+package dev.isorun.internal.fork;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.worker.Protocol;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The directory that a fork and its parent share, and the fork's own temporary directory. */
+public record ForkFiles(Path directory, Path temporary) {
+  public Path stdout() {
+    return directory.resolve(Protocol.STDOUT_FILE);
+  }
+
+  public Path stderr() {
+    return directory.resolve(Protocol.STDERR_FILE);
+  }
+
+  Path request() {
+    return directory.resolve(Protocol.REQUEST_FILE);
+  }
+
+  Path events() {
+    return directory.resolve(Protocol.EVENTS_FILE);
+  }
+
+  Path crashLog() {
+    return directory.resolve("hs_err.log");
+  }
+
+  Path threadDump() {
+    return directory.resolve("threads.txt");
+  }
+
+  /** How much the fork has printed so far. */
+  Mark printed() {
+    return new Mark(stdout().toFile().length(), stderr().toFile().length());
+  }
+
+  /** Removes all that no person would read, once the output has been taken. Returns the rest. */
+  public List<Path> tidy() {
+    List<Path> kept = new ArrayList<>();
+    for (Path file : List.of(stdout(), stderr(), crashLog(), threadDump())) {
+      if (file.toFile().length() > 0) {
+        kept.add(file);
+        Output.trimLog(file);
+      }
+    }
+    for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+      if (!kept.contains(file.toPath())) {
+        file.delete();
+      }
+    }
+    directory.toFile().delete();
+    return kept;
+  }
+}

@@ -1,0 +1,21 @@
+package dev.isorun.internal.fork;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A JVM to run the worker in.
+ *
+ * @param wrapper goes in front of {@code java}
+ * @param classPath the tests' own, without the worker
+ * @param systemProperties set once the JVM runs
+ */
+public record Jvm(
+    Jdk jdk,
+    List<String> wrapper,
+    List<String> args,
+    List<Path> classPath,
+    Map<String, String> systemProperties,
+    Map<String, String> junitParameters,
+    Environment environment) {}

@@ -1,0 +1,78 @@
+package dev.isorun.internal.fork;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A discovered test that a fork is to run.
+ *
+ * @param scanClass the class whose discovery found it
+ * @param window which of its invocations; null for all
+ */
+public record Target(TestInfo test, String scanClass, @Nullable Window window) {
+  private static final String JUPITER = "junit-jupiter";
+
+  public Target within(@Nullable Window part) {
+    return new Target(test, scanClass, part);
+  }
+
+  /** Whether its invocations can be selected one by one. */
+  public boolean isDivisible() {
+    return is("test-template") || is("test-factory");
+  }
+
+  private boolean is(String segmentType) {
+    String uniqueId = test.uniqueId();
+    return uniqueId != null
+        && test.engine().equals(JUPITER)
+        && !uniqueId.contains("class-template:")
+        && uniqueId.startsWith("[" + segmentType + ":", uniqueId.lastIndexOf('['));
+  }
+
+  /** The request that runs these in one execution. */
+  static Message batch(List<Target> targets) {
+    Message batch = new Message(Protocol.BATCH);
+    Set<String> engines = new LinkedHashSet<>();
+    Set<String> classes = new LinkedHashSet<>();
+    for (Target target : targets) {
+      engines.add(target.test.engine());
+      if (target.test.engine().equals(JUPITER)) {
+        batch.withAll("uid", target.uniqueIds());
+      } else {
+        // Other engines' unique ids need not be the same in the next JVM.
+        classes.add(target.scanClass);
+      }
+    }
+    if (!classes.isEmpty()) {
+      targets.forEach(target -> batch.with("only", target.test.id()));
+    }
+    return batch.withAll("engine", engines).withAll("class", classes);
+  }
+
+  /** By unique id, not {@code selectIteration}: that reaches nested containers and old versions. */
+  private List<String> uniqueIds() {
+    StringBuilder parent = new StringBuilder(requireNonNull(test.uniqueId()));
+    if (window == null || !isDivisible()) {
+      return List.of(parent.toString());
+    }
+    window.path().forEach(index -> parent.append("/[dynamic-container:#" + index + "]"));
+    List<String> types =
+        is("test-template")
+            ? List.of("test-template-invocation")
+            : List.of("dynamic-test", "dynamic-container");
+    List<String> uniqueIds = new ArrayList<>();
+    for (int index = window.from(); index < window.from() + window.count(); index++) {
+      for (String type : types) {
+        uniqueIds.add(parent + "/[" + type + ":#" + index + "]");
+      }
+    }
+    return uniqueIds;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.isorun.internal.fork;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JVM that runs tests.
+ *
+ * @param batches run in this order; the order within a batch is the engines'
+ * @param maxFailures after so many, the fork stops and leaves the rest
+ */
+public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, int maxFailures) {
+  /** A short timeout is meant for the tests, not for the start of a JVM on a busy machine. */
+  private static final Duration LEAST_START_UP = Duration.ofSeconds(30);
+
+  /** Called on the thread that runs the fork. */
+  public interface Listener {
+    /** The process is there; called again if the JVM turns out to be a child of a wrapper. */
+    default void running(long pid) {}
+
+    default void started(TestInfo test) {}
+
+    /** Called several times a second while this test or container runs. */
+    default void waiting(TestInfo test, Duration elapsed) {}
+
+    /** A second outcome for a test replaces the first. Read its output before returning. */
+    void finished(TestOutcome outcome);
+  }
+
+  /**
+   * How a fork went.
+   *
+   * @param remaining the tests that it did not get to, in their order
+   * @param testMs the time spent in tests
+   */
+  public record Report(Exit exit, List<Target> remaining, long testMs) {}
+
+  public static Duration startUpLimit(Duration timeout) {
+    return timeout.compareTo(LEAST_START_UP) > 0 ? timeout : LEAST_START_UP;
+  }
+
+  /**
+   * Runs it to its end.
+   *
+   * @throws SetupException if the JVM cannot start
+   */
+  public Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener)
+      throws IOException {
+    List<Target> targets = batches.stream().flatMap(List::stream).toList();
+    List<Message> jobs = batches.stream().map(Target::batch).toList();
+    Fork fork = host.startWorker(jvm, startup, files, jobs, maxFailures);
+    listener.running(fork.pid());
+    Ledger ledger = new Ledger(targets, files, listener);
+    Exit exit = fork.await(startUpLimit(timeout), timeout, observer(ledger, listener));
+    Postmortem.checkWorker(exit, jvm, files);
+    boolean done = exit.said(Protocol.DONE);
+    Verdict death = done ? null : Postmortem.of(exit, files, timeout);
+    List<Target> remaining = ledger.close(exit, death);
+    Hindsight hindsight = ledger.hindsight;
+    if (done && exit.code() != null && exit.code() != 0) {
+      hindsight.overrule(0, ledger.outcomes(), badExit(exit, files));
+    }
+    addWarnings(hindsight, exit, files);
+    if (!hindsight.isEmpty()) {
+      replay(targets, files, exit, death, reviser(ledger, listener));
+    }
+    return new Report(exit, remaining, ledger.testMs());
+  }
+
+  private static Fork.Observer observer(Ledger ledger, Listener listener) {
+    return new Fork.Observer() {
+      @Override
+      public void on(Message event) {
+        if (event.type().equals(Protocol.HELLO) && event.find("pid") != null) {
+          listener.running(event.number("pid"));
+        }
+        ledger.on(event);
+      }
+
+      @Override
+      public void waiting(Duration sinceProgress) {
+        TestInfo running = ledger.running();
+        if (running != null) {
+          listener.waiting(running, sinceProgress);
+        }
+      }
+    };
+  }
+
+  private Verdict badExit(Exit exit, ForkFiles files) {
+    Verdict cause = Postmortem.of(exit, files, timeout).prefixed("after the test passed: ");
+    return new Verdict(
+        Verdict.Kind.FAILED, cause.message(), cause.trace(), cause.exitCode(), cause.signal());
+  }
+
+  private static void addWarnings(Hindsight hindsight, Exit exit, ForkFiles files) {
+    Message done = exit.lastWords().get(Protocol.DONE);
+    if (done != null) {
+      done.pairs("leftThread")
+          .forEach(
+              (thread, uniqueId) ->
+                  hindsight.warn(
+                      uniqueId, "left the non-daemon thread \"" + thread + "\" running"));
+    }
+    Postmortem.warnings(exit, files).forEach(warning -> hindsight.warn("", warning));
+  }
+
+  private static Listener reviser(Ledger first, Listener listener) {
+    AtomicInteger numbers = new AtomicInteger();
+    return outcome -> {
+      int number = numbers.getAndIncrement();
+      TestOutcome revised = first.hindsight.revise(number, number == first.outcomes() - 1, outcome);
+      if (!revised.equals(outcome)) {
+        listener.finished(revised);
+      }
+    };
+  }
+
+  /** Makes the fork's outcomes again from its events, as they were too many to keep. */
+  private static void replay(
+      List<Target> targets, ForkFiles files, Exit exit, @Nullable Verdict death, Listener listener)
+      throws IOException {
+    Ledger ledger = new Ledger(targets, files, listener);
+    AtomicLong read = new AtomicLong();
+    try (EventReader reader = new EventReader(files.events())) {
+      reader.drain(
+          event -> {
+            if (read.incrementAndGet() <= exit.events()) {
+              ledger.on(event);
+            }
+          });
+    }
+    ledger.close(exit, death);
+  }
+}

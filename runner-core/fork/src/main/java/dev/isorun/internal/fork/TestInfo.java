@@ -1,0 +1,36 @@
+package dev.isorun.internal.fork;
+
+import dev.isorun.internal.worker.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A test as a worker names it.
+ *
+ * @param id without the module, config and cell, which a worker does not know of
+ */
+public record TestInfo(
+    String id,
+    @Nullable String uniqueId,
+    @Nullable String className,
+    @Nullable String methodName,
+    String displayName) {
+
+  public static TestInfo of(Message event) {
+    return new TestInfo(
+        event.get("id"),
+        event.get("uid"),
+        event.find("class"),
+        event.find("method"),
+        event.get("name"));
+  }
+
+  /** The id of its JUnit Platform engine; empty for what is not a JUnit test. */
+  public String engine() {
+    return uniqueId == null ? "" : uniqueId.substring("[engine:".length(), uniqueId.indexOf(']'));
+  }
+
+  /** Whether it is the container with this unique id, or lies beneath it. Empty is above all. */
+  boolean isWithin(String container) {
+    return uniqueId != null && uniqueId.startsWith(container);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.isorun.internal.worker;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What reflection tells of a test class, its supertypes and its nested classes. Annotations are
+ * known by name, since a project has only some of the frameworks. No class is initialized.
+ */
+final class ClassTraits {
+  /** The methods share state on purpose, or the class's runner cannot run just one of them. */
+  boolean together;
+
+  /** Discovering it runs the user's code, which may find other tests the next time. */
+  boolean computesTests;
+
+  /** The classes that were looked at: while they stay the same, so do the tests. */
+  final Set<String> sources = new TreeSet<>();
+
+  ClassTraits(Class<?> testClass) throws ReflectiveOperationException {
+    inspect(testClass);
+  }
+
+  private void inspect(@Nullable Class<?> type) throws ReflectiveOperationException {
+    if (type == null || type.getName().startsWith("java.") || !sources.add(type.getName())) {
+      return;
+    }
+    inspectAnnotations(type);
+    if (type.isAnnotation()) {
+      return;
+    }
+    for (Method method : type.getDeclaredMethods()) {
+      inspectAnnotations(method);
+      if (method.getName().equals("suite")
+          && Modifier.isStatic(method.getModifiers())
+          && method.getParameterCount() == 0) {
+        together = true;
+        computesTests = true;
+      }
+    }
+    inspect(type.getSuperclass());
+    for (Class<?> supertype : type.getInterfaces()) {
+      inspect(supertype);
+    }
+    try {
+      for (Class<?> nested : type.getDeclaredClasses()) {
+        if (!Modifier.isStatic(nested.getModifiers())) {
+          inspect(nested);
+        }
+      }
+    } catch (LinkageError e) {
+      // JUnit tolerates a nested helper that cannot load, so this is no failure of the class.
+      computesTests = true;
+    }
+  }
+
+  private void inspectAnnotations(AnnotatedElement element) throws ReflectiveOperationException {
+    for (Annotation annotation : element.getDeclaredAnnotations()) {
+      String name = annotation.annotationType().getName();
+      switch (name) {
+        case "org.junit.jupiter.api.TestMethodOrder":
+        case "org.junit.jupiter.api.TestClassOrder":
+        case "org.junit.FixMethodOrder":
+        case "spock.lang.Stepwise":
+          together = true;
+          break;
+        case "org.junit.jupiter.api.TestInstance":
+          together |= value(annotation, "value").toString().equals("PER_CLASS");
+          break;
+        case "org.testng.annotations.Test":
+          together |= ((String[]) value(annotation, "dependsOnMethods")).length > 0;
+          together |= ((String[]) value(annotation, "dependsOnGroups")).length > 0;
+          break;
+        case "org.junit.runner.RunWith":
+          inspectRunner((Class<?>) value(annotation, "value"));
+          break;
+        case "org.junit.platform.suite.api.Suite":
+          together = true;
+          computesTests = true;
+          break;
+        default:
+          if (!name.startsWith("org.junit.")) {
+            inspect(annotation.annotationType());
+          }
+      }
+    }
+  }
+
+  private void inspectRunner(Class<?> runner) throws ClassNotFoundException {
+    String name = runner.getName();
+    computesTests |= !name.startsWith("org.mockito.") && !name.endsWith(".JUnit4");
+    together |=
+        name.equals("org.junit.runners.Suite")
+            || !Class.forName("org.junit.runner.manipulation.Filterable").isAssignableFrom(runner);
+  }
+
+  private static Object value(Annotation annotation, String name)
+      throws ReflectiveOperationException {
+    return annotation.annotationType().getMethod(name).invoke(annotation);
+  }
+}

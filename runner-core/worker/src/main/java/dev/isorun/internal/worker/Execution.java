@@ -1,0 +1,61 @@
+package dev.isorun.internal.worker;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.launcher.EngineFilter;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+
+/** Runs batches of tests in their order, in one launcher session. */
+final class Execution {
+  private Execution() {}
+
+  static void run(Message setup, List<Message> batches, TestListener listener, EventLog events)
+      throws Exception {
+    Platform platform = new Platform(setup);
+    for (Message batch : batches) {
+      try {
+        execute(platform, batch, listener);
+      } catch (RuntimeException | LinkageError e) {
+        events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
+      }
+    }
+    platform.close();
+  }
+
+  private static void execute(Platform platform, Message batch, TestListener listener) {
+    // One test at a time is what lets output, a timeout and a crash be charged to the right one.
+    LauncherDiscoveryRequestBuilder request =
+        platform.request().configurationParameter(Platform.PARALLEL, "false");
+    request.filters(EngineFilter.includeEngines(batch.all("engine")));
+    for (String className : batch.all("class")) {
+      request.selectors(DiscoverySelectors.selectClass(className));
+    }
+    for (String uniqueId : batch.all("uid")) {
+      request.selectors(DiscoverySelectors.selectUniqueId(uniqueId));
+    }
+    TestNames names = new TestNames();
+    Set<String> unwanted = new HashSet<>();
+    if (batch.find("class") != null) {
+      request.filters(only(new HashSet<>(batch.all("only")), names, unwanted));
+    }
+    listener.beginBatch(names, unwanted);
+    platform.launcher.execute(request.build(), listener);
+  }
+
+  private static PostDiscoveryFilter only(Set<String> ids, TestNames names, Set<String> unwanted) {
+    return test -> {
+      if (test.isRoot() || !test.getChildren().isEmpty()) {
+        return FilterResult.included(null);
+      }
+      String id = names.of(test).id;
+      if (!ids.contains(id)) {
+        unwanted.add(id);
+      }
+      return FilterResult.includedIf(ids.contains(id));
+    };
+  }
+}

@@ -1,0 +1,69 @@
+package dev.isorun.internal.worker;
+
+/**
+ * What a worker and its parent agree on: the files in a fork's directory, and the types of {@link
+ * Message} in them. Both sides always come from one build.
+ */
+public final class Protocol {
+  /** A {@link #SETUP}, then one {@link #DISCOVER}, one {@link #MAIN} or any number of batches. */
+  public static final String REQUEST_FILE = "request";
+
+  /** Every event has {@code at}, in ms, and {@code out} and {@code err}, the output's lengths. */
+  public static final String EVENTS_FILE = "events";
+
+  public static final String STDOUT_FILE = "stdout.log";
+  public static final String STDERR_FILE = "stderr.log";
+
+  /** The parent creates this to ask for a {@link #THREADS} event. */
+  public static final String DUMP_FILE = "dump";
+
+  /** The parent creates this to have the worker start no further test. */
+  public static final String STOP_FILE = "stop";
+
+  /** Request: property and parameter pairs, lifeline, maxFailures. */
+  public static final String SETUP = "setup";
+
+  /** Request: class, tagExpression, includeEngine, excludeEngine, each repeated. */
+  public static final String DISCOVER = "discover";
+
+  /** Request: class, arg. */
+  public static final String MAIN = "main";
+
+  /** Request for one execution: engine, class, uid, only (an id), each repeated. */
+  public static final String BATCH = "batch";
+
+  /** The JVM runs: pid. */
+  public static final String HELLO = "hello";
+
+  /** Discovered: id, uid, class, method, name, tagMatch (repeated). */
+  public static final String FOUND = "found";
+
+  /** A class is discovered: class, together, stable, parallel, dependsOn (repeated). */
+  public static final String SCANNED = "scanned";
+
+  /** A class or a batch could not be loaded or discovered: class, message, trace. */
+  public static final String BROKEN = "broken";
+
+  /** The request was wrong by the user's fault: message. */
+  public static final String REFUSED = "refused";
+
+  /** A test or container: uid, id, class, method, name, test, unwanted. */
+  public static final String STARTED = "started";
+
+  /** After its {@link #STARTED}: uid, status (passed, failed or skipped), message, trace. */
+  public static final String FINISHED = "finished";
+
+  /** Someone called {@code System.exit}: trace. */
+  public static final String EXITING = "exiting";
+
+  /** The heap ran out: message and trace, where there was room for them. It has no stamps. */
+  public static final String OUT_OF_MEMORY = "outOfMemory";
+
+  /** A thread dump: trace, of the test's thread, and others. */
+  public static final String THREADS = "threads";
+
+  /** The work is over: early, and leftThread pairs of a name and the uid that started it. */
+  public static final String DONE = "done";
+
+  private Protocol() {}
+}

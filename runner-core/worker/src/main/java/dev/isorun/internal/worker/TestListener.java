@@ -1,0 +1,113 @@
+package dev.isorun.internal.worker;
+
+import java.io.File;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+
+/** Writes JUnit's events, and ends the JVM between two tests when it should run no more. */
+final class TestListener implements TestExecutionListener {
+  private final File stopRequest;
+  private final long maxFailures;
+  private final EventLog events;
+  private final Watchdog watchdog;
+  private final Ending ending;
+  private final Set<String> started = new HashSet<>();
+  private TestNames names = new TestNames();
+  private Set<String> unwanted = Collections.emptySet();
+  private boolean ranATest;
+  private boolean outOfMemory;
+  private long failures;
+
+  TestListener(File directory, Message setup, EventLog events, Watchdog watchdog, Ending ending) {
+    this.stopRequest = new File(directory, Protocol.STOP_FILE);
+    this.maxFailures = setup.number("maxFailures");
+    this.events = events;
+    this.watchdog = watchdog;
+    this.ending = ending;
+  }
+
+  /** {@code unwanted} are the ids that were filtered out, which some JUnit 4 runners still run. */
+  synchronized void beginBatch(TestNames names, Set<String> unwanted) {
+    this.names = names;
+    this.unwanted = unwanted;
+  }
+
+  @Override
+  public void dynamicTestRegistered(TestIdentifier test) {
+    // Jupiter runs the constructor of an invocation before it says that the invocation started.
+    String uniqueId = test.getUniqueId();
+    if (uniqueId.startsWith("[test-template-invocation:", uniqueId.lastIndexOf('['))) {
+      executionStarted(test);
+    }
+  }
+
+  @Override
+  public synchronized void executionStarted(TestIdentifier test) {
+    if (!started.add(test.getUniqueId())) {
+      return;
+    }
+    if (ranATest && (outOfMemory || failures >= maxFailures || stopIsRequested())) {
+      ending.finish(true);
+    }
+    watchdog.testRunsOn(Thread.currentThread());
+    TestSource source = test.getSource().orElse(null);
+    TestName name = names.of(test.getUniqueId(), test.getParentId().orElse(null), source);
+    boolean ignored =
+        !unwanted.isEmpty()
+            && (unwanted.contains(name.id)
+                || unwanted.contains(names.methodId(name.className, source)));
+    events.emit(
+        name.addTo(new Message(Protocol.STARTED))
+            .with("uid", test.getUniqueId())
+            .with("name", EventLog.shorten(test.getDisplayName()))
+            .with("test", test.isTest())
+            .with("unwanted", ignored));
+  }
+
+  private boolean stopIsRequested() {
+    try {
+      return stopRequest.exists();
+    } catch (SecurityException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public synchronized void executionSkipped(TestIdentifier test, @Nullable String reason) {
+    executionStarted(test);
+    finish(test, new Message(Protocol.FINISHED).with("status", "skipped").with("message", reason));
+  }
+
+  @Override
+  public synchronized void executionFinished(TestIdentifier test, TestExecutionResult result) {
+    Message event = new Message(Protocol.FINISHED);
+    if (result.getStatus() == TestExecutionResult.Status.SUCCESSFUL) {
+      event.with("status", "passed");
+    } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+      event.with("status", "skipped");
+    } else {
+      event.with("status", "failed");
+      failures++;
+    }
+    Throwable thrown = result.getThrowable().orElse(null);
+    if (thrown != null) {
+      EventLog.describe(event, thrown);
+      // What filled the heap may still be there, and would fail the next test too.
+      outOfMemory |= thrown instanceof OutOfMemoryError;
+    }
+    finish(test, event);
+  }
+
+  private void finish(TestIdentifier test, Message event) {
+    started.remove(test.getUniqueId());
+    ranATest |= test.isTest();
+    ending.noteThreads(test.getUniqueId());
+    events.emit(event.with("uid", test.getUniqueId()));
+  }
+}

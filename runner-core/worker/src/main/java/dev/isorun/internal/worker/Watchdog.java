@@ -1,0 +1,60 @@
+package dev.isorun.internal.worker;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers requests for a thread dump, and ends the JVM once its parent is gone. It works through
+ * files, which need no signals and reach through wrappers and to other hosts.
+ */
+final class Watchdog extends Thread {
+  private static final long POLL_MS = 200;
+  private static final int POLLS_PER_LIFELINE_CHECK = 10;
+
+  private final File dumpRequest;
+  private final @Nullable String lifeline;
+  private final EventLog events;
+  private volatile Thread testThread = Thread.currentThread();
+
+  /** {@code lifeline} is a file that the parent keeps locked for as long as it lives. */
+  Watchdog(File directory, @Nullable String lifeline, EventLog events) {
+    // Outside the main group, where tests that count or interrupt threads look.
+    super(Thread.currentThread().getThreadGroup().getParent(), "isorun-watchdog");
+    setDaemon(true);
+    this.dumpRequest = new File(directory, Protocol.DUMP_FILE);
+    this.lifeline = lifeline;
+    this.events = events;
+  }
+
+  void testRunsOn(Thread thread) {
+    testThread = thread;
+  }
+
+  @Override
+  public void run() {
+    for (long poll = 1; ; poll++) {
+      try {
+        Thread.sleep(POLL_MS);
+        if (dumpRequest.exists() && dumpRequest.delete()) {
+          events.emitWithoutFlush(ThreadDump.take(testThread));
+        }
+        if (poll % POLLS_PER_LIFELINE_CHECK == 0 && parentIsGone()) {
+          Runtime.getRuntime().halt(1);
+        }
+      } catch (InterruptedException | IOException | RuntimeException | OutOfMemoryError e) {
+        // Whatever a test does to this thread, it keeps watching.
+      }
+    }
+  }
+
+  private boolean parentIsGone() throws IOException {
+    if (lifeline == null) {
+      return false;
+    }
+    try (RandomAccessFile file = new RandomAccessFile(lifeline, "r")) {
+      return file.getChannel().tryLock(0, Long.MAX_VALUE, true) != null;
+    }
+  }
+}
