@@ -58,6 +58,14 @@ public record TestModule(
   }
 
   public TestModule withClassPath(List<Path> entries) {
+    return with(entries, jvmArgs);
+  }
+
+  TestModule withJvmArgs(List<String> arguments) {
+    return with(classPath, arguments);
+  }
+
+  private TestModule with(List<Path> entries, List<String> arguments) {
     return new TestModule(
         name,
         workingDirectory,
@@ -65,7 +73,7 @@ public record TestModule(
         scan,
         filter,
         jdk,
-        jvmArgs,
+        arguments,
         systemProperties,
         junitParameters,
         env,

@@ -1,0 +1,130 @@
+package dev.isorun.internal.probe;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.maven.artifact.Artifact;
+import org.apache.maven.execution.MavenExecutionRequest;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.ActivationFile;
+import org.apache.maven.model.Build;
+import org.apache.maven.model.Dependency;
+import org.apache.maven.model.DependencyManagement;
+import org.apache.maven.model.Profile;
+import org.apache.maven.model.Resource;
+import org.apache.maven.project.MavenProject;
+import org.jspecify.annotations.Nullable;
+
+/** The files that decide what a module's build gives, for the runner to watch. */
+final class BuildInputs {
+  private final MavenSession session;
+  private final MavenProject project;
+  private final FactWriter facts = new FactWriter();
+
+  private BuildInputs(MavenSession session, MavenProject project) {
+    this.session = session;
+    this.project = project;
+  }
+
+  static void report(MavenSession session, MavenProject project) {
+    BuildInputs inputs = new BuildInputs(session, project);
+    inputs.addSettings();
+    inputs.addSources();
+    inputs.facts.append(session);
+  }
+
+  private void addSettings() {
+    MavenExecutionRequest request = session.getRequest();
+    facts.add("setting", request.getUserSettingsFile());
+    facts.add("setting", request.getGlobalSettingsFile());
+    facts.add("setting", request.getUserToolchainsFile());
+    facts.add("setting", request.getGlobalToolchainsFile());
+    facts.add("setting", new File(request.getMultiModuleProjectDirectory(), ".mvn"));
+    for (MavenProject pom = project; pom != null; pom = pom.getParent()) {
+      // A reactor's own POMs were reported before a plugin could swap in a generated one.
+      if (pom.getFile() == null) {
+        facts.add(
+            "inherited", inRepository(pom.getGroupId(), pom.getArtifactId(), pom.getVersion()));
+      } else if (!session.getProjects().contains(pom)) {
+        facts.add("setting", pom.getFile());
+      }
+      addImports(pom.getOriginalModel().getDependencyManagement());
+      for (Profile profile : pom.getOriginalModel().getProfiles()) {
+        ActivationFile trigger =
+            profile.getActivation() == null ? null : profile.getActivation().getFile();
+        if (trigger != null) {
+          facts.add("present", inProject(trigger.getExists()));
+          facts.add("present", inProject(trigger.getMissing()));
+        }
+      }
+    }
+  }
+
+  private void addImports(@Nullable DependencyManagement management) {
+    if (management != null) {
+      for (Dependency bom : management.getDependencies()) {
+        if ("import".equals(bom.getScope())) {
+          facts.add(
+              "library", inRepository(bom.getGroupId(), bom.getArtifactId(), bom.getVersion()));
+        }
+      }
+    }
+  }
+
+  private void addSources() {
+    Build build = project.getBuild();
+    facts.add("generated", build.getDirectory());
+    facts.add("output", build.getOutputDirectory());
+    facts.add("output", build.getTestOutputDirectory());
+    // Grammars, schemas and other languages live here too, and no model names them.
+    facts.add("source", inProject("src"));
+    facts.add("source", inProject("lombok.config"));
+    facts.addAll("source", project.getCompileSourceRoots());
+    facts.addAll("source", project.getTestCompileSourceRoots());
+    for (String filter : build.getFilters()) {
+      facts.add("setting", inProject(filter));
+    }
+    List<Resource> resources = new ArrayList<>(build.getResources());
+    resources.addAll(build.getTestResources());
+    resources.forEach(this::addResource);
+    for (Artifact artifact : project.getArtifacts()) {
+      File file = artifact.getFile();
+      facts.add("library", file != null && file.isFile() ? file : null);
+    }
+  }
+
+  private void addResource(Resource resource) {
+    String kind = resource.isFiltering() ? "template" : "source";
+    File directory = inProject(resource.getDirectory());
+    List<String> includes = resource.getIncludes();
+    if (includes.isEmpty() || String.join("", includes).matches(".*[*?\\[].*")) {
+      facts.add(kind, directory);
+    } else {
+      // Often a licence from the project's root, where much else changes.
+      includes.forEach(name -> facts.add(kind, new File(directory, name)));
+    }
+  }
+
+  private @Nullable File inProject(@Nullable String path) {
+    return path == null ? null : project.getBasedir().toPath().resolve(expand(path)).toFile();
+  }
+
+  private File inRepository(String group, String artifact, String version) {
+    return new File(
+        session.getLocalRepository().getBasedir(),
+        String.format(
+            "%1$s/%2$s/%3$s/%2$s-%3$s.pom",
+            expand(group).replace('.', '/'), expand(artifact), expand(version)));
+  }
+
+  private String expand(String text) {
+    String result =
+        text.replace("${basedir}", project.getBasedir().getPath())
+            .replace("${project.basedir}", project.getBasedir().getPath())
+            .replace("${project.version}", project.getVersion());
+    for (String name : project.getProperties().stringPropertyNames()) {
+      result = result.replace("${" + name + "}", project.getProperties().getProperty(name));
+    }
+    return result;
+  }
+}

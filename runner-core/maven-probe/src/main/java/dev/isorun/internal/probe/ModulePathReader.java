@@ -1,0 +1,47 @@
+package dev.isorun.internal.probe;
+
+import java.io.File;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Splits a class path into modules and the rest, with the library that Surefire uses for it. */
+final class ModulePathReader {
+  private static final String REQUEST =
+      "org.codehaus.plexus.languages.java.jpms.ResolvePathsRequest";
+
+  private ModulePathReader() {}
+
+  static void read(Reflected mojo, List<String> entries, File jdk, FactWriter facts)
+      throws ReflectiveOperationException {
+    Object locations = mojo.get("locationManager");
+    File main = descriptor(mojo, "classesDirectory");
+    if (locations == null || Boolean.FALSE.equals(mojo.get("useModulePath"))) {
+      facts.addAll("classPath", entries);
+    } else if (descriptor(mojo, "testClassesDirectory").isFile()) {
+      facts.addAll("modulePath", entries);
+    } else if (main.isFile()) {
+      Reflected type = new Reflected(locations.getClass().getClassLoader().loadClass(REQUEST));
+      Reflected request =
+          type.call(type.has("ofStrings", 1) ? "ofStrings" : "withStrings", entries);
+      request.set("mainModuleDescriptor", main.getPath());
+      request.set("jdkHome", jdk.getPath());
+      for (String option : new String[] {"setIncludeAllProviders", "setIncludeStatic"}) {
+        if (request.has(option, 1)) {
+          request.call(option, true);
+        }
+      }
+      Reflected result = new Reflected(locations).call("resolvePaths", request.target());
+      facts.add("patchedModule", result.call("getMainModuleDescriptor").call("name").target());
+      facts.addAll("classPath", (Collection<?>) result.call("getClasspathElements").target());
+      facts.addAll(
+          "modulePath", ((Map<?, ?>) result.call("getModulepathElements").target()).keySet());
+    } else {
+      facts.addAll("classPath", entries);
+    }
+  }
+
+  private static File descriptor(Reflected mojo, String directory) throws IllegalAccessException {
+    return new File(String.valueOf(mojo.get(directory)), "module-info.class");
+  }
+}

@@ -1,0 +1,103 @@
+package dev.isorun.internal.probe;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An object from a plugin's class loader, whose members differ from release to release. */
+final class Reflected {
+  private final Object target;
+
+  Reflected(Object target) {
+    this.target = target;
+  }
+
+  Object target() {
+    return target;
+  }
+
+  /** A field's value; null also when this release has no such field. */
+  @Nullable Object get(String name) throws IllegalAccessException {
+    Field field = field(name);
+    return field == null ? null : field.get(target);
+  }
+
+  /** The elements of a field that holds an array or a collection. */
+  Collection<?> elements(String name) throws IllegalAccessException {
+    Object value = get(name);
+    if (value instanceof Object[]) {
+      return Arrays.asList((Object[]) value);
+    }
+    return value instanceof Collection ? (Collection<?>) value : Collections.emptyList();
+  }
+
+  Map<?, ?> entries(String name) throws IllegalAccessException {
+    Object value = get(name);
+    return value instanceof Map ? (Map<?, ?>) value : Collections.emptyMap();
+  }
+
+  boolean isTrue(String name) throws IllegalAccessException {
+    return Boolean.TRUE.equals(get(name));
+  }
+
+  void set(String name, Object value) throws ReflectiveOperationException {
+    Field field = field(name);
+    if (field == null) {
+      throw new NoSuchFieldException(name);
+    }
+    field.set(target, value);
+  }
+
+  boolean has(String method, int arguments) {
+    return method(method, arguments) != null;
+  }
+
+  /** Calls a method, or a static one when the target is a class. Wraps this if it gives nothing. */
+  Reflected call(String name, Object... arguments) throws ReflectiveOperationException {
+    Method method = method(name, arguments.length);
+    if (method == null) {
+      throw new NoSuchMethodException(name);
+    }
+    Object[] all = Arrays.copyOf(arguments, method.getParameterCount());
+    if (all.length > arguments.length) {
+      Class<?> rest = method.getParameterTypes()[arguments.length];
+      all[arguments.length] = Array.newInstance(rest.getComponentType(), 0);
+    }
+    Object result = method.invoke(target, all);
+    return result == null ? this : new Reflected(result);
+  }
+
+  private Class<?> type() {
+    return target instanceof Class ? (Class<?>) target : target.getClass();
+  }
+
+  private @Nullable Field field(String name) {
+    for (Class<?> type = type(); type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          field.setAccessible(true);
+          return field;
+        }
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Method method(String name, int arguments) {
+    for (Class<?> type = type(); type != null; type = type.getSuperclass()) {
+      for (Method method : type.getDeclaredMethods()) {
+        int required = method.getParameterCount() - (method.isVarArgs() ? 1 : 0);
+        if (method.getName().equals(name) && required == arguments) {
+          method.setAccessible(true);
+          return method;
+        }
+      }
+    }
+    return null;
+  }
+}

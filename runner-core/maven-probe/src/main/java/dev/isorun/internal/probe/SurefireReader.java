@@ -1,0 +1,224 @@
+package dev.isorun.internal.probe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.maven.artifact.Artifact;
+import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.model.Dependency;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.project.MavenProject;
+import org.apache.maven.toolchain.Toolchain;
+import org.codehaus.plexus.util.SelectorUtils;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+
+/**
+ * Turns one configured Surefire mojo into facts. The class path, the system properties and the
+ * toolchain come from the mojo's own methods, so they are those of the project's release.
+ */
+final class SurefireReader {
+  private static final String FORK_NUMBER = "${surefire.forkNumber}";
+  private static final Pattern LATE_PROPERTY = Pattern.compile("@\\{([^}]+)}");
+  private static final String[] VALUES = {
+    "basedir",
+    "workingDirectory",
+    "testClassesDirectory",
+    "test",
+    "groups",
+    "excludedGroups",
+    "enableAssertions",
+    "reuseForks",
+    "forkMode",
+    "threadCount",
+    "forkedProcessTimeoutInSeconds",
+    "parallel",
+    "runOrder",
+    "rerunFailingTestsCount",
+    "skipAfterFailureCount",
+    "failOnFlakeCount",
+    "testFailureIgnore",
+    "debugForkedProcess",
+    "objectFactory",
+    "useSystemClassLoader"
+  };
+  private static final String[] LISTS = {
+    "includes",
+    "excludes",
+    "excludedEnvironmentVariables",
+    "includeJUnit5Engines",
+    "excludeJUnit5Engines",
+    "suiteXmlFiles"
+  };
+
+  private final MojoExecutionEvent event;
+  private final MojoExecution execution;
+  private final MavenProject project;
+  private final Reflected mojo;
+  private final FactWriter facts;
+
+  SurefireReader(MojoExecutionEvent event, Reflected mojo, FactWriter facts) {
+    this.event = event;
+    this.execution = event.getExecution();
+    this.project = event.getProject();
+    this.mojo = mojo;
+    this.facts = facts;
+  }
+
+  void read() throws ReflectiveOperationException, IOException {
+    mojo.call("setupStuff");
+    facts.add("tests", execution.getExecutionId());
+    facts.add("directory", project.getBasedir());
+    facts.add("position", event.getSession().getProjects().indexOf(project));
+    facts.add("version", execution.getVersion());
+    for (String name : VALUES) {
+      facts.add(name, mojo.get(name));
+    }
+    for (String name : LISTS) {
+      facts.addAll(name, mojo.elements(name));
+    }
+    readPatterns("includes");
+    readPatterns("excludes");
+    readForkCount();
+    readArgLine();
+    readProperties();
+    readDependencies();
+    ModulePathReader.read(mojo, classPath(), readJava(), facts);
+  }
+
+  private void readPatterns(String name) throws ReflectiveOperationException, IOException {
+    File file = (File) mojo.get(name + "File");
+    if (file != null) {
+      facts.add("setting", file);
+      for (String line : new String(Files.readAllBytes(file.toPath()), UTF_8).split("\\R")) {
+        if (!line.trim().startsWith("#")) {
+          facts.add(name, line);
+        }
+      }
+    }
+  }
+
+  private void readForkCount() throws ReflectiveOperationException {
+    Xpp3Dom element = execution.getConfiguration().getChild("forkCount");
+    if (element != null
+        && (!"${forkCount}".equals(element.getValue())
+            || project.getProperties().containsKey("forkCount")
+            || event.getSession().getUserProperties().containsKey("forkCount"))) {
+      facts.add("forkCount", mojo.get("forkCount"));
+    }
+  }
+
+  private void readArgLine() throws ReflectiveOperationException {
+    Object line = mojo.get("argLine");
+    if (line != null) {
+      StringBuffer resolved = new StringBuffer();
+      Matcher late = LATE_PROPERTY.matcher(line.toString());
+      while (late.find()) {
+        String value = project.getProperties().getProperty(late.group(1), "");
+        late.appendReplacement(resolved, Matcher.quoteReplacement(value));
+      }
+      facts.add("argLine", late.appendTail(resolved));
+    }
+  }
+
+  private void readProperties() throws ReflectiveOperationException {
+    facts.add("setting", mojo.get("systemPropertiesFile"));
+    Map<?, ?> system = (Map<?, ?>) mojo.call("setupProperties").target();
+    addPairs("property", system, "systemPropertyVariables");
+    addPairs("env", mojo.entries("environmentVariables"), "environmentVariables");
+    addPairs("providerProperty", mojo.entries("properties"), "properties");
+  }
+
+  private void addPairs(String key, Map<?, ?> configured, String element) {
+    Map<String, String> pairs = new TreeMap<>();
+    configured.forEach((name, value) -> pairs.put("" + name, value == null ? "" : "" + value));
+    Xpp3Dom written = execution.getConfiguration().getChild(element);
+    for (Xpp3Dom child : written == null ? new Xpp3Dom[0] : written.getChildren()) {
+      // Maven takes a value that is only this placeholder for an undefined property.
+      if (FORK_NUMBER.equals(child.getValue())) {
+        pairs.put(child.getName(), FORK_NUMBER);
+      }
+    }
+    pairs.forEach(
+        (name, value) -> {
+          if (!name.startsWith(ProbeOption.PREFIX) && !name.equals("maven.ext.class.path")) {
+            facts.addPair(key, name, value);
+          }
+        });
+  }
+
+  private void readDependencies() throws ReflectiveOperationException {
+    for (Artifact artifact : project.getArtifacts()) {
+      facts.add("dependency", artifact.getArtifactId());
+      for (Object pattern : mojo.elements("dependenciesToScan")) {
+        if (pattern != null && matches(pattern.toString(), artifact)) {
+          facts.add("scan", artifact.getFile());
+          break;
+        }
+      }
+    }
+    for (Dependency dependency : execution.getPlugin().getDependencies()) {
+      facts.add("pluginDependency", dependency.getArtifactId());
+    }
+  }
+
+  /** The pattern is {@code group[:artifact[:type[:classifier[:version]]]]}, with wildcards. */
+  private static boolean matches(String pattern, Artifact artifact) {
+    String[] actual = {
+      artifact.getGroupId(),
+      artifact.getArtifactId(),
+      artifact.getType(),
+      artifact.hasClassifier() ? artifact.getClassifier() : "",
+      artifact.getBaseVersion()
+    };
+    String[] wanted = pattern.trim().split(":", actual.length);
+    for (int i = 0; i < wanted.length; i++) {
+      if (!wanted[i].isEmpty() && !SelectorUtils.match(wanted[i], actual[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private List<String> classPath() throws ReflectiveOperationException {
+    Reflected generated = mojo.call("generateTestClasspath");
+    if (generated.has("toClasspath", 0)) {
+      generated = generated.call("toClasspath");
+    }
+    List<String> entries = new ArrayList<>();
+    for (Object entry : (List<?>) generated.call("getClassPath").target()) {
+      entries.add(project.getBasedir().toPath().resolve(entry.toString()).toString());
+    }
+    // A build may declare its engines as dependencies of the plugin.
+    for (Artifact jar : execution.getMojoDescriptor().getPluginDescriptor().getArtifacts()) {
+      if (jar.getGroupId().matches("org\\.junit\\..*|org\\.opentest4j")
+          && !jar.getArtifactId().matches("junit-platform-(launcher|surefire-provider)")
+          && !project.getArtifactMap().containsKey(jar.getGroupId() + ":" + jar.getArtifactId())) {
+        facts.add("pluginJar", jar.getFile());
+      }
+    }
+    return entries;
+  }
+
+  /** Reports the {@code java} that Surefire would start, and returns its home. */
+  private File readJava() throws ReflectiveOperationException {
+    Object java = mojo.get("jvm");
+    Toolchain toolchain = (Toolchain) mojo.get("toolchain");
+    if (java == null || java.toString().isEmpty()) {
+      java = toolchain == null ? null : toolchain.findTool("java");
+    }
+    File home =
+        java == null
+            ? new File(System.getProperty("java.home"))
+            : new File(java.toString(), "../..").toPath().normalize().toFile();
+    facts.add("java", java == null ? home : java);
+    return home;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.support.Digest;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Small look-ups that Maven and Gradle projects have in common. */
+final class BuildFiles {
+  private static final boolean WINDOWS = File.separatorChar == '\\';
+
+  private BuildFiles() {}
+
+  /** A file's text, or an empty string when it cannot be read. */
+  static String textOf(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  static boolean holdsAny(Path directory, String... names) {
+    for (String name : names) {
+      if (directory.resolve(name).toFile().isFile()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The project's wrapper, else the program on the PATH, as a command. Empty with neither. */
+  static List<String> launcher(Path top, String wrapper, String program, String windowsSuffix) {
+    String suffix = WINDOWS ? windowsSuffix : "";
+    File script = top.resolve(wrapper + suffix).toFile();
+    if (script.isFile()) {
+      // Archives and some checkouts lose the executable bit.
+      return script.canExecute() ? List.of(script.getPath()) : List.of("sh", script.getPath());
+    }
+    return Tool.find(program + suffix).map(found -> List.of(found.toString())).orElse(List.of());
+  }
+
+  /** Adds which isorun, launcher and JDK would build, and the variables with these prefixes. */
+  static void identify(Digest digest, List<String> launcher, String... prefixes) {
+    digest.addStamp(Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]));
+    for (String word : launcher) {
+      digest.addStamp(Path.of(word));
+    }
+    String home = System.getenv().getOrDefault("JAVA_HOME", "");
+    Path java = home.isEmpty() ? Tool.find("java").orElse(Path.of("")) : Path.of(home, "bin/java");
+    digest.addStamp(java);
+    for (Map.Entry<String, String> variable : new TreeMap<>(System.getenv()).entrySet()) {
+      for (String prefix : prefixes) {
+        if (variable.getKey().startsWith(prefix)) {
+          digest.add(variable.getKey()).add(variable.getValue());
+        }
+      }
+    }
+  }
+
+  /** A module's directory below the root, then {@code :execution} unless that is the default. */
+  static @Nullable String moduleName(Path root, Facts tests, String defaultExecution) {
+    String directory = root.relativize(tests.path("directory")).toString().replace('\\', '/');
+    String execution = tests.text("tests");
+    String name = execution.equals(defaultExecution) ? directory : directory + ":" + execution;
+    return name.isEmpty() ? null : name;
+  }
+
+  /** The JDK of a home directory or an executable; null when that is the runner's own. */
+  static @Nullable Jdk jdk(Path directory, String java) {
+    Path location = directory.resolve(java);
+    if (!Files.exists(location)) {
+      location = Tool.find(java).orElse(location);
+    }
+    Path own = Path.of(System.getProperty("java.home"));
+    if (location.equals(own) || location.equals(own.resolve("bin/java"))) {
+      return null;
+    }
+    try {
+      // Java 8 calls the JRE inside a JDK its home.
+      boolean inner = location.endsWith("jre") && Files.exists(location.resolveSibling("bin"));
+      return Jdk.at(inner ? location.resolve("..") : location);
+    } catch (UsageException e) {
+      throw new SetupException("the build names a JVM for its tests, but " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.SetupException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Adds to a module what it lacks to run its tests on the JUnit Platform. */
+public final class Frameworks {
+  private final TestModule module;
+  private final ProjectRequest request;
+  private final Inventory present;
+  private final Set<Component> wanted = EnumSet.noneOf(Component.class);
+  private final Map<Component, Inventory.Found> replaced = new EnumMap<>(Component.class);
+
+  private Frameworks(TestModule module, ProjectRequest request) {
+    this.module = module;
+    this.request = request;
+    this.present = Inventory.of(entries(module), request.cache());
+  }
+
+  /**
+   * The module with the launcher of its own Platform, an engine for each framework that its filter
+   * does not rule out, and what those need. A module with no test framework comes back as it is.
+   *
+   * @throws SetupException if no jar that fits can be had
+   */
+  public static TestModule complete(TestModule module, ProjectRequest request) {
+    return new Frameworks(module, request).complete();
+  }
+
+  /** Whether a completed module has a Platform launcher. */
+  public static boolean canRunTests(TestModule module) {
+    List<Path> entries = entries(module);
+    // From the end, where a supplied launcher is; and its name makes it the one to open first.
+    Collections.reverse(entries);
+    for (Path entry : entries) {
+      if (entry.toString().contains(Component.LAUNCHER.artifact())
+          && Inventory.of(List.of(entry)).has(Component.LAUNCHER)) {
+        return true;
+      }
+    }
+    return Inventory.of(entries).has(Component.LAUNCHER);
+  }
+
+  private static List<Path> entries(TestModule module) {
+    List<Path> entries = ModulePaths.entries(module.jvmArgs(), module.workingDirectory());
+    entries.addAll(module.classPath());
+    return entries;
+  }
+
+  private TestModule complete() {
+    if (present.has(Component.JUPITER_API) && runs("junit-jupiter")) {
+      wanted.add(Component.JUPITER_ENGINE);
+    }
+    wantEngine(Component.JUNIT4, Component.VINTAGE_ENGINE, "junit-vintage");
+    wantEngine(Component.TESTNG, Component.TESTNG_ENGINE, "testng");
+    if (wanted.isEmpty() && !present.has(Component.ENGINE)) {
+      return module;
+    }
+    wanted.addAll(
+        List.of(Component.LAUNCHER, Component.ENGINE, Component.COMMONS, Component.OPENTEST4J));
+    List<Path> classPath = new ArrayList<>(module.classPath());
+    Inventory kept = present;
+    if (!replaced.isEmpty()) {
+      // An old JUnit has an old Hamcrest inside, which goes with it.
+      replaced.forEach(
+          (component, old) -> classPath.removeIf(entry -> isOnly(component, old, entry)));
+      kept = Inventory.of(entries(module.withClassPath(classPath)), request.cache());
+    }
+    for (Component component : Component.values()) {
+      if (kept.has(component) && !replaced.containsKey(component)) {
+        wanted.remove(component);
+      }
+    }
+    return wanted.isEmpty() ? module : supply(classPath);
+  }
+
+  private static boolean isOnly(Component component, Inventory.Found old, Path entry) {
+    return entry.equals(old.entry())
+        && String.valueOf(entry.getFileName())
+            .matches(component.artifact() + "(-dep)?(-\\d.*)?\\.jar");
+  }
+
+  private boolean runs(String engine) {
+    BuildFilter filter = module.filter();
+    return !filter.excludeEngines().contains(engine)
+        && (filter.includeEngines().isEmpty() || filter.includeEngines().contains(engine));
+  }
+
+  private void wantEngine(Component framework, Component engine, String id) {
+    Inventory.Found found = present.get(framework);
+    if (found == null || !runs(id)) {
+      return;
+    }
+    if (found.tooOld()) {
+      // An old framework beside another often came with some library, and no test uses it.
+      boolean alone =
+          !present.has(Component.JUPITER_API)
+              && present.has(Component.JUNIT4) != present.has(Component.TESTNG);
+      if (!alone && !present.has(engine) && !FrameworkUse.isUsed(framework, module.scan())) {
+        return;
+      }
+      replaced.put(framework, found);
+      wanted.add(framework);
+    }
+    wanted.add(engine);
+    wanted.add(framework == Component.JUNIT4 ? Component.HAMCREST : Component.JCOMMANDER);
+  }
+
+  private TestModule supply(List<Path> classPath) {
+    Version platform = platform();
+    List<Component.Artifact> artifacts = new ArrayList<>();
+    for (Component component : wanted) {
+      artifacts.add(component.releaseFor(platform));
+    }
+    Map<Component, Path> jars = new JarSupply(module, request, platform).find(artifacts);
+    for (Map.Entry<Component, Path> jar : jars.entrySet()) {
+      Inventory.Found old = replaced.get(jar.getKey());
+      if (old == null) {
+        classPath.add(jar.getValue());
+      } else {
+        int place = module.classPath().indexOf(old.entry());
+        int merged = classPath.indexOf(old.entry());
+        classPath.add(
+            merged >= 0 ? merged : Math.max(0, Math.min(place, classPath.size())), jar.getValue());
+        request
+            .log()
+            .warn(
+                "%s is too old for the JUnit Platform: %s stands in for it"
+                    .formatted(old.entry().getFileName(), jar.getValue().getFileName()));
+      }
+    }
+    List<String> jvmArgs = new ArrayList<>(module.jvmArgs());
+    Inventory.Found commons = present.get(Component.COMMONS);
+    if (commons != null
+        && ModulePaths.entries(jvmArgs, module.workingDirectory()).contains(commons.entry())) {
+      jvmArgs.addAll(ModulePaths.platformOpens());
+    }
+    return module.withClassPath(List.copyOf(classPath)).withJvmArgs(List.copyOf(jvmArgs));
+  }
+
+  private Version platform() {
+    Inventory.Found nameless = null;
+    for (Component component :
+        List.of(Component.ENGINE, Component.COMMONS, Component.JUPITER_API, Component.LAUNCHER)) {
+      Inventory.Found found = present.get(component);
+      if (found != null && !found.version().text().isEmpty()) {
+        return found.version().platformOfJunit();
+      }
+      nameless = found == null ? nameless : found;
+    }
+    if (nameless != null) {
+      throw new SetupException(
+          nameless.entry()
+              + " holds the JUnit Platform but does not say which version: add "
+              + wanted.stream().map(Component::artifact).collect(Collectors.joining(", "))
+              + " of the same release to the class path");
+    }
+    return Component.OWN_PLATFORM;
+  }
+}

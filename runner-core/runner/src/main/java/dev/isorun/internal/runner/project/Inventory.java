@@ -1,0 +1,175 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.runner.support.AtomicFile;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Digest;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The test frameworks on a class path, found by what its jars and directories hold. */
+final class Inventory {
+  /**
+   * The first entry that holds a component.
+   *
+   * @param version empty where the entry does not say
+   * @param tooOld whether this JUnit 4 or TestNG lacks what its engine needs
+   */
+  record Found(Path entry, Version version, boolean tooOld) {}
+
+  private final Map<Component, Found> found = new EnumMap<>(Component.class);
+  private final Set<Path> seen = new HashSet<>();
+
+  private Inventory() {}
+
+  static Inventory of(List<Path> entries) {
+    Inventory inventory = new Inventory();
+    for (Path entry : entries) {
+      inventory.inspect(entry);
+    }
+    return inventory;
+  }
+
+  /** The same, but opens no jar when the cache knows these entries as they are now. */
+  static Inventory of(List<Path> entries, Cache cache) {
+    Digest key = new Digest().add(Arrays.toString(Component.values()));
+    for (Path entry : entries) {
+      File file = entry.toFile();
+      if (file.isDirectory()) {
+        key.add(entry.toString());
+        for (Component component : Component.values()) {
+          key.add(Boolean.toString(new File(file, component.marker()).exists()));
+        }
+      } else {
+        key.addStamp(entry);
+      }
+    }
+    Path memo = cache.directory().resolve("frameworks").resolve(key.hex());
+    Facts facts = Facts.parse(BuildFiles.textOf(memo));
+    if (facts.has("complete")) {
+      return recall(facts);
+    }
+    Inventory inventory = of(entries);
+    remember(memo, inventory.toText());
+    return inventory;
+  }
+
+  /** Keeps an answer that can be worked out again, so a failure to write it costs only time. */
+  static void remember(Path memo, String text) {
+    try {
+      AtomicFile.write(memo, out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
+    } catch (IOException e) {
+      // The next run tries again.
+    }
+  }
+
+  private static Inventory recall(Facts facts) {
+    Inventory inventory = new Inventory();
+    for (Component component : Component.values()) {
+      boolean tooOld = facts.texts("tooOld").contains(component.name());
+      for (Map.Entry<String, String> place : facts.pairs(component.name()).entrySet()) {
+        inventory.found.put(
+            component, new Found(Path.of(place.getKey()), new Version(place.getValue()), tooOld));
+      }
+    }
+    return inventory;
+  }
+
+  private String toText() {
+    StringBuilder text = new StringBuilder();
+    found.forEach(
+        (component, place) -> {
+          text.append(Facts.line(component.name(), "" + place.entry(), place.version().text()));
+          text.append(place.tooOld() ? Facts.line("tooOld", component.name()) : "");
+        });
+    return text.append(Facts.line("complete", "true")).toString();
+  }
+
+  boolean has(Component component) {
+    return found.containsKey(component);
+  }
+
+  @Nullable Found get(Component component) {
+    return found.get(component);
+  }
+
+  private void inspect(Path entry) {
+    if (!seen.add(entry)) {
+      return;
+    }
+    File file = entry.toFile();
+    if (file.isDirectory()) {
+      record(entry, name -> new File(file, name).exists(), new Attributes());
+      return;
+    }
+    try (JarFile jar = new JarFile(file, false)) {
+      Manifest manifest = jar.getManifest();
+      Attributes attributes = manifest == null ? new Attributes() : manifest.getMainAttributes();
+      record(entry, name -> jar.getEntry(name) != null, attributes);
+      String linked = attributes.getValue(Attributes.Name.CLASS_PATH);
+      for (String link : linked == null ? new String[0] : linked.strip().split("\\s+")) {
+        URI target = entry.toUri().resolve(link);
+        if ("file".equals(target.getScheme())) {
+          inspect(Path.of(target));
+        }
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      // The JVM passes over such an entry too.
+    }
+  }
+
+  private void record(Path entry, Predicate<String> holds, Attributes manifest) {
+    for (Component component : Component.values()) {
+      if (!has(component) && holds.test(component.marker())) {
+        Version version = version(component, entry, manifest);
+        found.put(component, new Found(entry, version, isTooOld(component, version, holds)));
+      }
+    }
+  }
+
+  private static boolean isTooOld(Component component, Version version, Predicate<String> holds) {
+    return switch (component) {
+      // Each of these classes came with the oldest release that the engine takes, or just before.
+      case JUNIT4 -> !holds.test("org/junit/rules/Stopwatch.class");
+      case TESTNG ->
+          version.text().isEmpty()
+              ? !holds.test("org/testng/IDataProviderListener.class")
+              : version.isBefore("6.14.3");
+      default -> false;
+    };
+  }
+
+  private static Version version(Component component, Path entry, Attributes manifest) {
+    String title = manifest.getValue("Implementation-Title");
+    String bundle = manifest.getValue("Bundle-SymbolicName");
+    String version = null;
+    // The manifest of a jar that merges several libraries speaks of something else.
+    if (component.artifact().equalsIgnoreCase(title)) {
+      version = manifest.getValue("Implementation-Version");
+    }
+    if (version == null && component.group().equals(bundle)) {
+      version = manifest.getValue("Bundle-Version");
+    }
+    Matcher named =
+        Pattern.compile(component.artifact() + "-(\\d.*)\\.jar").matcher("" + entry.getFileName());
+    if (version == null && named.matches()) {
+      version = named.group(1);
+    }
+    return new Version(version == null ? "" : version.strip());
+  }
+}

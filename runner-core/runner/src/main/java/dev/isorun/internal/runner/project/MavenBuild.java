@@ -1,0 +1,114 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.runner.support.Digest;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A Maven project, or one module of a larger one. */
+final class MavenBuild implements BuildTool {
+  private final ProjectRequest request;
+  private final Path top;
+  private final Maven maven;
+
+  MavenBuild(ProjectRequest request) {
+    this.request = request;
+    this.top = choosesProjects(request.buildArgs()) ? request.root() : reactorOf(request.root());
+    this.maven = new Maven(request, top);
+  }
+
+  static boolean isAt(Path directory) {
+    return BuildFiles.holdsAny(directory, "pom.xml");
+  }
+
+  private static boolean choosesProjects(List<String> arguments) {
+    for (String argument : arguments) {
+      if (argument.matches("(-f|--file|-pl|--projects|-N|--non-recursive)(=.*)?")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The highest directory whose POM lists this one as a module, directly or through others. */
+  static Path reactorOf(Path module) {
+    Path top = module;
+    for (Path above = module.getParent(); above != null; above = above.getParent()) {
+      if (isAt(above) && lists(above, top)) {
+        top = above;
+      }
+    }
+    return top;
+  }
+
+  private static boolean lists(Path aggregator, Path module) {
+    String pom = BuildFiles.textOf(aggregator.resolve("pom.xml")).replaceAll("(?s)<!--.*?-->", "");
+    Matcher listed = Pattern.compile("<(?:module|subproject)>([^<$]+)</").matcher(pom);
+    while (listed.find()) {
+      Path path = aggregator.resolve(listed.group(1).strip()).normalize();
+      if (path.equals(module) || path.equals(module.resolve("pom.xml"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public String name() {
+    return "Maven";
+  }
+
+  @Override
+  public Path top() {
+    return top;
+  }
+
+  @Override
+  public void identify(Digest digest) {
+    BuildFiles.identify(digest, maven.launcher(), "MAVEN_", "MVNW_", "JAVA_HOME");
+    digest.add(top.toString()).addStamp(Path.of(System.getProperty("user.home"), ".mavenrc"));
+  }
+
+  @Override
+  public void ask(Path answer) {
+    List<String> arguments = new ArrayList<>(request.buildArgs());
+    arguments.add("test");
+    if (!request.build()) {
+      arguments.add("-Disorun.probe.noBuild=true");
+    }
+    List<String> narrowed = new ArrayList<>(arguments);
+    if (!top.equals(request.root())) {
+      narrowed.add("-Disorun.probe.module=" + request.root());
+    }
+    Tool.Result result = maven.run(narrowed, answer, LIMIT);
+    if (Facts.parse(BuildFiles.textOf(answer)).has("outsideReactor")) {
+      result = new Maven(request, request.root()).run(arguments, answer, LIMIT);
+    }
+    if (result.exitCode() != 0) {
+      throw new SetupException("Maven failed in " + top + ":\n" + Maven.errors(result.output()));
+    }
+    if (BuildFiles.textOf(answer).isEmpty()) {
+      throw new SetupException(
+          "Maven ended without building "
+              + top
+              + ": check --build-arg and .mvn/maven.config\n"
+              + Maven.errors(result.output()));
+    }
+  }
+
+  @Override
+  public List<TestModule> modules(Facts facts) {
+    for (String goal : facts.texts("otherTests")) {
+      request.log().warn("the tests of " + goal + " are not run: isorun runs only Surefire's");
+    }
+    List<TestModule> modules = new ArrayList<>();
+    for (Facts execution : facts.testSections()) {
+      modules.add(new SurefireExecution(execution, request.log()).toModule(request.root()));
+    }
+    return modules;
+  }
+}

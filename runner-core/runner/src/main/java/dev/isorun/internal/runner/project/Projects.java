@@ -1,0 +1,62 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns a Maven or Gradle project, as it is, into the modules to test. */
+public final class Projects {
+  private Projects() {}
+
+  /**
+   * Builds the project unless nothing changed since the last time. Modules without compiled tests
+   * are left out.
+   *
+   * @throws UsageException if the root holds no build
+   * @throws SetupException if the build fails
+   */
+  public static Project load(ProjectRequest asked) {
+    ProjectRequest request = resolved(asked);
+    BuildTool tool = toolFor(request);
+    List<TestModule> modules = new ArrayList<>();
+    for (TestModule module : tool.modules(new BuildMemory(tool, request).recallOrAsk())) {
+      if (!module.scan().isEmpty()) {
+        modules.add(JavaAgents.withSharedCoverage(module));
+      }
+    }
+    if (modules.isEmpty() && !request.build()) {
+      request.log().warn("no tests are compiled in " + request.root() + ": leave out --no-build");
+    }
+    return new Project(asked.root().toAbsolutePath().normalize(), List.copyOf(modules));
+  }
+
+  /** Build tools report real paths, so ours have to be real too. */
+  private static ProjectRequest resolved(ProjectRequest request) {
+    try {
+      return new ProjectRequest(
+          request.root().toRealPath(),
+          request.stateDirectory().toAbsolutePath(),
+          request.cache(),
+          request.buildArgs(),
+          request.build(),
+          request.log());
+    } catch (IOException e) {
+      throw new UsageException("cannot read " + request.root() + ": " + IoErrors.reason(e));
+    }
+  }
+
+  private static BuildTool toolFor(ProjectRequest request) {
+    if (MavenBuild.isAt(request.root())) {
+      return new MavenBuild(request);
+    }
+    if (GradleBuild.isAt(request.root())) {
+      return new GradleBuild(request);
+    }
+    throw new UsageException(
+        request.root()
+            + " holds no pom.xml, build.gradle or settings.gradle: name the directory of a Maven"
+            + " or Gradle project, or pass --class-path");
+  }
+}
