@@ -1,0 +1,29 @@
+package dev.isorun.internal.tuning;
+
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The architectures that the rules tell apart. */
+public enum Arch {
+  GFX90A,
+  GFX942,
+  GFX950,
+  OTHER;
+
+  /** RCCL matches the start of the name, and minds its case. */
+  public static Arch of(String name) {
+    return Stream.of(GFX90A, GFX942, GFX950)
+        .filter(arch -> name.startsWith(arch.toString()))
+        .findFirst()
+        .orElse(OTHER);
+  }
+
+  public boolean isTuned() {
+    return this == GFX942 || this == GFX950;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,32 @@
+package dev.isorun.internal.tuning.explain;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of a variable that is set.
+ *
+ * @param file the RCCL config file that set it; null for the environment
+ */
+public record VariableNote(
+    String name, String value, @Nullable Path file, Status status, String note) {
+
+  /** Whether it had a say. */
+  public enum Status {
+    USED("used"),
+    IGNORED("ignored"),
+    INVALID("invalid"),
+    NOT_MODELLED("notModelled");
+
+    private final String label;
+
+    Status(String label) {
+      this.label = label;
+    }
+
+    @Override
+    public String toString() {
+      return label;
+    }
+  }
+}
