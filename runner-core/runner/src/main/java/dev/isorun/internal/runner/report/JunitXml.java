@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.runner.report.JunitTestCase.Verdict;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.results.TestWriter;
+import dev.isorun.internal.runner.results.Visitor;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
@@ -75,7 +75,7 @@ public final class JunitXml {
         file,
         out -> {
           out.write(totals.start("isorun", results.run().durationMs()));
-          TestWriter.forEach(
+          Visitor.tests(
               results,
               test -> {
                 String name = className(test);
@@ -99,7 +99,7 @@ public final class JunitXml {
         Files.createDirectories(directory);
       }
       // The tests of a class need not be neighbours, so each is appended to its own file.
-      TestWriter.forEach(
+      Visitor.tests(
           results,
           test -> {
             String key = qualified(test, "::");

@@ -67,6 +67,13 @@ final class ReportText {
         : text.substring(0, boundary(text, Math.max(0, limit - 3))) + "...";
   }
 
+  /** As {@link #shorten}, but keeps the end. */
+  static String tail(String text, int limit) {
+    return text.length() <= limit
+        ? text
+        : "..." + text.substring(boundary(text, text.length() - limit + 3));
+  }
+
   private static int boundary(String text, int index) {
     boolean inPair =
         index > 0 && index < text.length() && Character.isLowSurrogate(text.charAt(index));

@@ -5,10 +5,12 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON object, read without databind. A field of the wrong type is an error that names it. */
@@ -113,6 +115,17 @@ final class JsonFields {
   String text(String name, String absent) throws Invalid {
     String text = optional(name);
     return text == null ? absent : text;
+  }
+
+  <T> T oneOf(String name, T[] choices, Function<T, String> keyOf) throws Invalid {
+    String key = required(name);
+    for (T choice : choices) {
+      if (keyOf.apply(choice).equals(key)) {
+        return choice;
+      }
+    }
+    List<String> known = Arrays.stream(choices).map(keyOf).toList();
+    throw invalid("no " + name + " \"" + key + "\" (known: " + String.join(", ", known) + ")");
   }
 
   boolean flag(String name, boolean absent) throws Invalid {

@@ -10,7 +10,6 @@ import com.fasterxml.jackson.core.util.Separators;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -169,7 +168,7 @@ public final class ResultsCodec {
 
   private static Outcome outcome(JsonFields in) throws IOException {
     return new Outcome(
-        status(in),
+        in.oneOf("status", Status.values(), Status::key),
         in.millis("durationMs"),
         in.optional("message"),
         in.optional("stackTrace"),
@@ -180,17 +179,6 @@ public final class ResultsCodec {
         in.optionalInt("fork"),
         in.text("stdout", ""),
         in.text("stderr", ""));
-  }
-
-  private static Status status(JsonFields in) throws IOException {
-    String key = in.required("status");
-    for (Status status : Status.values()) {
-      if (status.key().equals(key)) {
-        return status;
-      }
-    }
-    List<String> known = Arrays.stream(Status.values()).map(Status::key).toList();
-    throw in.invalid("no status \"" + key + "\" (known: " + String.join(", ", known) + ")");
   }
 
   public static void write(JsonGenerator out, ForkRecord fork) throws IOException {
@@ -232,8 +220,23 @@ public final class ResultsCodec {
         inherited);
   }
 
-  public static void writeStrings(JsonGenerator out, String name, List<String> items)
-      throws IOException {
+  static void write(JsonGenerator out, MatrixFinding finding) throws IOException {
+    out.writeStartObject();
+    out.writeStringField("test", finding.test());
+    out.writeObjectFieldStart("condition");
+    for (Map.Entry<String, List<@Nullable String>> axis : finding.condition().entrySet()) {
+      writeStrings(out, axis.getKey(), axis.getValue());
+    }
+    out.writeEndObject();
+    out.writeNumberField("failedCells", finding.failedCells());
+    out.writeNumberField("matchingCells", finding.matchingCells());
+    out.writeBooleanField("ambiguous", finding.ambiguous());
+    out.writeStringField("text", finding.text());
+    out.writeEndObject();
+  }
+
+  public static void writeStrings(
+      JsonGenerator out, String name, List<? extends @Nullable String> items) throws IOException {
     out.writeArrayFieldStart(name);
     for (String item : items) {
       out.writeString(item);
@@ -241,7 +244,7 @@ public final class ResultsCodec {
     out.writeEndArray();
   }
 
-  static void writeVariables(
+  public static void writeVariables(
       JsonGenerator out, String name, @Nullable Map<String, ? extends @Nullable String> variables)
       throws IOException {
     if (variables == null) {

@@ -48,12 +48,15 @@ public final class ResultsFile {
       out.writeFieldName("summary");
       ResultsCodec.write(out, results.summary());
       out.writeArrayFieldStart("tests");
-      TestWriter.forEach(results, test -> ResultsCodec.write(out, test));
+      Visitor.tests(results, test -> ResultsCodec.write(out, test));
       out.writeEndArray();
       out.writeArrayFieldStart("forks");
       for (ForkRecord fork : results.forks()) {
         ResultsCodec.write(out, fork);
       }
+      out.writeEndArray();
+      out.writeArrayFieldStart("matrixFindings");
+      Visitor.matrixFindings(results, finding -> ResultsCodec.write(out, finding));
       out.writeEndArray();
       out.writeEndObject();
       out.writeRaw('\n');

@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.results;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Set;
 
 /** The verdict on a test. */
 public enum Status {
@@ -11,6 +12,9 @@ public enum Status {
   SKIPPED("skipped"),
   FLAKY("flaky"),
   NOT_RUN("notRun");
+
+  /** Those for which {@link #isFailure} holds. */
+  public static final Set<Status> FAILURES = Set.of(FAILED, CRASHED, TIMED_OUT);
 
   private final String key;
 
@@ -25,6 +29,6 @@ public enum Status {
   }
 
   public boolean isFailure() {
-    return this == FAILED || this == CRASHED || this == TIMED_OUT;
+    return FAILURES.contains(this);
   }
 }

@@ -1,0 +1,95 @@
+package dev.isorun.internal.runner.report;
+
+import dev.isorun.internal.runner.results.ConditionSearch;
+import dev.isorun.internal.runner.results.MatrixRow;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.Status;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** A matrix run as text: the grid of tests by cells, and where each test fails. */
+public final class MatrixReport {
+  private static final int MOST_ROWS = 30;
+  private static final int NARROWEST = 40;
+
+  /** Rows in the order in which they deserve the room. */
+  private enum Group {
+    FAILING("failing"),
+    MIXED("flaky, skipped or not run in some cell"),
+    PASSING("passing in every cell");
+
+    private final String description;
+
+    Group(String description) {
+      this.description = description;
+    }
+  }
+
+  private record Entry(Group group, TextGrid.Row row, List<String> finding) {}
+
+  private final TextGrid grid = new TextGrid();
+  private final List<Entry> shown = new ArrayList<>();
+  private final int[] hidden = new int[Group.values().length];
+
+  private MatrixReport() {}
+
+  /** Empty when the run has no matrix. The grid fits the width; sentences are not wrapped. */
+  public static List<String> lines(Results results, int width) {
+    MatrixReport report = new MatrixReport();
+    MatrixRow.forEach(results, report::add);
+    return report.shown.isEmpty() ? List.of() : report.lines(Math.max(width, NARROWEST));
+  }
+
+  private void add(MatrixRow row) {
+    Group group = group(row);
+    if (shown.size() == MOST_ROWS) {
+      Group last = shown.get(MOST_ROWS - 1).group();
+      if (group.compareTo(last) >= 0) {
+        hidden[group.ordinal()]++;
+        return;
+      }
+      hidden[last.ordinal()]++;
+      shown.remove(MOST_ROWS - 1);
+    }
+    List<String> finding =
+        ConditionSearch.explain(row).stream()
+            .map(found -> ReportText.oneLine(found.test() + " " + found.text()))
+            .toList();
+    shown.add(new Entry(group, grid.row(row), finding));
+    shown.sort(Comparator.comparing(Entry::group));
+  }
+
+  private static Group group(MatrixRow row) {
+    if (row.verdicts().stream().anyMatch(verdict -> verdict.status().isFailure())) {
+      return Group.FAILING;
+    }
+    return row.count(Status.PASSED) < row.verdicts().size() ? Group.MIXED : Group.PASSING;
+  }
+
+  private List<String> lines(int width) {
+    if (hidden[Group.PASSING.ordinal()] > 0) {
+      // Some of the passing tests would say no more than their number does.
+      int before = shown.size();
+      shown.removeIf(entry -> entry.group() == Group.PASSING);
+      hidden[Group.PASSING.ordinal()] += before - shown.size();
+    }
+    List<String> lines = new ArrayList<>();
+    if (!shown.isEmpty()) {
+      lines.addAll(grid.lines(shown.stream().map(Entry::row).toList(), width));
+    }
+    for (Group group : Group.values()) {
+      int count = hidden[group.ordinal()];
+      if (count > 0) {
+        String tests = (shown.isEmpty() ? "" : " more") + (count == 1 ? " test " : " tests ");
+        lines.add(count + tests + group.description);
+      }
+    }
+    List<String> findings = shown.stream().flatMap(entry -> entry.finding().stream()).toList();
+    if (!findings.isEmpty()) {
+      lines.add("");
+      lines.addAll(findings);
+    }
+    return lines;
+  }
+}

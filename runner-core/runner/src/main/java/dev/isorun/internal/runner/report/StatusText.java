@@ -1,0 +1,43 @@
+package dev.isorun.internal.runner.report;
+
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.Summary;
+import java.util.StringJoiner;
+
+/** Statuses in words. */
+public final class StatusText {
+  private StatusText() {}
+
+  public static String of(Status status) {
+    return switch (status) {
+      case TIMED_OUT -> "timed out";
+      case NOT_RUN -> "not run";
+      case PASSED, FAILED, CRASHED, SKIPPED, FLAKY -> status.key();
+    };
+  }
+
+  /** One word for a run. */
+  static String verdict(Results results) {
+    if (results.summary().failures() > 0) {
+      return "failed";
+    }
+    return results.run().complete() && results.summary().notRun() == 0 ? "passed" : "incomplete";
+  }
+
+  /** As in {@code 5 tests: 4 passed, 1 timed out}. */
+  public static String of(Summary summary) {
+    String total = summary.total() + (summary.total() == 1 ? " test" : " tests");
+    return summary.total() == 0 ? total : total + ": " + counts(summary);
+  }
+
+  static String counts(Summary summary) {
+    StringJoiner counts = new StringJoiner(", ");
+    for (Status status : Status.values()) {
+      if (summary.count(status) > 0) {
+        counts.add(summary.count(status) + " " + of(status));
+      }
+    }
+    return counts.toString();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.isorun.internal.runner.results;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code bisect} or {@code audit} found out about one test.
+ *
+ * @param culprits the ids of the tests whose running first changes its verdict
+ * @param state what the culprits left changed
+ */
+public record Finding(
+    Kind kind, String test, List<String> culprits, String repro, List<State> state) {
+
+  /** How the test depends on others. */
+  public enum Kind {
+    VICTIM("victim", "passes alone, and fails after its culprits"),
+    BRITTLE("brittle", "fails alone, and passes after its culprits"),
+    EXTERNAL("external", "fails after its culprits, even when they ran in another JVM"),
+    FLAKY("flaky", "passes and fails in the same order"),
+    ALWAYS_FAILS("alwaysFails", "fails in every order that was tried");
+
+    private final String key;
+    private final String meaning;
+
+    Kind(String key, String meaning) {
+      this.key = key;
+      this.meaning = meaning;
+    }
+
+    /** The name in JSON. */
+    public String key() {
+      return key;
+    }
+
+    /** Completes a sentence that starts with the test. */
+    public String meaning() {
+      return meaning;
+    }
+  }
+
+  /** What restoring just one piece of state did to the verdict. */
+  public enum Confirmation {
+    CONFIRMED("confirmed"),
+    NO_EFFECT("noEffect"),
+    NOT_RESTORABLE("notRestorable");
+
+    private final String key;
+
+    Confirmation(String key) {
+      this.key = key;
+    }
+
+    /** The name in JSON. */
+    public String key() {
+      return key;
+    }
+  }
+
+  /**
+   * A static field, or a piece of JVM-wide state, that changed.
+   *
+   * @param path from the field to the value inside it that differs
+   * @param before null where it is not known
+   */
+  public record State(
+      String name,
+      @Nullable String path,
+      @Nullable String before,
+      @Nullable String after,
+      Confirmation confirmation) {}
+}

@@ -1,0 +1,202 @@
+package dev.isorun.internal.runner.results;
+
+import dev.isorun.internal.fork.UsageException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Joins the results of all shards of one plan. */
+public final class ShardMerger {
+  private static final Pattern SHARD = Pattern.compile("([1-9]\\d{0,8})/([1-9]\\d{0,8})");
+  private static final int MISSING_SHOWN = 10;
+
+  private record Shard(Path file, int index, int count, StoredResults results) {}
+
+  private ShardMerger() {}
+
+  /**
+   * The shards as one run in which they started together, each with slots of its own. It is
+   * complete if all of them are. The order of the files does not matter.
+   *
+   * @throws UsageException if a shard is missing, doubled or from another plan
+   */
+  public static StoredResults merge(List<Path> files) {
+    NavigableMap<Integer, Shard> shards = new TreeMap<>();
+    try {
+      for (Path file : files) {
+        StoredResults results = ResultsFile.open(file);
+        try {
+          admit(file, results, shards);
+        } catch (RuntimeException e) {
+          results.close();
+          throw e;
+        }
+      }
+      checkNoneMissing(shards);
+      return join(shards);
+    } finally {
+      shards.values().forEach(shard -> shard.results().close());
+    }
+  }
+
+  private static void admit(Path file, StoredResults results, NavigableMap<Integer, Shard> shards) {
+    String name = results.run().shard();
+    if (name == null) {
+      throw new UsageException(
+          file + " is a whole run, not a shard. Pass only the files of `isorun run --shard I/N`");
+    }
+    Matcher parts = SHARD.matcher(name);
+    if (!parts.matches() || Integer.parseInt(parts.group(1)) > Integer.parseInt(parts.group(2))) {
+      throw new UsageException(file + " has the shard '" + name + "', not I/N with 1 <= I <= N");
+    }
+    Shard shard =
+        new Shard(
+            file, Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)), results);
+    if (!shards.isEmpty()) {
+      checkSamePlan(shards.firstEntry().getValue(), shard);
+    }
+    Shard twin = shards.putIfAbsent(shard.index(), shard);
+    if (twin != null) {
+      throw new UsageException(
+          "shard %s is given twice, in %s and %s. Pass each shard once"
+              .formatted(name, twin.file(), file));
+    }
+  }
+
+  private static void checkSamePlan(Shard first, Shard other) {
+    RunInfo expected = first.results().run();
+    RunInfo actual = other.results().run();
+    if (first.count() != other.count()) {
+      throw new UsageException(
+          "%s is from another plan: it is shard %s, but %s is shard %s. Give every shard the same N"
+              .formatted(other.file(), actual.shard(), first.file(), expected.shard()));
+    }
+    if (!expected.planHash().equals(actual.planHash())) {
+      throw new UsageException(
+          ("%s is from another plan: its planHash is %s, but %s has %s. Run every shard on the"
+                  + " same code with the same options")
+              .formatted(other.file(), actual.planHash(), first.file(), expected.planHash()));
+    }
+  }
+
+  private static void checkNoneMissing(NavigableMap<Integer, Shard> shards) {
+    if (shards.isEmpty()) {
+      throw new UsageException("there is nothing to merge. Pass the results file of every shard");
+    }
+    int count = shards.firstEntry().getValue().count();
+    int missing = count - shards.size();
+    if (missing > 0) {
+      List<String> names =
+          IntStream.rangeClosed(1, count)
+              .filter(index -> !shards.containsKey(index))
+              .limit(MISSING_SHOWN)
+              .mapToObj(index -> index + "/" + count)
+              .toList();
+      throw new UsageException(
+          (missing == 1 ? "shard %s%s is" : "shards %s%s are")
+                  .formatted(
+                      String.join(", ", names),
+                      missing > MISSING_SHOWN ? " and " + (missing - MISSING_SHOWN) + " more" : "")
+              + " missing. Pass the results file of every shard");
+    }
+  }
+
+  /** Closes and drops each shard as it goes, so that no id is in memory twice for long. */
+  private static StoredResults join(NavigableMap<Integer, Shard> shards) {
+    Journal merged = Journal.temporary();
+    try {
+      List<RunInfo> runs = new ArrayList<>();
+      int slots = 0;
+      while (!shards.isEmpty()) {
+        Shard shard = shards.pollFirstEntry().getValue();
+        try (StoredResults results = shard.results()) {
+          add(shard, slots, merged);
+          slots += results.run().jobs();
+          runs.add(results.run());
+        }
+      }
+      RunInfo first = runs.get(0);
+      merged.finish(
+          new RunInfo(
+              runs.stream().map(RunInfo::startedAt).min(Comparator.naturalOrder()).orElseThrow(),
+              runs.stream().mapToLong(RunInfo::durationMs).max().orElseThrow(),
+              runs.stream().allMatch(RunInfo::complete),
+              first.isolation(),
+              slots,
+              first.planHash(),
+              null,
+              first.projectArgs()));
+      return merged;
+    } catch (RuntimeException e) {
+      merged.close();
+      throw e;
+    }
+  }
+
+  private static void add(Shard shard, int slotsBefore, Journal merged) {
+    int forksBefore = merged.forks().size();
+    List<ForkRecord> forks = shard.results().forks();
+    for (ForkRecord fork : forks) {
+      merged.record(merged.forks().size(), shifted(fork, slotsBefore));
+    }
+    shard
+        .results()
+        .forEachTest(
+            test -> {
+              TestResult moved =
+                  test.with(
+                      shifted(test.outcome(), forksBefore, forks.size()),
+                      shifted(test.attempts(), forksBefore, forks.size()),
+                      shifted(test.ranks(), forksBefore, forks.size()));
+              if (merged.record(moved) != null) {
+                throw new UsageException(
+                    ("%s is in %s and in an earlier shard too, so they did not split one plan. Run"
+                            + " every shard on the same code with the same options")
+                        .formatted(test.id(), shard.file()));
+              }
+            });
+  }
+
+  private static List<Outcome> shifted(List<Outcome> outcomes, int forksBefore, int forks) {
+    return outcomes.stream().map(outcome -> shifted(outcome, forksBefore, forks)).toList();
+  }
+
+  /** An index that its own shard lacks is dropped, or it would name a fork of the next. */
+  private static Outcome shifted(Outcome outcome, int forksBefore, int forks) {
+    Integer fork = outcome.fork();
+    return new Outcome(
+        outcome.status(),
+        outcome.durationMs(),
+        outcome.message(),
+        outcome.stackTrace(),
+        outcome.warnings(),
+        outcome.exitCode(),
+        outcome.signal(),
+        outcome.pid(),
+        fork == null || fork < 0 || fork >= forks ? null : forksBefore + fork,
+        outcome.stdout(),
+        outcome.stderr());
+  }
+
+  private static ForkRecord shifted(ForkRecord fork, int slotsBefore) {
+    return new ForkRecord(
+        fork.java(),
+        fork.jvmArgs(),
+        fork.directory(),
+        fork.slot() == Journal.UNKNOWN_FORK.slot() ? fork.slot() : slotsBefore + fork.slot(),
+        fork.startMs(),
+        fork.setUpMs(),
+        fork.durationMs(),
+        fork.order(),
+        fork.files(),
+        fork.clearEnv(),
+        fork.timeoutMs(),
+        fork.inheritedOptions());
+  }
+}
