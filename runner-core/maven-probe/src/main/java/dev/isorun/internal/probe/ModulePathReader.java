@@ -24,8 +24,8 @@ final class ModulePathReader {
       Reflected type = new Reflected(locations.getClass().getClassLoader().loadClass(REQUEST));
       Reflected request =
           type.call(type.has("ofStrings", 1) ? "ofStrings" : "withStrings", entries);
-      request.set("mainModuleDescriptor", main.getPath());
-      request.set("jdkHome", jdk.getPath());
+      request.call("setMainModuleDescriptor", main.getPath());
+      request.call("setJdkHome", jdk.getPath());
       for (String option : new String[] {"setIncludeAllProviders", "setIncludeStatic"}) {
         if (request.has(option, 1)) {
           request.call(option, true);

@@ -131,6 +131,8 @@ final class SurefireReader {
   private void readProperties() throws ReflectiveOperationException {
     facts.add("setting", mojo.get("systemPropertiesFile"));
     Map<?, ?> system = (Map<?, ?>) mojo.call("setupProperties").target();
+    // Surefire 2 sets this for tests that run in Maven's own JVM; a fork has a real directory.
+    system.remove("user.dir");
     addPairs("property", system, "systemPropertyVariables");
     addPairs("env", mojo.entries("environmentVariables"), "environmentVariables");
     addPairs("providerProperty", mojo.entries("properties"), "properties");

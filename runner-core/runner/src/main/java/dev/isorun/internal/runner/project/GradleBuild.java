@@ -59,8 +59,16 @@ final class GradleBuild implements BuildTool {
 
   @Override
   public void identify(Digest digest) {
+    // The locale too, because Gradle hands its own to the tests as system properties.
     BuildFiles.identify(
-        digest, launcher, "GRADLE_", "ORG_GRADLE_PROJECT_", "JAVA_HOME", "JAVA_OPTS");
+        digest,
+        launcher,
+        "GRADLE_",
+        "ORG_GRADLE_PROJECT_",
+        "JAVA_HOME",
+        "JAVA_OPTS",
+        "LANG",
+        "LC_");
   }
 
   @Override
@@ -96,7 +104,7 @@ final class GradleBuild implements BuildTool {
     try (InputStream in = GradleBuild.class.getResourceAsStream("probe.init.gradle")) {
       byte[] script = Objects.requireNonNull(in).readAllBytes();
       Path directory = request.cache().directory().toAbsolutePath().resolve("gradle");
-      Path file = directory.resolve(new Digest().add(script).hex() + ".init.gradle");
+      Path file = directory.resolve("isorun-" + new Digest().add(script).hex() + ".init.gradle");
       if (file.toFile().length() != script.length) {
         AtomicFile.write(file, out -> out.write(script));
       }

@@ -1,0 +1,90 @@
+package dev.isorun.internal.runner.project;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FrameworksTest {
+  @TempDir Path root;
+  private final RecordingLog log = new RecordingLog();
+
+  private static Path jarOf(Class<?> type) throws Exception {
+    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+  }
+
+  private TestModule complete(List<Path> classPath) {
+    return Frameworks.complete(
+        TestModule.plain(root, classPath, List.of()),
+        log.request(root, true, "-Dmaven.repo.local=repository"));
+  }
+
+  /** This project's own Jupiter, under names that say nothing. */
+  private List<Path> renamedJupiter() throws Exception {
+    List<Path> jars = new ArrayList<>();
+    for (String name :
+        List.of(
+            "org.junit.jupiter.api.Test",
+            "org.junit.jupiter.engine.JupiterTestEngine",
+            "org.junit.platform.engine.TestEngine",
+            "org.junit.platform.commons.JUnitException",
+            "org.opentest4j.TestAbortedException")) {
+      jars.add(Files.copy(jarOf(Class.forName(name)), root.resolve(jars.size() + ".jar")));
+    }
+    return jars;
+  }
+
+  private Path installLauncher() throws Exception {
+    Path own = jarOf(Class.forName("org.junit.platform.launcher.Launcher"));
+    Path jar = Component.LAUNCHER.releaseFor(Component.OWN_PLATFORM).in(root.resolve("repository"));
+    Files.createDirectories(jar.getParent());
+    return Files.copy(own, jar);
+  }
+
+  @Test
+  void ownPlatformIsTheOneThatThisProjectBundles() throws Exception {
+    assertThat(
+            Class.forName("org.junit.platform.engine.TestEngine")
+                .getPackage()
+                .getImplementationVersion())
+        .isEqualTo(Component.OWN_PLATFORM.text());
+  }
+
+  @Test
+  void jarsAreKnownByContentAmongThousands() throws Exception {
+    Path launcher = installLauncher();
+    List<Path> classPath = new ArrayList<>();
+    for (int i = 0; i < 2000; i++) {
+      classPath.add(Files.writeString(root.resolve("junit-4." + i + ".jar"), "not a jar"));
+    }
+    classPath.addAll(renamedJupiter());
+    TestModule first = complete(classPath);
+    assertThat(first.classPath()).hasSize(classPath.size() + 1).endsWith(launcher);
+    assertThat(Frameworks.canRunTests(first)).isTrue();
+    assertThat(complete(classPath)).isEqualTo(first);
+    assertThat(complete(first.classPath())).isEqualTo(first);
+  }
+
+  @Test
+  void modulePathCountsAsPresent() throws Exception {
+    Path launcher = installLauncher();
+    TestModule modular =
+        TestModule.plain(root, List.of(), List.of())
+            .withJvmArgs(ModulePaths.arguments(renamedJupiter()));
+    TestModule completed =
+        Frameworks.complete(modular, log.request(root, true, "-Dmaven.repo.local=repository"));
+    assertThat(completed.classPath()).containsExactly(launcher);
+    assertThat(completed.jvmArgs()).containsAll(ModulePaths.platformOpens());
+  }
+
+  @Test
+  void noFrameworkMeansNoChange() {
+    TestModule module = complete(List.of(root));
+    assertThat(module.classPath()).containsExactly(root);
+    assertThat(Frameworks.canRunTests(module)).isFalse();
+  }
+}

@@ -1,0 +1,29 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Log;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Keeps the warnings for a test to look at. */
+final class RecordingLog implements Log {
+  final List<String> warnings = new ArrayList<>();
+
+  ProjectRequest request(Path root, boolean build, String... buildArgs) {
+    Path state = root.resolve(".isorun");
+    return new ProjectRequest(
+        root, state, new Cache(state.resolve("cache")), List.of(buildArgs), build, this);
+  }
+
+  @Override
+  public void warn(String message) {
+    warnings.add(message);
+  }
+
+  @Override
+  public void info(String message) {}
+
+  @Override
+  public void debug(String message) {}
+}
