@@ -1,9 +1,12 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.runner.config.Matrix;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Results for tests to write and read. */
 public final class Samples {
@@ -11,6 +14,26 @@ public final class Samples {
 
   /** What has broken the reports of other runners. */
   public static final String NASTY = "a\0b\u001b[31m\uFFFE ]]> <b>&\"' \r\n\té😀";
+
+  public static final Finding VICTIM =
+      new Finding(
+          Finding.Kind.VICTIM,
+          "com.example.CacheTest#startsEmpty",
+          List.of("com.example.LoadTest#fills"),
+          "isorun repro 'CacheTest#startsEmpty' --after 'LoadTest#fills'",
+          List.of(
+              new Finding.State(
+                  "com.example.Cache.INSTANCE",
+                  "INSTANCE.size",
+                  "0",
+                  "3",
+                  Finding.Confirmation.CONFIRMED),
+              new Finding.State(
+                  "property:user.timezone",
+                  null,
+                  null,
+                  "<b>UTC</b>",
+                  Finding.Confirmation.NO_EFFECT)));
 
   private Samples() {}
 
@@ -52,6 +75,14 @@ public final class Samples {
             List.of(),
             "isorun repro '" + id + "'")
         .with(outcome, List.of(), List.of());
+  }
+
+  public static TestResult inCell(String test, SortedMap<String, String> cell, Status status) {
+    return test(test + cell.toString().replace(", ", ","), cell, outcome(status, null, null, ""));
+  }
+
+  public static List<SortedMap<String, String>> product(Map<String, List<String>> axes) {
+    return new Matrix(new TreeMap<>(axes), List.of(), List.of(), false).cells();
   }
 
   public static Outcome outcome(Status status, String message, String trace, String stdout) {
