@@ -61,7 +61,7 @@ final class GradleTask {
       String path = pattern.replace('\\', '/').replaceFirst("^/", "").replaceFirst("/$", "/**");
       String regex =
           Pattern.compile("\\*\\*/|\\*\\*|[^\\w/]")
-              .matcher(path)
+              .matcher(path.replaceFirst("\\.\\*$", ".class"))
               .replaceAll(token -> Matcher.quoteReplacement(wildcard(token.group())));
       converted.add("%regex[" + regex + "]");
     }
@@ -74,6 +74,7 @@ final class GradleTask {
       case "**" -> ".*";
       case "*" -> "[^/]*";
       case "?" -> "[^/]";
+      case "." -> "\\.";
       // By number, because a comma or a hash means something in a Surefire pattern.
       default -> "\\x{" + Integer.toHexString(token.codePointAt(0)) + "}";
     };
