@@ -18,4 +18,11 @@ public record Jvm(
     List<Path> classPath,
     Map<String, String> systemProperties,
     Map<String, String> junitParameters,
-    Environment environment) {}
+    Environment environment) {
+
+  public boolean usesModulePath() {
+    return args.stream()
+        .anyMatch(
+            a -> a.equals("-p") || a.startsWith("--module-path") || a.startsWith("--patch-module"));
+  }
+}

@@ -83,7 +83,7 @@ final class Ledger {
     switch (event.type()) {
       case Protocol.STARTED -> started(event);
       case Protocol.FINISHED -> finished(event);
-      case Protocol.BROKEN -> brokenBatch = Verdict.of(Verdict.Kind.FAILED, event);
+      case Protocol.BROKEN -> brokenBatch = Verdict.fromEvent(Verdict.Kind.FAILED, event);
       default -> {}
     }
   }
@@ -120,7 +120,8 @@ final class Ledger {
       parent.openChildren--;
     }
     Verdict verdict =
-        Verdict.of(Verdict.Kind.valueOf(event.get("status").toUpperCase(Locale.ROOT)), event);
+        Verdict.fromEvent(
+            Verdict.Kind.valueOf(event.get("status").toUpperCase(Locale.ROOT)), event);
     Mark end = mark.advancedTo(event);
     boolean passed = verdict.kind() == Verdict.Kind.PASSED;
     if (node.unwanted) {

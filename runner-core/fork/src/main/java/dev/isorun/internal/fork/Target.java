@@ -23,6 +23,15 @@ public record Target(TestInfo test, String scanClass, @Nullable Window window) {
     return new Target(test, scanClass, part);
   }
 
+  /** The test, or the single invocation of it that was asked for. */
+  public TestInfo asked() {
+    if (window == null || window.endless()) {
+      return test;
+    }
+    String id = new IndexedId(test.id(), window.first()).toString();
+    return new TestInfo(id, null, test.className(), test.methodName(), test.displayName());
+  }
+
   /** Whether its invocations can be selected one by one. */
   public boolean isDivisible() {
     return is("test-template") || is("test-factory");

@@ -28,7 +28,7 @@ public record Verdict(
   }
 
   /** From an event that holds a message and a trace. */
-  public static Verdict of(Kind kind, Message event) {
+  public static Verdict fromEvent(Kind kind, Message event) {
     return new Verdict(kind, event.find("message"), event.find("trace"), null, null);
   }
 

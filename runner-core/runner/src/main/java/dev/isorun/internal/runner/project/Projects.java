@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.project;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,6 +31,10 @@ public final class Projects {
       request.log().warn("no tests are compiled in " + request.root() + ": leave out --no-build");
     }
     return new Project(asked.root().toAbsolutePath().normalize(), List.copyOf(modules));
+  }
+
+  public static boolean hasBuild(Path root) {
+    return MavenBuild.isAt(root) || GradleBuild.isAt(root);
   }
 
   /** Build tools report real paths, so ours have to be real too. */

@@ -115,6 +115,11 @@ public final class Journal implements StoredResults {
     return Optional.ofNullable(tests.get(id)).map(this::read);
   }
 
+  public boolean hasIdStartingWith(String prefix) {
+    String next = tests.ceilingKey(prefix);
+    return next != null && next.startsWith(prefix);
+  }
+
   @Override
   public RunInfo run() {
     return run;

@@ -76,7 +76,8 @@ public record Cache(Path directory) {
     return file;
   }
 
-  private static File ownJar() {
+  /** The isorun.jar that is running. */
+  public static File ownJar() {
     try {
       return new File(Cache.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     } catch (URISyntaxException e) {

@@ -1,0 +1,165 @@
+package dev.isorun.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.isorun.internal.fork.Durations;
+import dev.isorun.internal.fork.NativeText;
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.plan.Shard;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/** The {@code isorun} command. */
+@Command(
+    name = "isorun",
+    description = "Runs JVM tests, each in a process of its own.",
+    synopsisSubcommandLabel = "COMMAND",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "  0:nothing failed",
+      "  1:a test failed, crashed or timed out, or a dependency between tests was found",
+      "  2:bad usage or config",
+      "  3:the build, discovery, a launcher or the disk failed",
+      "  4:no test matched",
+      "130:interrupted"
+    })
+public final class Main {
+  private Main() {}
+
+  /** By name, so that only the command in use has to be loaded and reflected on. */
+  private static Map<String, Supplier<Object>> commands() {
+    Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+    commands.put("run", () -> new RunCommand());
+    commands.put("list", () -> new ListCommand());
+    commands.put("rerun", () -> new RerunCommand());
+    commands.put("tune", () -> new TuneCommand());
+    return commands;
+  }
+
+  public static void main(String[] args) {
+    System.setOut(utf8(FileDescriptor.out));
+    System.setErr(utf8(FileDescriptor.err));
+    Interrupts.run(() -> execute(args));
+  }
+
+  private static PrintStream utf8(FileDescriptor descriptor) {
+    return new PrintStream(new BufferedOutputStream(new FileOutputStream(descriptor)), true, UTF_8);
+  }
+
+  static int execute(String... args) {
+    CommandLine isorun = parser(args.length == 0 ? "" : args[0]);
+    if (args.length == 0) {
+      isorun.usage(System.err);
+      return ExitCode.BAD_USAGE;
+    }
+    return isorun.execute(args);
+  }
+
+  /** Knows the named command, or all of them if there is none of that name. */
+  static CommandLine parser(String commandName) {
+    // Converters for java.sql and java.time types, which Picocli would look up at every start.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+    System.setProperty("picocli.disable.closures", "true");
+    CommandLine isorun = new CommandLine(new Main());
+    Map<String, Supplier<Object>> commands = commands();
+    if (commands.containsKey(commandName)) {
+      commands.keySet().retainAll(Set.of(commandName));
+    }
+    commands.values().forEach(command -> isorun.addSubcommand(command.get()));
+    isorun.getSubcommands().values().forEach(Main::addHelp);
+    addHelp(isorun);
+    isorun
+        .getCommandSpec()
+        .version("isorun " + Main.class.getPackage().getImplementationVersion())
+        .addOption(
+            OptionSpec.builder("-V", "--version")
+                .versionHelp(true)
+                .description("Print the version.")
+                .build());
+    return configure(isorun)
+        .setOut(new PrintWriter(System.out, true, UTF_8))
+        .setErr(new PrintWriter(System.err, true, UTF_8))
+        .setParameterExceptionHandler((e, args) -> badUsage(e))
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(e));
+  }
+
+  private static void addHelp(CommandLine command) {
+    command.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true).width(100);
+    if (command.getCommandSpec().findOption("--help") == null) {
+      command
+          .getCommandSpec()
+          .addOption(
+              OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build());
+    }
+  }
+
+  /** How every option is read, also from a config file. */
+  static CommandLine configure(CommandLine parser) {
+    return parser
+        .setExpandAtFiles(false)
+        .setInterpolateVariables(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setAllowOptionsAsOptionParameters(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Path.class, explained(Main::path))
+        .registerConverter(Duration.class, explained(Durations::parse))
+        .registerConverter(Isolation.class, explained(Isolation::parse))
+        .registerConverter(Shard.class, explained(Shard::parse));
+  }
+
+  private static Path path(String text) {
+    return Path.of(NativeText.check(text, "the path " + text));
+  }
+
+  private static <T> CommandLine.ITypeConverter<T> explained(Function<String, T> parse) {
+    return text -> {
+      try {
+        return parse.apply(text);
+      } catch (UsageException e) {
+        throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    };
+  }
+
+  private static int badUsage(ParameterException e) {
+    System.err.println("error: " + e.getMessage());
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, System.err);
+    System.err.println("See " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+    return ExitCode.BAD_USAGE;
+  }
+
+  private static int failed(Exception thrown) {
+    Exception e =
+        thrown instanceof InvalidPathException invalid
+            ? NativeText.unencodable("the path " + invalid.getInput())
+            : thrown;
+    if (Interrupts.happened()) {
+      System.err.println("interrupted");
+      return ExitCode.INTERRUPTED;
+    }
+    if (e instanceof UsageException || e instanceof SetupException) {
+      System.err.println("error: " + e.getMessage());
+      return e instanceof UsageException ? ExitCode.BAD_USAGE : ExitCode.SETUP_FAILED;
+    }
+    System.err.println("error: this is a fault in isorun; please report it with what follows");
+    e.printStackTrace();
+    return ExitCode.SETUP_FAILED;
+  }
+}

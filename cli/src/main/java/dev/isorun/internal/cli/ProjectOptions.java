@@ -1,0 +1,64 @@
+package dev.isorun.internal.cli;
+
+import dev.isorun.internal.runner.project.Frameworks;
+import dev.isorun.internal.runner.project.PlainClassPath;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.ProjectRequest;
+import dev.isorun.internal.runner.project.Projects;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Log;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where the tests come from. */
+final class ProjectOptions {
+  @Option(
+      names = {"--class-path", "-cp"},
+      paramLabel = "CP",
+      description =
+          "Run this class path instead of a build. DIR/* takes a directory's jars, and @FILE reads it from a file.")
+  List<String> classPath = new ArrayList<>();
+
+  @Option(
+      names = "--scan",
+      paramLabel = "DIR_OR_JAR",
+      description = "Where the tests are. Default: every directory on the class path.")
+  List<Path> scan = new ArrayList<>();
+
+  @Option(names = "--build-arg", paramLabel = "ARG", description = "Passed to Maven or Gradle.")
+  List<String> buildArgs = new ArrayList<>();
+
+  @Option(names = "--no-build", description = "Use what is compiled.")
+  boolean noBuild;
+
+  @Option(
+      names = "--no-fast-start",
+      description = "Start forks with no archive and no tuning flags.")
+  boolean noFastStart;
+
+  @Option(
+      names = "--config-file",
+      paramLabel = "FILE",
+      description = "Default: isorun.toml in the project, if it is there.")
+  @Nullable Path configFile;
+
+  /** {@code programsSuffice} lets a directory with neither a build nor a class path pass. */
+  Project load(Path root, StateDirectory state, Cache cache, Log log, boolean programsSuffice) {
+    ProjectRequest request =
+        new ProjectRequest(root, state.path(), cache, buildArgs, !noBuild, log);
+    List<TestModule> modules;
+    if (!classPath.isEmpty() || !scan.isEmpty()) {
+      modules = List.of(PlainClassPath.module(root, classPath, scan, log));
+    } else if (programsSuffice && !Projects.hasBuild(root)) {
+      modules = List.of();
+    } else {
+      modules = Projects.load(request).modules();
+    }
+    return new Project(root, modules.stream().map(m -> Frameworks.complete(m, request)).toList());
+  }
+}

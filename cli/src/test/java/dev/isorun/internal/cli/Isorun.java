@@ -1,0 +1,138 @@
+package dev.isorun.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.isorun.internal.fork.Jdk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** Runs the built jar as a user would, in a directory of the test's own. */
+final class Isorun {
+  static final Path ROOT = Path.of(System.getProperty("isorun.root")).toAbsolutePath().normalize();
+  static final Path JAR = ROOT.resolve("cli/target/isorun.jar");
+
+  /** Shared by all tests, so that they leave the user's own cache alone. */
+  private static final Path CACHE = ROOT.resolve("cli/target/it-cache");
+
+  private final Path directory;
+  private final Map<String, String> env = new HashMap<>();
+  private final List<String> runnerArgs = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1"));
+
+  private Isorun(Path directory) {
+    this.directory = directory;
+    env.put("ISORUN_CACHE_DIR", CACHE.toString());
+    env.put("GITHUB_ACTIONS", null);
+  }
+
+  static Isorun in(Path directory) {
+    return new Isorun(directory);
+  }
+
+  /** A null value unsets. */
+  Isorun env(String name, String value) {
+    env.put(name, value);
+    return this;
+  }
+
+  /** An argument for the runner's own JVM. */
+  Isorun runnerArg(String arg) {
+    runnerArgs.add(arg);
+    return this;
+  }
+
+  Ran run(String... args) {
+    return start(args).await();
+  }
+
+  /** Runs {@code command} on the compiled tests of a directory in fixtures/. */
+  Ran on(String fixture, String command, String... args) {
+    return startOn(fixture, command, args).await();
+  }
+
+  Running startOn(String fixture, String command, String... args) {
+    Stream<String> first = Stream.of(command, "--class-path", Fixtures.classPath(fixture));
+    return start(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
+  }
+
+  Running start(String... args) {
+    List<String> command = new ArrayList<>(List.of(Jdk.current().java().toString()));
+    command.addAll(runnerArgs);
+    command.addAll(List.of("-jar", JAR.toString()));
+    command.addAll(List.of(args));
+    return startCommand(command);
+  }
+
+  /** Starts any command, such as a shell line that isorun printed, with the same environment. */
+  Running startCommand(List<String> command) {
+    try {
+      Path logs =
+          Files.createTempDirectory(
+              Files.createDirectories(ROOT.resolve("cli/target/it-logs")), "run");
+      ProcessBuilder builder =
+          new ProcessBuilder(command)
+              .directory(directory.toFile())
+              .redirectOutput(logs.resolve("out").toFile())
+              .redirectError(logs.resolve("err").toFile());
+      env.forEach((name, value) -> builder.environment().compute(name, (key, old) -> value));
+      return new Running(builder.start(), directory, logs);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for something that another process is about to do. */
+  static void awaitThat(String what, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+    while (!condition.getAsBoolean()) {
+      assertThat(System.nanoTime()).as("the wait for " + what).isLessThan(deadline);
+      LockSupport.parkNanos(50_000_000);
+    }
+  }
+
+  /** A zombie, which nothing in a container may be there to reap, does not count. */
+  static boolean isAlive(long pid) {
+    try {
+      return !Files.readString(Path.of("/proc/" + pid + "/stat")).matches("(?s).*\\) [ZX] .*");
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A command that has started. */
+  record Running(Process process, Path directory, Path logs) {
+    String out() {
+      return read(logs.resolve("out"));
+    }
+
+    Ran await() {
+      try {
+        if (!process.waitFor(6, TimeUnit.MINUTES)) {
+          process.destroy();
+          throw new AssertionError("it did not end:\n" + out());
+        }
+      } catch (InterruptedException e) {
+        throw new AssertionError(e);
+      }
+      return new Ran(process.exitValue(), out(), read(logs.resolve("err")), directory);
+    }
+  }
+}

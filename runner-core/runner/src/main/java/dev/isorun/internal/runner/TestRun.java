@@ -1,0 +1,164 @@
+package dev.isorun.internal.runner;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.report.Reporter;
+import dev.isorun.internal.runner.report.RunEvent;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.RunInfo;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.schedule.History;
+import dev.isorun.internal.runner.schedule.Policy;
+import dev.isorun.internal.runner.schedule.ResultMaker;
+import dev.isorun.internal.runner.schedule.Scheduler;
+import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a plan, with a journal that holds its results until it is closed. */
+public final class TestRun implements AutoCloseable {
+  /** Freed when the disk is full, so that the results so far can still be written. */
+  private static final int RESERVE_BYTES = 256 * 1024;
+
+  private final Session session;
+  private final Plan plan;
+  private final RunInfo started;
+  private final long startedAt;
+  private final ResultMaker maker;
+  private final Journal journal;
+  private @Nullable RuntimeException failure;
+
+  /** {@code startedAt} is the {@link System#nanoTime} that {@code started} tells of. */
+  public TestRun(
+      Session session, Plan plan, RunInfo started, long startedAt, List<String> reproArgs) {
+    this.session = session;
+    this.plan = plan;
+    this.started = started;
+    this.startedAt = startedAt;
+    this.maker = new ResultMaker(session.root(), reproArgs);
+    this.journal = Journal.create(session.directory(), started);
+  }
+
+  /** Runs it, and returns results even if it could not go on; {@link #checkRan} says why. */
+  public Results execute(Policy policy, List<Reporter> reporters) {
+    History history = new History(session.state());
+    Scheduler scheduler = new Scheduler(session, policy, maker, journal, reporters, startedAt);
+    Path reserve = session.directory().resolve("reserve");
+    try {
+      Files.write(reserve, new byte[RESERVE_BYTES]);
+      forEachPlanned(journal::planned);
+      RunEvent event =
+          new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * policy.repeat());
+      reporters.forEach(reporter -> reporter.on(event));
+      scheduler.run(plan, history);
+    } catch (IOException e) {
+      failure = IoErrors.cannot("write in " + session.directory(), e);
+    } catch (SetupException | UsageException e) {
+      failure = e;
+    }
+    reserve.toFile().delete();
+    if (scheduler.ranOutOfTime()) {
+      session.log().warn("--max-time ended the run");
+    }
+    history.save();
+    finish(failure == null && !session.host().isCancelled());
+    return journal;
+  }
+
+  /** Throws what kept the run from going on, if anything did. */
+  public void checkRan() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** The invocations that were asked for by their index and turned out not to exist. */
+  public List<String> missingInvocations() {
+    List<String> missing = new ArrayList<>();
+    for (PlannedFork fork : plan.forks()) {
+      Place place = fork.variant().place();
+      for (Target target : fork.targets()) {
+        String asked = target.asked().id();
+        if (!asked.equals(target.test().id())
+            && journal.find(place.id(asked)).isEmpty()
+            && journal.find(place.id(target.test().id())).isEmpty()
+            && !journal.hasIdStartingWith(
+                new Place(place.module(), null, Collections.emptySortedMap()).id(asked + "["))) {
+          missing.add(place.id(asked));
+        }
+      }
+    }
+    return missing;
+  }
+
+  /** The plan in the form of results, in which nothing has run. */
+  public Results describe() {
+    for (Plan.Broken broken : plan.broken()) {
+      journal.record(maker.of(broken.variant(), broken.test(), broken.verdict()));
+    }
+    forEachPlanned(journal::record);
+    for (int i = 0; i < plan.forks().size(); i++) {
+      journal.record(i, maker.fork(plan.forks().get(i)));
+    }
+    finish(false);
+    return journal;
+  }
+
+  private void forEachPlanned(Consumer<TestResult> action) {
+    Verdict notRun = Verdict.of(Verdict.Kind.NOT_RUN, null);
+    for (PlannedFork fork : plan.forks()) {
+      for (Target target : fork.targets()) {
+        action.accept(maker.of(fork.variant(), target.asked(), notRun));
+      }
+    }
+  }
+
+  private void finish(boolean complete) {
+    try {
+      journal.finish(
+          new RunInfo(
+              started.startedAt(),
+              (System.nanoTime() - startedAt) / 1_000_000,
+              complete,
+              started.isolation(),
+              started.jobs(),
+              started.planHash(),
+              started.shard(),
+              started.projectArgs()));
+    } catch (SetupException e) {
+      failure = requireNonNullElse(failure, e);
+    }
+  }
+
+  /** Makes these the state directory's last results, after which the journal is not needed. */
+  public void keepAsLast() {
+    ResultsFile.write(journal, session.state().results());
+    discardJournal();
+  }
+
+  /** Keeps a run that only lists from being taken for the last one. */
+  public void discardJournal() {
+    session.directory().resolve(Journal.FILE_NAME).toFile().delete();
+  }
+
+  @Override
+  public void close() {
+    journal.close();
+  }
+}

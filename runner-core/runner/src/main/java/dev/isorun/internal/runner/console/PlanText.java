@@ -1,0 +1,47 @@
+package dev.isorun.internal.runner.console;
+
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.results.Secrets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A plan as lines: an id on each, with a blank line around the tests that share a fork. */
+public final class PlanText {
+  private PlanText() {}
+
+  public static void print(Plan plan, Terminal terminal) {
+    boolean first = true;
+    boolean afterShared = false;
+    for (PlannedFork fork : plan.forks()) {
+      List<String> ids = fork.ids();
+      if (!first && (afterShared || ids.size() > 1)) {
+        terminal.println("");
+      }
+      String env = env(fork.variant());
+      String suffix = env.isEmpty() ? "" : "  " + terminal.paint(Terminal.Style.FAINT, env);
+      ids.forEach(id -> terminal.println(Terminal.printable(id) + suffix));
+      first = false;
+      afterShared = ids.size() > 1;
+    }
+    for (Plan.Broken broken : plan.broken()) {
+      String id = broken.variant().place().id(broken.test().id());
+      terminal.error(Terminal.printable(id + ": " + broken.verdict().message()));
+    }
+    terminal.info(
+        ConsoleReporter.count(plan.tests(), "test")
+            + " in "
+            + ConsoleReporter.count(plan.forks().size(), "fork"));
+  }
+
+  private static String env(Variant variant) {
+    List<String> words = new ArrayList<>();
+    Secrets.maskEnv(variant.env())
+        .forEach(
+            (name, value) ->
+                words.add(name + "=" + (value == null ? "<unset>" : ShellWords.quote(value))));
+    return Terminal.printable(String.join(" ", words));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.isorun.internal.runner.console;
+
+import dev.isorun.internal.runner.support.Log;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Set;
+
+/** The two output streams, with colours and one live line at the bottom. Thread-safe. */
+public final class Terminal implements Log {
+  /** How much is said. */
+  public enum Verbosity {
+    QUIET,
+    NORMAL,
+    VERBOSE
+  }
+
+  /** The colours in use, by their ANSI codes. */
+  public enum Style {
+    BOLD("1"),
+    FAINT("2"),
+    RED("1;31"),
+    GREEN("32"),
+    YELLOW("33");
+
+    private final String code;
+
+    Style(String code) {
+      this.code = code;
+    }
+  }
+
+  private final PrintStream out;
+  private final PrintStream err;
+  private final Verbosity verbosity;
+  private final boolean color;
+  private final boolean live;
+  private final Set<String> warned = new HashSet<>();
+  private String status = "";
+
+  /** {@code live} says that {@code out} is a terminal, where a line can be rewritten. */
+  public Terminal(
+      PrintStream out, PrintStream err, Verbosity verbosity, boolean color, boolean live) {
+    this.out = out;
+    this.err = err;
+    this.verbosity = verbosity;
+    this.color = color;
+    this.live = live && verbosity != Verbosity.QUIET;
+  }
+
+  /** Whether this file descriptor of the process is a terminal that understands escapes. */
+  public static boolean isTty(int descriptor) {
+    if ("dumb".equals(System.getenv("TERM"))) {
+      return false;
+    }
+    try {
+      String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
+      return target.startsWith("/dev/pts/") || target.startsWith("/dev/tty");
+    } catch (IOException e) {
+      return System.console() != null;
+    }
+  }
+
+  public Verbosity verbosity() {
+    return verbosity;
+  }
+
+  public boolean isLive() {
+    return live;
+  }
+
+  public String paint(Style style, String text) {
+    return color ? "\033[" + style.code + "m" + text + "\033[0m" : text;
+  }
+
+  /** Shows control characters as escapes, so that a test's text cannot drive the terminal. */
+  public static String printable(String text) {
+    StringBuilder shown = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (Character.isISOControl(c) && c != '\t') {
+        shown.append(c == '\n' ? "\\n" : "\\u" + HexFormat.of().withUpperCase().toHexDigits(c));
+      } else {
+        shown.append(c);
+      }
+    }
+    return shown.toString();
+  }
+
+  public void println(String line) {
+    print(out, line);
+  }
+
+  /** Replaces the live line; empty removes it. Does nothing where there is no terminal. */
+  public synchronized void status(String line) {
+    if (live) {
+      status = line;
+      drawStatus();
+    }
+  }
+
+  public void error(String message) {
+    status("");
+    print(err, paint(Style.RED, "error:") + " " + message);
+  }
+
+  @Override
+  public synchronized void warn(String message) {
+    if (warned.add(message)) {
+      print(err, paint(Style.YELLOW, "warning:") + " " + message);
+    }
+  }
+
+  @Override
+  public void info(String message) {
+    if (verbosity != Verbosity.QUIET) {
+      print(err, message);
+    }
+  }
+
+  @Override
+  public void debug(String message) {
+    if (verbosity == Verbosity.VERBOSE) {
+      print(err, paint(Style.FAINT, message));
+    }
+  }
+
+  private synchronized void print(PrintStream stream, String line) {
+    if (!status.isEmpty()) {
+      out.print("\r\033[K");
+      out.flush();
+    }
+    stream.println(line);
+    stream.flush();
+    if (!status.isEmpty()) {
+      drawStatus();
+    }
+  }
+
+  /** With wrapping off, so that a long line stays one line at any width. */
+  private void drawStatus() {
+    out.print("\r\033[K\033[?7l" + status + "\033[?7h");
+    out.flush();
+  }
+}

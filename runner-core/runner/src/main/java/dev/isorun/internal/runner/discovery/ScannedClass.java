@@ -1,0 +1,55 @@
+package dev.isorun.internal.runner.discovery;
+
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.TestName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What discovery found in one class.
+ *
+ * @param together whether its tests share state on purpose
+ * @param stable whether its tests follow from class files alone, whatever the environment
+ * @param broken why it could not be loaded or discovered
+ */
+public record ScannedClass(
+    String name, List<Found> tests, boolean together, boolean stable, @Nullable Verdict broken) {
+
+  /** A test, and those of the asked-for tag expressions that it matches. */
+  public record Found(TestInfo test, Set<String> tagMatches) {}
+
+  /** From a class's events: one for each test, then the one that closes it. */
+  static ScannedClass of(List<Message> events, List<String> tagExpressions) {
+    Message last = events.get(events.size() - 1);
+    if (last.type().equals(Protocol.BROKEN)) {
+      return broken(last.get("class"), Verdict.fromEvent(Verdict.Kind.FAILED, last));
+    }
+    List<Found> tests = new ArrayList<>();
+    for (Message found : events.subList(0, events.size() - 1)) {
+      Set<String> matches =
+          found.all("tagMatch").stream()
+              .map(index -> tagExpressions.get(Integer.parseInt(index)))
+              .collect(Collectors.toUnmodifiableSet());
+      tests.add(new Found(TestInfo.of(found), matches));
+    }
+    return new ScannedClass(
+        last.get("class"), tests, last.flag("together"), last.flag("stable"), null);
+  }
+
+  /** The class stands in for its tests, which nobody knows. */
+  static ScannedClass broken(String name, Verdict verdict) {
+    TestInfo standIn = new TestInfo(TestName.escape(name, ""), null, name, null, name);
+    return new ScannedClass(
+        name,
+        List.of(new Found(standIn, Set.of())),
+        false,
+        false,
+        verdict.prefixed("its tests could not be discovered: "));
+  }
+}

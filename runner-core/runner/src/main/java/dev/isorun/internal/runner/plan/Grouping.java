@@ -1,0 +1,59 @@
+package dev.isorun.internal.runner.plan;
+
+import dev.isorun.internal.fork.IndexedId;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.config.Isolation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gathers tests into forks by their isolation, keeping the order in which they were added. */
+final class Grouping {
+  private record Key(Variant variant, String unit) {}
+
+  private record Group(List<Target> targets, Set<String> together) {}
+
+  private final Map<Key, Group> groups = new LinkedHashMap<>();
+  private int tests;
+
+  /**
+   * Adds a test, or one invocation of it. Tests with no isolation are still kept apart by class, so
+   * that they can be sharded.
+   *
+   * @param sharesState whether its class stays in one JVM, unless the user chose an isolation
+   */
+  void add(Variant variant, Target target, boolean sharesState) {
+    Plan.checkSize(++tests);
+    Isolation isolation = variant.isolation();
+    boolean byClass = isolation == Isolation.CLASS || isolation == Isolation.NONE;
+    boolean together = sharesState && (byClass || variant.settings().isolation() == null);
+    String unit;
+    if (byClass || together) {
+      unit = target.scanClass();
+    } else if (isolation == Isolation.METHOD) {
+      unit = IndexedId.parse(target.test().id()).base();
+    } else {
+      unit = Integer.toString(tests);
+      if (target.window() == null && target.isDivisible()) {
+        target = target.within(Window.ONE_BY_ONE);
+      }
+    }
+    Set<String> kept = together ? Set.of(target.scanClass()) : Set.of();
+    groups
+        .computeIfAbsent(new Key(variant, unit), key -> new Group(new ArrayList<>(1), kept))
+        .targets()
+        .add(target);
+  }
+
+  List<PlannedFork> forks() {
+    List<PlannedFork> forks = new ArrayList<>();
+    groups.forEach(
+        (key, group) ->
+            forks.add(
+                PlannedFork.of(key.variant(), List.copyOf(group.targets()), group.together())));
+    return forks;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.isorun.internal.runner.plan;
+
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.support.Digest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * All that a run is to do.
+ *
+ * @param broken the classes that failed before they could be given a fork
+ * @param hash of the ids in each fork, taken before any sharding
+ */
+public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
+  /** A class whose discovery failed. */
+  public record Broken(Variant variant, TestInfo test, Verdict verdict) {}
+
+  public static Plan of(List<PlannedFork> forks, List<Broken> broken) {
+    Digest digest = new Digest();
+    forks.forEach(fork -> digest.addAll(fork.ids()));
+    broken.forEach(entry -> digest.add(entry.variant().place().id(entry.test().id())));
+    return new Plan(List.copyOf(forks), List.copyOf(broken), digest.hex());
+  }
+
+  /** Refuses a plan that no machine would finish. */
+  public static void checkSize(long tests) {
+    if (tests > 1_000_000) {
+      throw new UsageException(
+          "the plan has over 1,000,000 tests: narrow it with --test, --config or --pairwise");
+    }
+  }
+
+  public int tests() {
+    return broken.size() + forks.stream().mapToInt(fork -> fork.targets().size()).sum();
+  }
+
+  /** With the classes that ask for no isolation in one fork per module, config and cell. */
+  public Plan withSharedForks() {
+    List<PlannedFork> result = new ArrayList<>();
+    Map<Variant, List<PlannedFork>> shared = new LinkedHashMap<>();
+    for (PlannedFork fork : forks) {
+      if (fork.program() == null && fork.variant().isolation() == Isolation.NONE) {
+        shared.computeIfAbsent(fork.variant(), variant -> new ArrayList<>()).add(fork);
+      } else {
+        result.add(fork);
+      }
+    }
+    shared.forEach(
+        (variant, parts) ->
+            result.add(
+                PlannedFork.of(
+                    variant,
+                    parts.stream().flatMap(part -> part.targets().stream()).toList(),
+                    parts.stream()
+                        .flatMap(part -> part.together().stream())
+                        .collect(Collectors.toSet()))));
+    return new Plan(result, broken, hash);
+  }
+}

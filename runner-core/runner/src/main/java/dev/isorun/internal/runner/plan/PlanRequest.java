@@ -1,0 +1,22 @@
+package dev.isorun.internal.runner.plan;
+
+import dev.isorun.internal.runner.config.Matrix;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.config.Rule;
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.config.Settings;
+import java.util.List;
+
+/**
+ * What the user wants of a project, from the config file and the command line together.
+ *
+ * @param onlyConfigs the names that {@code --config} gave; empty for all tests
+ */
+public record PlanRequest(
+    Settings settings,
+    Selection selection,
+    List<Rule> overrides,
+    List<Rule> configs,
+    List<String> onlyConfigs,
+    List<Program> programs,
+    Matrix matrix) {}

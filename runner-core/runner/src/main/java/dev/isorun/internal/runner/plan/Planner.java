@@ -1,0 +1,180 @@
+package dev.isorun.internal.runner.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.discovery.ScannedClass;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.Parallel;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the plan for a project: each selected test, in each of its configs and cells. */
+public final class Planner {
+  private final Session session;
+  private final PlanRequest request;
+  private final Selector selector;
+  private final Rules rules;
+  private final List<SortedMap<String, @Nullable String>> cells;
+  private final Grouping grouping = new Grouping();
+  private final List<Plan.Broken> broken = new ArrayList<>();
+
+  /** Checks the request, so that a mistake shows before the project is built. */
+  public Planner(Session session, PlanRequest request) {
+    this.session = session;
+    this.request = request;
+    this.selector = new Selector(request.selection());
+    this.rules = new Rules(request);
+    this.cells = request.matrix().cells();
+  }
+
+  /** Call once. Up to {@code jobs} modules are discovered at a time. */
+  public Plan plan(Project project, int jobs) {
+    checkModules(project);
+    List<TestModule> modules =
+        project.modules().stream().filter(module -> selector.takesModule(placeOf(module))).toList();
+    Function<TestModule, ModuleTests> discover =
+        module -> new ModuleTests(session, module, request.settings(), selector, rules);
+    for (ModuleTests tests : Parallel.map(modules, jobs, discover)) {
+      for (String config : rules.configNames()) {
+        for (SortedMap<String, @Nullable String> cell : cells) {
+          addTests(tests, new Place(tests.module.name(), config, cell));
+        }
+      }
+    }
+    List<PlannedFork> forks = grouping.forks();
+    if (request.onlyConfigs().isEmpty()) {
+      request.programs().forEach(program -> addProgram(project, program, forks));
+    }
+    Plan plan = Plan.of(forks, broken);
+    warnOfUnusedPatterns(plan);
+    return plan;
+  }
+
+  private static Place placeOf(TestModule module) {
+    return new Place(module.name(), null, Collections.emptySortedMap());
+  }
+
+  private void checkModules(Project project) {
+    for (String name : request.selection().modules()) {
+      module(project, name);
+    }
+  }
+
+  private static TestModule module(Project project, String name) {
+    return project.modules().stream()
+        .filter(module -> placeOf(module).isInModule(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "no module '%s' (known: %s)"
+                        .formatted(
+                            name,
+                            project.modules().stream()
+                                .map(module -> requireNonNullElse(module.name(), "."))
+                                .collect(Collectors.joining(", ")))));
+  }
+
+  private void addTests(ModuleTests tests, Place place) {
+    Map<Settings, Variant> variants = new HashMap<>();
+    // A nested class is found with its outer class, and again if a pattern names it.
+    Set<String> seen = new HashSet<>();
+    for (ScannedClass scanned : tests.classesIn(place)) {
+      Verdict failure = scanned.broken();
+      for (ScannedClass.Found found : scanned.tests()) {
+        List<List<Integer>> parts = selector.select(found, failure != null, place);
+        if (parts.isEmpty()
+            || !tests.isInBuild(scanned, found, place)
+            || !rules.belongs(found, failure != null, place)
+            || !seen.add(found.test().id())) {
+          continue;
+        }
+        Variant variant =
+            variants.computeIfAbsent(
+                rules.settingsOf(found, place),
+                settings -> new Variant(tests.module, place, settings));
+        if (failure != null) {
+          broken.add(new Plan.Broken(variant, found.test(), failure));
+          continue;
+        }
+        for (List<Integer> indices : parts) {
+          Window window = indices.isEmpty() ? null : Window.exactly(indices);
+          grouping.add(
+              variant, new Target(found.test(), scanned.name(), window), scanned.together());
+        }
+      }
+    }
+  }
+
+  private void addProgram(Project project, Program program, List<PlannedFork> forks) {
+    TestInfo info = new TestInfo(program.name(), null, null, null, program.name());
+    ScannedClass.Found found = new ScannedClass.Found(info, Set.of());
+    TestModule module = moduleOf(project, program);
+    if (!selector.takesModule(placeOf(module))) {
+      return;
+    }
+    for (SortedMap<String, @Nullable String> cell : cells) {
+      Place place = new Place(null, null, cell);
+      if (request.selection().tags().isEmpty() && !selector.filter.select(info, place).isEmpty()) {
+        Variant variant = new Variant(module, place, rules.settingsOf(program, found, place));
+        Target target = new Target(info, program.name(), null);
+        forks.add(new PlannedFork(variant, List.of(List.of(target)), program, Set.of()));
+        Plan.checkSize(forks.size());
+      }
+    }
+  }
+
+  private static TestModule moduleOf(Project project, Program program) {
+    if (program.module() != null) {
+      return module(project, program.module());
+    }
+    if (program.mainClass() == null) {
+      return TestModule.plain(project.root(), List.of(), List.of());
+    }
+    String file = program.mainClass().replace('.', '/') + ".class";
+    return project.modules().stream()
+        .filter(m -> m.classPath().stream().anyMatch(entry -> Files.exists(entry.resolve(file))))
+        .findFirst()
+        .or(() -> project.modules().stream().findFirst())
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "the program '%s' needs a class path for %s: run it in a project, or pass --class-path"
+                        .formatted(program.name(), program.mainClass())));
+  }
+
+  private void warnOfUnusedPatterns(Plan plan) {
+    if (plan.tests() > 0 && broken.isEmpty()) {
+      selector
+          .filter
+          .unused()
+          .forEach(text -> session.log().warn("no test matches '" + text + "'"));
+    }
+    if (request.selection().equals(Selection.ALL) && request.onlyConfigs().isEmpty()) {
+      for (String text : rules.unusedPatterns()) {
+        session.log().warn("no test matches '" + text + "' in the config file");
+      }
+    }
+  }
+}

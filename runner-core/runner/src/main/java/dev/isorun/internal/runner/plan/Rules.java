@@ -1,0 +1,121 @@
+package dev.isorun.internal.runner.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.config.Rule;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.discovery.ScannedClass;
+import dev.isorun.internal.runner.select.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The overrides and configs of a request: which tests each takes, and the settings that result. */
+final class Rules {
+  private record Ready(Rule rule, Selector selector) {}
+
+  private final PlanRequest request;
+  private final List<Ready> overrides;
+  private final List<Ready> configs;
+
+  Rules(PlanRequest request) {
+    this.request = request;
+    this.overrides = ready(request.overrides());
+    this.configs = ready(request.configs());
+    List<String> known = request.configs().stream().map(r -> requireNonNull(r.name())).toList();
+    for (String name : request.onlyConfigs()) {
+      if (!known.contains(name)) {
+        throw new UsageException(
+            "no config '%s' (%s)"
+                .formatted(
+                    name,
+                    known.isEmpty()
+                        ? "isorun.toml has no [[config]]"
+                        : "known: " + String.join(", ", known)));
+      }
+    }
+  }
+
+  private static List<Ready> ready(List<Rule> rules) {
+    return rules.stream().map(rule -> new Ready(rule, new Selector(rule.selection()))).toList();
+  }
+
+  Stream<String> tagExpressions() {
+    return Stream.concat(overrides.stream(), configs.stream())
+        .flatMap(ready -> ready.selector().tagExpressions().stream());
+  }
+
+  /** The configs to plan, with null for the tests that none takes. */
+  List<@Nullable String> configNames() {
+    List<@Nullable String> names = new ArrayList<>(new LinkedHashSet<>(request.onlyConfigs()));
+    if (names.isEmpty()) {
+      names.add(null);
+      configs.forEach(config -> names.add(config.rule().name()));
+    }
+    return names;
+  }
+
+  /** Whether the test runs in the place's config; with none, whether no config takes it. */
+  boolean belongs(ScannedClass.Found found, boolean broken, Place place) {
+    return place.config() == null
+        ? configs.stream().noneMatch(config -> takes(config, found, broken, place))
+        : takes(config(place), found, broken, place);
+  }
+
+  boolean mayBelong(String className, Place place) {
+    return place.config() == null || mayTake(config(place), className, place);
+  }
+
+  Settings settingsOf(ScannedClass.Found found, Place place) {
+    return settings(override -> takes(override, found, false, place), place);
+  }
+
+  /** The settings to discover a class with, before its tests are known. */
+  Settings settingsOfClass(String className, Place place) {
+    return settings(override -> mayTake(override, className, place), place);
+  }
+
+  /** A program's own settings stand where a config's would. */
+  Settings settingsOf(Program program, ScannedClass.Found found, Place place) {
+    Place uncelled = new Place(place.module(), null, Collections.emptySortedMap());
+    return settingsOf(found, uncelled).then(program.settings()).then(Settings.ofEnv(place.cell()));
+  }
+
+  /** Patterns in the config file that no planned test matched. */
+  List<String> unusedPatterns() {
+    return Stream.concat(overrides.stream(), configs.stream())
+        .flatMap(ready -> ready.selector().filter.unused().stream())
+        .toList();
+  }
+
+  private Settings settings(Predicate<Ready> applies, Place place) {
+    Settings settings = request.settings();
+    for (Ready override : overrides) {
+      settings = applies.test(override) ? settings.then(override.rule().settings()) : settings;
+    }
+    settings = place.config() == null ? settings : settings.then(config(place).rule().settings());
+    return place.cell().isEmpty() ? settings : settings.then(Settings.ofEnv(place.cell()));
+  }
+
+  private Ready config(Place place) {
+    return configs.stream()
+        .filter(config -> Objects.equals(config.rule().name(), place.config()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static boolean takes(Ready rule, ScannedClass.Found found, boolean broken, Place place) {
+    return !rule.selector().select(found, broken, place).isEmpty();
+  }
+
+  private static boolean mayTake(Ready rule, String className, Place place) {
+    return rule.selector().takesModule(place) && rule.selector().filter.mayMatchClass(className);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.isorun.internal.runner.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.discovery.ScannedClass;
+import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.TestFilter;
+import java.util.Collections;
+import java.util.List;
+
+/** A {@link Selection} that is ready to be asked. */
+final class Selector {
+  final TestFilter filter;
+  private final Selection selection;
+
+  Selector(Selection selection) {
+    this.selection = selection;
+    this.filter = new TestFilter(selection.tests(), selection.excludes());
+  }
+
+  List<String> tagExpressions() {
+    return selection.tags();
+  }
+
+  boolean takesModule(Place place) {
+    return selection.modules().isEmpty()
+        || selection.modules().stream().anyMatch(place::isInModule);
+  }
+
+  /** As {@link TestFilter#select}. A broken class has no tags to be left out by. */
+  List<List<Integer>> select(ScannedClass.Found found, boolean broken, Place place) {
+    if (!takesModule(place)) {
+      return List.of();
+    }
+    if (broken) {
+      filter.select(found.test(), place);
+      return filter.mayMatchClass(requireNonNull(found.test().className()))
+          ? List.of(List.of())
+          : List.of();
+    }
+    List<List<Integer>> parts = filter.select(found.test(), place);
+    boolean tagged =
+        selection.tags().isEmpty() || !Collections.disjoint(selection.tags(), found.tagMatches());
+    return tagged ? parts : List.of();
+  }
+}

@@ -1,0 +1,107 @@
+package dev.isorun.internal.runner.plan;
+
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.support.Digest;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The {@code index}th of {@code count} parts of a plan, counted from 1. */
+public record Shard(int index, int count) {
+  private static final Pattern FORM = Pattern.compile("(\\d{1,5})/(\\d{1,5})");
+
+  /** Every fork has to start a JVM, whatever its tests take. */
+  private static final long FORK_MS = 300;
+
+  public static Shard parse(String text) {
+    Matcher parts = FORM.matcher(text.strip());
+    if (parts.matches()) {
+      Shard shard = new Shard(Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)));
+      if (shard.index >= 1 && shard.index <= shard.count) {
+        return shard;
+      }
+    }
+    throw new UsageException(
+        "'" + text + "' is not a shard: write I/N with I from 1 to N, as in 2/4");
+  }
+
+  /**
+   * This shard's forks. The longest go first, each to the shard that has least, so all machines
+   * come to the same split.
+   *
+   * @param durations by id; what is not in it counts as the average
+   */
+  public Plan of(Plan plan, Map<String, Long> durations) {
+    long average = (long) durations.values().stream().mapToLong(ms -> ms).average().orElse(1);
+    List<PlannedFork> forks = plan.forks();
+    long[] weights = new long[forks.size()];
+    for (int i = 0; i < weights.length; i++) {
+      weights[i] =
+          FORK_MS
+              + forks.get(i).ids().stream()
+                  .mapToLong(id -> durations.getOrDefault(id, average))
+                  .sum();
+    }
+    int[] owners = owners(weights, count);
+    List<PlannedFork> own =
+        IntStream.range(0, owners.length)
+            .filter(i -> owners[i] == index)
+            .mapToObj(forks::get)
+            .toList();
+    // Shards that were balanced by different durations do not add up to the plan.
+    String hash = new Digest().add(plan.hash()).add(Arrays.toString(owners)).hex();
+    return new Plan(own, index == 1 ? plan.broken() : List.of(), hash);
+  }
+
+  static int[] owners(long[] weights, int count) {
+    record Load(long weight, int shard) {}
+    PriorityQueue<Load> loads =
+        new PriorityQueue<>(Comparator.comparingLong(Load::weight).thenComparingInt(Load::shard));
+    IntStream.rangeClosed(1, count).forEach(shard -> loads.add(new Load(0, shard)));
+    int[] owners = new int[weights.length];
+    IntStream.range(0, weights.length)
+        .boxed()
+        .sorted(Comparator.comparingLong(i -> -weights[i]))
+        .forEach(
+            i -> {
+              Load least = loads.remove();
+              owners[i] = least.shard();
+              loads.add(new Load(least.weight() + weights[i], least.shard()));
+            });
+    return owners;
+  }
+
+  /** The time of each test in earlier results, with its invocations and its share of set-up. */
+  public static Map<String, Long> durations(Results results) {
+    long[] setUpShare =
+        results.forks().stream()
+            .mapToLong(
+                fork -> Math.max(0, fork.setUpMs() - FORK_MS) / Math.max(1, fork.order().size()))
+            .toArray();
+    Map<String, Long> durations = new HashMap<>();
+    results.forEachTest(
+        test -> {
+          Integer fork = test.fork();
+          long ms =
+              test.durationMs() + (fork != null && fork < setUpShare.length ? setUpShare[fork] : 0);
+          durations.merge(test.id(), ms, Long::sum);
+          String method = test.id().replaceFirst("(?<!\\\\)(\\[\\d+])+(?=$|[@{])", "");
+          if (!method.equals(test.id())) {
+            durations.merge(method, ms, Long::sum);
+          }
+        });
+    return durations;
+  }
+
+  @Override
+  public String toString() {
+    return index + "/" + count;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.isorun.internal.runner.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.Environment;
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.select.Place;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to run tests: a module in a config and cell, with all its layers of settings merged but
+ * the build's.
+ */
+public record Variant(TestModule module, Place place, Settings settings) {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+
+  public Duration timeout() {
+    return requireNonNullElse(
+        settings.timeout(), requireNonNullElse(module.timeout(), DEFAULT_TIMEOUT));
+  }
+
+  public Isolation isolation() {
+    return requireNonNullElse(
+        settings.isolation(), module.forkPerClass() ? Isolation.CLASS : Isolation.METHOD);
+  }
+
+  public int retries() {
+    return requireNonNullElse(settings.retries(), 0);
+  }
+
+  /** What isorun sets or unsets, but for the slot. */
+  public Map<String, @Nullable String> env() {
+    Map<String, @Nullable String> env = new TreeMap<>(module.env());
+    env.putAll(settings.env());
+    return env;
+  }
+
+  /** The build's, then the user's; placeholders are still in them. */
+  public List<String> jvmArgs() {
+    return Stream.concat(module.jvmArgs().stream(), settings.jvmArgs().stream()).toList();
+  }
+
+  /** The JVM for a fork in this slot. */
+  public Jvm jvm(int slot) {
+    Map<String, @Nullable String> variables = new TreeMap<>();
+    env().forEach((name, value) -> variables.put(name, value == null ? null : fill(value, slot)));
+    variables.put("ISORUN_SLOT", Integer.toString(slot));
+    Path directory = Path.of(fill(module.workingDirectory().toString(), slot));
+    return new Jvm(
+        requireNonNullElse(settings.jdk(), requireNonNullElse(module.jdk(), Jdk.current())),
+        fill(requireNonNullElse(settings.wrapper(), List.of()), slot),
+        fill(jvmArgs(), slot),
+        module.classPath(),
+        buildProperties(slot),
+        module.junitParameters(),
+        new Environment(directory, variables, Boolean.TRUE.equals(settings.clearEnv())));
+  }
+
+  /** These are set after the JVM has read the user's {@code -D}, which has to win. */
+  private Map<String, String> buildProperties(int slot) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    module.systemProperties().forEach((name, value) -> properties.put(name, fill(value, slot)));
+    for (String arg : settings.jvmArgs()) {
+      if (arg.startsWith("-D")) {
+        properties.remove(arg.substring(2).split("=", 2)[0]);
+      }
+    }
+    return properties;
+  }
+
+  public static List<String> fill(List<String> texts, int slot) {
+    return texts.stream().map(text -> fill(text, slot)).toList();
+  }
+
+  private static String fill(String text, int slot) {
+    String number = Integer.toString(slot);
+    return text.replace("${isorun.slot}", number).replace("${surefire.forkNumber}", number);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.fork.Fork;
+import dev.isorun.internal.fork.ForkFiles;
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.ProgramFork;
+import dev.isorun.internal.fork.Startup;
+import dev.isorun.internal.fork.TestFork;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Starts one planned fork, of tests or of a program, and waits for it. */
+public final class ForkRunner {
+  private ForkRunner() {}
+
+  /** How a fork went, the JVM it had, and the files that were kept of it. */
+  public record Ended(TestFork.Report report, Jvm jvm, List<Path> files) {}
+
+  /**
+   * Runs it on the calling thread.
+   *
+   * @param maxFailures after so many, it leaves the rest of its tests
+   */
+  public static Ended run(
+      Session session, PlannedFork fork, int slot, int maxFailures, TestFork.Listener listener) {
+    Jvm jvm = fork.variant().jvm(slot);
+    try {
+      // Surefire makes it too, and it may be named for the slot.
+      jvm.environment().directory().toFile().mkdirs();
+      ForkFiles files = session.files("fork");
+      Program program = fork.program();
+      TestFork.Report report =
+          program == null
+              ? new TestFork(jvm, fork.batches(), fork.variant().timeout(), maxFailures)
+                  .run(session.host(), session.startups().of(jvm), files, listener)
+              : ProgramFork.await(
+                  start(session, program, jvm, slot, files),
+                  fork.targets().get(0).test(),
+                  files,
+                  fork.variant().timeout(),
+                  listener);
+      return new Ended(report, jvm, files.tidy());
+    } catch (IOException e) {
+      throw IoErrors.cannot("run a fork in " + session.directory(), e);
+    }
+  }
+
+  private static Fork start(Session session, Program program, Jvm jvm, int slot, ForkFiles files)
+      throws IOException {
+    List<String> words = Variant.fill(program.command(), slot);
+    String mainClass = program.mainClass();
+    if (mainClass != null) {
+      Startup startup = session.startups().of(jvm);
+      return ProgramFork.startMain(session.host(), jvm, startup, files, mainClass, words);
+    }
+    List<String> command = Stream.concat(jvm.wrapper().stream(), words.stream()).toList();
+    return session.host().start(command, jvm.environment(), files);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.fork.IndexedId;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A fork to run, or what is left of one.
+ *
+ * @param attempt 0 for the first try
+ * @param retried the tests, by the worker's ids, that this attempt is for
+ */
+record Job(PlannedFork fork, int attempt, Set<String> retried) {
+  static Job first(PlannedFork fork) {
+    return new Job(fork, 0, Set.of());
+  }
+
+  boolean mayBeRetried() {
+    return attempt < fork.variant().retries();
+  }
+
+  /** The forks for the tests that this one did not get to. */
+  List<Job> continuations(List<Target> remaining) {
+    if (remaining.isEmpty()) {
+      return List.of();
+    }
+    List<List<Target>> parts =
+        fork.variant().isolation() == Isolation.INVOCATION
+            ? remaining.stream().map(List::of).toList()
+            : List.of(remaining);
+    return parts.stream().map(part -> new Job(fork.with(part), attempt, retried)).toList();
+  }
+
+  /**
+   * A new JVM for each failed test; for a class that stays together, one for the whole of it.
+   *
+   * @param whole the planned fork that this job is, or is a part of
+   */
+  List<Job> retries(PlannedFork whole, Collection<TestInfo> failed) {
+    Map<String, Target> byId = new HashMap<>();
+    whole.targets().forEach(target -> byId.put(target.test().id(), target));
+    Map<List<Target>, Set<String>> forks = new LinkedHashMap<>();
+    for (TestInfo test : failed) {
+      forks
+          .computeIfAbsent(targetsFor(whole, test, byId), targets -> new HashSet<>())
+          .add(test.id());
+    }
+    forks.remove(List.<Target>of());
+    List<Job> jobs = new ArrayList<>();
+    forks.forEach((targets, ids) -> jobs.add(new Job(whole.with(targets), attempt + 1, ids)));
+    return jobs;
+  }
+
+  private static List<Target> targetsFor(
+      PlannedFork whole, TestInfo test, Map<String, Target> byId) {
+    IndexedId id = IndexedId.parse(test.id());
+    Target target = id.findIn(byId);
+    String owner = target == null ? test.className() : target.scanClass();
+    if (target == null || whole.together().contains(owner)) {
+      return whole.targets().stream().filter(other -> other.scanClass().equals(owner)).toList();
+    }
+    int depth = IndexedId.parse(target.test().id()).indices().size();
+    List<Integer> indices = id.indices().subList(depth, id.indices().size());
+    return List.of(target.within(indices.isEmpty() ? null : Window.exactly(indices)));
+  }
+}

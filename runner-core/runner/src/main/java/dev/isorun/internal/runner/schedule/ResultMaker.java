@@ -1,0 +1,217 @@
+package dev.isorun.internal.runner.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.Output;
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.TestOutcome;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.Outcome;
+import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.select.Place;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Makes results from outcomes: whole ids, output as text, secrets masked. Thread-safe. */
+public final class ResultMaker {
+  private static final long OUTPUT_BUDGET = 256L << 20;
+  private static final int KEPT_OVER_BUDGET = 1024;
+
+  private final Path root;
+  private final List<String> reproArgs;
+  private final AtomicLong outputChars = new AtomicLong();
+  private final Secrets inherited = Secrets.of(System.getenv(), List.of());
+
+  /** {@code reproArgs} tell {@code isorun repro} where the results are. */
+  public ResultMaker(Path root, List<String> reproArgs) {
+    this.root = root;
+    this.reproArgs = reproArgs;
+  }
+
+  /** The result of a test that ran in fork number {@code fork}. */
+  public TestResult of(Variant variant, TestOutcome outcome, long pid, int fork) {
+    Verdict verdict = outcome.verdict();
+    int keep =
+        verdict.isFailure() || outputChars.get() < OUTPUT_BUDGET
+            ? Output.KEPT_BYTES
+            : KEPT_OVER_BUDGET;
+    UnaryOperator<String> clean = cleaner(variant);
+    String stdout = clean.apply(outcome.stdout().read(keep));
+    String stderr = clean.apply(outcome.stderr().read(keep));
+    outputChars.addAndGet(stdout.length() + stderr.length());
+    Outcome fields =
+        new Outcome(
+            status(verdict),
+            outcome.durationMs(),
+            verdict.message() == null ? null : clean.apply(verdict.message()),
+            verdict.trace() == null ? null : clean.apply(verdict.trace()),
+            outcome.warnings().stream().map(clean).toList(),
+            verdict.exitCode(),
+            verdict.signal(),
+            pid,
+            fork,
+            stdout,
+            stderr);
+    return result(variant, outcome.test(), fields, clean);
+  }
+
+  /** The result of a test that has had no fork. */
+  public TestResult of(Variant variant, TestInfo test, Verdict verdict) {
+    UnaryOperator<String> clean = cleaner(variant);
+    Outcome fields =
+        new Outcome(
+            status(verdict),
+            0,
+            verdict.message() == null ? null : clean.apply(verdict.message()),
+            verdict.trace() == null ? null : clean.apply(verdict.trace()),
+            List.of(),
+            verdict.exitCode(),
+            verdict.signal(),
+            null,
+            null,
+            "",
+            "");
+    return result(variant, test, fields, clean);
+  }
+
+  private TestResult result(
+      Variant variant, TestInfo test, Outcome o, UnaryOperator<String> clean) {
+    Place place = variant.place();
+    String id = id(variant, test.id());
+    List<String> repro = new ArrayList<>(List.of("isorun", "repro", id));
+    repro.addAll(reproArgs);
+    return new TestResult(
+        id,
+        test.uniqueId() == null ? null : clean.apply(test.uniqueId()),
+        place.module(),
+        test.className(),
+        test.methodName() == null ? null : wellFormed(test.methodName()),
+        clean.apply(test.displayName()),
+        place.config(),
+        place.cell().isEmpty() ? null : Secrets.maskEnv(place.cell()),
+        Secrets.maskEnv(variant.env()),
+        o.status(),
+        o.durationMs(),
+        o.message(),
+        o.stackTrace(),
+        o.warnings(),
+        o.exitCode(),
+        o.signal(),
+        o.pid(),
+        o.fork(),
+        o.stdout(),
+        o.stderr(),
+        List.of(),
+        List.of(),
+        ShellWords.join(repro));
+  }
+
+  /** The id in results of what a worker calls {@code testId}. */
+  public static String id(Variant variant, String testId) {
+    return wellFormed(variant.place().id(testId));
+  }
+
+  /** The record of a fork that has ended. */
+  ForkRecord fork(
+      Variant variant, ForkRunner.Ended ended, int slot, long startMs, List<String> order) {
+    long durationMs = ended.report().exit().durationMs();
+    return fork(
+        variant,
+        ended.jvm(),
+        slot,
+        startMs,
+        Math.max(0, durationMs - ended.report().testMs()),
+        durationMs,
+        order,
+        ended.files().stream().map(this::relative).toList());
+  }
+
+  /** The record of a fork that is only planned. */
+  public ForkRecord fork(PlannedFork fork) {
+    return fork(fork.variant(), fork.variant().jvm(1), 1, 0, 0, 0, fork.ids(), List.of());
+  }
+
+  private ForkRecord fork(
+      Variant variant,
+      Jvm jvm,
+      int slot,
+      long startMs,
+      long setUpMs,
+      long durationMs,
+      List<String> order,
+      List<String> files) {
+    Map<String, String> inheritedOptions = new LinkedHashMap<>();
+    Secrets.maskEnv(jvm.environment().javaOptions())
+        .forEach((name, value) -> inheritedOptions.put(name, requireNonNull(value)));
+    inheritedOptions.keySet().removeAll(variant.env().keySet());
+    return new ForkRecord(
+        jvm.jdk().java().toString(),
+        Secrets.maskArgs(jvm.args()),
+        relative(jvm.environment().directory()),
+        slot,
+        startMs,
+        setUpMs,
+        durationMs,
+        order,
+        files,
+        jvm.environment().clear(),
+        variant.timeout().toMillis(),
+        inheritedOptions);
+  }
+
+  private String relative(Path path) {
+    if (path.equals(root)) {
+      return ".";
+    }
+    return (path.startsWith(root) ? root.relativize(path) : path).toString();
+  }
+
+  private UnaryOperator<String> cleaner(Variant variant) {
+    Map<String, @Nullable String> named = new HashMap<>(variant.module().systemProperties());
+    named.putAll(variant.env());
+    Secrets own = Secrets.of(named, variant.jvmArgs());
+    return text -> text.isEmpty() ? text : wellFormed(inherited.scrub(own.scrub(text)));
+  }
+
+  /** A lone surrogate is no Unicode, and strict JSON parsers refuse even its escape. */
+  private static String wellFormed(String text) {
+    StringBuilder fixed = null;
+    for (int i = 0; i < text.length(); ) {
+      int c = text.codePointAt(i);
+      if (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE) {
+        fixed = fixed == null ? new StringBuilder().append(text, 0, i) : fixed;
+        fixed.append("\\u").append(HexFormat.of().withUpperCase().toHexDigits((char) c));
+      } else if (fixed != null) {
+        fixed.appendCodePoint(c);
+      }
+      i += Character.charCount(c);
+    }
+    return fixed == null ? text : fixed.toString();
+  }
+
+  private static Status status(Verdict verdict) {
+    return switch (verdict.kind()) {
+      case PASSED -> Status.PASSED;
+      case FAILED -> Status.FAILED;
+      case CRASHED -> Status.CRASHED;
+      case TIMED_OUT -> Status.TIMED_OUT;
+      case SKIPPED -> Status.SKIPPED;
+      case NOT_RUN -> Status.NOT_RUN;
+    };
+  }
+}

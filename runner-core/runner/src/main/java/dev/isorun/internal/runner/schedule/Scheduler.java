@@ -1,0 +1,174 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.fork.Exit;
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.report.Reporter;
+import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.Parallel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan's forks, one thread to a slot, until all are done or the run has to end. */
+public final class Scheduler {
+  private final Session session;
+  private final Policy policy;
+  private final ResultMaker maker;
+  private final Recorder recorder;
+  private final AtomicInteger forkIndex = new AtomicInteger();
+  private final long startedAt;
+  private volatile boolean outOfTime;
+
+  /** {@code startedAt} is the run's {@link System#nanoTime}, from which its time counts. */
+  public Scheduler(
+      Session session,
+      Policy policy,
+      ResultMaker maker,
+      Journal journal,
+      List<Reporter> reporters,
+      long startedAt) {
+    this.session = session;
+    this.policy = policy;
+    this.maker = maker;
+    this.recorder = new Recorder(journal, reporters, policy.repeat() > 1);
+    this.startedAt = startedAt;
+  }
+
+  /** Gives every test of the plan a result, if only {@code notRun}, also when it throws. */
+  public void run(Plan plan, History history) {
+    for (Plan.Broken broken : plan.broken()) {
+      recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
+    }
+    stopAtFailureLimit();
+    JobQueue queue = new JobQueue(history.longestFirst(plan.forks()), policy.repeat());
+    CompletableFuture<Void> deadline = startDeadline();
+    try {
+      Parallel.onThreads(
+          policy.jobs(),
+          slot -> work(slot, queue, history),
+          () -> {
+            session.host().cancel();
+            queue.close();
+          });
+    } catch (RuntimeException e) {
+      try {
+        queue.left().forEach(job -> recordNotRun(job, "the run could not go on"));
+      } catch (SetupException full) {
+        e.addSuppressed(full);
+      }
+      throw e;
+    } finally {
+      deadline.cancel(false);
+    }
+    queue.left().forEach(job -> recordNotRun(job, whyNotRun()));
+    if (!queue.left().isEmpty() && !session.host().isStopping()) {
+      throw new SetupException("every slot is held by a process that cannot be ended");
+    }
+  }
+
+  /** Whether {@code --max-time} ended the run. */
+  public boolean ranOutOfTime() {
+    return outOfTime;
+  }
+
+  private CompletableFuture<Void> startDeadline() {
+    Duration limit = policy.maxTime();
+    if (limit == null) {
+      return new CompletableFuture<>();
+    }
+    return CompletableFuture.runAsync(
+        () -> {
+          outOfTime = true;
+          session.host().cancel();
+        },
+        CompletableFuture.delayedExecutor(limit.toMillis() - elapsedMs(), TimeUnit.MILLISECONDS));
+  }
+
+  private void work(int slot, JobQueue queue, History history) {
+    for (JobQueue.Entry entry = next(queue); entry != null; entry = next(queue)) {
+      if (!runJob(entry, slot, queue, history)) {
+        session.log().warn("slot " + slot + " is retired: one of its processes cannot be ended");
+        return;
+      }
+    }
+  }
+
+  private JobQueue.@Nullable Entry next(JobQueue queue) {
+    if (session.host().isStopping()) {
+      queue.close();
+    }
+    return queue.take();
+  }
+
+  /** Returns whether the slot can be used again. */
+  private boolean runJob(JobQueue.Entry entry, int slot, JobQueue queue, History history) {
+    Job job = entry.job();
+    int index = forkIndex.getAndIncrement();
+    long startMs = elapsedMs();
+    JobListener listener = new JobListener(job, index, recorder, maker, this::stopAtFailureLimit);
+    int allowedFailures =
+        job.mayBeRetried()
+            ? Integer.MAX_VALUE
+            : Math.max(1, policy.maxFailures() - recorder.failures());
+    List<Job> followUps = List.of(job);
+    ForkRunner.Ended ended;
+    try {
+      ended = ForkRunner.run(session, job.fork(), slot, allowedFailures, listener);
+      followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
+      if (!listener.failed.isEmpty()) {
+        followUps.addAll(job.retries(entry.planned(), listener.failed.values()));
+      }
+    } finally {
+      if (session.host().isStopping() || followUps.contains(job)) {
+        queue.close();
+      }
+      queue.finish(entry, followUps);
+    }
+    ForkRecord record = maker.fork(job.fork().variant(), ended, slot, startMs, listener.order);
+    recorder.record(index, record, queue.done(), queue.total());
+    if (job.fork() == entry.planned() && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
+      history.record(job.fork(), record.durationMs());
+    }
+    return ended.report().exit().survivors().isEmpty();
+  }
+
+  private void stopAtFailureLimit() {
+    if (recorder.failures() >= policy.maxFailures()) {
+      session.host().stop();
+    }
+  }
+
+  private String whyNotRun() {
+    if (outOfTime) {
+      return "the run reached --max-time";
+    }
+    return session.host().isCancelled()
+        ? "the run was interrupted"
+        : "the run ended after a failure";
+  }
+
+  private void recordNotRun(Job job, String reason) {
+    Variant variant = job.fork().variant();
+    for (Target target : job.fork().targets()) {
+      TestInfo test = target.asked();
+      if (job.attempt() == 0 && !recorder.has(ResultMaker.id(variant, test.id()))) {
+        recorder.record(maker.of(variant, test, Verdict.of(Verdict.Kind.NOT_RUN, reason)), false);
+      }
+    }
+  }
+
+  private long elapsedMs() {
+    return (System.nanoTime() - startedAt) / 1_000_000;
+  }
+}

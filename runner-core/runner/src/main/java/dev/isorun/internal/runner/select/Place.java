@@ -1,0 +1,43 @@
+package dev.isorun.internal.runner.select;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.worker.TestName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a test runs: the parts of its id that a worker does not know of.
+ *
+ * @param cell a null value is unset
+ */
+public record Place(
+    @Nullable String module, @Nullable String config, SortedMap<String, @Nullable String> cell) {
+
+  /** The whole id of what a worker calls {@code testId}. */
+  public String id(String testId) {
+    return (module == null ? "" : TestName.escape(module, "") + "::")
+        + testId
+        + (config == null ? "" : "@" + TestName.escape(config, ","))
+        + (cell.isEmpty() ? "" : "{" + String.join(",", axes()) + "}");
+  }
+
+  List<String> axes() {
+    List<String> axes = new ArrayList<>();
+    cell.forEach(
+        (name, value) -> {
+          String shown = value == null ? "<unset>" : TestName.escape(value, ",=<");
+          axes.add(TestName.escape(name, ",=") + "=" + shown);
+        });
+    return axes;
+  }
+
+  /** A directory stands for all its executions and tasks; {@code .} is the root. */
+  public boolean isInModule(String name) {
+    String wanted = name.replaceFirst("^\\./(?=.)", "").replaceFirst("(?<=.)/$", "");
+    String own = requireNonNullElse(module, ".");
+    return own.equals(wanted) || own.startsWith(wanted + ":");
+  }
+}

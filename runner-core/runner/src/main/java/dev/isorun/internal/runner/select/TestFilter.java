@@ -1,0 +1,113 @@
+package dev.isorun.internal.runner.select;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.UsageException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Patterns that include and exclude, each of which may be a list with commas and {@code !}. */
+public final class TestFilter {
+  private final List<TestPattern> includes = new ArrayList<>();
+  private final List<TestPattern> excludes = new ArrayList<>();
+
+  /** Spares a long list of ids, as {@code rerun} gives, from being tried on every test. */
+  private final Map<String, List<TestPattern>> includesByClass = new ConcurrentHashMap<>();
+
+  private final Set<String> used = ConcurrentHashMap.newKeySet();
+
+  /** With no pattern to include, all is included. */
+  public TestFilter(List<String> included, List<String> excluded) {
+    included.forEach(list -> add(list, includes, excludes));
+    excluded.forEach(list -> add(list, excludes, includes));
+  }
+
+  private static void add(String list, List<TestPattern> plain, List<TestPattern> negated) {
+    if (list.startsWith(PatternParser.EXACT)) {
+      plain.add(PatternParser.parse(list));
+      return;
+    }
+    for (String part : PatternParser.split(list, ',')) {
+      String text = part.strip();
+      if (text.startsWith("!")) {
+        negated.add(PatternParser.parse(text.substring(1).strip()));
+      } else if (!text.isEmpty()) {
+        plain.add(PatternParser.parse(text));
+      }
+    }
+  }
+
+  /** A pattern for just this id: it has no wildcards, and what it leaves out the test must lack. */
+  public static String exactly(String id) {
+    return PatternParser.EXACT + id;
+  }
+
+  /** Whether a pattern names this class, rather than just leaving the class open. */
+  public boolean namesClass(String className) {
+    return includesFor(className).stream().anyMatch(pattern -> pattern.classes() != null);
+  }
+
+  public boolean mayMatchClass(String className) {
+    return (includes.isEmpty() || !includesFor(className).isEmpty())
+        && excludes.stream().noneMatch(p -> p.takesWholeClasses() && p.matchesClass(className));
+  }
+
+  /** The way Surefire reads a build's patterns: the class itself must match, not its outer one. */
+  public boolean matchesClassFile(String className) {
+    return mayMatchClass(className)
+        && (includes.isEmpty() || includes.stream().anyMatch(p -> p.matchesClass(className)));
+  }
+
+  /** For a build's patterns, once a class is in: only those with a method have more to say. */
+  public boolean allowsMethod(TestInfo test, String scanClass, Place place) {
+    TestInfo inOuter =
+        new TestInfo(test.id(), test.uniqueId(), scanClass, test.methodName(), test.displayName());
+    return (includes.isEmpty()
+            || includesFor(scanClass).stream().anyMatch(p -> p.match(inOuter, place) != null))
+        && excludes.stream().noneMatch(p -> p.methods() != null && p.match(inOuter, place) != null);
+  }
+
+  /**
+   * What is selected of a test: nothing, one empty list for all of it, or else the indices of each
+   * invocation that was asked for.
+   */
+  public List<List<Integer>> select(TestInfo test, Place place) {
+    Set<List<Integer>> parts = new LinkedHashSet<>();
+    for (TestPattern pattern : includesFor(requireNonNullElse(test.className(), test.id()))) {
+      List<Integer> indices = pattern.match(test, place);
+      if (indices != null) {
+        used.add(pattern.text());
+        parts.add(indices);
+      }
+    }
+    for (TestPattern pattern : excludes) {
+      List<Integer> indices = pattern.match(test, place);
+      if (indices != null && !indices.isEmpty()) {
+        throw new UsageException(
+            "cannot exclude the single invocation '%s': exclude its method, or select the others"
+                .formatted(pattern.text()));
+      }
+      if (indices != null) {
+        return List.of();
+      }
+    }
+    return includes.isEmpty() || parts.contains(List.<Integer>of())
+        ? List.of(List.of())
+        : List.copyOf(parts);
+  }
+
+  /** The including patterns that {@link #select} has not yet seen match. */
+  public List<String> unused() {
+    return includes.stream().map(TestPattern::text).filter(text -> !used.contains(text)).toList();
+  }
+
+  private List<TestPattern> includesFor(String className) {
+    return includesByClass.computeIfAbsent(
+        className, name -> includes.stream().filter(p -> p.mayMatchClass(name)).toList());
+  }
+}

@@ -1,0 +1,107 @@
+package dev.isorun.internal.runner.select;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.IndexedId;
+import dev.isorun.internal.fork.TestInfo;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of Surefire's {@code -Dtest} patterns, or an id with any of its parts left out. A null part
+ * takes everything.
+ *
+ * @param exact whether a module, types, config or cell that is left out must be absent
+ * @param classes matches a class's path without {@code .class}
+ * @param enclosing matches the top-level class of what {@code classes} matches, where that differs
+ * @param uniqueId set instead of a class and method, for a test that has neither
+ * @param cell the axes that a cell must have, as they are written in an id
+ */
+public record TestPattern(
+    String text,
+    boolean exact,
+    @Nullable String module,
+    @Nullable Pattern classes,
+    @Nullable Pattern enclosing,
+    @Nullable Pattern methods,
+    @Nullable String types,
+    @Nullable String uniqueId,
+    List<Integer> indices,
+    @Nullable String config,
+    List<String> cell) {
+
+  /** Whether the class may hold a test that this selects. */
+  public boolean mayMatchClass(String className) {
+    return matchesClassOrOuter(className)
+        || (enclosing != null && enclosing.matcher(className.replace('.', '/')).matches());
+  }
+
+  /** Whether it takes every test of the classes that it matches. */
+  boolean takesWholeClasses() {
+    return module == null
+        && methods == null
+        && uniqueId == null
+        && indices.isEmpty()
+        && config == null
+        && cell.isEmpty();
+  }
+
+  boolean matchesClass(String className) {
+    return classes == null || classes.matcher(className.replace('.', '/')).matches();
+  }
+
+  private boolean matchesClassOrOuter(String className) {
+    int nested = className.lastIndexOf('$');
+    return matchesClass(className)
+        || (nested > 0 && matchesClassOrOuter(className.substring(0, nested)));
+  }
+
+  /**
+   * Null if it does not select the test. Otherwise the indices of the invocation that it asks for
+   * beneath the test, which are empty for all of it.
+   */
+  @Nullable List<Integer> match(TestInfo test, Place place) {
+    if ((module != null && !place.isInModule(module))
+        || (config != null && !config.equals(place.config()))
+        || !place.axes().containsAll(cell)
+        || !matchesName(test)
+        || (exact && !isExactly(test, place))) {
+      return null;
+    }
+    List<Integer> own = IndexedId.parse(test.id()).indices();
+    int shared = Math.min(own.size(), indices.size());
+    return own.subList(0, shared).equals(indices.subList(0, shared))
+        ? indices.subList(shared, indices.size())
+        : null;
+  }
+
+  private boolean isExactly(TestInfo test, Place place) {
+    // A class stands for all its tests: its id is that of a class that could not be loaded.
+    String base = IndexedId.parse(test.id()).base();
+    boolean wholeClass = methods == null && uniqueId == null;
+    return Objects.equals(module, place.module())
+        && Objects.equals(config, place.config())
+        && cell.size() == place.cell().size()
+        && (wholeClass || text.equals(place.id(new IndexedId(base, indices).toString())));
+  }
+
+  private boolean matchesName(TestInfo test) {
+    if (uniqueId != null) {
+      return test.uniqueId() != null && test.uniqueId().startsWith(uniqueId);
+    }
+    String className = requireNonNullElse(test.className(), test.id());
+    if (methods == null) {
+      return matchesClassOrOuter(className);
+    }
+    if (test.methodName() == null
+        || !matchesClass(className)
+        || !methods.matcher(test.methodName()).matches()) {
+      return false;
+    }
+    String id = IndexedId.parse(test.id()).base();
+    boolean hasTypes = id.endsWith(")") && !id.endsWith("\\)");
+    return types == null || (types.isEmpty() ? !hasTypes : id.endsWith("(" + types + ")"));
+  }
+}

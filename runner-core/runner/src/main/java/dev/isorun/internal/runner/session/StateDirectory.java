@@ -1,0 +1,89 @@
+package dev.isorun.internal.runner.session;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.FileTrees;
+import dev.isorun.internal.fork.ForkHost;
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** {@code .isorun/}: the last results, a directory for each recent run, and caches. */
+public record StateDirectory(Path path) {
+  public static final String DEFAULT_NAME = ".isorun";
+
+  private static final int KEPT_RUNS = 10;
+  private static final Duration LEAST_AGE_TO_PRUNE = Duration.ofSeconds(10);
+  private static final Pattern RUN_NAME = Pattern.compile("\\d{13}-\\d+-\\p{XDigit}{16}");
+
+  /** Where each run leaves its results, replacing those of the one before. */
+  public Path results() {
+    return path.resolve("results.json");
+  }
+
+  /** The last run's results, or its journal if it was killed or is still going. */
+  public Path lastResults() {
+    long written = results().toFile().lastModified();
+    return runs().stream()
+        .map(run -> run.resolve(Journal.FILE_NAME))
+        .filter(journal -> journal.toFile().lastModified() > written)
+        .findFirst()
+        .or(() -> Optional.of(results()).filter(Files::exists))
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "no results in %s: run tests first, or name a results file or --state-dir"
+                        .formatted(path)));
+  }
+
+  /** Creates the directory, which keeps itself out of git. */
+  public void create() {
+    try {
+      Files.createDirectories(path.resolve("runs"));
+      Path ignore = path.resolve(".gitignore");
+      if (!Files.exists(ignore)) {
+        Files.writeString(ignore, "*\n");
+      }
+    } catch (IOException e) {
+      throw new SetupException(
+          "cannot create %s: %s. Name another place with --state-dir"
+              .formatted(path, IoErrors.reason(e)));
+    }
+  }
+
+  Path newRun() throws IOException {
+    create();
+    prune();
+    return Files.createDirectory(
+        path.resolve("runs").resolve(System.currentTimeMillis() + "-" + Digest.unique()));
+  }
+
+  private void prune() {
+    long newest = System.currentTimeMillis() - LEAST_AGE_TO_PRUNE.toMillis();
+    runs().stream()
+        .skip(KEPT_RUNS - 1)
+        .filter(run -> run.toFile().lastModified() < newest && !ForkHost.isInUse(run))
+        .forEach(FileTrees::delete);
+  }
+
+  /** Newest first. */
+  private List<Path> runs() {
+    Path runs = path.resolve("runs");
+    return Arrays.stream(requireNonNullElse(runs.toFile().list(), new String[0]))
+        .filter(RUN_NAME.asMatchPredicate())
+        .sorted(Comparator.reverseOrder())
+        .map(runs::resolve)
+        .toList();
+  }
+}
