@@ -146,7 +146,7 @@ final class HtmlData {
     int limit = (failed ? failing : others).limit(test);
     out.writeStartObject();
     out.writeStringField("id", test.id());
-    if (!test.displayName().equals(test.methodName() + "()")) {
+    if (!List.of(test.id(), test.methodName() + "()").contains(test.displayName())) {
       text("displayName", test.displayName(), 1000);
     }
     Map<String, @Nullable String> cell = test.cell();

@@ -69,7 +69,7 @@ function timelineView() {
   pages.show(forks);
   return {
     element: el('section', {}, pages.element, chart,
-        el('p', {class: 'quiet'}, 'The pale part of a fork is its time outside tests.'), details),
+        el('p', {class: 'quiet'}, 'The faded part of a fork is its time outside tests.'), details),
     open,
   };
 }
