@@ -45,7 +45,7 @@ public final class MarkdownReport {
   }
 
   /** Of bounded size, whatever the run. */
-  static String text(Results results, List<Finding> findings) {
+  public static String text(Results results, List<Finding> findings) {
     MarkdownReport report = new MarkdownReport(results);
     report.heading();
     report.section("Failures", Status.FAILURES, report::failure);
