@@ -1,0 +1,20 @@
+package dev.isorun.internal.transport.collective;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One library's half of a communicator. It sees only checked calls with a count above zero. */
+interface Backend extends AutoCloseable {
+  String name();
+
+  /** Why it cannot run this call, or null if it can. */
+  @Nullable String obstacle(Call call);
+
+  void run(Call call);
+
+  /** Runs calls so that none of their sends and receives waits for another. */
+  void runTogether(List<Call> calls);
+
+  @Override
+  void close();
+}

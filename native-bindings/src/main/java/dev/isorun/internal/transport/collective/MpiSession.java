@@ -1,0 +1,158 @@
+package dev.isorun.internal.transport.collective;
+
+import static dev.isorun.transport.TransportException.Status.INVALID_ARGUMENT;
+import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
+import static dev.isorun.transport.TransportException.Status.NOT_FOUND;
+
+import dev.isorun.internal.transport.ffi.Block;
+import dev.isorun.internal.transport.ffi.CValue;
+import dev.isorun.internal.transport.ffi.Environment;
+import dev.isorun.internal.transport.ffi.SignalGuard;
+import dev.isorun.transport.TransportException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** MPI's life in this process. It can start only once, so it lasts until the JVM ends. */
+public final class MpiSession {
+  @CValue("MPI_THREAD_MULTIPLE")
+  static final int THREAD_MULTIPLE = 3;
+
+  private static final String OVERRIDE = "ISORUN_MPI";
+  private static final String SRUN_SIZE = "SLURM_STEP_NUM_TASKS";
+  private static @Nullable MpiSession instance;
+
+  final MpiLibrary library;
+  private final AtomicInteger openCommunicators = new AtomicInteger();
+  private volatile boolean failing;
+  private volatile boolean finished;
+
+  private MpiSession(MpiLibrary library) {
+    this.library = library;
+    try (Block provided = Block.allocate(Integer.BYTES)) {
+      library.check(
+          "MPI_Init_thread",
+          SignalGuard.around(
+              () ->
+                  library
+                      .function("MPI_Init_thread")
+                      .call(0, 0, THREAD_MULTIPLE, provided.address())));
+    }
+    // The default handler ends the process. Communicators inherit this one from the world.
+    library.check(
+        "MPI_Comm_set_errhandler",
+        library
+            .function("MPI_Comm_set_errhandler")
+            .call(library.handle(MpiHandle.COMM_WORLD), library.handle(MpiHandle.ERRORS_RETURN)));
+    Thread.UncaughtExceptionHandler usual = Thread.currentThread().getUncaughtExceptionHandler();
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, failure) -> {
+              failing = true;
+              usual.uncaughtException(thread, failure);
+            });
+    Runtime.getRuntime().addShutdownHook(new Thread(MpiSession::finish, "mpi-finalize"));
+  }
+
+  static synchronized MpiSession get() {
+    if (instance == null) {
+      instance = new MpiSession(chooseLibrary());
+    }
+    if (instance.finished) {
+      throw new TransportException(
+          INVALID_USAGE, "MPI has been finalized, and cannot start again in this process");
+    }
+    instance.checkWorldSize();
+    return instance;
+  }
+
+  /**
+   * Finalizes MPI, as a shutdown hook does otherwise: for a process that ends by halting.
+   *
+   * <p>That waits for all ranks, so a rank that is failing, or has a communicator open, leaves
+   * without it. The launcher then ends the job instead of letting it hang.
+   */
+  public static synchronized void finish() {
+    MpiSession session = instance;
+    if (session != null
+        && !session.finished
+        && !session.failing
+        && session.openCommunicators.get() == 0) {
+      session.finished = true;
+      session.library.check("MPI_Finalize", session.library.function("MPI_Finalize").call());
+    }
+  }
+
+  /** The flavor whose launcher started this process, if one did. */
+  public static Optional<MpiFlavor> launchedBy() {
+    for (MpiFlavor flavor : MpiFlavor.values()) {
+      if (Environment.get(flavor.sizeVariable) != null) {
+        return Optional.of(flavor);
+      }
+    }
+    // srun --mpi=pmix
+    return Environment.get("PMIX_RANK") == null ? Optional.empty() : Optional.of(MpiFlavor.OPENMPI);
+  }
+
+  private static MpiLibrary chooseLibrary() {
+    String override = Environment.get(OVERRIDE);
+    if (override != null) {
+      return new MpiLibrary(
+          switch (override) {
+            case "openmpi" -> MpiFlavor.OPENMPI;
+            case "mpich" -> MpiFlavor.MPICH;
+            default ->
+                throw new TransportException(
+                    INVALID_ARGUMENT,
+                    OVERRIDE + ": no MPI '" + override + "' (known: openmpi, mpich)");
+          });
+    }
+    List<String> problems = new ArrayList<>();
+    for (MpiFlavor flavor : launchedBy().map(List::of).orElse(List.of(MpiFlavor.values()))) {
+      try {
+        return new MpiLibrary(flavor);
+      } catch (TransportException e) {
+        problems.add(e.getMessage());
+      }
+    }
+    throw new TransportException(NOT_FOUND, String.join("\n", problems));
+  }
+
+  /** Under another MPI's launcher, each process silently gets a world of its own. */
+  private void checkWorldSize() {
+    String launched =
+        Environment.get(launchedBy().map(flavor -> flavor.sizeVariable).orElse(SRUN_SIZE));
+    if (launched == null) {
+      launched = Environment.get(SRUN_SIZE);
+    }
+    int size = library.query("MPI_Comm_size", library.handle(MpiHandle.COMM_WORLD));
+    if (launched != null && size == 1 && !launched.equals("1")) {
+      throw new TransportException(
+          INVALID_USAGE,
+          "the launcher started %s ranks, but %s sees only this one. Use its own launcher (under srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH), or set %s."
+              .formatted(launched, library.flavor.label(), OVERRIDE));
+    }
+  }
+
+  /** A copy of the world, so that no two communicators' messages can mix. */
+  long openCommunicator() {
+    try (Block out = Block.allocate(Long.BYTES)) {
+      library.check(
+          "MPI_Comm_dup",
+          library
+              .function("MPI_Comm_dup")
+              .call(library.handle(MpiHandle.COMM_WORLD), out.address()));
+      openCommunicators.incrementAndGet();
+      return out.getLong(0);
+    }
+  }
+
+  void closeCommunicator(long communicator) {
+    try (Block handle = Block.allocate(Long.BYTES).putLong(0, communicator)) {
+      library.check("MPI_Comm_free", library.function("MPI_Comm_free").call(handle.address()));
+      openCommunicators.decrementAndGet();
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.isorun.internal.transport.collective;
+
+import static dev.isorun.transport.TransportException.Status.NOT_SUPPORTED;
+import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
+
+import com.sun.jna.Pointer;
+import com.sun.jna.Structure;
+import dev.isorun.internal.transport.ffi.Block;
+import dev.isorun.internal.transport.ffi.CValue;
+import dev.isorun.internal.transport.ffi.NativeFunction;
+import dev.isorun.internal.transport.ffi.SharedLibrary;
+import dev.isorun.internal.transport.ffi.SignalGuard;
+import dev.isorun.transport.Platform;
+import dev.isorun.transport.TransportException;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** NCCL, RCCL or MCCL: one set of functions under different file names and prefixes. */
+public final class NcclLibrary {
+  @CValue("sizeof(ncclUniqueId)")
+  static final int ID_BYTES = 128;
+
+  private static final Map<Platform, NcclLibrary> LOADED = new ConcurrentHashMap<>();
+
+  final NativeFunction groupStart;
+  final NativeFunction groupEnd;
+  private final NativeFunction commDestroy;
+  private final Map<Operation, NativeFunction> operations = new EnumMap<>(Operation.class);
+  private final SharedLibrary library;
+  private final String prefix;
+  private final String name;
+
+  private NcclLibrary(Platform platform, Platform.Library collectives) {
+    library =
+        SharedLibrary.load(
+            "the " + platform.name() + " collective library",
+            collectives.files(),
+            platform.homes(),
+            SharedLibrary.installOrPoint("it from the vendor"));
+    prefix = collectives.prefix();
+    name = (collectives.files().get(0).contains("rccl") ? "rccl" : prefix).toUpperCase(Locale.ROOT);
+    groupStart = library.function(prefix + "GroupStart");
+    groupEnd = library.function(prefix + "GroupEnd");
+    commDestroy = library.function(prefix + "CommDestroy");
+    for (Operation operation : Operation.values()) {
+      long address = library.find(prefix + operation.label);
+      if (address != 0) {
+        operations.put(operation, new NativeFunction(address));
+      }
+    }
+  }
+
+  public static NcclLibrary of(Platform platform) {
+    Platform.Library collectives = platform.collectives();
+    if (collectives == null) {
+      throw new TransportException(
+          NOT_SUPPORTED,
+          "the "
+              + platform.name()
+              + " platform has no collective library. Use Communicator.mpiWorld().");
+    }
+    return LOADED.computeIfAbsent(platform, key -> new NcclLibrary(platform, collectives));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String file() {
+    return library.fileOf(prefix + "GroupStart");
+  }
+
+  public String version() {
+    try (Block out = Block.allocate(Integer.BYTES)) {
+      check("GetVersion", library.function(prefix + "GetVersion").call(out.address()));
+      int code = out.getInt(0);
+      // Up to 2.8, the minor version had one digit.
+      int major = code < 10_000 ? 1000 : 10_000;
+      return code / major + "." + code % major / 100 + "." + code % 100;
+    }
+  }
+
+  /** Also opens the listener through which the ranks find each other. */
+  public byte[] uniqueId() {
+    try (Block id = Block.allocate(ID_BYTES)) {
+      check(
+          "GetUniqueId",
+          SignalGuard.around(() -> library.function(prefix + "GetUniqueId").call(id.address())));
+      return id.getBytes(0, ID_BYTES);
+    }
+  }
+
+  /** Not under the signal guard, which admits one thread while this waits for the others. */
+  long initRank(byte[] id, int size, int rank) {
+    UniqueId byValue = new UniqueId();
+    byValue.internal = id.clone();
+    try (Block out = Block.allocate(Long.BYTES)) {
+      Pointer function = new Pointer(library.require(prefix + "CommInitRank"));
+      check(
+          "CommInitRank",
+          com.sun.jna.Function.getFunction(function)
+              .invokeInt(new Object[] {out.address(), size, byValue, rank}));
+      return out.getLong(0);
+    }
+  }
+
+  void destroy(long communicator) {
+    check("CommDestroy", commDestroy.call(communicator));
+  }
+
+  @Nullable NativeFunction function(Operation operation) {
+    return operations.get(operation);
+  }
+
+  void check(String function, long result) {
+    int code = (int) result;
+    if (code != 0) {
+      String text = Block.string(library.function(prefix + "GetErrorString").call(code));
+      long lastError = library.find(prefix + "GetLastError");
+      String detail =
+          lastError == 0 ? "" : Block.string(new NativeFunction(lastError).call(0)).strip();
+      throw new TransportException(
+          SYSTEM_ERROR,
+          "%s%s failed: %s (%d)%s"
+              .formatted(prefix, function, text, code, detail.isEmpty() ? "" : ": " + detail));
+    }
+  }
+
+  /** The one struct that is passed by value. Public because JNA reflects on it. */
+  @Structure.FieldOrder("internal")
+  public static final class UniqueId extends Structure implements Structure.ByValue {
+    public byte[] internal = new byte[ID_BYTES];
+  }
+}

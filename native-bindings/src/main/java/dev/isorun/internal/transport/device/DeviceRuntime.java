@@ -1,0 +1,24 @@
+package dev.isorun.internal.transport.device;
+
+/** Memory and streams of one device. Addresses and stream handles are the runtime's own. */
+interface DeviceRuntime {
+  /** Makes this the calling thread's device. */
+  void select();
+
+  /** Zeroed memory. */
+  long allocate(long size);
+
+  void free(long address);
+
+  void fill(long address, byte value, long size);
+
+  void copyIn(long address, long hostAddress, long size);
+
+  void copyOut(long hostAddress, long address, long size);
+
+  long createStream();
+
+  void synchronize(long stream);
+
+  void destroyStream(long stream);
+}

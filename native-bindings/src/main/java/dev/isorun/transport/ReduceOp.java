@@ -1,0 +1,10 @@
+package dev.isorun.transport;
+
+/** How a reduction combines the ranks' elements. */
+public enum ReduceOp {
+  SUM,
+  PROD,
+  MAX,
+  MIN,
+  AVG
+}
