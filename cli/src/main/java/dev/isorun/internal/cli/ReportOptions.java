@@ -1,5 +1,6 @@
 package dev.isorun.internal.cli;
 
+import dev.isorun.internal.fork.SetupException;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.report.HtmlReport;
 import dev.isorun.internal.runner.report.JunitXml;
@@ -107,6 +108,10 @@ final class ReportOptions {
       System.out.flush();
     } else if (markdown != null) {
       MarkdownReport.write(results, findings, markdown);
+    }
+    // A PrintStream keeps its failures to itself.
+    if (usesStdout() && System.out.checkError()) {
+      throw new SetupException("cannot write to stdout: its disk is full, or its reader has gone");
     }
   }
 }

@@ -7,6 +7,7 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.runner.support.Json;
 import java.io.File;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two shards of a real matrix run, through {@code merge} and {@code report}. */
@@ -99,6 +102,17 @@ class ReportsIT {
 
     isorun("report 1.json --html ./1.json").exitedWith(2);
     assertThat(read("1.json")).startsWith("{");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aReportThatStdoutCannotTakeIsAnError() {
+    String line = "\"$0\" -jar \"$1\" report 1.json --json - >/dev/full";
+    Isorun.in(directory)
+        .startCommand(
+            List.of("sh", "-c", line, Jdk.current().java().toString(), Isorun.JAR.toString()))
+        .await()
+        .exitedWith(3);
   }
 
   private static Ran isorun(String words) {
