@@ -56,6 +56,7 @@ public final class Frameworks {
   }
 
   private TestModule complete() {
+    warnOfMismatch();
     if (present.has(Component.JUPITER_API) && runs("junit-jupiter")) {
       wanted.add(Component.JUPITER_ENGINE);
     }
@@ -80,6 +81,21 @@ public final class Frameworks {
       }
     }
     return wanted.isEmpty() ? module : supply(classPath);
+  }
+
+  /** Before 1.12 an engine works under an older launcher; no other mix is known to. */
+  private void warnOfMismatch() {
+    Inventory.Found launcher = present.get(Component.LAUNCHER);
+    Inventory.Found engine = present.get(Component.ENGINE);
+    if (launcher == null || engine == null) {
+      return;
+    }
+    Version has = launcher.version();
+    Version needs = engine.version();
+    boolean fits = has.isInLineOf(needs) || (has.isBefore(needs.text()) && needs.isBefore("1.12"));
+    if (!fits && !has.text().isEmpty() && !needs.text().isEmpty()) {
+      request.log().warn("junit-platform-launcher %s does not fit junit-platform-engine %s: import junit-bom, or remove the launcher".formatted(has, needs));
+    }
   }
 
   private static boolean isOnly(Component component, Inventory.Found old, Path entry) {
