@@ -14,7 +14,8 @@ final class ModulePathReader {
 
   static void read(Reflected mojo, List<String> entries, File jdk, FactWriter facts)
       throws ReflectiveOperationException {
-    Object locations = mojo.has("getLocationManager", 0) ? mojo.call("getLocationManager").target() : null;
+    Object locations =
+        mojo.has("getLocationManager", 0) ? mojo.call("getLocationManager").target() : null;
     File main = descriptor(mojo, "classesDirectory");
     if (locations == null || Boolean.FALSE.equals(mojo.get("useModulePath"))) {
       facts.addAll("classPath", entries);

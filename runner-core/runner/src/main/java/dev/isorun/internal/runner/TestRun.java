@@ -8,6 +8,8 @@ import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.fork.Verdict;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;
 import dev.isorun.internal.runner.results.Journal;
@@ -27,7 +29,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +70,7 @@ public final class TestRun implements AutoCloseable {
       RunEvent event =
           new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * policy.repeat());
       reporters.forEach(reporter -> reporter.on(event));
+      deleteOldCoverage();
       scheduler.run(plan, history);
     } catch (IOException e) {
       failure = IoErrors.cannot("write in " + session.directory(), e);
@@ -79,6 +84,17 @@ public final class TestRun implements AutoCloseable {
     history.save();
     finish(failure == null && !session.host().isCancelled());
     return journal;
+  }
+
+  private void deleteOldCoverage() {
+    // By identity, because comparing variants would compare their whole class paths.
+    Set<Variant> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (PlannedFork fork : plan.forks()) {
+      Variant variant = fork.variant();
+      if (seen.add(variant)) {
+        JavaAgents.deleteOldCoverage(variant.jvmArgs(), variant.module().workingDirectory());
+      }
+    }
   }
 
   /** Throws what kept the run from going on, if anything did. */

@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.Place;
 import java.nio.file.Path;
@@ -60,7 +61,7 @@ public record Variant(TestModule module, Place place, Settings settings) {
     return new Jvm(
         requireNonNullElse(settings.jdk(), requireNonNullElse(module.jdk(), Jdk.current())),
         fill(requireNonNullElse(settings.wrapper(), List.of()), slot),
-        fill(jvmArgs(), slot),
+        fill(JavaAgents.appendingCoverage(jvmArgs()), slot),
         module.classPath(),
         buildProperties(slot),
         module.junitParameters(),

@@ -94,7 +94,11 @@ public final class Frameworks {
     Version needs = engine.version();
     boolean fits = has.isInLineOf(needs) || (has.isBefore(needs.text()) && needs.isBefore("1.12"));
     if (!fits && !has.text().isEmpty() && !needs.text().isEmpty()) {
-      request.log().warn("junit-platform-launcher %s does not fit junit-platform-engine %s: import junit-bom, or remove the launcher".formatted(has, needs));
+      request
+          .log()
+          .warn(
+              "junit-platform-launcher %s does not fit junit-platform-engine %s: import junit-bom, or remove the launcher"
+                  .formatted(has, needs));
     }
   }
 

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The {@code -javaagent} options of a module. */
-final class JavaAgents {
+/** The {@code -javaagent} options of a JVM. */
+public final class JavaAgents {
   private static final String OPTION = "-javaagent:";
 
   private JavaAgents() {}
@@ -27,34 +27,48 @@ final class JavaAgents {
   }
 
   /**
-   * Under {@code append=false} each fork of a JaCoCo agent would wipe out the one before. So the
-   * old file is deleted here, once, and the forks append, which the agent does under a file lock.
+   * Under {@code append=false} each fork of a JaCoCo agent would wipe out the one before. So forks
+   * append, which the agent does under a file lock, and a run starts with {@link
+   * #deleteOldCoverage}.
    */
-  static TestModule withSharedCoverage(TestModule module) {
+  public static List<String> appendingCoverage(List<String> jvmArgs) {
     List<String> arguments = new ArrayList<>();
-    for (String argument : module.jvmArgs()) {
-      boolean overwrites =
-          argument.startsWith(OPTION)
-              && argument.contains("jacoco")
-              && argument.matches(".*[=,]append=false(,.*)?");
-      if (overwrites) {
-        Matcher named = Pattern.compile("[=,]destfile=(.*?)(,\\w+=|$)").matcher(argument);
-        delete(module.workingDirectory(), named.find() ? named.group(1) : "jacoco.exec");
-      }
-      arguments.add(overwrites ? argument.replace("append=false", "append=true") : argument);
+    for (String argument : jvmArgs) {
+      arguments.add(
+          overwrites(argument) ? argument.replace("append=false", "append=true") : argument);
     }
-    return module.withJvmArgs(List.copyOf(arguments));
+    return arguments;
+  }
+
+  /** Deletes the files that these arguments, as the user gave them, ask JaCoCo to overwrite. */
+  public static void deleteOldCoverage(List<String> jvmArgs, Path directory) {
+    for (String argument : jvmArgs) {
+      if (overwrites(argument)) {
+        Matcher named = Pattern.compile("[=,]destfile=(.*?)(,\\w+=|$)").matcher(argument);
+        delete(directory, named.find() ? named.group(1) : "jacoco.exec");
+      }
+    }
+  }
+
+  private static boolean overwrites(String argument) {
+    return argument.startsWith(OPTION)
+        && argument.contains("jacoco")
+        && argument.matches(".*[=,]append=false(,.*)?");
   }
 
   /** A name with the fork's number in it stands for one file per slot. */
   private static void delete(Path directory, String name) {
-    String[] parts = name.split("\\$\\{(surefire\\.forkNumber|isorun\\.slot)}", -1);
+    String[] parts =
+        directory
+            .resolve(name)
+            .toString()
+            .split("\\$\\{(surefire\\.forkNumber|isorun\\.slot)}", -1);
     try {
       int slot = 1;
-      Path file = directory.resolve(String.join("1", parts));
+      Path file = Path.of(String.join("1", parts));
       while (Files.isRegularFile(file)) {
         Files.deleteIfExists(file);
-        file = directory.resolve(String.join(Integer.toString(++slot), parts));
+        file = Path.of(String.join(Integer.toString(++slot), parts));
       }
     } catch (IOException e) {
       throw IoErrors.cannot("delete the old coverage in " + name, e);

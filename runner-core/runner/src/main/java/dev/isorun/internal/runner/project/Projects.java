@@ -24,7 +24,7 @@ public final class Projects {
     List<TestModule> modules = new ArrayList<>();
     for (TestModule module : tool.modules(new BuildMemory(tool, request).recallOrAsk())) {
       if (!module.scan().isEmpty()) {
-        modules.add(JavaAgents.withSharedCoverage(module));
+        modules.add(module);
       }
     }
     if (modules.isEmpty() && !request.build()) {
