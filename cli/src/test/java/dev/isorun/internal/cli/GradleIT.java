@@ -1,0 +1,51 @@
+package dev.isorun.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.isorun.internal.fork.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An untouched Gradle build in both languages, built by the real Gradle. */
+class GradleIT {
+  @TempDir Path temp;
+
+  @BeforeAll
+  static void needsGradle() {
+    boolean found = Tool.find("gradle").isPresent();
+    String install =
+        "gradle is not on the PATH: micromamba create -p DIR -c conda-forge gradle, then add DIR/bin";
+    assertThat(found || System.getenv("CI") == null).as(install).isTrue();
+    assumeTrue(found, install);
+  }
+
+  @Test
+  void runsWhatCheckWouldAndBuildsOnlyOnChange() throws IOException {
+    Path project = Fixtures.copy("gradle-multi", temp.resolve("a space"));
+    Files.writeString(project.resolve("gradlew"), "echo >>\"${0%/*}/calls\"\nexec gradle \"$@\"\n");
+    Files.writeString(
+        project.resolve("build.gradle"), "file('pid').text = ProcessHandle.current().pid()\n");
+    Isorun isorun = Isorun.in(project);
+    Ran ran = isorun.run("run").exitedWith(0);
+    assertThat(ran.verdicts())
+        .containsExactlyInAnyOrder(
+            "app::AnyName#usesCore passed",
+            "core::SettingsTest#jvm passed",
+            "core:slowTest::SettingsTest#slow passed");
+    assertThat(ran.out() + ran.err()).containsOnlyOnce("failFast");
+    assertThat(project.resolve("core/build/jacoco/test.exec")).isNotEmptyFile();
+    long daemon = Long.parseLong(Isorun.read(project.resolve("pid")));
+    Isorun.awaitThat("the end of Gradle's daemon", () -> !Isorun.isAlive(daemon));
+
+    isorun.run("list").exitedWith(0);
+    assertThat(project.resolve("calls")).hasSize(1);
+
+    Files.writeString(project.resolve("core/src/main/java/example/Broken.java"), "class Broken {");
+    assertThat(isorun.run("run", "core").exitedWith(3).err()).contains("Broken.java:1");
+  }
+}
