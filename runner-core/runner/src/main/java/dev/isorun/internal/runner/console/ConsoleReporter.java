@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A line per test as the run goes, or a live line on a terminal; then failures and a summary. */
 public final class ConsoleReporter implements Reporter {
   private static final int FAILURES_IN_FULL = 50;
+  private static final int WARNINGS_SHOWN = 10;
   private static final int GRID_WIDTH = 100;
 
   private final Terminal terminal;
@@ -115,7 +116,11 @@ public final class ConsoleReporter implements Reporter {
       terminal.println(
           "\n" + count(failures.get() - FAILURES_IN_FULL, "more failure") + " are in the reports.");
     }
-    warnings.forEach(warning -> terminal.warn(Terminal.printable(warning)));
+    int shown = terminal.verbosity() == Terminal.Verbosity.VERBOSE ? warnings.size() : WARNINGS_SHOWN;
+    warnings.stream().limit(shown).forEach(warning -> terminal.warn(Terminal.printable(warning)));
+    if (warnings.size() > shown) {
+      terminal.warn("-v and the results have " + count(warnings.size() - shown, "more warning"));
+    }
     List<String> grid = MatrixReport.lines(results, GRID_WIDTH);
     if (!grid.isEmpty()) {
       terminal.println("");

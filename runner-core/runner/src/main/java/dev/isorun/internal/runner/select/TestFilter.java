@@ -49,7 +49,7 @@ public final class TestFilter {
 
   /** Whether a pattern names this class, rather than just leaving the class open. */
   public boolean namesClass(String className) {
-    return includesFor(className).stream().anyMatch(pattern -> pattern.classes() != null);
+    return includesFor(className).stream().anyMatch(pattern -> pattern.namesClass(className));
   }
 
   public boolean mayMatchClass(String className) {

@@ -34,8 +34,14 @@ public record TestPattern(
 
   /** Whether the class may hold a test that this selects. */
   public boolean mayMatchClass(String className) {
-    return matchesClassOrOuter(className)
-        || (enclosing != null && enclosing.matcher(className.replace('.', '/')).matches());
+    return matchesClassOrOuter(className) || namesClass(className);
+  }
+
+  /** Whether it has the class scanned. As in Surefire, an outer class brings no static one along. */
+  boolean namesClass(String className) {
+    return classes != null
+        && (matchesClass(className)
+            || (enclosing != null && enclosing.matcher(className.replace('.', '/')).matches()));
   }
 
   /** Whether it takes every test of the classes that it matches. */
