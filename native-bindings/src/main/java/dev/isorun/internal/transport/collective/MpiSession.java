@@ -26,19 +26,25 @@ public final class MpiSession {
 
   final MpiLibrary library;
   private final AtomicInteger openCommunicators = new AtomicInteger();
+  private final boolean startedHere;
   private volatile boolean failing;
-  private volatile boolean finished;
 
   private MpiSession(MpiLibrary library) {
     this.library = library;
-    try (Block provided = Block.allocate(Integer.BYTES)) {
-      library.check(
-          "MPI_Init_thread",
-          SignalGuard.around(
-              () ->
-                  library
-                      .function("MPI_Init_thread")
-                      .call(0, 0, THREAD_MULTIPLE, provided.address())));
+    // Starting twice ends the process. Whoever started MPI also finalizes it.
+    startedHere = !ask("MPI_Initialized");
+    if (startedHere) {
+      try (Block provided = Block.allocate(Integer.BYTES)) {
+        library.check(
+            "MPI_Init_thread",
+            SignalGuard.around(
+                () ->
+                    library
+                        .function("MPI_Init_thread")
+                        .call(0, 0, THREAD_MULTIPLE, provided.address())));
+      }
+    } else if (ask("MPI_Finalized")) {
+      throw finalized();
     }
     // The default handler ends the process. Communicators inherit this one from the world.
     library.check(
@@ -60,9 +66,8 @@ public final class MpiSession {
     if (instance == null) {
       instance = new MpiSession(chooseLibrary());
     }
-    if (instance.finished) {
-      throw new TransportException(
-          INVALID_USAGE, "MPI has been finalized, and cannot start again in this process");
+    if (instance.ask("MPI_Finalized")) {
+      throw finalized();
     }
     instance.checkWorldSize();
     return instance;
@@ -77,10 +82,10 @@ public final class MpiSession {
   public static synchronized void finish() {
     MpiSession session = instance;
     if (session != null
-        && !session.finished
+        && session.startedHere
+        && !session.ask("MPI_Finalized")
         && !session.failing
         && session.openCommunicators.get() == 0) {
-      session.finished = true;
       session.library.check("MPI_Finalize", session.library.function("MPI_Finalize").call());
     }
   }
@@ -134,6 +139,18 @@ public final class MpiSession {
           "the launcher started %s ranks, but %s sees only this one. Use its own launcher (under srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH), or set %s."
               .formatted(launched, library.flavor.label(), OVERRIDE));
     }
+  }
+
+  private boolean ask(String function) {
+    try (Block flag = Block.allocate(Integer.BYTES)) {
+      library.check(function, library.function(function).call(flag.address()));
+      return flag.getInt(0) != 0;
+    }
+  }
+
+  private static TransportException finalized() {
+    return new TransportException(
+        INVALID_USAGE, "MPI has been finalized, and cannot start again in this process");
   }
 
   /** A copy of the world, so that no two communicators' messages can mix. */

@@ -42,6 +42,8 @@ class CollectiveHeadersTest {
             "int",
             """
             MPI_Init_thread(int *, char ***, int, int *)
+            MPI_Initialized(int *)
+            MPI_Finalized(int *)
             MPI_Finalize(void)
             MPI_Get_library_version(char *, int *)
             MPI_Error_string(int, char *, int *)

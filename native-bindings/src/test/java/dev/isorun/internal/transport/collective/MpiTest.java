@@ -1,10 +1,10 @@
 package dev.isorun.internal.transport.collective;
 
+import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
 import static dev.isorun.transport.TransportException.Status.NOT_SUPPORTED;
 import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
 import static dev.isorun.transport.testing.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.isorun.internal.transport.device.NativeDevice;
 import dev.isorun.transport.Buffer;
@@ -24,20 +24,17 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real Open MPI and MPICH, under their own launchers. */
-@ParameterizedClass
-@EnumSource(MpiFlavor.class)
 class MpiTest {
-  @Parameter MpiFlavor flavor;
-
-  @Test
-  void everyOperationTypeAndFallback() {
+  @ParameterizedTest
+  @EnumSource
+  void everyOperationTypeAndFallback(MpiFlavor flavor) {
     String output =
         launch(
+                flavor,
                 "operations",
                 Map.of(),
                 StandIns.build("vendor", "WITHOUT_ALL_GATHER").toString(),
@@ -51,9 +48,10 @@ class MpiTest {
             "using MPI alone: ncclCommInitRank failed");
   }
 
-  @Test
-  void aRankThatThrowsEndsTheJobInsteadOfWaitingForItsPeer() {
-    Child job = launch("throw", Map.of());
+  @ParameterizedTest
+  @EnumSource
+  void aRankThatThrowsEndsTheJobInsteadOfWaitingForItsPeer(MpiFlavor flavor) {
+    Child job = launch(flavor, "throw", Map.of());
 
     assertThat(job.exitCode()).isNotZero();
     assertThat(job.output()).contains("rank 1 gives up");
@@ -61,17 +59,40 @@ class MpiTest {
 
   @Test
   void theOtherFlavorsLauncherIsRecognized() {
-    assumeTrue(flavor == MpiFlavor.OPENMPI, "Open MPI without its launcher would start a daemon");
     Needs.program("mpirun.mpich", "mpich");
 
-    assertThat(launch("throw", Map.of("ISORUN_MPI", "mpich", "UCX_TLS", "self,sm")).output())
+    assertThat(
+            launch(MpiFlavor.OPENMPI, "throw", Map.of("ISORUN_MPI", "mpich", "UCX_TLS", "self,sm"))
+                .output())
         .contains("the launcher started 2 ranks, but MPICH sees only this one");
   }
 
-  private Child launch(String scenario, Map<String, String> environment, String... libraries) {
+  @ParameterizedTest
+  @EnumSource
+  void mpiThatSomeoneElseStartedOrEndedIsNotStartedAgain(MpiFlavor flavor) {
+    assertThat(
+            Mpirun.run(flavor, 1, Map.of(), Child.java(Embedded.class.getName(), flavor.name()))
+                .succeeded())
+        .contains("world of 1");
+  }
+
+  private Child launch(
+      MpiFlavor flavor, String scenario, Map<String, String> environment, String... libraries) {
     List<String> command = Child.java(Rank.class.getName(), scenario);
     command.addAll(List.of(libraries));
     return Mpirun.run(flavor, 2, environment, command);
+  }
+
+  static final class Embedded {
+    public static void main(String[] args) {
+      MpiLibrary library = new MpiLibrary(MpiFlavor.valueOf(args[0]));
+      library.function("MPI_Init").call(0, 0);
+      try (Communicator world = Communicator.mpiWorld(Device.host())) {
+        System.out.println("world of " + world.size());
+      }
+      library.function("MPI_Finalize").call();
+      assertFails(INVALID_USAGE, "finalized", () -> Communicator.mpiWorld(Device.host()));
+    }
   }
 
   static final class Rank {
