@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param clear whether to inherit nothing
  */
 public record Environment(Path directory, Map<String, @Nullable String> variables, boolean clear) {
-  private static final List<String> OPTION_VARIABLES =
+  /** The variables that add arguments to every JVM. */
+  public static final List<String> OPTION_VARIABLES =
       List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
   /** The value that the process will see. */

@@ -32,6 +32,7 @@ public final class JavaCommand {
     Map<String, String> properties = new LinkedHashMap<>();
     properties.put("java.class.path", join(jvm.classPath()));
     properties.putAll(jvm.systemProperties());
+    setup.withAll("searchOrder", startup.searchOrder());
     setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
       out.write(setup.encode());

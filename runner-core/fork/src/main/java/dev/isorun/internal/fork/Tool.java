@@ -102,7 +102,8 @@ public final class Tool {
         .findFirst();
   }
 
-  private static void end(Process process) {
+  /** Kills a process and its descendants. */
+  public static void end(Process process) {
     List<ProcessHandle> descendants = process.descendants().toList();
     process.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner;
 
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.SetupException;
@@ -67,6 +68,10 @@ public final class TestRun implements AutoCloseable {
     try {
       Files.write(reserve, new byte[RESERVE_BYTES]);
       forEachPlanned(journal::planned);
+      plan.forks().stream()
+          .filter(PlannedFork::isJvm)
+          .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
+          .forEach((variant, forks) -> session.startups().expect(variant.jvm(1), forks.intValue() * policy.repeat()));
       RunEvent event =
           new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * policy.repeat());
       reporters.forEach(reporter -> reporter.on(event));

@@ -20,7 +20,7 @@ public final class Protocol {
   /** The parent creates this to have the worker start no further test. */
   public static final String STOP_FILE = "stop";
 
-  /** Request: property and parameter pairs, lifeline, maxFailures. */
+  /** Request: property and parameter pairs, lifeline, maxFailures, searchOrder. */
   public static final String SETUP = "setup";
 
   /** Request: class, tagExpression, includeEngine, excludeEngine, each repeated. */

@@ -29,6 +29,10 @@ public final class WorkerMain {
     List<Message> request = read(new File(directory, Protocol.REQUEST_FILE));
     Message setup = request.get(0);
     Message job = request.get(1);
+    List<String> searchOrder = setup.all("searchOrder");
+    if (!searchOrder.isEmpty()) {
+      SearchOrder.restore(searchOrder);
+    }
     boolean program = job.type().equals(Protocol.MAIN);
     if (!program) {
       System.setOut(new Unclosable(FileDescriptor.out));

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.discovery;
 
+import dev.isorun.internal.fork.Startup;
+import dev.isorun.internal.runner.faststart.Startups;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.Exit;
@@ -114,11 +116,13 @@ public final class Discoverer {
     try {
       ForkFiles files = session.files("discovery");
       Duration limit = TestFork.startUpLimit(timeout);
+      Startup startup = session.startups().of(jvm, Startups.DISCOVERY);
       Exit exit =
           session
               .host()
-              .startWorker(jvm, session.startups().of(jvm), files, List.of(job(classes)), 0)
+              .startWorker(jvm, startup, files, List.of(job(classes)), 0)
               .await(limit, limit, observer);
+      session.startups().ended(jvm, startup, false);
       Postmortem.checkWorker(exit, jvm, files);
       if (exit.cause() == Exit.Cause.CANCELLED) {
         throw new SetupException("discovery was interrupted");

@@ -1,23 +1,124 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.Startup;
+import java.util.concurrent.atomic.AtomicInteger;
 import dev.isorun.internal.runner.support.Cache;
-import dev.isorun.internal.runner.support.Log;
-import java.nio.file.Path;
+import java.util.Collection;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.isorun.internal.runner.support.Digest;
+import java.io.File;
+import java.util.HashMap;
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.Jvm;
 import java.util.List;
+import dev.isorun.internal.runner.support.Log;
+import java.util.Map;
+import dev.isorun.internal.worker.Message;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import dev.isorun.internal.fork.Startup;
+import static java.util.Objects.requireNonNull;
 
-/** Decides how each fork's JVM is brought up. Thread-safe. */
+/**
+ * Decides how each fork's JVM is brought up. Any trouble with fast start only makes forks slower,
+ * and is told under {@code -v}. Thread-safe.
+ */
 public final class Startups {
-  private final List<Path> worker;
+  /** The subject of a fork that only discovers. */
+  public static final Set<String> DISCOVERY = Set.of("(discovery)");
 
-  public Startups(Cache cache, boolean fast, Log log) {
-    this.worker = cache.bundled("worker");
+  /** What is the same for all forks with one JDK, class path and set of options. */
+  private record Setup(List<String> tuning, List<String> archiveFlags, @Nullable ArchivePath path, @Nullable Learner learner) {}
+
+  private record Key(Jdk jdk, List<Path> classPath, List<String> args, Map<String, String> options) {}
+
+  private final Cache cache;
+  private final boolean fast;
+  private final Path scratch;
+  private final Log log;
+  private final Map<Key, Setup> setups = new HashMap<>();
+  private final Map<List<Path>, ArchivePath> paths = new HashMap<>();
+  private final Map<String, Learner> learners = new ConcurrentHashMap<>();
+  private final AtomicInteger lists = new AtomicInteger();
+  private @Nullable List<Path> worker;
+
+  /** {@code scratch} is a directory of this run's own. */
+  public Startups(Cache cache, boolean fast, Path scratch, Log log) {
+    this.cache = cache;
+    this.fast = fast;
+    this.scratch = scratch;
+    this.log = log;
   }
 
-  public Startup of(Jvm jvm) {
+  /** With no archive and no added flags. */
+  public synchronized Startup plain(Jvm jvm) {
+    if (worker == null) {
+      worker = cache.bundled("worker");
+    }
     return Startup.plain(worker, jvm);
   }
 
-  public void close() {}
+  /** For a fork that there is nothing to learn from. */
+  public Startup of(Jvm jvm) {
+    return of(jvm, Set.of());
+  }
+
+  /** For a fork that runs these test classes. Call {@link #ended} once it has. */
+  public Startup of(Jvm jvm, Collection<String> subjects) {
+    Startup startup = plain(jvm);
+    if (!fast) {
+      return startup;
+    }
+    Setup setup = setup(jvm);
+    if (setup.learner() != null) {
+      Path list = scratch.resolve("classes-" + lists.incrementAndGet() + ".txt");
+      startup = setup.learner().startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
+    }
+    return startup.withFlags(setup.tuning());
+  }
+
+  public void ended(Jvm jvm, Startup startup, boolean ranTests) {
+    learner(jvm).ifPresent(learner -> learner.ended(startup, ranTests));
+  }
+
+  /** Announces forks, so that an archive is made during the run only if they repay it. */
+  public void expect(Jvm jvm, int forks) {
+    learner(jvm).ifPresent(learner -> learner.expect(forks));
+  }
+
+  public void close(boolean interrupted) {
+    learners.values().forEach(learner -> learner.close(interrupted));
+  }
+
+  private Optional<Learner> learner(Jvm jvm) {
+    return fast ? Optional.ofNullable(setup(jvm).learner()) : Optional.empty();
+  }
+
+  private synchronized Setup setup(Jvm jvm) {
+    Key key = new Key(jvm.jdk(), jvm.classPath(), jvm.args(), jvm.environment().javaOptions());
+    return setups.computeIfAbsent(key, unused -> newSetup(jvm));
+  }
+
+  private Setup newSetup(Jvm jvm) {
+    JvmOptions options = new JvmOptions(jvm);
+    Optional<String> objection = options.objection();
+    if (objection.isEmpty() && cache.directory().toString().contains(File.pathSeparator) && File.separatorChar == '/') {
+      objection = Optional.of("the JVM cannot take a colon in " + cache.directory());
+    }
+    if (objection.isPresent()) {
+      log.debug("fast start: no archive, because " + objection.get());
+      return new Setup(options.tuning(), List.of(), null, null);
+    }
+    ArchivePath path = paths.computeIfAbsent(plain(jvm).classPath(), ArchivePath::of);
+    Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
+    Digest identity = new Digest().add(recipe.toString()).add(jvm.jdk().version());
+    identity.addStamp(jvm.jdk().home().resolve("lib/modules")).addStamp(jvm.jdk().java());
+    path.jars().forEach(identity::addStamp);
+    Learner learner =
+        learners.computeIfAbsent(
+            identity.hex(),
+            name -> new Learner(cache, new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)), recipe, log));
+    return new Setup(options.tuning(), options.withArchive(), path, learner);
+  }
 }

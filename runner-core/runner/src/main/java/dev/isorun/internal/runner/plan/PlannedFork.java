@@ -23,6 +23,11 @@ public record PlannedFork(
     return new PlannedFork(variant, List.of(targets), null, together);
   }
 
+  /** False for a program that is a command of its own. */
+  public boolean isJvm() {
+    return program == null || program.mainClass() != null;
+  }
+
   public List<Target> targets() {
     return batches.size() == 1 ? batches.get(0) : batches.stream().flatMap(List::stream).toList();
   }

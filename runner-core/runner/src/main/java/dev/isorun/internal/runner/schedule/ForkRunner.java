@@ -1,5 +1,10 @@
 package dev.isorun.internal.runner.schedule;
 
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.isorun.internal.fork.Target;
+import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.fork.Fork;
 import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.Jvm;
@@ -36,28 +41,32 @@ public final class ForkRunner {
       jvm.environment().directory().toFile().mkdirs();
       ForkFiles files = session.files("fork");
       Program program = fork.program();
+      Set<String> subjects = fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet());
+      Startup startup = fork.isJvm() ? session.startups().of(jvm, subjects) : null;
       TestFork.Report report =
           program == null
               ? new TestFork(jvm, fork.batches(), fork.variant().timeout(), maxFailures)
-                  .run(session.host(), session.startups().of(jvm), files, listener)
+                  .run(session.host(), requireNonNull(startup), files, listener)
               : ProgramFork.await(
-                  start(session, program, jvm, slot, files),
+                  start(session, program, jvm, startup, slot, files),
                   fork.targets().get(0).test(),
                   files,
                   fork.variant().timeout(),
                   listener);
+      if (startup != null) {
+        session.startups().ended(jvm, startup, true);
+      }
       return new Ended(report, jvm, files.tidy());
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }
   }
 
-  private static Fork start(Session session, Program program, Jvm jvm, int slot, ForkFiles files)
+  private static Fork start(Session session, Program program, Jvm jvm, @Nullable Startup startup, int slot, ForkFiles files)
       throws IOException {
     List<String> words = Variant.fill(program.command(), slot);
     String mainClass = program.mainClass();
-    if (mainClass != null) {
-      Startup startup = session.startups().of(jvm);
+    if (mainClass != null && startup != null) {
       return ProgramFork.startMain(session.host(), jvm, startup, files, mainClass, words);
     }
     List<String> command = Stream.concat(jvm.wrapper().stream(), words.stream()).toList();

@@ -25,13 +25,13 @@ public final class Session implements AutoCloseable {
     this.root = root;
     this.state = state;
     this.log = log;
-    this.startups = new Startups(cache, fastStart, log);
     try {
       this.directory = state.newRun();
       this.host = new ForkHost(directory);
     } catch (IOException e) {
       throw IoErrors.cannot("set up a run in " + state.path() + " and the temporary directory", e);
     }
+    this.startups = new Startups(cache, fastStart, directory, log);
   }
 
   public Path root() {
@@ -66,7 +66,7 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
-    startups.close();
+    startups.close(host.isCancelled());
     host.close();
     // Only a run that kept nothing goes.
     directory.toFile().delete();

@@ -1,0 +1,142 @@
+package dev.isorun.internal.runner.faststart;
+
+import java.util.ArrayList;
+import dev.isorun.internal.runner.support.Cache;
+import java.time.Duration;
+import dev.isorun.internal.fork.Environment;
+import java.nio.channels.FileChannel;
+import dev.isorun.internal.fork.FileTrees;
+import java.io.IOException;
+import java.util.jar.JarFile;
+import dev.isorun.internal.fork.JavaCommand;
+import dev.isorun.internal.fork.Jdk;
+import java.util.List;
+import java.util.Map;
+import dev.isorun.internal.worker.Message;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import dev.isorun.internal.worker.SearchOrder;
+import dev.isorun.internal.fork.SetupException;
+import java.nio.file.StandardOpenOption;
+import dev.isorun.internal.fork.Tool;
+
+/**
+ * Makes the archive of one {@link ArchiveFolder}, and tries it before any fork gets it. It runs no
+ * test code. It is a process of its own so that a short run need not wait for it.
+ */
+final class ArchiveBuilder {
+  private static final Duration LIMIT = Duration.ofMinutes(5);
+
+  private final ArchiveFolder folder;
+  private final Message recipe;
+  private final Jdk jdk;
+  private final Path scratch;
+
+  private ArchiveBuilder(ArchiveFolder folder) {
+    this.folder = folder;
+    this.recipe = Message.decode(ArchiveFolder.read(folder.recipe()).strip());
+    this.jdk = Jdk.at(Path.of(recipe.get("jdk")));
+    this.scratch = folder.path().resolve("scratch");
+  }
+
+  static Message recipe(Jdk jdk, JvmOptions options, List<Path> jars) {
+    return new Message("archive")
+        .with("jdk", jdk.home())
+        .with("link", options.allowsLinking())
+        .withAll("shaping", options.shapingArchive())
+        .withAll("using", options.withArchive())
+        .withAll("jar", jars);
+  }
+
+  static Process start(Cache cache, ArchiveFolder folder) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(
+                Jdk.current().java().toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                Cache.ownJar().getAbsolutePath(),
+                ArchiveBuilder.class.getName(),
+                cache.directory().toString(),
+                folder.path().toString())
+            .directory(folder.path().toFile())
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
+    // The recipe holds those of these options that matter; an agent among them must not run.
+    builder.environment().keySet().removeAll(Environment.OPTION_VARIABLES);
+    Process process = builder.start();
+    process.getOutputStream().close();
+    return process;
+  }
+
+  public static void main(String[] args) throws IOException {
+    ArchiveFolder folder = new ArchiveFolder(Path.of(args[1]));
+    Path lock = folder.path().resolve("lock");
+    try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      // Whoever holds it is making the same archive.
+      channel.lock();
+      new ArchiveBuilder(folder).build();
+    }
+    ArchiveFolder.prune(new Cache(Path.of(args[0])));
+  }
+
+  private void build() throws IOException {
+    ClassList classes = new ClassList();
+    classes.add(ArchiveFolder.read(folder.classList()), name -> false);
+    if (folder.archive().filter(made -> made.classes() >= classes.size()).isPresent()) {
+      return;
+    }
+    FileTrees.delete(scratch);
+    try {
+      Path list = scratch.resolve("classes.txt");
+      Path dumped = scratch.resolve("archive.jsa");
+      ArchiveFolder.write(list, classes.text());
+      ArchiveFolder.write(scratch.resolve(JarFile.MANIFEST_NAME), "");
+      String problem = attempt(list, dumped, recipe.flag("link"));
+      if (problem != null && recipe.flag("link")) {
+        problem = attempt(list, dumped, false);
+      }
+      if (problem == null) {
+        folder.publish(dumped, classes.size());
+      } else {
+        ArchiveFolder.write(folder.failureNote(), problem);
+      }
+    } finally {
+      FileTrees.delete(scratch);
+    }
+  }
+
+  /** Returns what went wrong, or null. */
+  private @Nullable String attempt(Path list, Path dumped, boolean link) throws IOException {
+    List<Path> classPath = new ArrayList<>(recipe.all("jar").stream().map(Path::of).toList());
+    List<String> dump = new ArrayList<>(List.of("-Xshare:dump", "-XX:SharedClassListFile=" + list));
+    if (link) {
+      dump.add("-XX:+AOTClassLinking");
+    }
+    dump.addAll(JavaCommand.classPathArgs(jdk, classPath, scratch));
+    String problem = java("making the archive", dumped, dump);
+    if (problem != null) {
+      return problem;
+    }
+    classPath.add(scratch);
+    List<String> trial = new ArrayList<>(List.of("-Xshare:on"));
+    trial.addAll(recipe.all("using"));
+    trial.addAll(JavaCommand.classPathArgs(jdk, classPath, scratch));
+    trial.add(SearchOrder.class.getName());
+    return java("trying the archive", dumped, trial);
+  }
+
+  private @Nullable String java(String what, Path archive, List<String> args) {
+    List<String> command = new ArrayList<>(List.of(jdk.java().toString()));
+    command.addAll(recipe.all("shaping"));
+    command.add("-XX:SharedArchiveFile=" + archive);
+    command.addAll(args);
+    try {
+      Tool.Result result = Tool.run(command, scratch, Map.of(), LIMIT);
+      List<String> lines = result.output().lines().toList();
+      String end = String.join("\n", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
+      return result.exitCode() == 0 ? null : what + " on " + jdk.home() + " failed:\n" + end;
+    } catch (SetupException e) {
+      return e.getMessage();
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package dev.isorun.internal.runner.faststart;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.nio.file.Files;
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.Jvm;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a fork's own JVM options allow, and require, of fast start. */
+final class JvmOptions {
+  /** The first whose archives hold lambdas. */
+  private static final int FIRST_ARCHIVING = 17;
+
+  private static final int FIRST_LINKING = 25;
+  private static final int FIRST_WARNING_OF_UNSAFE = 24;
+
+  private static final Pattern OWN_JIT =
+      Pattern.compile("-X(int|comp|batch)|-XX:[+-]?\\w*(Tier|Compil|JVMCI)\\w*(=.*)?");
+
+  /** These decide about class data themselves, or change how or in what order classes are found. */
+  private static final Pattern NO_ARCHIVE =
+      Pattern.compile(
+          "@.*|-p|-Xshare.*|-Xbootclasspath.*|-Xverify.*|-noverify"
+              + "|--(module-path|patch-module|upgrade-module-path|limit-modules).*"
+              + "|--sun-misc-unsafe-memory-access=(?!allow).*"
+              + "|-XX:[+-]?(Shared|Archive|AOT|AutoCreateShared|DumpLoaded|Flags=|VMOptionsFile|BytecodeVerif).*"
+              + "|-Djava\\.(system\\.class\\.loader|security\\.manager(?!=(dis)?allow)).*");
+
+  private static final Pattern AGENT = Pattern.compile("-(javaagent:|agentlib:|agentpath:|Xrun).*");
+
+  /** Agents that read nothing from the class path before the worker has restored its order. */
+  private static final Pattern KNOWN_AGENT =
+      Pattern.compile("-javaagent:[^=]*(jacoco|mockito|byte-buddy)[^=/\\\\]*(=.*)?|-(agentlib:|Xrun)jdwp.*");
+
+  /** An archive fits only JVMs that lay out objects and modules as the one that made it. */
+  private static final Pattern SHAPES_ARCHIVE =
+      Pattern.compile(
+          "-Xmx.*|-XX:([+-]Use\\w+GC|[+-]\\w*(Compressed|Compact|Unlock)\\w*|ObjectAlignment.*|MaxHeapSize.*|MaxRAM.*)"
+              + "|--(add-(opens|exports|reads|modules)|enable-(native-access|preview)).*");
+
+  private static final Pattern TAKES_NEXT_WORD =
+      Pattern.compile("--(add-(opens|exports|reads|modules)|enable-native-access)");
+
+  private final Jdk jdk;
+  private final List<String> options = new ArrayList<>();
+
+  JvmOptions(Jvm jvm) {
+    this.jdk = jvm.jdk();
+    List<String> words = new ArrayList<>();
+    for (String line : jvm.environment().javaOptions().values()) {
+      words.addAll(Arrays.asList(line.replaceAll("[\"']", "").strip().split("\\s+")));
+    }
+    words.addAll(jvm.args());
+    for (int i = 0; i < words.size(); i++) {
+      boolean joins = i + 1 < words.size() && TAKES_NEXT_WORD.matcher(words.get(i)).matches();
+      options.add(joins ? words.get(i) + "=" + words.get(++i) : words.get(i));
+    }
+  }
+
+  /**
+   * Start-up code runs too few times to repay compiling it, so the first compiler waits longer. The
+   * optimizing one is left alone, and so is the collector.
+   */
+  List<String> tuning() {
+    if (!isHotSpot() || first(OWN_JIT).isPresent()) {
+      return List.of();
+    }
+    return List.of("-XX:Tier3InvocationThreshold=3000", "-XX:Tier3MinInvocationThreshold=1000", "-XX:Tier3CompileThreshold=20000");
+  }
+
+  /** Why these forks can have no archive. */
+  Optional<String> objection() {
+    if (jdk.feature() < FIRST_ARCHIVING || !isHotSpot()) {
+      return Optional.of("it takes HotSpot of JDK 17 or later, and this is " + jdk.home());
+    }
+    return first(NO_ARCHIVE)
+        .or(() -> all(AGENT).filter(KNOWN_AGENT.asMatchPredicate().negate()).findFirst())
+        .map(option -> "of the option " + option.replaceFirst("(?s)=.*", ""));
+  }
+
+  /** Whether classes can be loaded and linked ahead of time, which hides them from an agent. */
+  boolean allowsLinking() {
+    return jdk.feature() >= FIRST_LINKING && first(AGENT).isEmpty();
+  }
+
+  /** The options that an archive has to be made with. */
+  List<String> shapingArchive() {
+    return all(SHAPES_ARCHIVE).toList();
+  }
+
+  /** What goes with an archive: a JVM that refuses it says nothing, and runs on without. */
+  List<String> withArchive() {
+    List<String> flags = new ArrayList<>();
+    flags.add(jdk.feature() >= FIRST_LINKING ? "-Xlog:cds*=off,aot*=off" : "-Xlog:cds*=off");
+    if (jdk.feature() >= FIRST_WARNING_OF_UNSAFE) {
+      flags.add("--sun-misc-unsafe-memory-access=allow");
+    }
+    return flags;
+  }
+
+  private boolean isHotSpot() {
+    return !Files.exists(jdk.home().resolve("lib/default"))
+        && !Files.exists(jdk.home().resolve("jre/lib/amd64/default"));
+  }
+
+  private Stream<String> all(Pattern pattern) {
+    return options.stream().filter(pattern.asMatchPredicate());
+  }
+
+  private Optional<String> first(Pattern pattern) {
+    return all(pattern).findFirst();
+  }
+}
