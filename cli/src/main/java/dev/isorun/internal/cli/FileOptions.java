@@ -30,7 +30,8 @@ final class FileOptions {
     add.accept(OptionKind.FLAG, "fail-fast fail-on-skip fail-on-flaky no-build no-fast-start");
     add.accept(OptionKind.FLAG, "verbose quiet");
     add.accept(OptionKind.VALUE, "jobs max-failures max-time repeat shard color");
-    add.accept(OptionKind.PATH, "json junit-xml reports-dir html events durations state-dir");
+    add.accept(
+        OptionKind.PATH, "json junit-xml reports-dir html markdown events durations state-dir");
     add.accept(OptionKind.LIST, "build-arg");
     add.accept(OptionKind.PATH_LIST, "class-path scan");
     return kinds;

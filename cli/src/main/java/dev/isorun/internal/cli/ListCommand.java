@@ -30,7 +30,7 @@ final class ListCommand implements Callable<Integer> {
         try (TestRun run = bench.run(plan, runOptions.shard)) {
           Results described = run.describe();
           run.discardJournal();
-          runOptions.writeJson(described);
+          runOptions.reports.writeJson(described);
         }
       }
       if (!(json && runOptions.stdoutIsData())) {

@@ -88,12 +88,16 @@ final class ReportOptions {
     }
   }
 
-  void write(Results results, List<Finding> findings) {
+  void writeJson(Results results) {
     if (isStdout(json)) {
       ResultsFile.write(results, System.out);
     } else if (json != null) {
       ResultsFile.write(results, json);
     }
+  }
+
+  void write(Results results, List<Finding> findings) {
+    writeJson(results);
     if (junitXml != null) {
       JunitXml.write(results, junitXml);
     }

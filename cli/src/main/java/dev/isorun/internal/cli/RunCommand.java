@@ -63,7 +63,7 @@ final class RunCommand implements Callable<Integer> {
       } finally {
         // Each may be on another disk than the one that is full.
         reporters.forEach(reporter -> reporter.on(new RunEvent.RunFinished(results)));
-        options.writeReports(results);
+        options.reports.write(results, List.of());
       }
       run.checkRan();
       return exitCode(bench, options, run, results, whole);
@@ -74,7 +74,7 @@ final class RunCommand implements Callable<Integer> {
     if (file == null) {
       return null;
     }
-    return RunOptions.isStdout(file) ? EventStream.to(System.out) : EventStream.open(file);
+    return ReportOptions.isStdout(file) ? EventStream.to(System.out) : EventStream.open(file);
   }
 
   private static int exitCode(

@@ -3,20 +3,16 @@ package dev.isorun.internal.cli;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.Shard;
-import dev.isorun.internal.runner.report.HtmlReport;
-import dev.isorun.internal.runner.report.JunitXml;
-import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.schedule.Policy;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How far a run goes, what counts as its failure, and its reports. */
@@ -60,20 +56,7 @@ final class RunOptions {
       description = "Earlier results to balance the shards by.")
   @Nullable Path durations;
 
-  @Option(names = "--json", paramLabel = "FILE", description = "Write the results; - is stdout.")
-  @Nullable Path json;
-
-  @Option(names = "--junit-xml", paramLabel = "FILE", description = "Write JUnit XML.")
-  @Nullable Path junitXml;
-
-  @Option(
-      names = "--reports-dir",
-      paramLabel = "DIR",
-      description = "Write JUnit XML, one file per class.")
-  @Nullable Path reportsDir;
-
-  @Option(names = "--html", paramLabel = "FILE", description = "Write a self-contained page.")
-  @Nullable Path html;
+  @Mixin ReportOptions reports = new ReportOptions();
 
   @Option(
       names = "--events",
@@ -81,26 +64,20 @@ final class RunOptions {
       description = "Write JSON lines as the run goes; - is stdout.")
   @Nullable Path events;
 
-  static boolean isStdout(@Nullable Path file) {
-    return file != null && file.toString().equals("-");
-  }
-
   boolean stdoutIsData() {
-    if (isStdout(json) && isStdout(events)) {
-      throw new UsageException("--json and --events cannot both go to stdout: name a file for one");
+    boolean streams = ReportOptions.isStdout(events);
+    if (streams && reports.usesStdout()) {
+      throw new UsageException(
+          "--events and a report cannot both go to stdout: name a file for one");
     }
-    return isStdout(json) || isStdout(events);
+    return streams || reports.usesStdout();
   }
 
   /** Refuses now what would otherwise fail only after the tests have run. */
   void check() {
     Numbers.within("--repeat", repeat, 1, 1000);
     Numbers.within("--max-failures", maxFailures, 1, Integer.MAX_VALUE);
-    for (Path file : Arrays.asList(json, junitXml, html, events)) {
-      if (file != null && Files.isDirectory(file)) {
-        throw new UsageException(file + " is a directory: name a file for the report");
-      }
-    }
+    reports.check(events == null ? List.of() : List.of(events));
   }
 
   Policy policy(int jobs, Plan plan) {
@@ -121,27 +98,6 @@ final class RunOptions {
     }
     try (StoredResults earlier = ResultsFile.open(durations)) {
       return shard.of(whole, Shard.durations(earlier)).withSharedForks();
-    }
-  }
-
-  void writeJson(Results results) {
-    if (isStdout(json)) {
-      ResultsFile.write(results, System.out);
-    } else if (json != null) {
-      ResultsFile.write(results, json);
-    }
-  }
-
-  void writeReports(Results results) {
-    writeJson(results);
-    if (junitXml != null) {
-      JunitXml.write(results, junitXml);
-    }
-    if (reportsDir != null) {
-      JunitXml.writePerClass(results, reportsDir);
-    }
-    if (html != null) {
-      HtmlReport.write(results, List.of(), html);
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork;
 
-/** A command names no program that can be run. */
+/** A fork never got as far as its work: its program is missing, or its JVM refused to start. */
 public final class CannotStartException extends SetupException {
   private static final long serialVersionUID = 1L;
 

@@ -45,7 +45,7 @@ public final class Postmortem {
       command.add(jvm.jdk().java().toString());
       command.addAll(jvm.args());
       Mark end = files.printed();
-      throw new SetupException(
+      throw new CannotStartException(
           "the test JVM %s: check its arguments and any wrapper\n  %s\n%s%s"
               .formatted(
                   exit.code() == null ? "hung while starting" : "could not start",

@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork;
 
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +20,7 @@ public record Startup(List<String> flags, List<Path> classPath, List<Integer> se
   }
 
   public Startup withFlags(List<String> more) {
-    return new Startup(Stream.concat(flags.stream(), more.stream()).toList(), classPath, searchOrder);
+    return new Startup(
+        Stream.concat(flags.stream(), more.stream()).toList(), classPath, searchOrder);
   }
 }

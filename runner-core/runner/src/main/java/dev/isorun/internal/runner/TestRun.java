@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner;
 
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.SetupException;
@@ -34,6 +33,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a plan, with a journal that holds its results until it is closed. */
@@ -71,7 +71,9 @@ public final class TestRun implements AutoCloseable {
       plan.forks().stream()
           .filter(PlannedFork::isJvm)
           .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
-          .forEach((variant, forks) -> session.startups().expect(variant.jvm(1), forks.intValue() * policy.repeat()));
+          .forEach(
+              (variant, forks) ->
+                  session.startups().expect(variant.jvm(1), forks.intValue() * policy.repeat()));
       RunEvent event =
           new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * policy.repeat());
       reporters.forEach(reporter -> reporter.on(event));

@@ -1,15 +1,15 @@
 package dev.isorun.internal.worker;
 
+import java.io.File;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.lang.reflect.Field;
-import java.io.File;
-import java.util.jar.JarFile;
 import java.util.List;
 import java.util.Map;
-import java.lang.reflect.Method;
-import java.net.URL;
+import java.util.jar.JarFile;
 
 /**
  * Puts the application class loader's search path back in the build's order.

@@ -116,7 +116,8 @@ public final class ConsoleReporter implements Reporter {
       terminal.println(
           "\n" + count(failures.get() - FAILURES_IN_FULL, "more failure") + " are in the reports.");
     }
-    int shown = terminal.verbosity() == Terminal.Verbosity.VERBOSE ? warnings.size() : WARNINGS_SHOWN;
+    int shown =
+        terminal.verbosity() == Terminal.Verbosity.VERBOSE ? warnings.size() : WARNINGS_SHOWN;
     warnings.stream().limit(shown).forEach(warning -> terminal.warn(Terminal.printable(warning)));
     if (warnings.size() > shown) {
       terminal.warn("-v and the results have " + count(warnings.size() - shown, "more warning"));

@@ -1,7 +1,5 @@
 package dev.isorun.internal.runner.discovery;
 
-import dev.isorun.internal.fork.Startup;
-import dev.isorun.internal.runner.faststart.Startups;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.Exit;
@@ -13,6 +11,7 @@ import dev.isorun.internal.fork.SetupException;
 import dev.isorun.internal.fork.TestFork;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.runner.faststart.Startups;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -113,23 +112,25 @@ public final class Discoverer {
             default -> {}
           }
         };
+    Duration limit = TestFork.startUpLimit(timeout);
+    Startups.Attempt<Verdict> attempt =
+        startup -> {
+          ForkFiles files = session.files("discovery");
+          Exit exit =
+              session
+                  .host()
+                  .startWorker(jvm, startup, files, List.of(job(classes)), 0)
+                  .await(limit, limit, observer);
+          Postmortem.checkWorker(exit, jvm, files);
+          if (exit.cause() == Exit.Cause.CANCELLED) {
+            throw new SetupException("discovery was interrupted");
+          }
+          Verdict death = Postmortem.of(exit, files, limit);
+          files.tidy();
+          return death;
+        };
     try {
-      ForkFiles files = session.files("discovery");
-      Duration limit = TestFork.startUpLimit(timeout);
-      Startup startup = session.startups().of(jvm, Startups.DISCOVERY);
-      Exit exit =
-          session
-              .host()
-              .startWorker(jvm, startup, files, List.of(job(classes)), 0)
-              .await(limit, limit, observer);
-      session.startups().ended(jvm, startup, false);
-      Postmortem.checkWorker(exit, jvm, files);
-      if (exit.cause() == Exit.Cause.CANCELLED) {
-        throw new SetupException("discovery was interrupted");
-      }
-      Verdict death = Postmortem.of(exit, files, limit);
-      files.tidy();
-      return death;
+      return session.startups().run(jvm, Startups.DISCOVERY, attempt);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

@@ -1,24 +1,24 @@
 package dev.isorun.internal.runner.faststart;
 
-import java.util.ArrayList;
-import dev.isorun.internal.runner.support.Cache;
-import java.time.Duration;
 import dev.isorun.internal.fork.Environment;
-import java.nio.channels.FileChannel;
 import dev.isorun.internal.fork.FileTrees;
-import java.io.IOException;
-import java.util.jar.JarFile;
 import dev.isorun.internal.fork.JavaCommand;
 import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.SearchOrder;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.isorun.internal.worker.Message;
+import java.util.jar.JarFile;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.isorun.internal.worker.SearchOrder;
-import dev.isorun.internal.fork.SetupException;
-import java.nio.file.StandardOpenOption;
-import dev.isorun.internal.fork.Tool;
 
 /**
  * Makes the archive of one {@link ArchiveFolder}, and tries it before any fork gets it. It runs no
@@ -71,7 +71,8 @@ final class ArchiveBuilder {
   public static void main(String[] args) throws IOException {
     ArchiveFolder folder = new ArchiveFolder(Path.of(args[1]));
     Path lock = folder.path().resolve("lock");
-    try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+    try (FileChannel channel =
+        FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       // Whoever holds it is making the same archive.
       channel.lock();
       new ArchiveBuilder(folder).build();

@@ -1,24 +1,25 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.runner.support.AtomicFile;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
-import dev.isorun.internal.runner.support.Cache;
-import java.time.Duration;
-import java.io.File;
-import java.nio.channels.FileChannel;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.FileTrees;
-import java.nio.file.Files;
+import dev.isorun.internal.runner.support.AtomicFile;
+import dev.isorun.internal.runner.support.Cache;
+import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.nio.file.StandardCopyOption;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.zip.CRC32;
 
 /**
  * The cache's folder for one JDK, set of options and list of jars. Every file in it is written
@@ -67,7 +68,9 @@ public record ArchiveFolder(Path path) {
   /** Why the last attempt at an archive failed, unless it is time for another. */
   public Optional<String> failure() {
     long age = System.currentTimeMillis() - failureNote().toFile().lastModified();
-    return age < RETRY_AFTER.toMillis() ? Optional.of(read(failureNote()).strip()) : Optional.empty();
+    return age < RETRY_AFTER.toMillis()
+        ? Optional.of(read(failureNote()).strip())
+        : Optional.empty();
   }
 
   /** The largest archive whose bytes are still those that were written; damaged ones go. */

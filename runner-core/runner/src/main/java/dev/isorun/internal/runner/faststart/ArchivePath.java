@@ -1,21 +1,21 @@
 package dev.isorun.internal.runner.faststart;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.jar.Attributes;
+import dev.isorun.internal.fork.Startup;
+import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.select.ClassScanner;
 import java.io.File;
-import java.nio.file.Files;
-import java.util.HashSet;
 import java.io.IOException;
-import java.util.jar.JarFile;
-import java.util.List;
-import java.util.jar.Manifest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
-import dev.isorun.internal.fork.Startup;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 import java.util.stream.Stream;
-import dev.isorun.internal.fork.UsageException;
 
 /**
  * A class path, split into the jars that an archive can hold and the rest.
@@ -51,18 +51,24 @@ record ArchivePath(List<Path> jars, Startup startup, Set<String> directoryClasse
     }
     return new ArchivePath(
         archived.stream().map(classPath::get).toList(),
-        new Startup(List.of(), launchOrder.stream().map(classPath::get).toList(), List.of(searchOrder)),
+        new Startup(
+            List.of(), launchOrder.stream().map(classPath::get).toList(), List.of(searchOrder)),
         directoryClasses);
   }
 
   private static boolean canArchive(Path file, Set<String> shadowing) {
     try (JarFile jar = new JarFile(file.toFile(), false)) {
       Manifest manifest = jar.getManifest();
-      String more = manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.CLASS_PATH);
+      String more =
+          manifest == null
+              ? null
+              : manifest.getMainAttributes().getValue(Attributes.Name.CLASS_PATH);
       // Such entries are searched too, and what is in them is not known here.
       if (more != null
           && Arrays.stream(more.strip().split("\\s+"))
-              .anyMatch(name -> name.contains(":") || new File(file.toFile().getParent(), name).exists())) {
+              .anyMatch(
+                  name ->
+                      name.contains(":") || new File(file.toFile().getParent(), name).exists())) {
         return false;
       }
       return shadowing.size() < jar.size()

@@ -4,10 +4,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 
-/** The union of lists that {@code -XX:DumpLoadedClassList} wrote, in a form that a dump can read. */
+/**
+ * The union of lists that {@code -XX:DumpLoadedClassList} wrote, in a form that a dump can read.
+ */
 final class ClassList {
   private static final String CONSTANT_POOL = "@cp ";
 
@@ -40,7 +42,8 @@ final class ClassList {
     if (line.startsWith(CONSTANT_POOL)) {
       String name = word(line, CONSTANT_POOL.length());
       String indices = line.substring(CONSTANT_POOL.length() + name.length()).strip();
-      Collections.addAll(resolved.computeIfAbsent(name, key -> new LinkedHashSet<>()), indices.split(" "));
+      Collections.addAll(
+          resolved.computeIfAbsent(name, key -> new LinkedHashSet<>()), indices.split(" "));
     } else {
       directives.add(line);
     }

@@ -1,10 +1,10 @@
 package dev.isorun.internal.runner.faststart;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.file.Files;
 import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.fork.Jvm;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -34,7 +34,8 @@ final class JvmOptions {
 
   /** Agents that read nothing from the class path before the worker has restored its order. */
   private static final Pattern KNOWN_AGENT =
-      Pattern.compile("-javaagent:[^=]*(jacoco|mockito|byte-buddy)[^=/\\\\]*(=.*)?|-(agentlib:|Xrun)jdwp.*");
+      Pattern.compile(
+          "-javaagent:[^=]*(jacoco|mockito|byte-buddy)[^=/\\\\]*(=.*)?|-(agentlib:|Xrun)jdwp.*");
 
   /** An archive fits only JVMs that lay out objects and modules as the one that made it. */
   private static final Pattern SHAPES_ARCHIVE =
@@ -69,7 +70,10 @@ final class JvmOptions {
     if (!isHotSpot() || first(OWN_JIT).isPresent()) {
       return List.of();
     }
-    return List.of("-XX:Tier3InvocationThreshold=3000", "-XX:Tier3MinInvocationThreshold=1000", "-XX:Tier3CompileThreshold=20000");
+    return List.of(
+        "-XX:Tier3InvocationThreshold=3000",
+        "-XX:Tier3MinInvocationThreshold=1000",
+        "-XX:Tier3CompileThreshold=20000");
   }
 
   /** Why these forks can have no archive. */

@@ -1,27 +1,28 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.runner.support.Cache;
-import java.util.Collection;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.isorun.internal.runner.support.IoErrors;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.isorun.internal.runner.support.Log;
-import java.util.Map;
-import dev.isorun.internal.worker.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
-import dev.isorun.internal.fork.Startup;
-import dev.isorun.internal.fork.Tool;
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.Startup;
+import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.runner.support.Log;
+import dev.isorun.internal.worker.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
- * One archive during one run: hands it to forks, watches which classes the forks of new test classes
- * load, and has the archive made, or made again, when that is worth its cost. Thread-safe.
+ * One archive during one run: hands it to forks, watches which classes the forks of new test
+ * classes load, and has the archive made, or made again, when that is worth its cost. Thread-safe.
  */
 final class Learner {
   /** An archive costs about as much as it saves this many forks. */
@@ -75,7 +76,9 @@ final class Learner {
     if (archive != null) {
       log.debug("fast start: " + archive.classes() + " classes in " + archive.file());
     } else {
-      log.debug("fast start: " + failure.map(why -> "no archive, because " + why).orElse("no archive yet"));
+      log.debug(
+          "fast start: "
+              + failure.map(why -> "no archive, because " + why).orElse("no archive yet"));
     }
   }
 
@@ -89,7 +92,12 @@ final class Learner {
    *
    * @param recordTo where it may list its classes, if any of its subjects is new
    */
-  synchronized Startup startup(Startup plain, ArchivePath path, List<String> archiveFlags, Collection<String> about, Path recordTo) {
+  synchronized Startup startup(
+      Startup plain,
+      ArchivePath path,
+      List<String> archiveFlags,
+      Collection<String> about,
+      Path recordTo) {
     started++;
     boolean built = builder != null && !builder.isAlive();
     if (built || (archive != null && !Files.exists(archive.file()))) {
@@ -98,7 +106,10 @@ final class Learner {
     }
     Startup startup = plain;
     if (archive != null) {
-      startup = path.startup().withFlags(archiveFlags).withFlags(List.of("-XX:SharedArchiveFile=" + archive.file()));
+      startup =
+          path.startup()
+              .withFlags(archiveFlags)
+              .withFlags(List.of("-XX:SharedArchiveFile=" + archive.file()));
     }
     if (!failed && subjects.addAll(about)) {
       changed = true;
@@ -137,7 +148,9 @@ final class Learner {
       classes = new ClassList();
       classes.add(ArchiveFolder.read(folder.classList()), name -> false);
     }
-    int added = classes.add(ArchiveFolder.read(file), name -> path.directoryClasses().contains(name + ".class"));
+    int added =
+        classes.add(
+            ArchiveFolder.read(file), name -> path.directoryClasses().contains(name + ".class"));
     dullForks = added == 0 ? dullForks + 1 : 0;
     file.toFile().delete();
   }

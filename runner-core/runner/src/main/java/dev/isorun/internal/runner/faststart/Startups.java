@@ -1,24 +1,27 @@
 package dev.isorun.internal.runner.faststart;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.isorun.internal.runner.support.Cache;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.isorun.internal.runner.support.Digest;
-import java.io.File;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.CannotStartException;
 import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.fork.Jvm;
-import java.util.List;
-import dev.isorun.internal.runner.support.Log;
-import java.util.Map;
-import dev.isorun.internal.worker.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
 import dev.isorun.internal.fork.Startup;
-import static java.util.Objects.requireNonNull;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.Log;
+import dev.isorun.internal.worker.Message;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides how each fork's JVM is brought up. Any trouble with fast start only makes forks slower,
@@ -29,9 +32,14 @@ public final class Startups {
   public static final Set<String> DISCOVERY = Set.of("(discovery)");
 
   /** What is the same for all forks with one JDK, class path and set of options. */
-  private record Setup(List<String> tuning, List<String> archiveFlags, @Nullable ArchivePath path, @Nullable Learner learner) {}
+  private record Setup(
+      List<String> tuning,
+      List<String> archiveFlags,
+      @Nullable ArchivePath path,
+      @Nullable Learner learner) {}
 
-  private record Key(Jdk jdk, List<Path> classPath, List<String> args, Map<String, String> options) {}
+  private record Key(
+      Jdk jdk, List<Path> classPath, List<String> args, Map<String, String> options) {}
 
   private final Cache cache;
   private final boolean fast;
@@ -64,8 +72,35 @@ public final class Startups {
     return of(jvm, Set.of());
   }
 
-  /** For a fork that runs these test classes. Call {@link #ended} once it has. */
-  public Startup of(Jvm jvm, Collection<String> subjects) {
+  /** One try at running a fork. */
+  public interface Attempt<T> {
+    T run(Startup startup) throws IOException;
+  }
+
+  /**
+   * Runs a fork of these test classes, and learns from it. If its JVM does not start, it is tried
+   * once more with nothing added.
+   */
+  public <T> T run(Jvm jvm, Collection<String> subjects, Attempt<T> attempt) throws IOException {
+    Startup startup = of(jvm, subjects);
+    T result;
+    try {
+      result = attempt.run(startup);
+    } catch (CannotStartException e) {
+      if (startup.flags().isEmpty()) {
+        throw e;
+      }
+      result = attempt.run(plain(jvm));
+      log.debug("fast start: off, because with it " + e.getMessage());
+      synchronized (this) {
+        setups.put(key(jvm), new Setup(List.of(), List.of(), null, null));
+      }
+    }
+    learner(jvm).ifPresent(learner -> learner.ended(startup, !DISCOVERY.equals(subjects)));
+    return result;
+  }
+
+  private Startup of(Jvm jvm, Collection<String> subjects) {
     Startup startup = plain(jvm);
     if (!fast) {
       return startup;
@@ -73,13 +108,12 @@ public final class Startups {
     Setup setup = setup(jvm);
     if (setup.learner() != null) {
       Path list = scratch.resolve("classes-" + lists.incrementAndGet() + ".txt");
-      startup = setup.learner().startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
+      startup =
+          setup
+              .learner()
+              .startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
     }
     return startup.withFlags(setup.tuning());
-  }
-
-  public void ended(Jvm jvm, Startup startup, boolean ranTests) {
-    learner(jvm).ifPresent(learner -> learner.ended(startup, ranTests));
   }
 
   /** Announces forks, so that an archive is made during the run only if they repay it. */
@@ -96,14 +130,19 @@ public final class Startups {
   }
 
   private synchronized Setup setup(Jvm jvm) {
-    Key key = new Key(jvm.jdk(), jvm.classPath(), jvm.args(), jvm.environment().javaOptions());
-    return setups.computeIfAbsent(key, unused -> newSetup(jvm));
+    return setups.computeIfAbsent(key(jvm), unused -> newSetup(jvm));
+  }
+
+  private static Key key(Jvm jvm) {
+    return new Key(jvm.jdk(), jvm.classPath(), jvm.args(), jvm.environment().javaOptions());
   }
 
   private Setup newSetup(Jvm jvm) {
     JvmOptions options = new JvmOptions(jvm);
     Optional<String> objection = options.objection();
-    if (objection.isEmpty() && cache.directory().toString().contains(File.pathSeparator) && File.separatorChar == '/') {
+    if (objection.isEmpty()
+        && cache.directory().toString().contains(File.pathSeparator)
+        && File.separatorChar == '/') {
       objection = Optional.of("the JVM cannot take a colon in " + cache.directory());
     }
     if (objection.isPresent()) {
@@ -118,7 +157,12 @@ public final class Startups {
     Learner learner =
         learners.computeIfAbsent(
             identity.hex(),
-            name -> new Learner(cache, new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)), recipe, log));
+            name ->
+                new Learner(
+                    cache,
+                    new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)),
+                    recipe,
+                    log));
     return new Setup(options.tuning(), options.withArchive(), path, learner);
   }
 }

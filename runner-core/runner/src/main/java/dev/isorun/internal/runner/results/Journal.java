@@ -95,7 +95,7 @@ public final class Journal implements StoredResults {
 
   /**
    * Notes a test that is to run. It shows only in the journal of a runner that was killed, and only
-   * if neither it nor any of its invocations has a result.
+   * if it has no result, and no invocations in forks that all ended.
    */
   public void planned(TestResult notRun) {
     append("planned", notRun);

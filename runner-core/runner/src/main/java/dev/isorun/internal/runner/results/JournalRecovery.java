@@ -7,7 +7,10 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -94,12 +97,21 @@ final class JournalRecovery {
     if (run == null) {
       throw new JsonFields.Invalid("the journal ends before its run begins");
     }
+    // A test whose fork was still running may have had further invocations.
     Set<String> begun = new HashSet<>();
-    for (String id : into.ids()) {
-      for (String parent = parent(id); parent != null; parent = parent(parent)) {
-        begun.add(parent);
-      }
-    }
+    Set<String> cutOff = new HashSet<>();
+    List<ForkRecord> forks = into.forks();
+    Map<Integer, Boolean> ended = new HashMap<>();
+    into.forEachTest(
+        test -> {
+          boolean over =
+              test.fork() == null
+                  || ended.computeIfAbsent(test.fork(), i -> forks.get(i).slot() > 0);
+          for (String parent = parent(test.id()); parent != null; parent = parent(parent)) {
+            (over ? begun : cutOff).add(parent);
+          }
+        });
+    begun.removeAll(cutOff);
     planned.forEachTest(
         test -> {
           if (!begun.contains(test.id()) && !into.ids().contains(test.id())) {

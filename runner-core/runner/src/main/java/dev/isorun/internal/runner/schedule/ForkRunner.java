@@ -1,24 +1,24 @@
 package dev.isorun.internal.runner.schedule;
 
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.isorun.internal.fork.Target;
-import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.fork.Fork;
 import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.fork.ProgramFork;
 import dev.isorun.internal.fork.Startup;
+import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.TestFork;
 import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.faststart.Startups;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Starts one planned fork, of tests or of a program, and waits for it. */
@@ -36,37 +36,42 @@ public final class ForkRunner {
   public static Ended run(
       Session session, PlannedFork fork, int slot, int maxFailures, TestFork.Listener listener) {
     Jvm jvm = fork.variant().jvm(slot);
+    // Surefire makes it too, and it may be named for the slot.
+    jvm.environment().directory().toFile().mkdirs();
+    Startups.Attempt<Ended> attempt =
+        startup -> {
+          ForkFiles files = session.files("fork");
+          Program program = fork.program();
+          Duration timeout = fork.variant().timeout();
+          TestFork.Report report =
+              program == null
+                  ? new TestFork(jvm, fork.batches(), timeout, maxFailures)
+                      .run(session.host(), startup, files, listener)
+                  : ProgramFork.await(
+                      start(session, program, jvm, startup, slot, files),
+                      fork.targets().get(0).test(),
+                      files,
+                      timeout,
+                      listener);
+          return new Ended(report, jvm, files.tidy());
+        };
+    Set<String> classes =
+        fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet());
     try {
-      // Surefire makes it too, and it may be named for the slot.
-      jvm.environment().directory().toFile().mkdirs();
-      ForkFiles files = session.files("fork");
-      Program program = fork.program();
-      Set<String> subjects = fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet());
-      Startup startup = fork.isJvm() ? session.startups().of(jvm, subjects) : null;
-      TestFork.Report report =
-          program == null
-              ? new TestFork(jvm, fork.batches(), fork.variant().timeout(), maxFailures)
-                  .run(session.host(), requireNonNull(startup), files, listener)
-              : ProgramFork.await(
-                  start(session, program, jvm, startup, slot, files),
-                  fork.targets().get(0).test(),
-                  files,
-                  fork.variant().timeout(),
-                  listener);
-      if (startup != null) {
-        session.startups().ended(jvm, startup, true);
-      }
-      return new Ended(report, jvm, files.tidy());
+      return fork.isJvm()
+          ? session.startups().run(jvm, classes, attempt)
+          : attempt.run(Startup.plain(List.of(), jvm));
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }
   }
 
-  private static Fork start(Session session, Program program, Jvm jvm, @Nullable Startup startup, int slot, ForkFiles files)
+  private static Fork start(
+      Session session, Program program, Jvm jvm, Startup startup, int slot, ForkFiles files)
       throws IOException {
     List<String> words = Variant.fill(program.command(), slot);
     String mainClass = program.mainClass();
-    if (mainClass != null && startup != null) {
+    if (mainClass != null) {
       return ProgramFork.startMain(session.host(), jvm, startup, files, mainClass, words);
     }
     List<String> command = Stream.concat(jvm.wrapper().stream(), words.stream()).toList();

@@ -37,7 +37,9 @@ public record TestPattern(
     return matchesClassOrOuter(className) || namesClass(className);
   }
 
-  /** Whether it has the class scanned. As in Surefire, an outer class brings no static one along. */
+  /**
+   * Whether it has the class scanned. As in Surefire, an outer class brings no static one along.
+   */
   boolean namesClass(String className) {
     return classes != null
         && (matchesClass(className)
