@@ -83,8 +83,10 @@ public final class ForkHost implements AutoCloseable {
   /** Starts any program, with an empty stdin. */
   public Fork start(List<String> command, Environment environment, ForkFiles files)
       throws IOException {
+    // A build may name one that does not exist yet, such as a directory for each slot.
+    environment.directory().toFile().mkdirs();
     if (!Files.isDirectory(environment.directory())) {
-      throw new SetupException("the working directory " + environment.directory() + " is missing");
+      throw new SetupException("cannot create the working directory " + environment.directory());
     }
     List<String> words = new ArrayList<>(command);
     words.forEach(word -> NativeText.check(word, "the argument " + word));
