@@ -52,7 +52,8 @@ final class BuildFiles {
 
   /** Adds which isorun, launcher and JDK would build, and the variables with these prefixes. */
   static void identify(Digest digest, List<String> launcher, String... prefixes) {
-    digest.addStamp(Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]));
+    Path own = Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]);
+    digest.addStamp(own.toAbsolutePath().normalize());
     for (String word : launcher) {
       digest.addStamp(Path.of(word));
     }

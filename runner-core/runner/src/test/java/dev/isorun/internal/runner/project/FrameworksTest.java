@@ -6,6 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,6 +81,21 @@ class FrameworksTest {
         Frameworks.complete(modular, log.request(root, true, "-Dmaven.repo.local=repository"));
     assertThat(completed.classPath()).containsExactly(launcher);
     assertThat(completed.jvmArgs()).containsAll(ModulePaths.platformOpens());
+  }
+
+  @Test
+  void aLauncherOfAnotherLineIsNamedWithItsEngine() throws Exception {
+    Path launcher = root.resolve("junit-platform-launcher-1.9.3.jar");
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(launcher))) {
+      out.putNextEntry(new JarEntry(Component.LAUNCHER.marker()));
+    }
+    List<Path> classPath = renamedJupiter();
+    classPath.add(launcher);
+    assertThat(complete(classPath).classPath()).isEqualTo(classPath);
+    assertThat(log.warnings)
+        .singleElement()
+        .asString()
+        .contains("1.9.3", Component.OWN_PLATFORM.text());
   }
 
   @Test
