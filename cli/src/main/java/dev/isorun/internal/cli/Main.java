@@ -49,6 +49,7 @@ public final class Main {
     commands.put("run", () -> new RunCommand());
     commands.put("list", () -> new ListCommand());
     commands.put("rerun", () -> new RerunCommand());
+    commands.put("repro", () -> new ReproCommand());
     commands.put("merge", () -> new MergeCommand());
     commands.put("report", () -> new ReportCommand());
     commands.put("tune", () -> new TuneCommand());

@@ -70,7 +70,7 @@ final class Workbench implements AutoCloseable {
   }
 
   /** A build file stands for its directory. */
-  private static Path root(@Nullable Path path) {
+  static Path root(@Nullable Path path) {
     Path root = requireNonNullElse(path, Path.of("")).toAbsolutePath().normalize();
     if (Files.isRegularFile(root) && root.toString().matches(".*(pom\\.xml|\\.gradle(\\.kts)?)")) {
       return requireNonNull(root.getParent());

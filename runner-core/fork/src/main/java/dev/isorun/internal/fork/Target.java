@@ -32,6 +32,14 @@ public record Target(TestInfo test, String scanClass, @Nullable Window window) {
     return new TestInfo(id, null, test.className(), test.methodName(), test.displayName());
   }
 
+  /** Whether a result is that of what was asked for, of a part of it, or of its whole method. */
+  public boolean covers(TestInfo result) {
+    String id = asked().id();
+    return result.id().equals(id)
+        || result.id().startsWith(id + "[")
+        || id.startsWith(result.id() + "[");
+  }
+
   /** Whether its invocations can be selected one by one. */
   public boolean isDivisible() {
     return is("test-template") || is("test-factory");

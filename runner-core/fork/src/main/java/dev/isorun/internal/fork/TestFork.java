@@ -21,6 +21,9 @@ public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, in
 
   /** Called on the thread that runs the fork. */
   public interface Listener {
+    /** The fork is about to start, and will write to these. */
+    default void starting(ForkFiles files) {}
+
     /** The process is there; called again if the JVM turns out to be a child of a wrapper. */
     default void running(long pid) {}
 
@@ -52,8 +55,13 @@ public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, in
    */
   public Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener)
       throws IOException {
+    return run(host, startup, files, listener, batches.stream().map(Target::batch).toList());
+  }
+
+  /** As above, with other {@code jobs} for the worker that run the same tests. */
+  Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener, List<Message> jobs)
+      throws IOException {
     List<Target> targets = batches.stream().flatMap(List::stream).toList();
-    List<Message> jobs = batches.stream().map(Target::batch).toList();
     Fork fork = host.startWorker(jvm, startup, files, jobs, maxFailures);
     listener.running(fork.pid());
     Ledger ledger = new Ledger(targets, files, listener);

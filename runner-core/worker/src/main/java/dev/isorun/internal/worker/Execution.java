@@ -27,6 +27,13 @@ final class Execution {
   }
 
   private static void execute(Platform platform, Message batch, TestListener listener) {
+    platform.launcher.execute(
+        request(platform, batch, listener, new TestNames()).build(), listener);
+  }
+
+  /** Selects the batch, and tells the listener that it is next. */
+  static LauncherDiscoveryRequestBuilder request(
+      Platform platform, Message batch, TestListener listener, TestNames names) {
     // One test at a time is what lets output, a timeout and a crash be charged to the right one.
     LauncherDiscoveryRequestBuilder request =
         platform.request().configurationParameter(Platform.PARALLEL, "false");
@@ -37,13 +44,12 @@ final class Execution {
     for (String uniqueId : batch.all("uid")) {
       request.selectors(DiscoverySelectors.selectUniqueId(uniqueId));
     }
-    TestNames names = new TestNames();
     Set<String> unwanted = new HashSet<>();
     if (batch.find("class") != null) {
       request.filters(only(new HashSet<>(batch.all("only")), names, unwanted));
     }
     listener.beginBatch(names, unwanted);
-    platform.launcher.execute(request.build(), listener);
+    return request;
   }
 
   private static PostDiscoveryFilter only(Set<String> ids, TestNames names, Set<String> unwanted) {

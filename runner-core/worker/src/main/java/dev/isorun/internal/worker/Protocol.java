@@ -32,6 +32,12 @@ public final class Protocol {
   /** Request for one execution: engine, class, uid, only (an id), each repeated. */
   public static final String BATCH = "batch";
 
+  /**
+   * Request, before one batch for each test, to keep their order: standalone, and what a state
+   * probe is to do. Each batch also has test, id (with any indices) and joins (the one before).
+   */
+  public static final String ORDERED = "ordered";
+
   /** The JVM runs: pid. */
   public static final String HELLO = "hello";
 

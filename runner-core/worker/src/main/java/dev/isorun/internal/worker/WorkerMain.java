@@ -54,6 +54,9 @@ public final class WorkerMain {
     try {
       if (job.type().equals(Protocol.DISCOVER)) {
         new Discovery(setup, job, events).run();
+      } else if (job.type().equals(Protocol.ORDERED)) {
+        ExactOrder.run(
+            request, new TestListener(directory, setup, events, watchdog, ending), events);
       } else {
         TestListener listener = new TestListener(directory, setup, events, watchdog, ending);
         Execution.run(setup, request.subList(1, request.size()), listener, events);

@@ -37,6 +37,11 @@ public record PlannedFork(
     return targets().stream().map(target -> variant.place().id(target.asked().id())).toList();
   }
 
+  /** The same fork, set up in another way. */
+  public PlannedFork in(Variant other) {
+    return new PlannedFork(other, batches, program, together);
+  }
+
   /** The same fork with other targets, each in the batch that its test was in. */
   public PlannedFork with(List<Target> targets) {
     List<List<Target>> kept = new ArrayList<>();

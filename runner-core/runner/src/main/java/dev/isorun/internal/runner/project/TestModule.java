@@ -61,7 +61,7 @@ public record TestModule(
     return with(entries, jvmArgs);
   }
 
-  TestModule withJvmArgs(List<String> arguments) {
+  public TestModule withJvmArgs(List<String> arguments) {
     return with(classPath, arguments);
   }
 

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.schedule;
 import dev.isorun.internal.fork.Fork;
 import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.OrderedFork;
 import dev.isorun.internal.fork.ProgramFork;
 import dev.isorun.internal.fork.Startup;
 import dev.isorun.internal.fork.Target;
@@ -41,6 +42,7 @@ public final class ForkRunner {
     Startups.Attempt<Ended> attempt =
         startup -> {
           ForkFiles files = session.files("fork");
+          listener.starting(files);
           Program program = fork.program();
           Duration timeout = fork.variant().timeout();
           TestFork.Report report =
@@ -61,6 +63,24 @@ public final class ForkRunner {
       return fork.isJvm()
           ? session.startups().run(jvm, classes, attempt)
           : attempt.run(Startup.plain(List.of(), jvm));
+    } catch (IOException e) {
+      throw IoErrors.cannot("run a fork in " + session.directory(), e);
+    }
+  }
+
+  /** Runs tests in an exact order, on the calling thread. */
+  public static TestFork.Report run(Session session, OrderedFork fork, TestFork.Listener listener) {
+    fork.jvm().environment().directory().toFile().mkdirs();
+    Startups.Attempt<TestFork.Report> attempt =
+        startup -> {
+          ForkFiles files = session.files("fork");
+          TestFork.Report report = fork.run(session.host(), startup, files, listener);
+          files.tidy();
+          return report;
+        };
+    Set<String> classes = fork.order().stream().map(Target::scanClass).collect(Collectors.toSet());
+    try {
+      return session.startups().run(fork.jvm(), classes, attempt);
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }

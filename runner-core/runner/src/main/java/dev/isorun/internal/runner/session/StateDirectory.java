@@ -34,17 +34,22 @@ public record StateDirectory(Path path) {
 
   /** The last run's results, or its journal if it was killed or is still going. */
   public Path lastResults() {
-    long written = results().toFile().lastModified();
-    return runs().stream()
-        .map(run -> run.resolve(Journal.FILE_NAME))
-        .filter(journal -> journal.toFile().lastModified() > written)
-        .findFirst()
-        .or(() -> Optional.of(results()).filter(Files::exists))
+    return findLastResults()
         .orElseThrow(
             () ->
                 new UsageException(
                     "no results in %s: run tests first, or name a results file or --state-dir"
                         .formatted(path)));
+  }
+
+  /** As {@link #lastResults}; empty if there has been no run. */
+  public Optional<Path> findLastResults() {
+    long written = results().toFile().lastModified();
+    return runs().stream()
+        .map(run -> run.resolve(Journal.FILE_NAME))
+        .filter(journal -> journal.toFile().lastModified() > written)
+        .findFirst()
+        .or(() -> Optional.of(results()).filter(Files::exists));
   }
 
   /** Creates the directory, which keeps itself out of git. */

@@ -1,0 +1,60 @@
+package dev.isorun.internal.runner.repro;
+
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.TestFilter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A test of a plan, or one invocation of it, with the fork that the plan has for it. */
+public record PlannedTest(PlannedFork fork, Target target) {
+  /** Each test once and whole, in the plan's order. */
+  public static List<PlannedTest> allIn(Plan plan) {
+    Map<String, PlannedTest> tests = new LinkedHashMap<>();
+    for (PlannedFork fork : plan.forks()) {
+      for (Target target : fork.targets()) {
+        PlannedTest test = new PlannedTest(fork, target.within(null));
+        tests.putIfAbsent(test.id(), test);
+      }
+    }
+    return List.copyOf(tests.values());
+  }
+
+  /** The test with just this id, or else all that it selects as a pattern. */
+  public static List<PlannedTest> named(String id, List<PlannedTest> tests) {
+    TestFilter filter = new TestFilter(List.of(id), List.of());
+    List<PlannedTest> named = new ArrayList<>();
+    for (PlannedTest test : tests) {
+      for (List<Integer> indices : filter.select(test.target.test(), test.place())) {
+        Window window = indices.isEmpty() ? null : Window.exactly(indices);
+        named.add(new PlannedTest(test.fork, test.target.within(window)));
+      }
+    }
+    List<PlannedTest> exact = named.stream().filter(test -> test.id().equals(id)).toList();
+    return exact.isEmpty() ? named : exact;
+  }
+
+  public Variant variant() {
+    return fork.variant();
+  }
+
+  public Place place() {
+    return fork.variant().place();
+  }
+
+  /** The whole id. */
+  public String id() {
+    return place().id(target.asked().id());
+  }
+
+  /** Whether it can run in one JVM with other tests. */
+  public boolean canShare() {
+    return fork.program() == null;
+  }
+}

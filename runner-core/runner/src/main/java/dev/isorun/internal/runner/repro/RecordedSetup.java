@@ -1,0 +1,177 @@
+package dev.isorun.internal.runner.repro;
+
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.runner.support.Log;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays what was recorded of a test's JVM over what the project would give it today. */
+public final class RecordedSetup {
+  private static final Pattern NAMES_FILE =
+      Pattern.compile("(?:-javaagent:|-agentpath:|@)([^=]+).*");
+  private static final Pattern PORTABLE =
+      Pattern.compile("-[DX].*|-[ed]s?a(:.*)?|--add-(opens|exports)=.*|--enable-.*");
+
+  private final Path root;
+  private final UnaryOperator<String> relocate;
+  private final Settings own;
+  private final Log log;
+
+  /** {@code own} are the settings of this command line, which win over the recorded ones. */
+  public RecordedSetup(Recording recording, Path root, Settings own, Log log) {
+    List<String> args = recording.projectArgs();
+    this.root = root;
+    this.relocate =
+        text ->
+            args.isEmpty()
+                ? text
+                : text.replace(args.get(0) + File.separator, root + File.separator);
+    this.own = own;
+    this.log = log;
+  }
+
+  /** The variable that gives a masked property its value. */
+  public static String variableFor(String property) {
+    return property.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+  }
+
+  public Variant over(Variant planned, Recording.Entry entry) {
+    ForkRecord fork = entry.fork();
+    Settings settings = planned.settings();
+    TestModule module = planned.module();
+    List<String> jvmArgs = settings.jvmArgs();
+    Duration timeout = settings.timeout();
+    Boolean clearEnv = settings.clearEnv();
+    if (fork != null) {
+      List<String> now = Variant.fill(planned.jvmArgs(), fork.slot());
+      List<String> then =
+          Stream.concat(fork.jvmArgs().stream().map(relocate), own.jvmArgs().stream()).toList();
+      if (!then.equals(Secrets.maskArgs(now))) {
+        jvmArgs = jvmArgs(planned, now, then);
+        module = module.withJvmArgs(List.of());
+      }
+      if (own.timeout() == null && fork.timeoutMs() > 0) {
+        timeout = Duration.ofMillis(fork.timeoutMs());
+      }
+      clearEnv = fork.clearEnv() ? Boolean.TRUE : clearEnv;
+      compareJdk(planned, fork);
+    }
+    return new Variant(
+        module,
+        planned.place(),
+        new Settings(
+            env(planned, entry),
+            clearEnv,
+            jvmArgs,
+            timeout,
+            settings.isolation(),
+            null,
+            settings.jdk(),
+            settings.wrapper()));
+  }
+
+  private Map<String, @Nullable String> env(Variant planned, Recording.Entry entry) {
+    Map<String, @Nullable String> recorded = new TreeMap<>();
+    if (entry.fork() != null) {
+      entry
+          .fork()
+          .inheritedOptions()
+          .forEach(
+              (name, value) -> {
+                if (value.contains(Secrets.MASK)
+                    || ShellWords.split(value).stream().anyMatch(this::lacksFile)) {
+                  log.warn("the recorded " + name + " cannot be used here: " + value);
+                } else {
+                  recorded.put(name, value);
+                }
+              });
+    }
+    recorded.putAll(entry.env());
+    Map<String, @Nullable String> today = planned.env();
+    Map<String, @Nullable String> env = new TreeMap<>();
+    recorded.forEach(
+        (name, value) -> {
+          if (value == null || !value.contains(Secrets.MASK)) {
+            env.put(name, value == null ? null : relocate.apply(value));
+            return;
+          }
+          String secret = System.getenv(name) != null ? System.getenv(name) : today.get(name);
+          if (secret == null) {
+            warnOfMask(name, name);
+          } else {
+            env.put(name, secret);
+          }
+        });
+    env.putAll(own.env());
+    return env;
+  }
+
+  private List<String> jvmArgs(Variant planned, List<String> now, List<String> then) {
+    List<String> args = new ArrayList<>();
+    List<String> wanted = then;
+    if (planned.jvm(1).usesModulePath() || then.stream().anyMatch(this::lacksFile)) {
+      // The build knows where these files are on this machine.
+      args.addAll(now);
+      wanted =
+          then.stream()
+              .filter(PORTABLE.asMatchPredicate())
+              .filter(arg -> !now.contains(arg))
+              .toList();
+      then.stream()
+          .filter(this::lacksFile)
+          .forEach(
+              arg -> log.warn("the recorded " + arg + " is not on this machine, and is left out"));
+    }
+    for (String arg : wanted) {
+      if (!arg.startsWith("-D") || !arg.contains(Secrets.MASK)) {
+        args.add(arg);
+        continue;
+      }
+      String name = arg.substring(2).split("=", 2)[0];
+      String prefix = "-D" + name + "=";
+      Optional.ofNullable(System.getenv(variableFor(name)))
+          .map(prefix::concat)
+          .or(() -> now.stream().filter(other -> other.startsWith(prefix)).findFirst())
+          .ifPresentOrElse(args::add, () -> warnOfMask(name, variableFor(name)));
+    }
+    return args;
+  }
+
+  private void warnOfMask(String name, String variable) {
+    log.warn(
+        "the value of " + name + " was masked in the results: set " + variable + " to give it");
+  }
+
+  private boolean lacksFile(String arg) {
+    Matcher file = NAMES_FILE.matcher(arg);
+    return file.matches() && !Files.exists(root.resolve(file.group(1)));
+  }
+
+  private void compareJdk(Variant planned, ForkRecord fork) {
+    Jdk here = planned.jvm(1).jdk();
+    if (!fork.java().isEmpty() && !fork.java().equals(here.java().toString())) {
+      log.info(
+          "It ran on %s then, and runs on %s (%s) now."
+              .formatted(fork.java(), here.java(), here.version()));
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.isorun.internal.runner.repro;
+
+import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.results.TestResult;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a results file says about how its tests ran.
+ *
+ * @param projectArgs as in {@link RunInfo}
+ */
+public record Recording(List<String> projectArgs, Map<String, Entry> tests) {
+  public static final Recording NONE = new Recording(List.of(), Map.of());
+
+  /**
+   * One recorded test.
+   *
+   * @param bareId without its config and cell
+   */
+  public record Entry(
+      String id, String bareId, Map<String, @Nullable String> env, @Nullable ForkRecord fork) {
+    /** The ids of the tests that ran before it in its JVM. */
+    public List<String> predecessors() {
+      return fork == null
+          ? List.of()
+          : fork.order().subList(0, Math.max(0, fork.order().indexOf(id)));
+    }
+  }
+
+  public static Recording read(Path file) {
+    try (StoredResults results = ResultsFile.open(file)) {
+      List<ForkRecord> forks = results.forks();
+      Map<String, Entry> tests = new LinkedHashMap<>();
+      results.forEachTest(
+          test -> {
+            Integer index = test.fork();
+            ForkRecord fork =
+                index != null && index >= 0 && index < forks.size() ? forks.get(index) : null;
+            tests.put(test.id(), new Entry(test.id(), bare(test), test.env(), fork));
+          });
+      return new Recording(results.run().projectArgs(), tests);
+    }
+  }
+
+  private static String bare(TestResult test) {
+    String id = test.id();
+    if (test.cell() != null && !test.cell().isEmpty()) {
+      id = id.replaceFirst("(?s)(?<!\\\\)\\{(?:\\\\.|[^\\\\{])*+$", "");
+    }
+    return test.config() == null ? id : id.replaceFirst("(?s)(?<!\\\\)@(?:\\\\.|[^\\\\@])*+$", "");
+  }
+
+  /** The entry of this test, or of the first of its invocations to run. */
+  public @Nullable Entry find(PlannedTest test) {
+    Entry entry = tests.get(test.id());
+    if (entry != null) {
+      return entry;
+    }
+    String id = test.target().asked().id();
+    for (int depth = 1; entry == null && depth <= 4; depth++) {
+      entry = tests.get(test.place().id(id + "[1]".repeat(depth)));
+    }
+    return entry;
+  }
+}

@@ -1,0 +1,137 @@
+package dev.isorun.internal.runner.repro;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.ForkFiles;
+import dev.isorun.internal.fork.OrderedFork;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.TestFork;
+import dev.isorun.internal.fork.TestOutcome;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.console.FailureText;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.schedule.ForkRunner;
+import dev.isorun.internal.runner.schedule.ResultMaker;
+import dev.isorun.internal.runner.session.Session;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JVM of {@code isorun repro}.
+ *
+ * @param fork holds the tests that are asked about
+ * @param after run before them, in this order
+ */
+public record Replay(PlannedFork fork, List<Target> after, int slot) {
+  /** Long enough for any debugging session, short enough to count in nanoseconds. */
+  private static final Duration NO_TIMEOUT = Duration.ofDays(365);
+
+  /** The same, waiting for a debugger on a loopback port and with no timeout. */
+  public Replay debugged(int port) {
+    if (!fork.isJvm()) {
+      throw new UsageException(
+          "--debug needs a JVM: give a native program a --wrapper such as gdbserver");
+    }
+    String agent =
+        "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + port;
+    Variant variant = fork.variant();
+    Settings settings =
+        variant
+            .settings()
+            .then(new Settings(Map.of(), null, List.of(agent), NO_TIMEOUT, null, null, null, null));
+    return new Replay(
+        fork.in(new Variant(variant.module(), variant.place(), settings)), after, slot);
+  }
+
+  OrderedFork ordered() {
+    List<Target> order = Stream.concat(after.stream(), fork.targets().stream()).toList();
+    return new OrderedFork(fork.variant().jvm(slot), order, fork.variant().timeout());
+  }
+
+  /** Runs it with live output and prints the verdicts. Returns those of the tests asked about. */
+  public List<Status> run(Session session, Terminal terminal, PrintStream out, PrintStream err) {
+    Watcher watcher = new Watcher(new ResultMaker(session.root(), List.of()), out, err);
+    TestFork.Report report;
+    try {
+      report = start(session, watcher);
+    } finally {
+      watcher.endOutput();
+    }
+    FailureText text = new FailureText(terminal);
+    for (TestResult result : watcher.results.values()) {
+      if (result.status().isFailure()
+          || after.size() <= 20
+          || watcher.asked.contains(result.id())) {
+        terminal.println(text.label(result.status()) + " " + Terminal.printable(result.id()));
+        text.printCause(result.outcome());
+      }
+    }
+    List<Status> statuses = new ArrayList<>();
+    watcher.asked.forEach(id -> statuses.add(requireNonNull(watcher.results.get(id)).status()));
+    for (Target left : report.remaining()) {
+      if (fork.targets().contains(left)) {
+        String id = Terminal.printable(ResultMaker.id(fork.variant(), left.asked().id()));
+        terminal.println(text.label(Status.NOT_RUN) + " " + id + ": the JVM ended before it");
+        statuses.add(Status.NOT_RUN);
+      }
+    }
+    return statuses;
+  }
+
+  private TestFork.Report start(Session session, Watcher watcher) {
+    if (after.isEmpty()) {
+      return ForkRunner.run(session, fork, slot, Integer.MAX_VALUE, watcher).report();
+    }
+    return ForkRunner.run(session, ordered(), watcher);
+  }
+
+  private final class Watcher implements TestFork.Listener {
+    final Map<String, TestResult> results = new LinkedHashMap<>();
+    final Set<String> asked = new LinkedHashSet<>();
+    private final ResultMaker maker;
+    private final PrintStream out;
+    private final PrintStream err;
+    private @Nullable LiveOutput output;
+
+    Watcher(ResultMaker maker, PrintStream out, PrintStream err) {
+      this.maker = maker;
+      this.out = out;
+      this.err = err;
+    }
+
+    @Override
+    public void starting(ForkFiles files) {
+      endOutput();
+      output = new LiveOutput(files, out, err);
+    }
+
+    @Override
+    public void finished(TestOutcome outcome) {
+      TestResult result = maker.of(fork.variant(), outcome, 0, 0);
+      results.put(result.id(), result);
+      if (after.isEmpty()
+          || fork.targets().stream().anyMatch(target -> target.covers(outcome.test()))) {
+        asked.add(result.id());
+      }
+    }
+
+    void endOutput() {
+      if (output != null) {
+        output.close();
+      }
+    }
+  }
+}

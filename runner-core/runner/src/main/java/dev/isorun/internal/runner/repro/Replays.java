@@ -1,0 +1,146 @@
+package dev.isorun.internal.runner.repro;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.config.Matrix;
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlanRequest;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Finds the tests that {@code isorun repro} names, and sets them up as they were recorded. */
+public final class Replays {
+  private final Recording recording;
+  private final RecordedSetup setup;
+  private final PlanRequest request;
+  private final Function<PlanRequest, Plan> planner;
+
+  /** No test has this id. */
+  public static final class NoSuchTest extends Exception {
+    private static final long serialVersionUID = 1;
+
+    NoSuchTest(String id) {
+      super("no test matched " + ShellWords.quote(id) + ". `isorun list` shows the ids");
+    }
+  }
+
+  /** A replay, and the tests that ran before its first one in the recorded JVM. */
+  public record Found(Replay replay, List<String> recordedBefore) {}
+
+  public Replays(
+      Recording recording,
+      RecordedSetup setup,
+      PlanRequest request,
+      Function<PlanRequest, Plan> planner) {
+    this.recording = recording;
+    this.setup = setup;
+    this.request = request;
+    this.planner = planner;
+  }
+
+  /** One for each JVM that the tests beneath {@code id} need. */
+  public List<Found> find(String id, List<String> after) throws NoSuchTest {
+    Plan plan = plan(request, id, after);
+    List<PlannedTest> all = PlannedTest.allIn(plan);
+    List<PlannedTest> named = PlannedTest.named(id, all);
+    Recording.Entry exact = recording.tests().get(id);
+    List<String> before = after;
+    if (named.isEmpty() && exact != null && !exact.bareId().equals(id)) {
+      // Its config or matrix is not known here, but all that they set was recorded.
+      before = after.stream().map(this::bare).toList();
+      PlanRequest plain =
+          new PlanRequest(
+              request.settings(),
+              request.selection(),
+              List.of(),
+              List.of(),
+              List.of(),
+              request.programs(),
+              Matrix.parse(List.of()));
+      plan = plan(plain, exact.bareId(), before);
+      all = PlannedTest.allIn(plan);
+      named = PlannedTest.named(exact.bareId(), all);
+    }
+    if (named.isEmpty()) {
+      for (Plan.Broken broken : plan.broken()) {
+        throw new SetupException(
+            broken.test().id()
+                + ": "
+                + broken.verdict().message()
+                + "\n"
+                + requireNonNullElse(broken.verdict().trace(), ""));
+      }
+      throw new NoSuchTest(id);
+    }
+    Map<PlannedFork, List<PlannedTest>> byFork = new LinkedHashMap<>();
+    named.forEach(test -> byFork.computeIfAbsent(test.fork(), fork -> new ArrayList<>()).add(test));
+    List<Found> found = new ArrayList<>();
+    for (List<PlannedTest> tests : byFork.values()) {
+      PlannedTest first = tests.get(0);
+      Recording.Entry entry = exact != null ? exact : recording.find(first);
+      PlannedFork fork = first.fork().with(tests.stream().map(PlannedTest::target).toList());
+      if (entry != null) {
+        fork = fork.in(setup.over(fork.variant(), entry));
+      }
+      int slot = entry == null || entry.fork() == null ? 1 : entry.fork().slot();
+      Replay replay = new Replay(fork, predecessors(first, before, all), slot);
+      found.add(new Found(replay, entry == null ? List.of() : entry.predecessors()));
+    }
+    return found;
+  }
+
+  private String bare(String id) {
+    Recording.Entry entry = recording.tests().get(id);
+    return entry == null ? id : entry.bareId();
+  }
+
+  private Plan plan(PlanRequest base, String id, List<String> after) {
+    List<String> ids = Stream.concat(Stream.of(id), after.stream()).distinct().toList();
+    return planner.apply(
+        new PlanRequest(
+            base.settings(),
+            new Selection(ids, List.of(), List.of(), base.selection().modules()),
+            base.overrides(),
+            base.configs(),
+            base.onlyConfigs(),
+            base.programs(),
+            base.matrix()));
+  }
+
+  private static List<Target> predecessors(
+      PlannedTest test, List<String> ids, List<PlannedTest> all) throws NoSuchTest {
+    List<Target> targets = new ArrayList<>();
+    for (String id : ids) {
+      List<PlannedTest> named = PlannedTest.named(id, all);
+      if (named.isEmpty()) {
+        throw new NoSuchTest(id);
+      }
+      // A test of another config can still run in this one's JVM; one of another module cannot.
+      List<Target> usable =
+          named.stream()
+              .filter(other -> other.canShare() && test.canShare())
+              .filter(other -> Objects.equals(other.place().module(), test.place().module()))
+              .map(PlannedTest::target)
+              .distinct()
+              .toList();
+      if (usable.isEmpty()) {
+        throw new UsageException(
+            "%s cannot share a JVM with %s: --after takes plain tests of the same module"
+                .formatted(id, test.id()));
+      }
+      targets.addAll(usable);
+    }
+    return targets;
+  }
+}

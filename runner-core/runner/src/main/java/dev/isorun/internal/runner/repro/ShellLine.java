@@ -1,0 +1,87 @@
+package dev.isorun.internal.runner.repro;
+
+import dev.isorun.internal.fork.Environment;
+import dev.isorun.internal.fork.ForkFiles;
+import dev.isorun.internal.fork.JavaCommand;
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A replay as one line for a POSIX shell, which needs no isorun process. */
+public final class ShellLine {
+  private ShellLine() {}
+
+  /** Leaves the worker's request in the state directory. Secrets appear as variables. */
+  public static String of(Replay replay, Session session) {
+    Jvm jvm = replay.fork().variant().jvm(replay.slot());
+    Environment environment = jvm.environment();
+    List<String> words = new ArrayList<>(List.of("env"));
+    if (environment.clear()) {
+      words.add("-i");
+    }
+    List<String> assignments = new ArrayList<>();
+    Secrets.maskEnv(environment.variables())
+        .forEach(
+            (name, value) -> {
+              if (value == null) {
+                words.add("-u " + ShellWords.quote(name));
+              } else if (value.equals(environment.variables().get(name))) {
+                assignments.add(ShellWords.quote(name + "=" + value));
+              } else {
+                assignments.add(fromVariable(name + "=", name.replaceAll("\\W", "_")));
+              }
+            });
+    words.addAll(assignments);
+    for (String word : command(replay, jvm, session)) {
+      if (Secrets.maskArgs(List.of(word)).contains(word)) {
+        words.add(ShellWords.quote(word));
+      } else {
+        String name = word.substring(2, word.indexOf('='));
+        words.add(fromVariable("-D" + name + "=", RecordedSetup.variableFor(name)));
+      }
+    }
+    return "(cd "
+        + ShellWords.quote(environment.directory().toString())
+        + " && "
+        + String.join(" ", words)
+        + ")";
+  }
+
+  private static String fromVariable(String prefix, String variable) {
+    return ShellWords.quote(prefix) + "\"$" + variable + "\"";
+  }
+
+  private static List<String> command(Replay replay, Jvm jvm, Session session) {
+    Program program = replay.fork().program();
+    String name = new Digest().addAll(replay.fork().ids()).add(replay.after().toString()).hex();
+    Path directory = session.state().path().resolve("repro").resolve(name);
+    try {
+      ForkFiles files = new ForkFiles(directory, Files.createDirectories(directory.resolve("tmp")));
+      if (program == null) {
+        return replay.ordered().standalone(session.startups().plain(jvm), files);
+      }
+      List<String> command = new ArrayList<>(jvm.wrapper());
+      if (program.mainClass() != null) {
+        command.add(jvm.jdk().java().toString());
+        command.addAll(jvm.args());
+        jvm.systemProperties().forEach((key, value) -> command.add("-D" + key + "=" + value));
+        command.addAll(JavaCommand.classPathArgs(jvm.jdk(), jvm.classPath(), directory));
+        command.add(program.mainClass());
+      }
+      command.addAll(Variant.fill(program.command(), replay.slot()));
+      return command;
+    } catch (IOException e) {
+      throw IoErrors.cannot("write in " + directory, e);
+    }
+  }
+}
