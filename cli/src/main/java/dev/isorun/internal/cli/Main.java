@@ -53,6 +53,7 @@ public final class Main {
     commands.put("merge", () -> new MergeCommand());
     commands.put("report", () -> new ReportCommand());
     commands.put("tune", () -> new TuneCommand());
+    commands.put("doctor", () -> new DoctorCommand());
     return commands;
   }
 

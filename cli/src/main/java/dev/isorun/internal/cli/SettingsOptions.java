@@ -79,6 +79,11 @@ final class SettingsOptions {
       description = "A command to put in front of java.")
   @Nullable String wrapper;
 
+  @Option(
+      names = "--jsig",
+      description = "Preload libjsig, so that native libraries cannot take the JVM's signals.")
+  boolean jsig;
+
   Settings settings() {
     Map<String, @Nullable String> variables = new TreeMap<>();
     envFiles.forEach(file -> variables.putAll(EnvFile.read(file)));
@@ -92,7 +97,8 @@ final class SettingsOptions {
         isolation,
         retries == null ? null : Numbers.within("--retries", retries, 0, 1000),
         java == null ? null : Jdk.at(java),
-        wrapper == null ? null : ShellWords.split(wrapper));
+        wrapper == null ? null : ShellWords.split(wrapper),
+        jsig ? Boolean.TRUE : null);
   }
 
   Matrix matrixOver(Matrix fromFile) {

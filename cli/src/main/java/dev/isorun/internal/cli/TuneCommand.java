@@ -12,6 +12,7 @@ import dev.isorun.internal.tuning.Names;
 import dev.isorun.internal.tuning.explain.Explanation;
 import dev.isorun.internal.tuning.explain.ExplanationJson;
 import dev.isorun.internal.tuning.explain.ExplanationText;
+import dev.isorun.internal.tuning.explain.PluginChoices;
 import dev.isorun.internal.tuning.explain.Question;
 import dev.isorun.internal.tuning.explain.Sizes;
 import dev.isorun.tuning.Collective;
@@ -100,19 +101,35 @@ final class TuneCommand implements Callable<Integer> {
       description = "Write JSON; with - or no file, only JSON goes to stdout.")
   private @Nullable String json;
 
+  @Option(
+      names = "--plugin",
+      paramLabel = "LIB",
+      description = "Show what this NCCL tuner plugin chooses instead. It needs no GPU or --arch.")
+  private @Nullable String plugin;
+
   @Override
   public Integer call() throws IOException {
     Map<String, String> env = environment();
+    if (plugin != null) {
+      List<Long> sizes = bytes == null || sweep ? Sizes.sweep(size()) : List.of(size());
+      PluginChoices choices =
+          PluginTuning.ask(plugin, rankCount(), nodes, collective(), sizes, env);
+      return show(choices.lines(), choices.json());
+    }
     Explanation explanation = Explanation.of(question(), size(), sweep, env, ConfFiles.locate(env));
+    return show(ExplanationText.lines(explanation), ExplanationJson.of(explanation));
+  }
+
+  private int show(List<String> lines, Object document) throws IOException {
     PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
     if ("-".equals(json)) {
-      out.print(toJson(explanation));
+      out.print(toJson(document));
     } else {
-      ExplanationText.lines(explanation).forEach(out::println);
+      lines.forEach(out::println);
     }
     out.flush();
     if (json != null && !json.equals("-")) {
-      byte[] text = toJson(explanation).getBytes(StandardCharsets.UTF_8);
+      byte[] text = toJson(document).getBytes(StandardCharsets.UTF_8);
       try {
         AtomicFile.write(Path.of(json), file -> file.write(text));
       } catch (IOException e) {
@@ -123,11 +140,11 @@ final class TuneCommand implements Callable<Integer> {
   }
 
   // Escaped, so that it is valid JSON in any locale.
-  private static String toJson(Explanation explanation) throws IOException {
+  private static String toJson(Object document) throws IOException {
     return Json.MAPPER
             .writerWithDefaultPrettyPrinter()
             .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-            .writeValueAsString(ExplanationJson.of(explanation))
+            .writeValueAsString(document)
         + "\n";
   }
 
@@ -146,24 +163,32 @@ final class TuneCommand implements Callable<Integer> {
     if (arch == null) {
       throw new UsageException("name the GPU, as in --arch gfx942");
     }
-    int rankCount =
-        ranks != null ? ranks : (int) Math.min(Integer.MAX_VALUE, (long) RANKS_PER_NODE * nodes);
-    if (nodes < 1 || rankCount < nodes) {
-      throw new UsageException(
-          "--nodes must be at least 1, and --ranks, which counts all nodes' ranks, at least --nodes");
-    }
     return new Question(
-        Communicator.of(arch, rankCount, nodes).withLl128(ll128),
-        Names.find(Collective.class, collective.replaceAll("[-_]", ""))
-            .orElseThrow(() -> notOneOf("--collective", collective, Collective.class)),
+        Communicator.of(arch, rankCount(), nodes).withLl128(ll128),
+        collective(),
         Names.dataType(type.replaceAll("[-_]", ""))
             .orElseThrow(() -> notOneOf("--type", type, DataType.class)),
         hipVersion == null ? null : hipNumber(hipVersion),
         firmware);
   }
 
+  private int rankCount() {
+    int rankCount =
+        ranks != null ? ranks : (int) Math.min(Integer.MAX_VALUE, (long) RANKS_PER_NODE * nodes);
+    if (nodes < 1 || rankCount < nodes) {
+      throw new UsageException(
+          "--nodes must be at least 1, and --ranks, which counts all nodes' ranks, at least --nodes");
+    }
+    return rankCount;
+  }
+
+  private Collective collective() {
+    return Names.find(Collective.class, collective.replaceAll("[-_]", ""))
+        .orElseThrow(() -> notOneOf("--collective", collective, Collective.class));
+  }
+
   private long size() {
-    if (bytes == null && !sweep) {
+    if (bytes == null && !sweep && plugin == null) {
       throw new UsageException("give the message size, as in --bytes 1G, or pass --sweep");
     }
     return Sizes.parse(bytes == null ? SWEEP_END : bytes)

@@ -13,6 +13,7 @@ import dev.isorun.transport.Platform;
 import dev.isorun.transport.TransportException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -41,9 +42,15 @@ public final class Inventory {
 
   public static List<Entry> collect() {
     List<Entry> entries = new ArrayList<>();
-    entries.add(look("libfabric", Inventory::libfabric));
+    collect(entries::add);
+    return entries;
+  }
+
+  /** Hands over each entry before it loads the next library. */
+  static void collect(Consumer<Entry> entries) {
+    entries.accept(look("libfabric", Inventory::libfabric));
     for (MpiFlavor flavor : MpiFlavor.values()) {
-      entries.add(
+      entries.accept(
           look(
               flavor.label(),
               name -> {
@@ -52,15 +59,17 @@ public final class Inventory {
               }));
     }
     String plugin = Environment.get("ISORUN_NET_PLUGIN");
-    entries.add(
+    entries.accept(
         plugin == null
             ? new Missing("net plugin", "ISORUN_NET_PLUGIN is not set")
             : look("net plugin", name -> netPlugin(name, plugin)));
     Entry platform = look("platform", Inventory::platform);
-    entries.add(platform);
+    entries.accept(platform);
     if (platform instanceof Found) {
-      entries.add(look("device runtime", Inventory::deviceRuntime));
-      entries.add(
+      entries.accept(look("device runtime", Inventory::deviceRuntime));
+    }
+    if (platform instanceof Found && Platform.current().runtime() != null) {
+      entries.accept(
           look(
               "collective library",
               name -> {
@@ -69,7 +78,6 @@ public final class Inventory {
                     name, library.name() + " " + library.version(), library.file(), List.of());
               }));
     }
-    return entries;
   }
 
   private static Entry look(String name, Function<String, Entry> probe) {

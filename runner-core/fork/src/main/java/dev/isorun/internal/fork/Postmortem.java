@@ -73,6 +73,10 @@ public final class Postmortem {
     if (exit.cause() == Exit.Cause.TIMEOUT) {
       return timedOut(exit, timeout);
     }
+    return StolenSignals.explain(crash(exit, files), files);
+  }
+
+  private static Verdict crash(Exit exit, ForkFiles files) {
     Integer code = exit.code();
     if (Files.exists(files.crashLog())) {
       return nativeCrash(files.crashLog(), code);

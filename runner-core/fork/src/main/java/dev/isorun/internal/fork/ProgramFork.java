@@ -63,6 +63,7 @@ public final class ProgramFork {
       return new Verdict(Verdict.Kind.PASSED, null, null, code, null);
     }
     Verdict.Kind kind = code == SKIP ? Verdict.Kind.SKIPPED : Verdict.Kind.FAILED;
-    return new Verdict(kind, "exit code " + code, null, code, null);
+    Verdict verdict = new Verdict(kind, "exit code " + code, null, code, null);
+    return exit.said(Protocol.HELLO) ? StolenSignals.explain(verdict, files) : verdict;
   }
 }

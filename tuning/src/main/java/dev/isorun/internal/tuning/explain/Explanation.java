@@ -20,8 +20,6 @@ public record Explanation(
     SortedMap<Long, Map<String, Decision>> decisions,
     List<VariableNote> variables,
     boolean sweep) {
-  private static final long SWEEP_START = 1024;
-
   /**
    * Explains one size, or with {@code sweep} that size and the powers of two from 1K up to it.
    *
@@ -45,10 +43,9 @@ public record Explanation(
               });
     }
     SortedMap<Long, Map<String, Decision>> decisions = new TreeMap<>();
-    for (long size = SWEEP_START; sweep && size > 0 && size < bytes; size *= 2) {
+    for (long size : sweep ? Sizes.sweep(bytes) : List.of(bytes)) {
       decisions.put(size, Decisions.of(env, question, size));
     }
-    decisions.put(bytes, Decisions.of(env, question, bytes));
     VariableNotes notes = new VariableNotes(env, List.copyOf(decisions.values()));
     return new Explanation(
         question,

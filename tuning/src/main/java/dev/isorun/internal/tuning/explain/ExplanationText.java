@@ -87,11 +87,11 @@ public final class ExplanationText {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
-  private static String count(int number, String noun) {
+  static String count(int number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");
   }
 
-  private static void addTable(List<String> lines, List<List<String>> rows) {
+  static void addTable(List<String> lines, List<List<String>> rows) {
     if (rows.isEmpty()) {
       return;
     }
@@ -116,7 +116,7 @@ public final class ExplanationText {
   }
 
   // A carriage return from a config file is a likely reason for a value to be invalid.
-  private static String visible(String text) {
+  static String visible(String text) {
     return CONTROL
         .matcher(text)
         .replaceAll(control -> "\\\\x%02x".formatted((int) control.group().charAt(0)));

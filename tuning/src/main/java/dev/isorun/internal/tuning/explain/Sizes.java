@@ -1,6 +1,8 @@
 package dev.isorun.internal.tuning.explain;
 
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -28,6 +30,16 @@ public final class Sizes {
     } catch (ArithmeticException e) {
       return OptionalLong.empty();
     }
+  }
+
+  /** The powers of two from 1K that are less than {@code last}, and then that. */
+  public static List<Long> sweep(long last) {
+    List<Long> sizes = new ArrayList<>();
+    for (long size = 1024; size > 0 && size < last; size *= 2) {
+      sizes.add(size);
+    }
+    sizes.add(last);
+    return sizes;
   }
 
   /** In the largest unit that divides the size. */

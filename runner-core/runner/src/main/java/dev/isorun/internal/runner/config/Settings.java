@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param clearEnv whether to drop the inherited variables
  * @param jvmArgs {@code -Dk=v} included
  * @param wrapper a command and its arguments, put in front of {@code java}
+ * @param jsig whether to preload the JDK's libjsig
  */
 public record Settings(
     Map<String, @Nullable String> env,
@@ -24,12 +25,13 @@ public record Settings(
     @Nullable Isolation isolation,
     @Nullable Integer retries,
     @Nullable Jdk jdk,
-    @Nullable List<String> wrapper) {
+    @Nullable List<String> wrapper,
+    @Nullable Boolean jsig) {
 
   public static final Settings NONE = ofEnv(Map.of());
 
   public static Settings ofEnv(Map<String, @Nullable String> env) {
-    return new Settings(env, null, List.of(), null, null, null, null, null);
+    return new Settings(env, null, List.of(), null, null, null, null, null, null);
   }
 
   /** These settings under a later layer, which wins. JVM arguments add up. */
@@ -47,7 +49,8 @@ public record Settings(
         either(later.isolation, isolation),
         either(later.retries, retries),
         either(later.jdk, jdk),
-        either(later.wrapper, wrapper));
+        either(later.wrapper, wrapper),
+        either(later.jsig, jsig));
   }
 
   private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {

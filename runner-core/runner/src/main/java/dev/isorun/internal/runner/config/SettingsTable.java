@@ -24,7 +24,8 @@ final class SettingsTable {
           "isolation",
           "retries",
           "java",
-          "wrapper");
+          "wrapper",
+          "jsig");
 
   private SettingsTable() {}
 
@@ -37,7 +38,8 @@ final class SettingsTable {
         table.get("isolation").map(node -> node.as(Isolation::parse)).orElse(null),
         table.get("retries").map(Node::count).orElse(null),
         table.get("java").map(SettingsTable::jdk).orElse(null),
-        table.get("wrapper").map(SettingsTable::commandLine).orElse(null));
+        table.get("wrapper").map(SettingsTable::commandLine).orElse(null),
+        table.get("jsig").map(Node::flag).orElse(null));
   }
 
   /** A list of words, or one string to be split into them. */

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.faststart;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.CannotStartException;
+import dev.isorun.internal.fork.Environment;
 import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.fork.Startup;
@@ -57,6 +58,14 @@ public final class Startups {
     this.fast = fast;
     this.scratch = scratch;
     this.log = log;
+  }
+
+  /** Why forks on this JDK, with the inherited variables, can have no archive. */
+  public static Optional<String> objection(Jdk jdk) {
+    Environment inherited = new Environment(Path.of(""), Map.of(), false);
+    return new JvmOptions(
+            new Jvm(jdk, List.of(), List.of(), List.of(), Map.of(), Map.of(), inherited))
+        .objection();
   }
 
   /** With no archive and no added flags. */

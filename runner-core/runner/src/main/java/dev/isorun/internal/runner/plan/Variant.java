@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.Environment;
 import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.Jsig;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Settings;
@@ -44,7 +45,15 @@ public record Variant(TestModule module, Place place, Settings settings) {
   public Map<String, @Nullable String> env() {
     Map<String, @Nullable String> env = new TreeMap<>(module.env());
     env.putAll(settings.env());
+    if (Boolean.TRUE.equals(settings.jsig())) {
+      boolean clear = Boolean.TRUE.equals(settings.clearEnv());
+      env.putAll(Jsig.preload(jdk(), new Environment(module.workingDirectory(), env, clear)));
+    }
     return env;
+  }
+
+  private Jdk jdk() {
+    return requireNonNullElse(settings.jdk(), requireNonNullElse(module.jdk(), Jdk.current()));
   }
 
   /** The build's, then the user's; placeholders are still in them. */
@@ -59,7 +68,7 @@ public record Variant(TestModule module, Place place, Settings settings) {
     variables.put("ISORUN_SLOT", Integer.toString(slot));
     Path directory = Path.of(fill(module.workingDirectory().toString(), slot));
     return new Jvm(
-        requireNonNullElse(settings.jdk(), requireNonNullElse(module.jdk(), Jdk.current())),
+        jdk(),
         fill(requireNonNullElse(settings.wrapper(), List.of()), slot),
         fill(JavaAgents.appendingCoverage(jvmArgs()), slot),
         module.classPath(),

@@ -29,7 +29,8 @@ public record Cache(Path directory) {
     return new Cache(usable ? preferred.toPath() : stateDirectory.resolve("cache"));
   }
 
-  private static File preferred() {
+  /** Where it is when that can be written. */
+  public static File preferred() {
     String own = System.getenv("ISORUN_CACHE_DIR");
     if (own != null && !own.isEmpty()) {
       return new File(own);
