@@ -86,7 +86,8 @@ public final class RecordedSetup {
             settings.isolation(),
             null,
             settings.jdk(),
-            settings.wrapper()));
+            settings.wrapper(),
+            settings.jsig()));
   }
 
   private Map<String, @Nullable String> env(Variant planned, Recording.Entry entry) {

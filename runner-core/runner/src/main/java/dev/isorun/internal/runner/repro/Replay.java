@@ -51,7 +51,9 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
     Settings settings =
         variant
             .settings()
-            .then(new Settings(Map.of(), null, List.of(agent), NO_TIMEOUT, null, null, null, null));
+            .then(
+                new Settings(
+                    Map.of(), null, List.of(agent), NO_TIMEOUT, null, null, null, null, null));
     return new Replay(
         fork.in(new Variant(variant.module(), variant.place(), settings)), after, slot);
   }
