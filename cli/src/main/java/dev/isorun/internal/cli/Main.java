@@ -60,7 +60,7 @@ public final class Main {
   public static void main(String[] args) {
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));
-    Interrupts.run(() -> execute(args));
+    Interrupts.run(() -> execute(TuningCases.asRun(args)));
   }
 
   private static PrintStream utf8(FileDescriptor descriptor) {

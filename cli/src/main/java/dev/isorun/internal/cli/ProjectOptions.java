@@ -1,5 +1,9 @@
 package dev.isorun.internal.cli;
 
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.config.ConfigFile;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.project.BundledSuite;
 import dev.isorun.internal.runner.project.Frameworks;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.project.Project;
@@ -30,6 +34,15 @@ final class ProjectOptions {
       description = "Where the tests are. Default: every directory on the class path.")
   List<Path> scan = new ArrayList<>();
 
+  @Option(
+      names = "--suite",
+      paramLabel = "NAME",
+      description = "Run a bundled suite instead of a build: tuning.")
+  @Nullable String suite;
+
+  @Option(names = TuningCases.OPTION, hidden = true)
+  @Nullable Path cases;
+
   @Option(names = "--build-arg", paramLabel = "ARG", description = "Passed to Maven or Gradle.")
   List<String> buildArgs = new ArrayList<>();
 
@@ -47,8 +60,31 @@ final class ProjectOptions {
       description = "Default: isorun.toml in the project, if it is there.")
   @Nullable Path configFile;
 
+  /**
+   * Whether the tests come from isorun.jar, and have nothing to do with the directory's project.
+   */
+  boolean isBundled() {
+    return suite != null || cases != null;
+  }
+
+  /** The config file's programs, or those that stand for tuning cases. */
+  List<Program> programs(ConfigFile file) {
+    return cases == null ? file.programs() : TuningCases.programs(cases);
+  }
+
   /** {@code programsSuffice} lets a directory with neither a build nor a class path pass. */
   Project load(Path root, StateDirectory state, Cache cache, Log log, boolean programsSuffice) {
+    if (isBundled()) {
+      if (!classPath.isEmpty() || !scan.isEmpty() || (suite != null && cases != null)) {
+        throw new UsageException("name only one of --suite, --cases and --class-path");
+      }
+      return new Project(
+          root,
+          List.of(
+              suite == null
+                  ? BundledSuite.TUNING.library(root, cache)
+                  : BundledSuite.named(suite).module(root, cache)));
+    }
     ProjectRequest request =
         new ProjectRequest(root, state.path(), cache, buildArgs, !noBuild, log);
     List<TestModule> modules;

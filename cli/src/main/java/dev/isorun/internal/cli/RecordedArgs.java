@@ -28,6 +28,7 @@ import picocli.CommandLine.ParameterException;
  */
 final class RecordedArgs {
   private static final String ENV = "--env=";
+  private static final String MATRIX = "--matrix=";
   private static final String JVM_ARG = "--jvm-arg=";
   private static final String BUILD_ARG = "--build-arg=";
 
@@ -60,6 +61,10 @@ final class RecordedArgs {
         Map.Entry<String, String> variable = EnvAssignments.parse(value);
         String key = variable.getKey();
         yield ENV + key + "=" + Secrets.maskEnv(Map.of(key, variable.getValue())).get(key);
+      }
+      case "--matrix" -> {
+        String axis = value.split("=", 2)[0];
+        yield MATRIX + (Secrets.isSecret(axis) ? axis + "=" + Secrets.MASK : value);
       }
       case "--class-path" ->
           PlainClassPath.entries(value).stream()
@@ -110,7 +115,7 @@ final class RecordedArgs {
 
   private static Optional<String> unmask(String arg, Log log) {
     String prefix =
-        Stream.of(ENV, JVM_ARG + "-D", BUILD_ARG + "-D")
+        Stream.of(ENV, MATRIX, JVM_ARG + "-D", BUILD_ARG + "-D")
             .filter(arg::startsWith)
             .findFirst()
             .orElse(null);
@@ -119,7 +124,7 @@ final class RecordedArgs {
     }
     String name = arg.substring(prefix.length()).split("=", 2)[0];
     String variable =
-        prefix.equals(ENV) ? name : name.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+        !prefix.endsWith("-D") ? name : name.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
     String value = System.getenv(variable);
     if (value == null) {
       log.warn(

@@ -107,6 +107,14 @@ final class TuneCommand implements Callable<Integer> {
       description = "Show what this NCCL tuner plugin chooses instead. It needs no GPU or --arch.")
   private @Nullable String plugin;
 
+  /** Only for the help: with it, the command line is one for {@code run}. */
+  @Option(
+      names = TuningCases.OPTION,
+      paramLabel = "FILE",
+      description =
+          "Check a table of cases instead, each in its own JVM. Takes the options of run.")
+  @Nullable Path cases;
+
   @Override
   public Integer call() throws IOException {
     Map<String, String> env = environment();

@@ -49,7 +49,10 @@ final class Workbench implements AutoCloseable {
   Workbench(PlanOptions options, @Nullable Path path, BooleanSupplier stdoutIsData) {
     this.options = options;
     this.root = root(path);
-    ConfigFile file = FileOptions.read(options.command, root, options.project.configFile);
+    ConfigFile file =
+        options.project.isBundled() && options.project.configFile == null
+            ? ConfigFile.EMPTY
+            : FileOptions.read(options.command, root, options.project.configFile);
     this.terminal = options.output.terminal(stdoutIsData.getAsBoolean());
     if (options.jobs != null) {
       Numbers.within("--jobs", options.jobs, 1, MOST_JOBS);
@@ -61,7 +64,7 @@ final class Workbench implements AutoCloseable {
             file.overrides(),
             file.configs(),
             options.selection.configs,
-            file.programs(),
+            options.project.programs(file),
             options.settings.matrixOver(file.matrix()));
     StateDirectory state = options.state.of(root);
     this.cache = Cache.locate(state.path());

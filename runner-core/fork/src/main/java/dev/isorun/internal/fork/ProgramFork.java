@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
@@ -63,7 +65,8 @@ public final class ProgramFork {
       return new Verdict(Verdict.Kind.PASSED, null, null, code, null);
     }
     Verdict.Kind kind = code == SKIP ? Verdict.Kind.SKIPPED : Verdict.Kind.FAILED;
-    Verdict verdict = new Verdict(kind, "exit code " + code, null, code, null);
+    String message = requireNonNullElse(exit.said(Protocol.THROWN, "message"), "exit code " + code);
+    Verdict verdict = new Verdict(kind, message, exit.said(Protocol.THROWN, "trace"), code, null);
     return exit.said(Protocol.HELLO) ? StolenSignals.explain(verdict, files) : verdict;
   }
 }

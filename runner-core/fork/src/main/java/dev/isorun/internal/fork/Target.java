@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.TestApi;
+import dev.isorun.internal.worker.TestName;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,11 +18,24 @@ import org.jspecify.annotations.Nullable;
  * @param scanClass the class whose discovery found it
  * @param window which of its invocations; null for all
  */
-public record Target(TestInfo test, String scanClass, @Nullable Window window) {
+public record Target(TestInfo test, String scanClass, @Nullable Window window, Locks locks) {
   private static final String JUPITER = "junit-jupiter";
+  private static final String CALL = "isorun-call";
+
+  public Target(TestInfo test, String scanClass, @Nullable Window window) {
+    this(test, scanClass, window, Locks.NONE);
+  }
+
+  /** A main class that is run as a test, without JUnit, and needs a fork to itself. */
+  public static Target call(String mainClass, String name) {
+    return new Target(
+        new TestInfo(TestName.escape(name, ""), "[engine:" + CALL + "]", null, null, name),
+        mainClass,
+        null);
+  }
 
   public Target within(@Nullable Window part) {
-    return new Target(test, scanClass, part);
+    return new Target(test, scanClass, part, locks);
   }
 
   /** The test, or the single invocation of it that was asked for. */
@@ -55,12 +70,19 @@ public record Target(TestInfo test, String scanClass, @Nullable Window window) {
 
   /** The request that runs these in one execution. */
   static Message batch(List<Target> targets) {
+    Target first = targets.get(0);
+    if (first.test.engine().equals(CALL)) {
+      return new Message(Protocol.CALL)
+          .with("class", first.scanClass)
+          .with("id", first.test.id())
+          .with("uid", first.test.uniqueId());
+    }
     Message batch = new Message(Protocol.BATCH);
     Set<String> engines = new LinkedHashSet<>();
     Set<String> classes = new LinkedHashSet<>();
     for (Target target : targets) {
       engines.add(target.test.engine());
-      if (target.test.engine().equals(JUPITER)) {
+      if (target.test.engine().equals(JUPITER) || target.test.engine().equals(TestApi.ENGINE)) {
         batch.withAll("uid", target.uniqueIds());
       } else {
         // Other engines' unique ids need not be the same in the next JVM.

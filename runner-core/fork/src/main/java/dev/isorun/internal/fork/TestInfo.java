@@ -1,6 +1,8 @@
 package dev.isorun.internal.fork;
 
 import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.TestApi;
+import dev.isorun.internal.worker.TestName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,18 @@ public record TestInfo(
   /** The id of its JUnit Platform engine; empty for what is not a JUnit test. */
   public String engine() {
     return uniqueId == null ? "" : uniqueId.substring("[engine:".length(), uniqueId.indexOf(']'));
+  }
+
+  /** The name of the {@code TestConfig} that it is; null for any other test. */
+  public @Nullable String ownConfig() {
+    if (className == null || methodName == null || !engine().equals(TestApi.ENGINE)) {
+      return null;
+    }
+    int name =
+        TestName.escape(className, "").length()
+            + TestName.escape(methodName, "").length()
+            + "#@".length();
+    return name > id.length() ? null : id.substring(name).replaceAll("(?s)\\\\(.)", "$1");
   }
 
   /** Whether it is the container with this unique id, or lies beneath it. Empty is above all. */

@@ -79,6 +79,9 @@ final class ClassTraits {
         case "org.junit.runner.RunWith":
           inspectRunner((Class<?>) value(annotation, "value"));
           break;
+        case "dev.isorun.api.TestConfigs":
+          computesTests = true;
+          break;
         case "org.junit.platform.suite.api.Suite":
           together = true;
           computesTests = true;

@@ -19,14 +19,15 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 final class Discovery {
   /** Engines that find tests from class files alone, but for what {@link ClassTraits} notices. */
   private static final List<String> STATIC_ENGINES =
-      Arrays.asList(Platform.JUPITER, "junit-vintage", "junit-platform-suite");
+      Arrays.asList(Platform.JUPITER, "junit-vintage", "junit-platform-suite", TestApi.ENGINE);
 
   private final Message job;
   private final EventLog events;
   private final Platform platform;
+  private final TestApi api = new TestApi();
   private final List<PostDiscoveryFilter> tagFilters = new ArrayList<>();
 
-  Discovery(Message setup, Message job, EventLog events) {
+  Discovery(Message setup, Message job, EventLog events) throws NoSuchMethodException {
     this.job = job;
     this.events = events;
     this.platform = new Platform(setup);
@@ -58,7 +59,12 @@ final class Discovery {
         return false;
       }
     }
-    return !ServiceLoader.load(PostDiscoveryFilter.class).iterator().hasNext();
+    for (PostDiscoveryFilter filter : ServiceLoader.load(PostDiscoveryFilter.class)) {
+      if (!filter.getClass().getName().equals(TestApi.FILTER)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void discover(String className, boolean predictable) throws Exception {
@@ -113,6 +119,8 @@ final class Discovery {
         found.with("tagMatch", i);
       }
     }
+    api.describe(test, found);
+    ResourceLocks.describe(test, found);
     return found;
   }
 }

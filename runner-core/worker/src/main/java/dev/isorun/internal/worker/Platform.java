@@ -36,7 +36,9 @@ final class Platform {
   }
 
   LauncherDiscoveryRequestBuilder request() {
-    return LauncherDiscoveryRequestBuilder.request().configurationParameters(parameters);
+    return LauncherDiscoveryRequestBuilder.request()
+        .configurationParameters(parameters)
+        .configurationParameter(TestApi.FORKED, "true");
   }
 
   void close() throws Exception {

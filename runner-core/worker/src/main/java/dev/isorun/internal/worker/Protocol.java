@@ -29,6 +29,9 @@ public final class Protocol {
   /** Request: class, arg. */
   public static final String MAIN = "main";
 
+  /** Request to run a main class as one test: class, id, uid. */
+  public static final String CALL = "call";
+
   /** Request for one execution: engine, class, uid, only (an id), each repeated. */
   public static final String BATCH = "batch";
 
@@ -41,7 +44,7 @@ public final class Protocol {
   /** The JVM runs: pid. */
   public static final String HELLO = "hello";
 
-  /** Discovered: id, uid, class, method, name, tagMatch (repeated). */
+  /** Discovered: id, uid, class, method, name; tagMatch, own, reads, writes (repeated). */
   public static final String FOUND = "found";
 
   /** A class is discovered: class, together, stable, parallel, dependsOn (repeated). */
@@ -61,6 +64,9 @@ public final class Protocol {
 
   /** Someone called {@code System.exit}: trace. */
   public static final String EXITING = "exiting";
+
+  /** A program's main method threw: message, trace. */
+  public static final String THROWN = "thrown";
 
   /** The heap ran out: message and trace, where there was room for them. It has no stamps. */
   public static final String OUT_OF_MEMORY = "outOfMemory";

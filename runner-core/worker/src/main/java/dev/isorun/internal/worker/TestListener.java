@@ -98,6 +98,7 @@ final class TestListener implements TestExecutionListener {
     Throwable thrown = result.getThrowable().orElse(null);
     if (thrown != null) {
       EventLog.describe(event, thrown);
+      SavedThrowables.save(thrown, event.get("trace"));
       // What filled the heap may still be there, and would fail the next test too.
       outOfMemory |= thrown instanceof OutOfMemoryError;
     }

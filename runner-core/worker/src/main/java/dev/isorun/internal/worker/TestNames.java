@@ -20,15 +20,23 @@ import org.junit.platform.engine.support.descriptor.MethodSource;
  * parameter's {@code toString()}, which changes between JVMs, so their tests are named by their
  * place in the whole class, before any filter has removed a test.
  */
-final class TestNames {
+public final class TestNames {
   private final Map<String, TestName> byUniqueId = new HashMap<>();
   private final Map<String, Integer> uses = new HashMap<>();
+
+  /** The id that every worker gives the test of Jupiter or of the test API with this unique id. */
+  public static String idOf(UniqueId uniqueId) {
+    return (isJupiter(uniqueId) ? ofJupiter(uniqueId) : ofConfig(uniqueId)).id;
+  }
 
   /** The name of a discovered test. Ask before the tree is pruned. */
   TestName of(TestDescriptor test) {
     UniqueId uniqueId = test.getUniqueId();
     if (isJupiter(uniqueId)) {
       return ofJupiter(uniqueId);
+    }
+    if (isConfig(uniqueId.toString())) {
+      return ofConfig(uniqueId);
     }
     if (!byUniqueId.containsKey(uniqueId.toString())) {
       TestDescriptor top = test;
@@ -44,6 +52,9 @@ final class TestNames {
   TestName of(String uniqueId, @Nullable String parentId, @Nullable TestSource source) {
     if (uniqueId.startsWith("[engine:" + Platform.JUPITER + "]/")) {
       return ofJupiter(UniqueId.parse(uniqueId));
+    }
+    if (isConfig(uniqueId)) {
+      return ofConfig(UniqueId.parse(uniqueId));
     }
     TestName name = byUniqueId.get(uniqueId);
     if (name == null) {
@@ -68,6 +79,26 @@ final class TestNames {
   private static boolean isJupiter(UniqueId uniqueId) {
     List<UniqueId.Segment> segments = uniqueId.getSegments();
     return segments.size() > 1 && segments.get(0).getValue().equals(Platform.JUPITER);
+  }
+
+  private static boolean isConfig(String uniqueId) {
+    return uniqueId.startsWith("[engine:" + TestApi.ENGINE + "]/");
+  }
+
+  /** Its segments are the engine, a class, a method and a config's name. */
+  private static TestName ofConfig(UniqueId uniqueId) {
+    List<UniqueId.Segment> segments = uniqueId.getSegments();
+    String className = segments.get(1).getValue();
+    if (segments.size() == 2) {
+      return TestName.ofClass(className);
+    }
+    TestName method = TestName.ofMethod(className, segments.get(2).getValue(), "");
+    return segments.size() == 3
+        ? method
+        : new TestName(
+            method.id + "@" + TestName.escape(segments.get(3).getValue(), ","),
+            className,
+            method.methodName);
   }
 
   private static TestName ofJupiter(UniqueId uniqueId) {

@@ -46,7 +46,7 @@ public final class WorkerMain {
     Watchdog watchdog = new Watchdog(directory, setup.find("lifeline"), events);
     watchdog.start();
     if (program) {
-      runMain(job);
+      runMain(job, events);
       return;
     }
     Ending ending = new Ending(events);
@@ -54,6 +54,8 @@ public final class WorkerMain {
     try {
       if (job.type().equals(Protocol.DISCOVER)) {
         new Discovery(setup, job, events).run();
+      } else if (job.type().equals(Protocol.CALL)) {
+        Call.run(job, events, ending);
       } else if (job.type().equals(Protocol.ORDERED)) {
         ExactOrder.run(
             request, new TestListener(directory, setup, events, watchdog, ending), events);
@@ -72,12 +74,13 @@ public final class WorkerMain {
     }
   }
 
-  private static void runMain(Message job) throws Throwable {
+  private static void runMain(Message job, EventLog events) throws Throwable {
     Method main = Class.forName(job.get("class")).getMethod("main", String[].class);
     main.setAccessible(true);
     try {
       main.invoke(null, (Object) job.all("arg").toArray(new String[0]));
     } catch (InvocationTargetException e) {
+      events.emit(EventLog.describe(new Message(Protocol.THROWN), e.getTargetException()));
       throw e.getCause();
     }
   }

@@ -1,6 +1,8 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.Needs;
+import dev.isorun.internal.fork.OwnSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +28,42 @@ public record Settings(
     @Nullable Integer retries,
     @Nullable Jdk jdk,
     @Nullable List<String> wrapper,
-    @Nullable Boolean jsig) {
+    @Nullable Boolean jsig,
+    Needs needs) {
 
   public static final Settings NONE = ofEnv(Map.of());
 
+  /** With no needs. */
+  public Settings(
+      Map<String, @Nullable String> env,
+      @Nullable Boolean clearEnv,
+      List<String> jvmArgs,
+      @Nullable Duration timeout,
+      @Nullable Isolation isolation,
+      @Nullable Integer retries,
+      @Nullable Jdk jdk,
+      @Nullable List<String> wrapper,
+      @Nullable Boolean jsig) {
+    this(env, clearEnv, jvmArgs, timeout, isolation, retries, jdk, wrapper, jsig, Needs.NONE);
+  }
+
   public static Settings ofEnv(Map<String, @Nullable String> env) {
-    return new Settings(env, null, List.of(), null, null, null, null, null, null);
+    return new Settings(env, null, List.of(), null, null, null, null, null, null, Needs.NONE);
+  }
+
+  /** What a test says of itself, but for its matrix. */
+  public static Settings of(OwnSettings own) {
+    return new Settings(
+        own.env(),
+        own.clearEnv() ? Boolean.TRUE : null,
+        own.jvmArgs(),
+        own.timeout(),
+        null,
+        null,
+        null,
+        null,
+        null,
+        own.needs());
   }
 
   /** These settings under a later layer, which wins. JVM arguments add up. */
@@ -50,7 +82,8 @@ public record Settings(
         either(later.retries, retries),
         either(later.jdk, jdk),
         either(later.wrapper, wrapper),
-        either(later.jsig, jsig));
+        either(later.jsig, jsig),
+        needs.then(later.needs));
   }
 
   private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {

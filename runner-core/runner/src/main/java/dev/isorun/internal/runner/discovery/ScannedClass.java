@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.discovery;
 
+import dev.isorun.internal.fork.Locks;
 import dev.isorun.internal.fork.TestInfo;
 import dev.isorun.internal.fork.Verdict;
 import dev.isorun.internal.worker.Message;
@@ -21,8 +22,17 @@ import org.jspecify.annotations.Nullable;
 public record ScannedClass(
     String name, List<Found> tests, boolean together, boolean stable, @Nullable Verdict broken) {
 
-  /** A test, and those of the asked-for tag expressions that it matches. */
-  public record Found(TestInfo test, Set<String> tagMatches) {}
+  /**
+   * A test, and those of the asked-for tag expressions that it matches.
+   *
+   * @param declarations for {@code OwnSettings}; empty unless it uses the test API
+   */
+  public record Found(
+      TestInfo test, Set<String> tagMatches, List<String> declarations, Locks locks) {
+    public Found(TestInfo test, Set<String> tagMatches) {
+      this(test, tagMatches, List.of(), Locks.NONE);
+    }
+  }
 
   /** From a class's events: one for each test, then the one that closes it. */
   static ScannedClass of(List<Message> events, List<String> tagExpressions) {
@@ -36,7 +46,7 @@ public record ScannedClass(
           found.all("tagMatch").stream()
               .map(index -> tagExpressions.get(Integer.parseInt(index)))
               .collect(Collectors.toUnmodifiableSet());
-      tests.add(new Found(TestInfo.of(found), matches));
+      tests.add(new Found(TestInfo.of(found), matches, found.all("own"), Locks.of(found)));
     }
     return new ScannedClass(
         last.get("class"), tests, last.flag("together"), last.flag("stable"), null);

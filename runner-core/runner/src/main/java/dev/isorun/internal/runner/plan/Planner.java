@@ -2,11 +2,13 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.isorun.internal.fork.OwnSettings;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.TestInfo;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.fork.Verdict;
 import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
@@ -36,6 +38,11 @@ public final class Planner {
   private final Selector selector;
   private final Rules rules;
   private final List<SortedMap<String, @Nullable String>> cells;
+  private final Places places;
+
+  /** A nested class is found twice if a pattern names it, and cells that a test fixes are one. */
+  private final Set<String> seen = new HashSet<>();
+
   private final Grouping grouping = new Grouping();
   private final List<Plan.Broken> broken = new ArrayList<>();
 
@@ -46,6 +53,7 @@ public final class Planner {
     this.selector = new Selector(request.selection());
     this.rules = new Rules(request);
     this.cells = request.matrix().cells();
+    this.places = new Places(cells);
   }
 
   /** Call once. Up to {@code jobs} modules are discovered at a time. */
@@ -58,10 +66,11 @@ public final class Planner {
     for (ModuleTests tests : Parallel.map(modules, jobs, discover)) {
       for (String config : rules.configNames()) {
         for (SortedMap<String, @Nullable String> cell : cells) {
-          addTests(tests, new Place(tests.module.name(), config, cell));
+          addTests(tests, places.of(tests.module.name(), config, cell));
         }
       }
     }
+    rules.checkConfigNames();
     List<PlannedFork> forks = grouping.forks();
     if (request.onlyConfigs().isEmpty()) {
       request.programs().forEach(program -> addProgram(project, program, forks));
@@ -97,32 +106,59 @@ public final class Planner {
   }
 
   private void addTests(ModuleTests tests, Place place) {
-    Map<Settings, Variant> variants = new HashMap<>();
-    // A nested class is found with its outer class, and again if a pattern names it.
-    Set<String> seen = new HashSet<>();
+    Map<List<Object>, Variant> variants = new HashMap<>();
     for (ScannedClass scanned : tests.classesIn(place)) {
-      Verdict failure = scanned.broken();
       for (ScannedClass.Found found : scanned.tests()) {
-        List<List<Integer>> parts = selector.select(found, failure != null, place);
-        if (parts.isEmpty()
-            || !tests.isInBuild(scanned, found, place)
-            || !rules.belongs(found, failure != null, place)
-            || !seen.add(found.test().id())) {
+        if (!rules.isAskedFor(found.test(), place)) {
           continue;
         }
-        Variant variant =
-            variants.computeIfAbsent(
-                rules.settingsOf(found, place),
-                settings -> new Variant(tests.module, place, settings));
-        if (failure != null) {
-          broken.add(new Plan.Broken(variant, found.test(), failure));
-          continue;
+        Verdict failure = scanned.broken();
+        OwnSettings own = null;
+        try {
+          own = found.declarations().isEmpty() ? null : OwnSettings.parse(found.declarations());
+        } catch (UsageException e) {
+          failure = Verdict.of(Verdict.Kind.FAILED, e.getMessage());
         }
-        for (List<Integer> indices : parts) {
-          Window window = indices.isEmpty() ? null : Window.exactly(indices);
-          grouping.add(
-              variant, new Target(found.test(), scanned.name(), window), scanned.together());
+        for (Place at : own == null ? List.of(place) : Places.forTest(place, own)) {
+          List<List<Integer>> parts = selector.select(found, scanned.broken() != null, at);
+          if (parts.isEmpty()
+              || !tests.isInBuild(scanned, found, at)
+              || !rules.belongs(found, scanned.broken() != null, at)
+              || !seen.add(at.id(found.test().id()))) {
+            continue;
+          }
+          Settings settings =
+              rules.settingsOf(found, at).then(own == null ? Settings.NONE : Settings.of(own));
+          Variant variant =
+              variants.computeIfAbsent(
+                  List.of(at, settings), key -> new Variant(tests.module, at, settings));
+          if (failure != null) {
+            broken.add(new Plan.Broken(variant, found.test(), failure));
+          } else {
+            group(variant, scanned, found, parts, own);
+          }
         }
+      }
+    }
+  }
+
+  private void group(
+      Variant variant,
+      ScannedClass scanned,
+      ScannedClass.Found found,
+      List<List<Integer>> parts,
+      @Nullable OwnSettings own) {
+    boolean alone =
+        variant.settings().needs().ranks() != null
+            || (own != null
+                && (variant.settings().isolation() != Isolation.NONE || !own.isEmpty()));
+    for (List<Integer> indices : parts) {
+      Window window = indices.isEmpty() ? null : Window.exactly(indices);
+      Target target = new Target(found.test(), scanned.name(), window, found.locks());
+      if (alone) {
+        grouping.add(variant.alone(), target, false);
+      } else {
+        grouping.add(variant, target, scanned.together());
       }
     }
   }
@@ -135,7 +171,7 @@ public final class Planner {
       return;
     }
     for (SortedMap<String, @Nullable String> cell : cells) {
-      Place place = new Place(null, null, cell);
+      Place place = places.of(null, null, cell);
       if (request.selection().tags().isEmpty() && !selector.filter.select(info, place).isEmpty()) {
         Variant variant = new Variant(module, place, rules.settingsOf(program, found, place));
         Target target = new Target(info, program.name(), null);

@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.TestInfo;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Rule;
@@ -13,6 +14,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,22 +26,40 @@ final class Rules {
   private final PlanRequest request;
   private final List<Ready> overrides;
   private final List<Ready> configs;
+  private final Set<String> unseenConfigs;
+  private final boolean namesOwnConfigs;
 
   Rules(PlanRequest request) {
     this.request = request;
     this.overrides = ready(request.overrides());
     this.configs = ready(request.configs());
-    List<String> known = request.configs().stream().map(r -> requireNonNull(r.name())).toList();
-    for (String name : request.onlyConfigs()) {
-      if (!known.contains(name)) {
-        throw new UsageException(
-            "no config '%s' (%s)"
-                .formatted(
-                    name,
-                    known.isEmpty()
-                        ? "isorun.toml has no [[config]]"
-                        : "known: " + String.join(", ", known)));
-      }
+    this.unseenConfigs = new LinkedHashSet<>(request.onlyConfigs());
+    request.configs().forEach(config -> unseenConfigs.remove(config.name()));
+    this.namesOwnConfigs = !unseenConfigs.isEmpty();
+  }
+
+  /** Whether {@code --config} leaves the test in, by the file's config or by its own name. */
+  boolean isAskedFor(TestInfo test, Place place) {
+    if (!namesOwnConfigs) {
+      return true;
+    }
+    String own = test.ownConfig();
+    unseenConfigs.remove(own);
+    return request.onlyConfigs().stream()
+        .anyMatch(name -> name.equals(own) || name.equals(place.config()));
+  }
+
+  /** Refuses a name of {@code --config} that is neither in the file nor that of a test so far. */
+  void checkConfigNames() {
+    if (!unseenConfigs.isEmpty()) {
+      List<String> known = request.configs().stream().map(r -> requireNonNull(r.name())).toList();
+      throw new UsageException(
+          "no config '%s' (%s)"
+              .formatted(
+                  unseenConfigs.iterator().next(),
+                  known.isEmpty()
+                      ? "isorun.toml has no [[config]]"
+                      : "known: " + String.join(", ", known)));
     }
   }
 
@@ -55,7 +75,8 @@ final class Rules {
   /** The configs to plan, with null for the tests that none takes. */
   List<@Nullable String> configNames() {
     List<@Nullable String> names = new ArrayList<>(new LinkedHashSet<>(request.onlyConfigs()));
-    if (names.isEmpty()) {
+    if (names.isEmpty() || namesOwnConfigs) {
+      names.clear();
       names.add(null);
       configs.forEach(config -> names.add(config.rule().name()));
     }
@@ -85,7 +106,9 @@ final class Rules {
   /** A program's own settings stand where a config's would. */
   Settings settingsOf(Program program, ScannedClass.Found found, Place place) {
     Place uncelled = new Place(place.module(), null, Collections.emptySortedMap());
-    return settingsOf(found, uncelled).then(program.settings()).then(Settings.ofEnv(place.cell()));
+    return settingsOf(found, uncelled)
+        .then(program.settings())
+        .then(Settings.ofEnv(place.cellEnv()));
   }
 
   /** Patterns in the config file that no planned test matched. */
@@ -101,7 +124,7 @@ final class Rules {
       settings = applies.test(override) ? settings.then(override.rule().settings()) : settings;
     }
     settings = place.config() == null ? settings : settings.then(config(place).rule().settings());
-    return place.cell().isEmpty() ? settings : settings.then(Settings.ofEnv(place.cell()));
+    return place.cell().isEmpty() ? settings : settings.then(Settings.ofEnv(place.cellEnv()));
   }
 
   private Ready config(Place place) {

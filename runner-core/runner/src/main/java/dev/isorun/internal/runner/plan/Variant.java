@@ -37,6 +37,18 @@ public record Variant(TestModule module, Place place, Settings settings) {
         settings.isolation(), module.forkPerClass() ? Isolation.CLASS : Isolation.METHOD);
   }
 
+  /**
+   * For a test that shares its JVM with no other. Ranks are matched up one invocation at a time.
+   */
+  Variant alone() {
+    boolean each = isolation() == Isolation.INVOCATION || settings.needs().ranks() != null;
+    Isolation own = each ? Isolation.INVOCATION : Isolation.METHOD;
+    return new Variant(
+        module,
+        place,
+        settings.then(new Settings(Map.of(), null, List.of(), null, own, null, null, null, null)));
+  }
+
   public int retries() {
     return requireNonNullElse(settings.retries(), 0);
   }

@@ -5,16 +5,26 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.worker.TestName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a test runs: the parts of its id that a worker does not know of.
  *
- * @param cell a null value is unset
+ * @param cell as it is shown, with a label for a secret; a null value is unset
+ * @param cellEnv the cell's real values
  */
 public record Place(
-    @Nullable String module, @Nullable String config, SortedMap<String, @Nullable String> cell) {
+    @Nullable String module,
+    @Nullable String config,
+    SortedMap<String, @Nullable String> cell,
+    Map<String, @Nullable String> cellEnv) {
+  /** For a cell with no secrets. */
+  public Place(
+      @Nullable String module, @Nullable String config, SortedMap<String, @Nullable String> cell) {
+    this(module, config, cell, cell);
+  }
 
   /** The whole id of what a worker calls {@code testId}. */
   public String id(String testId) {

@@ -72,7 +72,7 @@ public record TestPattern(
    */
   @Nullable List<Integer> match(TestInfo test, Place place) {
     if ((module != null && !place.isInModule(module))
-        || (config != null && !config.equals(place.config()))
+        || (config != null && !namesConfig(config, test, place))
         || !place.axes().containsAll(cell)
         || !matchesName(test)
         || (exact && !isExactly(test, place))) {
@@ -85,12 +85,20 @@ public record TestPattern(
         : null;
   }
 
+  /** A {@code TestConfig} that runs in a config of the file has both names, its own first. */
+  private static boolean namesConfig(String name, TestInfo test, Place place) {
+    String own = test.ownConfig();
+    return name.equals(place.config())
+        || name.equals(own)
+        || (own != null && place.config() != null && name.equals(own + "@" + place.config()));
+  }
+
   private boolean isExactly(TestInfo test, Place place) {
     // A class stands for all its tests: its id is that of a class that could not be loaded.
     String base = IndexedId.parse(test.id()).base();
     boolean wholeClass = methods == null && uniqueId == null;
     return Objects.equals(module, place.module())
-        && Objects.equals(config, place.config())
+        && (Objects.equals(config, place.config()) || test.ownConfig() != null)
         && cell.size() == place.cell().size()
         && (wholeClass || text.equals(place.id(new IndexedId(base, indices).toString())));
   }

@@ -1,0 +1,78 @@
+package dev.isorun.internal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.Output;
+import dev.isorun.internal.fork.TestOutcome;
+import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.worker.SavedThrowables;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * A forked test's outcome, valid while its fork's files are there.
+ *
+ * @param throwables where the fork saved what its tests threw
+ */
+public record EndedTest(TestOutcome outcome, long pid, Path throwables) {
+  public String stdout() {
+    return output(TestOutcome::stdout);
+  }
+
+  public String stderr() {
+    return output(TestOutcome::stderr);
+  }
+
+  private String output(Function<TestOutcome, Output> stream) {
+    return stream.apply(outcome).read(Output.KEPT_BYTES);
+  }
+
+  /** Prints what the test printed, and its warnings. */
+  public void replayOutput() {
+    print(stdout(), System.out);
+    print(stderr(), System.err);
+    outcome.warnings().forEach(warning -> System.err.println("isorun: warning: " + warning));
+  }
+
+  private static void print(String text, PrintStream to) {
+    to.print(text.isEmpty() || text.endsWith("\n") ? text : text + "\n");
+    to.flush();
+  }
+
+  /** What the test threw, or else a throwable that tells of its verdict. */
+  public Throwable thrown() {
+    Verdict verdict = outcome.verdict();
+    String message = requireNonNullElse(verdict.message(), "skipped");
+    Throwable saved = saved();
+    if (saved != null) {
+      return saved;
+    }
+    Throwable standIn =
+        verdict.kind() == Verdict.Kind.SKIPPED
+            ? new TestAbortedException(message)
+            : new AssertionError(
+                verdict.trace() == null ? message : message + "\n" + verdict.trace());
+    // The frames here say nothing of the test.
+    standIn.setStackTrace(new StackTraceElement[0]);
+    return standIn;
+  }
+
+  private @Nullable Throwable saved() {
+    String trace = outcome.verdict().trace();
+    if (trace == null) {
+      return null;
+    }
+    try {
+      return (Throwable)
+          Wire.decode(
+              Files.readAllBytes(SavedThrowables.file(throwables.toFile(), trace).toPath()));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      return null;
+    }
+  }
+}

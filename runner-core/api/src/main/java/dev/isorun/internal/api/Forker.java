@@ -1,0 +1,125 @@
+package dev.isorun.internal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.FileTrees;
+import dev.isorun.internal.fork.ForkFiles;
+import dev.isorun.internal.fork.ForkHost;
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.OwnSettings;
+import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.Startup;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.TestFork;
+import dev.isorun.internal.fork.TestOutcome;
+import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.worker.SavedThrowables;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Forks tests one after the other, where isorun's own runner is not there to do it. */
+public final class Forker implements AutoCloseable {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+
+  private final OwnJvm ownJvm;
+  private final Path directory;
+  private final ForkHost host;
+  private int forks;
+
+  public Forker(Map<String, String> junitParameters) {
+    this.ownJvm = new OwnJvm(junitParameters);
+    try {
+      this.directory = Files.createTempDirectory("isorun-api-");
+      this.host = new ForkHost(directory);
+    } catch (IOException e) {
+      throw new UncheckedIOException("isorun cannot make a directory for its forks", e);
+    }
+  }
+
+  /** Runs a config whose body {@link SerializedBody#of} has encoded. */
+  public void run(ConfigParts config, byte[] body, Consumer<EndedTest> results) {
+    try {
+      Path file = Files.write(directory.resolve("body"), body);
+      run(
+          Target.call(SerializedBody.class.getName(), config.name()),
+          OwnSettings.parse(config.declarations()),
+          Map.of(),
+          Map.of(SerializedBody.FILE, file.toString()),
+          results);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Runs all of a test, in as many forks as its crashes take. */
+  void run(
+      Target test,
+      OwnSettings own,
+      Map<String, @Nullable String> cell,
+      Map<String, String> properties,
+      Consumer<EndedTest> results) {
+    Map<String, String> allProperties = new HashMap<>(properties);
+    allProperties.put(SavedThrowables.DIRECTORY, directory.toString());
+    Jvm jvm = ownJvm.with(own, cell, allProperties);
+    boolean oneByOne = own.needs().ranks() != null && test.isDivisible();
+    Deque<Target> waiting =
+        new ArrayDeque<>(List.of(oneByOne ? test.within(Window.ONE_BY_ONE) : test));
+    while (!waiting.isEmpty()) {
+      TestFork fork =
+          new TestFork(
+              jvm,
+              List.of(List.of(waiting.remove())),
+              requireNonNullElse(own.timeout(), DEFAULT_TIMEOUT),
+              Integer.MAX_VALUE);
+      Map<String, TestOutcome> outcomes = new LinkedHashMap<>();
+      try {
+        ForkFiles files = host.files("fork-" + ++forks);
+        TestFork.Report report =
+            fork.run(
+                host,
+                Startup.plain(List.of(), jvm),
+                files,
+                outcome -> outcomes.put(outcome.test().id(), outcome));
+        if (Thread.currentThread().isInterrupted()) {
+          throw new SetupException("the wait for the test's JVM was interrupted");
+        }
+        outcomes
+            .values()
+            .forEach(
+                outcome -> results.accept(new EndedTest(outcome, report.exit().pid(), directory)));
+        waiting.addAll(report.remaining());
+        // A crash log that a message names has to stay.
+        if (outcomes.values().stream()
+            .noneMatch(
+                o ->
+                    String.valueOf(o.verdict().message()).contains(files.directory().toString()))) {
+          FileTrees.delete(files.directory());
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException("isorun cannot run a fork in " + directory, e);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    host.close();
+    // Only files and empty directories go, which leaves the crash logs.
+    for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+      file.delete();
+    }
+    directory.toFile().delete();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.isorun.internal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.Environment;
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.OwnSettings;
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.worker.WorkerMain;
+import java.io.File;
+import java.lang.management.ManagementFactory;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Describes a JVM like the one that is running, for a test to be forked in. */
+final class OwnJvm {
+  /** What ties this JVM to a debugger, an IDE, a build tool or its own files. */
+  private static final Pattern NOT_PASSED_ON =
+      Pattern.compile(
+          "-(agentlib:|Xrun)jdwp.*|-javaagent:.*(idea_rt|debugger-agent).*|-Djava.security.manager=worker.*|-Djava.io.tmpdir=.*|-Djdk.module.main.*|-Xshare.*"
+              + "|-XX:(ErrorFile|SharedArchiveFile|ArchiveClassesAtExit|DumpLoadedClassList|AOT).*|exit|abort|vfprintf");
+
+  /** A JVM sets these by itself. Where the user did, they are among its arguments. */
+  private static final Pattern BUILT_IN =
+      Pattern.compile("(java|sun|jdk|os|user|file|path|line|native|stdin|stdout|stderr)[.].*");
+
+  /** A build tool may keep these apart from the tests' class path. */
+  private static final List<String> NEEDED =
+      List.of(
+          "org.junit.platform.launcher.Launcher",
+          "org.junit.platform.engine.TestEngine",
+          "org.junit.platform.commons.JUnitException",
+          "org.junit.jupiter.engine.JupiterTestEngine",
+          "org.opentest4j.TestAbortedException",
+          WorkerMain.class.getName(),
+          Forker.class.getName());
+
+  private final List<Path> classPath = classPath();
+  private final Map<String, String> junitParameters;
+
+  OwnJvm(Map<String, String> junitParameters) {
+    this.junitParameters = junitParameters;
+  }
+
+  Jvm with(
+      OwnSettings own, Map<String, @Nullable String> cell, Map<String, String> moreProperties) {
+    String slot = requireNonNullElse(System.getenv("ISORUN_SLOT"), "1");
+    Map<String, @Nullable String> variables = new TreeMap<>(own.env());
+    variables.putAll(cell);
+    variables.replaceAll(
+        (name, value) -> value == null ? null : value.replace("${isorun.slot}", slot));
+    variables.put("ISORUN_SLOT", slot);
+    Map<String, String> properties = new TreeMap<>();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (!BUILT_IN.matcher(name).matches()) {
+        properties.put(name, System.getProperty(name, ""));
+      }
+    }
+    List<String> args = new ArrayList<>(arguments());
+    for (String arg : own.jvmArgs()) {
+      args.add(arg.replace("${isorun.slot}", slot));
+      if (arg.startsWith("-D")) {
+        properties.remove(arg.substring(2).split("=", 2)[0]);
+      }
+    }
+    properties.putAll(moreProperties);
+    return new Jvm(
+        Jdk.current(),
+        List.of(),
+        args,
+        classPath,
+        properties,
+        junitParameters,
+        new Environment(Path.of("").toAbsolutePath(), variables, own.clearEnv()));
+  }
+
+  /** Less those from {@code JAVA_TOOL_OPTIONS} and its like, which the fork reads by itself. */
+  private static List<String> arguments() {
+    List<String> args = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    for (String options : new Environment(Path.of(""), Map.of(), false).javaOptions().values()) {
+      ShellWords.split(options).forEach(args::remove);
+    }
+    args.removeIf(NOT_PASSED_ON.asMatchPredicate());
+    return args;
+  }
+
+  private static List<Path> classPath() {
+    Set<Path> entries = new LinkedHashSet<>();
+    for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator)) {
+      if (!entry.isEmpty()) {
+        entries.add(Path.of(entry).toAbsolutePath());
+      }
+    }
+    ClassLoader context = Thread.currentThread().getContextClassLoader();
+    for (ClassLoader loader = context; loader != null; loader = loader.getParent()) {
+      if (loader instanceof URLClassLoader urls) {
+        Arrays.stream(urls.getURLs()).forEach(url -> add(url, entries));
+      }
+    }
+    for (String name : NEEDED) {
+      try {
+        CodeSource source =
+            Class.forName(name, false, context).getProtectionDomain().getCodeSource();
+        if (source != null) {
+          add(source.getLocation(), entries);
+        }
+      } catch (ClassNotFoundException | LinkageError e) {
+        // A program that only uses IsolatedTestRunner has no need of JUnit.
+      }
+    }
+    return List.copyOf(entries);
+  }
+
+  private static void add(URL url, Set<Path> entries) {
+    if (url.getProtocol().equals("file")) {
+      try {
+        entries.add(Path.of(url.toURI()));
+      } catch (URISyntaxException e) {
+        entries.add(Path.of(url.getPath()));
+      }
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.support.Cache;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A suite that isorun.jar carries. Its jars are in {@code isorun/bundled/suite-NAME/}, where the
+ * one named {@code isorun-NAME-suite.jar} holds its tests. All suites share the test API and JUnit.
+ *
+ * @param env a null value removes an inherited variable
+ */
+public record BundledSuite(String name, List<String> jvmArgs, Map<String, @Nullable String> env) {
+  public static final BundledSuite TUNING = new BundledSuite("tuning", List.of(), Map.of());
+
+  private static final List<BundledSuite> ALL = List.of(TUNING);
+
+  public static BundledSuite named(String name) {
+    return ALL.stream()
+        .filter(suite -> suite.name.equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "no suite '%s' (known: %s)"
+                        .formatted(
+                            name,
+                            ALL.stream()
+                                .map(BundledSuite::name)
+                                .collect(Collectors.joining(", ")))));
+  }
+
+  /** The suite's tests, to be run in {@code directory}. */
+  public TestModule module(Path directory, Cache cache) {
+    List<Path> classPath = new ArrayList<>(cache.bundled("suite-" + name));
+    List<Path> scan =
+        classPath.stream().filter(jar -> jar.endsWith("isorun-" + name + "-suite.jar")).toList();
+    classPath.addAll(cache.bundled("suites"));
+    return module(directory, classPath, scan);
+  }
+
+  /** The suite's own jars, for a main class in them. It has no tests. */
+  public TestModule library(Path directory, Cache cache) {
+    return module(directory, cache.bundled("suite-" + name), List.of());
+  }
+
+  private TestModule module(Path directory, List<Path> classPath, List<Path> scan) {
+    return new TestModule(
+        null,
+        directory,
+        classPath,
+        scan,
+        BuildFilter.SUREFIRE_DEFAULTS,
+        null,
+        Stream.concat(Stream.of("-ea"), jvmArgs.stream()).toList(),
+        Map.of(),
+        Map.of(),
+        env,
+        null,
+        null,
+        false);
+  }
+}
