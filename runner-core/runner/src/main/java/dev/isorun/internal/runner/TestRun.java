@@ -25,8 +25,6 @@ import dev.isorun.internal.runner.select.Place;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -38,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a plan, with a journal that holds its results until it is closed. */
 public final class TestRun implements AutoCloseable {
-  /** Freed when the disk is full, so that the results so far can still be written. */
-  private static final int RESERVE_BYTES = 256 * 1024;
-
   private final Session session;
   private final Plan plan;
   private final RunInfo started;
@@ -64,9 +59,8 @@ public final class TestRun implements AutoCloseable {
   public Results execute(Policy policy, List<Reporter> reporters) {
     History history = new History(session.state());
     Scheduler scheduler = new Scheduler(session, policy, maker, journal, reporters, startedAt);
-    Path reserve = session.directory().resolve("reserve");
     try {
-      Files.write(reserve, new byte[RESERVE_BYTES]);
+      session.reserveSpace();
       forEachPlanned(journal::planned);
       plan.forks().stream()
           .filter(PlannedFork::isJvm)
@@ -84,7 +78,7 @@ public final class TestRun implements AutoCloseable {
     } catch (SetupException | UsageException e) {
       failure = e;
     }
-    reserve.toFile().delete();
+    session.freeSpace();
     if (scheduler.ranOutOfTime()) {
       session.log().warn("--max-time ended the run");
     }

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a test or container is called: the {@code class#method(types)[i]} part of an id. */
 public final class TestName {
-  private static final String DELIMITERS = "\\#()[]@{}";
+  private static final String DELIMITERS = "\\#()[]@{},";
 
   final String id;
   final @Nullable String className;

@@ -109,11 +109,11 @@ public final class TestNames {
     for (UniqueId.Segment segment : segments.subList(2, segments.size())) {
       if (segment.getValue().startsWith("#")) {
         indices.add(segment.getValue().substring(1));
-      } else if (segment.getType().startsWith("nested-class")) {
-        // By the enclosing test, not the declaring class, which several tests can inherit it from.
-        className.append('$').append(segment.getValue());
-      } else {
+      } else if (segment.getValue().endsWith(")")) {
         method = segment.getValue();
+      } else {
+        String nested = nestedName(className.toString(), segment.getValue());
+        className.append('$').append(nested);
       }
     }
     TestName name = TestName.ofClass(className.toString());
@@ -131,6 +131,32 @@ public final class TestNames {
       name = name.at(index);
     }
     return name;
+  }
+
+  /**
+   * A nested class goes by the test that encloses it, since several can inherit it. JUnit qualifies
+   * an inherited one; it stays so only if a nearer class declares one of the same name.
+   */
+  private static String nestedName(String enclosing, String segment) {
+    String simple = segment.substring(segment.lastIndexOf('$') + 1);
+    if (simple.equals(segment)) {
+      return segment;
+    }
+    try {
+      Class<?> type = Class.forName(enclosing, false, ClassLoader.getSystemClassLoader());
+      for (; type != null; type = type.getSuperclass()) {
+        String candidate = type.getName() + "$" + simple;
+        if (candidate.equals(segment)) {
+          return simple;
+        }
+        if (ClassLoader.getSystemResource(candidate.replace('.', '/') + ".class") != null) {
+          break;
+        }
+      }
+    } catch (ClassNotFoundException | LinkageError e) {
+      // The enclosing class is itself inherited.
+    }
+    return segment.substring(segment.lastIndexOf('.') + 1);
   }
 
   private void nameTree(TestDescriptor top) {

@@ -28,6 +28,7 @@ public final class ConsoleReporter implements Reporter {
   private final FailureText text;
   private final Set<String> running = new LinkedHashSet<>();
   private final Map<Status, Integer> counts = new EnumMap<>(Status.class);
+  private final SetUpAdvice advice = new SetUpAdvice();
   private int forksDone;
   private int forksPlanned;
 
@@ -53,6 +54,7 @@ public final class ConsoleReporter implements Reporter {
     } else if (event instanceof RunEvent.TestFinished finished) {
       testFinished(finished.result(), finished.replaced());
     } else if (event instanceof RunEvent.ForkFinished fork) {
+      advice.on(fork.index(), fork.fork());
       forksDone = fork.done();
       forksPlanned = fork.planned();
       fork.fork().order().forEach(running::remove);
@@ -70,6 +72,7 @@ public final class ConsoleReporter implements Reporter {
 
   private void testFinished(TestResult test, @Nullable Status replaced) {
     running.remove(test.id());
+    advice.on(test);
     counts.merge(test.status(), 1, Integer::sum);
     if (replaced != null) {
       counts.merge(replaced, -1, Integer::sum);
@@ -126,6 +129,11 @@ public final class ConsoleReporter implements Reporter {
     if (!grid.isEmpty()) {
       terminal.println("");
       grid.forEach(terminal::println);
+    }
+    List<String> advised = advice.lines();
+    if (!advised.isEmpty()) {
+      say("");
+      advised.forEach(line -> say(Terminal.printable(line)));
     }
     Summary summary = results.summary();
     say("");

@@ -7,6 +7,7 @@ import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.TestName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -41,7 +42,13 @@ public record ScannedClass(
       return broken(last.get("class"), Verdict.fromEvent(Verdict.Kind.FAILED, last));
     }
     List<Found> tests = new ArrayList<>();
+    Set<String> ids = new HashSet<>();
     for (Message found : events.subList(0, events.size() - 1)) {
+      if (!ids.add(found.get("id"))) {
+        // One of them would vanish from the results.
+        String message = "two of them have the id " + found.get("id") + "; rename one";
+        return broken(last.get("class"), Verdict.of(Verdict.Kind.FAILED, message));
+      }
       Set<String> matches =
           found.all("tagMatch").stream()
               .map(index -> tagExpressions.get(Integer.parseInt(index)))

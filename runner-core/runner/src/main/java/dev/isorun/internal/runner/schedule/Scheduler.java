@@ -62,6 +62,7 @@ public final class Scheduler {
             queue.close();
           });
     } catch (RuntimeException e) {
+      session.freeSpace();
       try {
         queue.left().forEach(job -> recordNotRun(job, "the run could not go on"));
       } catch (SetupException full) {

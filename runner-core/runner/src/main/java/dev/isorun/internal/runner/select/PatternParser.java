@@ -69,9 +69,7 @@ final class PatternParser {
       throw invalid(text, "it lacks the closing ]");
     }
     String[] parts = text.substring(REGEX.length(), text.length() - 1).split("#", 2);
-    // Surefire matches the name of the class file.
-    String withoutExtension = parts[0].replaceFirst("\\\\?\\.class\\$?$", "");
-    Pattern classes = parts[0].isEmpty() ? null : Pattern.compile(withoutExtension);
+    Pattern classes = parts[0].isEmpty() ? null : Pattern.compile(parts[0]);
     Pattern methods = parts.length == 1 ? null : Pattern.compile(parts[1]);
     return new TestPattern(
         text, false, null, classes, null, methods, null, null, List.of(), null, List.of());

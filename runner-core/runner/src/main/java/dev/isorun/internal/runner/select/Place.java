@@ -30,7 +30,7 @@ public record Place(
   public String id(String testId) {
     return (module == null ? "" : TestName.escape(module, "") + "::")
         + testId
-        + (config == null ? "" : "@" + TestName.escape(config, ","))
+        + (config == null ? "" : "@" + TestName.escape(config, ""))
         + (cell.isEmpty() ? "" : "{" + String.join(",", axes()) + "}");
   }
 
@@ -38,8 +38,8 @@ public record Place(
     List<String> axes = new ArrayList<>();
     cell.forEach(
         (name, value) -> {
-          String shown = value == null ? "<unset>" : TestName.escape(value, ",=<");
-          axes.add(TestName.escape(name, ",=") + "=" + shown);
+          String shown = value == null ? "<unset>" : TestName.escape(value, "=<");
+          axes.add(TestName.escape(name, "=") + "=" + shown);
         });
     return axes;
   }

@@ -32,8 +32,10 @@ public final class TestFilter {
       plain.add(PatternParser.parse(list));
       return;
     }
-    for (String part : PatternParser.split(list, ',')) {
-      String text = part.strip();
+    List<String> parts = PatternParser.split(list, ',');
+    for (String part : parts) {
+      // An id can end with a space.
+      String text = parts.size() == 1 ? part.stripLeading() : part.strip();
       if (text.startsWith("!")) {
         negated.add(PatternParser.parse(text.substring(1).strip()));
       } else if (!text.isEmpty()) {

@@ -57,7 +57,11 @@ public record TestPattern(
   }
 
   boolean matchesClass(String className) {
-    return classes == null || classes.matcher(className.replace('.', '/')).matches();
+    String path = className.replace('.', '/');
+    // Surefire matches a regular expression against the name of the class file.
+    return classes == null
+        || classes.matcher(path).matches()
+        || (text.startsWith("%regex[") && classes.matcher(path + ".class").matches());
   }
 
   private boolean matchesClassOrOuter(String className) {

@@ -1,17 +1,26 @@
 package dev.isorun.internal.runner.session;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.FileTrees;
 import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.ForkHost;
 import dev.isorun.internal.runner.faststart.Startups;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
+import dev.isorun.internal.worker.Protocol;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The means to fork, for the time of one command. Thread-safe. */
 public final class Session implements AutoCloseable {
+  private static final String RESERVE = "reserve";
+  private static final int RESERVE_BYTES = 256 * 1024;
+
   private final Path root;
   private final StateDirectory state;
   private final Log log;
@@ -62,6 +71,21 @@ public final class Session implements AutoCloseable {
   /** The directories for a further fork, named like {@code kind-7}. */
   public ForkFiles files(String kind) throws IOException {
     return host.files(kind + "-" + names.incrementAndGet());
+  }
+
+  /** Sets disk space aside, so that the results so far can be written when the disk is full. */
+  public void reserveSpace() throws IOException {
+    Files.write(directory.resolve(RESERVE), new byte[RESERVE_BYTES]);
+  }
+
+  /** Once no fork runs: gives back that space, and the logs of forks that an error cut off. */
+  public void freeSpace() {
+    directory.resolve(RESERVE).toFile().delete();
+    for (File fork : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+      if (new File(fork, Protocol.REQUEST_FILE).exists()) {
+        FileTrees.delete(fork.toPath());
+      }
+    }
   }
 
   @Override

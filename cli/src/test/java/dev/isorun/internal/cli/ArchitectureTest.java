@@ -1,0 +1,94 @@
+package dev.isorun.internal.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The boundaries between the modules, read from the classes that the build has compiled. */
+class ArchitectureTest {
+  private static final String INTERNAL = "dev.isorun.internal.";
+
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .importPaths(
+              Stream.of(
+                      "runner-core/worker",
+                      "runner-core/fork",
+                      "runner-core/runner",
+                      "runner-core/api",
+                      "runner-core/maven-probe",
+                      "tuning",
+                      "native-bindings",
+                      "cli")
+                  .map(module -> Path.of("..", module, "target/classes"))
+                  .toList());
+
+  @Test
+  void modulesDependOneWay() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("worker")
+        .definedBy(INTERNAL + "worker..")
+        .layer("fork")
+        .definedBy(INTERNAL + "fork..")
+        .layer("runner")
+        .definedBy(INTERNAL + "runner..")
+        .layer("cli")
+        .definedBy(INTERNAL + "cli..")
+        .layer("api")
+        .definedBy("dev.isorun.api..", INTERNAL + "api..")
+        .layer("tuning")
+        .definedBy("dev.isorun.tuning..", INTERNAL + "tuning..")
+        .layer("native")
+        .definedBy("dev.isorun.transport..", INTERNAL + "transport..")
+        .whereLayer("worker")
+        .mayNotAccessAnyLayer()
+        .whereLayer("fork")
+        .mayOnlyAccessLayers("worker")
+        .whereLayer("runner")
+        .mayOnlyAccessLayers("fork", "worker")
+        .whereLayer("api")
+        .mayOnlyAccessLayers("fork", "worker")
+        .whereLayer("cli")
+        .mayOnlyAccessLayers("runner", "fork", "worker", "tuning")
+        .whereLayer("tuning")
+        .mayNotAccessAnyLayer()
+        .whereLayer("native")
+        .mayNotAccessAnyLayer()
+        .check(CLASSES);
+  }
+
+  @Test
+  void theRunnersStagesHaveNoCycles() {
+    slices().matching(INTERNAL + "runner.(*)..").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void whatRunsBesideAUsersCodeBringsNoLibrary() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(INTERNAL + "worker..", "dev.isorun.api..", INTERNAL + "api..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "com.fasterxml..", "picocli..", "com.sun.jna..", "org.zeroturnaround..", "org.slf4j..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void theRunnerLoadsNoTestFrameworkAndLeavesPicocliToTheCommands() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(INTERNAL + "fork..", INTERNAL + "runner..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.junit..", "picocli..", "com.sun.jna..")
+        .check(CLASSES);
+  }
+}
