@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.SetupException;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.plan.Shard;
+import dev.isorun.internal.runner.repro.NoSuchTestException;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -50,6 +51,8 @@ public final class Main {
     commands.put("list", () -> new ListCommand());
     commands.put("rerun", () -> new RerunCommand());
     commands.put("repro", () -> new ReproCommand());
+    commands.put("bisect", () -> new BisectCommand());
+    commands.put("audit", () -> new AuditCommand());
     commands.put("merge", () -> new MergeCommand());
     commands.put("report", () -> new ReportCommand());
     commands.put("tune", () -> new TuneCommand());
@@ -157,6 +160,10 @@ public final class Main {
     if (Interrupts.happened()) {
       System.err.println("interrupted");
       return ExitCode.INTERRUPTED;
+    }
+    if (e instanceof NoSuchTestException) {
+      System.err.println("error: " + e.getMessage());
+      return ExitCode.NO_TESTS;
     }
     if (e instanceof UsageException || e instanceof SetupException) {
       System.err.println("error: " + e.getMessage());

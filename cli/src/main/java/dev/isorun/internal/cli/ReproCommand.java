@@ -1,6 +1,5 @@
 package dev.isorun.internal.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.UsageException;
@@ -92,9 +91,6 @@ final class ReproCommand implements Callable<Integer> {
       return run(
           bench,
           replays(new Replays(recording, setup, bench.request, bench::plan), bench.terminal));
-    } catch (Replays.NoSuchTest e) {
-      terminal.error(requireNonNull(e.getMessage()));
-      return ExitCode.NO_TESTS;
     }
   }
 
@@ -114,7 +110,7 @@ final class ReproCommand implements Callable<Integer> {
     };
   }
 
-  private List<Replay> replays(Replays replays, Terminal terminal) throws Replays.NoSuchTest {
+  private List<Replay> replays(Replays replays, Terminal terminal) {
     List<Replays.Found> found = replays.find(id, after);
     List<Replay> chosen = new ArrayList<>();
     for (Replays.Found one : found) {

@@ -4,7 +4,8 @@ import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,24 +37,25 @@ public record OrderedFork(Jvm jvm, List<Target> order, Duration timeout, Message
     return JavaCommand.prepare(jvm, startup, files, setup, jobs(alone));
   }
 
+  /** From the end, so that a test that comes again stays with the one before it. */
   private List<Message> jobs(Message first) {
-    List<Message> jobs = new ArrayList<>(List.of(first));
+    Deque<Message> jobs = new ArrayDeque<>();
     Set<String> inRun = new HashSet<>();
-    Target previous = null;
-    for (Target target : order) {
-      boolean joins = previous != null && joins(previous, target, inRun);
+    for (int i = order.size() - 1; i >= 0; i--) {
+      Target target = order.get(i);
+      inRun.add(target.test().id());
+      boolean joins = i > 0 && joins(order.get(i - 1), target, inRun);
       if (!joins) {
         inRun.clear();
       }
-      inRun.add(target.test().id());
-      jobs.add(
+      jobs.addFirst(
           Target.batch(List.of(target))
               .with("test", target.test().id())
               .with("id", target.asked().id())
               .with("joins", joins));
-      previous = target;
     }
-    return jobs;
+    jobs.addFirst(first);
+    return List.copyOf(jobs);
   }
 
   /** One execution runs a test once, and its invocations by rising index. */
@@ -65,6 +67,6 @@ public record OrderedFork(Jvm jvm, List<Target> order, Duration timeout, Message
     }
     return previous.scanClass().equals(next.scanClass())
         && previous.test().engine().equals(next.test().engine())
-        && !inRun.contains(next.test().id());
+        && !inRun.contains(previous.test().id());
   }
 }

@@ -59,7 +59,7 @@ final class ExactOrder {
   }
 
   private void execute(int from, int to) {
-    checkpoints.beforeDiscovery(from);
+    checkpoints.beforeDiscovery(from, to);
     TestNames names = new TestNames();
     Message batch = merge(steps.subList(from, to));
     EngineOrder order = new EngineOrder(names, batch.all("test"));

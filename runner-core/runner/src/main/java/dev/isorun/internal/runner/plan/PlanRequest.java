@@ -19,4 +19,10 @@ public record PlanRequest(
     List<Rule> configs,
     List<String> onlyConfigs,
     List<Program> programs,
-    Matrix matrix) {}
+    Matrix matrix) {
+  /** The same request for just these patterns or ids. */
+  public PlanRequest naming(List<String> tests) {
+    Selection named = new Selection(tests, List.of(), List.of(), selection.modules());
+    return new PlanRequest(settings, named, overrides, configs, onlyConfigs, programs, matrix);
+  }
+}

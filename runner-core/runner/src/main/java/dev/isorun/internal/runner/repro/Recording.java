@@ -1,10 +1,13 @@
 package dev.isorun.internal.runner.repro;
 
 import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.RunInfo;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +48,15 @@ public record Recording(List<String> projectArgs, Map<String, Entry> tests) {
             tests.put(test.id(), new Entry(test.id(), bare(test), test.env(), fork));
           });
       return new Recording(results.run().projectArgs(), tests);
+    }
+  }
+
+  /** Writes results that have no tests, and only say how the project is set up. */
+  public static void writeSetup(List<String> projectArgs, Path file) {
+    RunInfo run = new RunInfo(Instant.now().toString(), 0, false, "none", 1, "", null, projectArgs);
+    try (Journal empty = Journal.temporary()) {
+      empty.finish(run);
+      ResultsFile.write(empty, file);
     }
   }
 

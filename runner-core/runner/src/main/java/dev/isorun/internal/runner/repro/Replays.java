@@ -1,13 +1,8 @@
 package dev.isorun.internal.runner.repro;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.Matrix;
-import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.PlannedFork;
@@ -26,15 +21,6 @@ public final class Replays {
   private final PlanRequest request;
   private final Function<PlanRequest, Plan> planner;
 
-  /** No test has this id. */
-  public static final class NoSuchTest extends Exception {
-    private static final long serialVersionUID = 1;
-
-    NoSuchTest(String id) {
-      super("no test matched " + ShellWords.quote(id) + ". `isorun list` shows the ids");
-    }
-  }
-
   /** A replay, and the tests that ran before its first one in the recorded JVM. */
   public record Found(Replay replay, List<String> recordedBefore) {}
 
@@ -50,7 +36,7 @@ public final class Replays {
   }
 
   /** One for each JVM that the tests beneath {@code id} need. */
-  public List<Found> find(String id, List<String> after) throws NoSuchTest {
+  public List<Found> find(String id, List<String> after) {
     Plan plan = plan(request, id, after);
     List<PlannedTest> all = PlannedTest.allIn(plan);
     List<PlannedTest> named = PlannedTest.named(id, all);
@@ -73,15 +59,7 @@ public final class Replays {
       named = PlannedTest.named(exact.bareId(), all);
     }
     if (named.isEmpty()) {
-      for (Plan.Broken broken : plan.broken()) {
-        throw new SetupException(
-            broken.test().id()
-                + ": "
-                + broken.verdict().message()
-                + "\n"
-                + requireNonNullElse(broken.verdict().trace(), ""));
-      }
-      throw new NoSuchTest(id);
+      throw NoSuchTestException.in(plan, id);
     }
     Map<PlannedFork, List<PlannedTest>> byFork = new LinkedHashMap<>();
     named.forEach(test -> byFork.computeIfAbsent(test.fork(), fork -> new ArrayList<>()).add(test));
@@ -107,24 +85,16 @@ public final class Replays {
 
   private Plan plan(PlanRequest base, String id, List<String> after) {
     List<String> ids = Stream.concat(Stream.of(id), after.stream()).distinct().toList();
-    return planner.apply(
-        new PlanRequest(
-            base.settings(),
-            new Selection(ids, List.of(), List.of(), base.selection().modules()),
-            base.overrides(),
-            base.configs(),
-            base.onlyConfigs(),
-            base.programs(),
-            base.matrix()));
+    return planner.apply(base.naming(ids));
   }
 
   private static List<Target> predecessors(
-      PlannedTest test, List<String> ids, List<PlannedTest> all) throws NoSuchTest {
+      PlannedTest test, List<String> ids, List<PlannedTest> all) {
     List<Target> targets = new ArrayList<>();
     for (String id : ids) {
       List<PlannedTest> named = PlannedTest.named(id, all);
       if (named.isEmpty()) {
-        throw new NoSuchTest(id);
+        throw new NoSuchTestException(id);
       }
       // A test of another config can still run in this one's JVM; one of another module cannot.
       List<Target> usable =

@@ -61,7 +61,7 @@ public final class Journal implements StoredResults {
   }
 
   /** Room for results that are read or merged; {@link #finish} says which run they are of. */
-  static Journal temporary() {
+  public static Journal temporary() {
     return new Journal(LineFile.temporary(), new RunInfo("", 0, false, "", 1, "", null, List.of()));
   }
 

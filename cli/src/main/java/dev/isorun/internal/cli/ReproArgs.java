@@ -1,0 +1,70 @@
+package dev.isorun.internal.cli;
+
+import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.repro.Recording;
+import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.support.Digest;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** What {@code isorun repro} needs, from this directory, to set tests up as this command does. */
+final class ReproArgs {
+  /** Options that make no difference to a single fork's tests. */
+  private static final Pattern INDIFFERENT =
+      Pattern.compile("--(isolation|retries)=.*|--no-fast-start");
+
+  private ReproArgs() {}
+
+  /**
+   * The project's path, where that says all. Otherwise the options, which can be a whole class path
+   * and hold secrets, are kept in a results file that has no tests.
+   */
+  static List<String> of(Workbench bench, PlanOptions options) {
+    StateDirectory state = bench.session.state();
+    List<String> recorded = RecordedArgs.of(options.command, bench.root);
+    List<String> args = new ArrayList<>();
+    if (essential(recorded).size() == 1 && lastRunAgrees(state, recorded)) {
+      if (!bench.root.equals(here())) {
+        args.add(shown(bench.root));
+      }
+    } else {
+      Path file =
+          state.path().resolve("setups").resolve(new Digest().addAll(recorded).hex() + ".json");
+      Recording.writeSetup(recorded, file);
+      args.addAll(List.of("--results", shown(file)));
+    }
+    if (options.state.directory != null) {
+      args.addAll(List.of("--state-dir", shown(state.path())));
+    }
+    return args;
+  }
+
+  private static boolean lastRunAgrees(StateDirectory state, List<String> recorded) {
+    Path last = state.findLastResults().orElse(null);
+    if (last == null) {
+      return true;
+    }
+    try (StoredResults results = ResultsFile.open(last)) {
+      return essential(results.run().projectArgs()).equals(essential(recorded));
+    } catch (UsageException unreadable) {
+      return false;
+    }
+  }
+
+  private static List<String> essential(List<String> recorded) {
+    return recorded.stream().filter(INDIFFERENT.asMatchPredicate().negate()).toList();
+  }
+
+  private static Path here() {
+    return Path.of("").toAbsolutePath();
+  }
+
+  private static String shown(Path path) {
+    String relative = path.startsWith(here()) ? here().relativize(path).toString() : "";
+    return relative.isEmpty() || relative.startsWith("-") ? path.toString() : relative;
+  }
+}

@@ -1,0 +1,200 @@
+package dev.isorun.internal.runner.order;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.order.search.Diagnosis;
+import dev.isorun.internal.runner.order.search.Orders;
+import dev.isorun.internal.runner.order.search.Result;
+import dev.isorun.internal.runner.order.search.Search;
+import dev.isorun.internal.runner.order.search.Suspects;
+import dev.isorun.internal.runner.results.Finding;
+import dev.isorun.internal.runner.support.Parallel;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code isorun audit}: compares each test's result in isolation with those in shared JVMs. */
+public final class Auditor {
+  private static final int GUESSES = 2;
+
+  private final Lab lab;
+  private final Terminal terminal;
+  private final Explainer explainer;
+  private final Suite suite;
+  private final Map<Target, Result> isolated = new ConcurrentHashMap<>();
+  private final AuditReport report;
+  private final Set<Target> explained = new HashSet<>();
+  private final List<List<Target>> culpritSets = new ArrayList<>();
+
+  /** {@code reproArgs} end each {@code isorun repro} command. */
+  public Auditor(
+      Lab lab, Terminal terminal, List<String> reproArgs, Suite suite, AuditReport report) {
+    this.report = report;
+    this.lab = lab;
+    this.terminal = terminal;
+    this.explainer = new Explainer(lab, reproArgs);
+    this.suite = suite;
+  }
+
+  /** Call once. Prints each finding as it is made. */
+  public void audit(int rounds, long seed) {
+    report.covers(suite);
+    List<Orders.Named<Target>> orders =
+        Orders.of(suite.classes(), this::staysTogether, rounds, seed);
+    lab.topic("audit");
+    runIsolated();
+    Map<Target, List<Target>> differences = new LinkedHashMap<>();
+    for (Orders.Named<Target> order : orders) {
+      // One at a time: side by side, the same test could meet itself in a file or at a port.
+      lab.phase("running " + order.tests().size() + " tests in one JVM, " + order.name());
+      runShared(order.tests(), differences);
+    }
+    differences.forEach(this::explain);
+    for (int i = 0; i < culpritSets.size(); i++) {
+      findFurtherVictims(culpritSets.get(i));
+    }
+    for (Target test : suite.tests()) {
+      if (isolated.get(test) == Result.FAIL && !explained.contains(test)) {
+        report(
+            new ForkTrials(lab, suite, subjectFor(test)),
+            new Diagnosis<>(Finding.Kind.ALWAYS_FAILS, Result.FAIL, List.of(), false));
+      }
+    }
+  }
+
+  private boolean staysTogether(List<Target> tests) {
+    return suite.together().contains(tests.get(0).scanClass());
+  }
+
+  private void runIsolated() {
+    List<List<Target>> forks = new ArrayList<>();
+    for (List<Target> tests : suite.classes()) {
+      forks.addAll(staysTogether(tests) ? List.of(tests) : tests.stream().map(List::of).toList());
+    }
+    lab.phase("running " + suite.tests().size() + " tests isolated, in " + forks.size() + " JVMs");
+    lab.session().startups().expect(suite.variant().jvm(1), forks.size());
+    Parallel.map(
+        forks,
+        lab.jobs(),
+        tests -> runAll(tests, (test, result, before) -> isolated.put(test, result)));
+  }
+
+  /** Keeps for each test the shortest order that gave it the opposite of its isolated result. */
+  private void runShared(List<Target> order, Map<Target, List<Target>> differences) {
+    runAll(
+        order,
+        (test, result, before) -> {
+          if (differs(test, result)) {
+            differences.merge(
+                test, before, (known, other) -> other.size() < known.size() ? other : known);
+          }
+        });
+  }
+
+  private boolean differs(Target test, @Nullable Result result) {
+    Result own = isolated.get(test);
+    return own != null && result == own.opposite();
+  }
+
+  private interface Observer {
+    void ran(Target test, Result result, List<Target> before);
+  }
+
+  /** Goes on in a new JVM where one dies. Returns how many it took. */
+  private int runAll(List<Target> order, Observer observer) {
+    int forks = 0;
+    for (List<Target> left = order; !left.isEmpty(); forks++) {
+      Run run = lab.run(suite, left);
+      List<Target> rest = new ArrayList<>();
+      for (int i = 0; i < left.size(); i++) {
+        Result result = run.resultOf(left.get(i));
+        if (result == null) {
+          rest.add(left.get(i));
+        } else {
+          observer.ran(left.get(i), result, left.subList(0, i));
+        }
+      }
+      left = rest.size() < left.size() ? rest : List.of();
+    }
+    return forks;
+  }
+
+  private void explain(Target test, List<Target> before) {
+    List<Target> subject = subjectFor(test);
+    List<Target> suspects = before.stream().filter(other -> !subject.contains(other)).toList();
+    Set<Target> ran = new HashSet<>(suspects);
+    Stream<List<Target>> guesses =
+        Suspects.reversed(culpritSets).stream().filter(ran::containsAll).limit(GUESSES);
+    diagnose(subject, Stream.concat(guesses, Stream.of(suspects)).distinct().toList());
+  }
+
+  private void diagnose(List<Target> subject, List<List<Target>> orders) {
+    Target test = subject.get(subject.size() - 1);
+    lab.topic(Explanation.shortId(suite.id(test)));
+    ForkTrials trials = new ForkTrials(lab, suite, subject);
+    Search<Target> search = new Search<>(trials, lab.jobs());
+    report(trials, search.explain(requireNonNull(isolated.get(test)), orders));
+  }
+
+  /** A test that builds on the earlier ones of its class on purpose takes them along. */
+  private List<Target> subjectFor(Target test) {
+    if (!staysTogether(List.of(test))
+        || lab.run(suite, List.of(test)).resultOf(test) == isolated.get(test)) {
+      return List.of(test);
+    }
+    List<Target> own =
+        suite.tests().stream().filter(other -> other.scanClass().equals(test.scanClass())).toList();
+    return own.subList(0, own.indexOf(test) + 1);
+  }
+
+  /** Most orders have a cleaner between a polluter and some of its victims. This one has none. */
+  private void findFurtherVictims(List<Target> culprits) {
+    List<Target> others =
+        suite.tests().stream()
+            .filter(test -> !culprits.contains(test) && !explained.contains(test))
+            .filter(test -> isolated.get(test) == Result.PASS)
+            .toList();
+    if (others.isEmpty()) {
+      return;
+    }
+    lab.topic("audit");
+    lab.phase("running each test after " + Explanation.shortId(suite.id(culprits.get(0))));
+    Run run =
+        lab.run(
+            suite,
+            others.stream()
+                .flatMap(test -> Stream.concat(culprits.stream(), Stream.of(test)))
+                .toList());
+    for (Target test : others) {
+      if (differs(test, run.resultOf(test))) {
+        List<Target> subject = subjectFor(test);
+        if (differs(test, new ForkTrials(lab, suite, subject).after(culprits))) {
+          diagnose(subject, List.of(culprits));
+        }
+      }
+    }
+  }
+
+  private void report(ForkTrials trials, Diagnosis<Target> diagnosis) {
+    Target test = trials.watched;
+    Explanation explanation = explainer.explain(trials, diagnosis);
+    explanation.print(terminal);
+    terminal.println("");
+    explained.add(test);
+    report.add(explanation.finding());
+    if (diagnosis.kind() == Finding.Kind.VICTIM) {
+      if (!culpritSets.contains(diagnosis.culprits())) {
+        culpritSets.add(diagnosis.culprits());
+      }
+      diagnosis.culprits().forEach(culprit -> report.breaks(culprit, test));
+    }
+  }
+}

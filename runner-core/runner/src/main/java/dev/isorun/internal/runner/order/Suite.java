@@ -1,0 +1,91 @@
+package dev.isorun.internal.runner.order;
+
+import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.order.search.Suspects;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.repro.PlannedTest;
+import dev.isorun.internal.runner.schedule.ResultMaker;
+import dev.isorun.internal.runner.select.Place;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The tests that could share a JVM: those of one module, config and cell with the same settings.
+ *
+ * @param tests in their default order
+ * @param together the classes that share state on purpose
+ */
+public record Suite(Variant variant, List<Target> tests, Set<String> together) {
+  private record Key(Place place, Jvm jvm) {}
+
+  public static List<Suite> allIn(List<PlannedTest> planned) {
+    Map<Variant, Key> keys = new IdentityHashMap<>();
+    Map<Key, List<PlannedTest>> groups = new LinkedHashMap<>();
+    for (PlannedTest test : planned) {
+      if (test.canShare()) {
+        Key key = keys.computeIfAbsent(test.variant(), Suite::keyOf);
+        groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(test);
+      }
+    }
+    return groups.values().stream().map(Suite::of).toList();
+  }
+
+  /** The suite that a test is in, or would be in if it had been selected. */
+  public static Suite around(PlannedTest test, List<Suite> suites) {
+    Key key = keyOf(test.variant());
+    return suites.stream()
+        .filter(suite -> keyOf(suite.variant).equals(key))
+        .findFirst()
+        .orElseGet(() -> new Suite(test.variant(), List.of(), Set.of()));
+  }
+
+  private static Key keyOf(Variant variant) {
+    return new Key(variant.place(), variant.jvm(1));
+  }
+
+  private static Suite of(List<PlannedTest> tests) {
+    Variant mostPatient =
+        tests.stream()
+            .map(PlannedTest::variant)
+            .max(Comparator.comparing(Variant::timeout))
+            .orElseThrow();
+    return new Suite(
+        mostPatient,
+        tests.stream().map(PlannedTest::target).toList(),
+        tests.stream()
+            .flatMap(test -> test.fork().together().stream())
+            .collect(Collectors.toSet()));
+  }
+
+  /** The whole id. */
+  public String id(Target test) {
+    return ResultMaker.id(variant, test.asked().id());
+  }
+
+  List<List<Target>> classes() {
+    Map<String, List<Target>> classes = new LinkedHashMap<>();
+    tests.forEach(
+        test -> classes.computeIfAbsent(test.scanClass(), name -> new ArrayList<>()).add(test));
+    return List.copyOf(classes.values());
+  }
+
+  /** For an invocation, the earlier invocations of its method are suspects too. */
+  Suspects<Target> suspectsFor(Target subject) {
+    int at = tests.indexOf(subject.within(null));
+    List<Target> earlier = new ArrayList<>(at < 0 ? tests : tests.subList(0, at));
+    List<Target> later = at < 0 ? List.of() : tests.subList(at + 1, tests.size());
+    Window window = subject.window();
+    for (int index = 1; window != null && subject.isDivisible() && index < window.from(); index++) {
+      earlier.add(subject.within(new Window(window.path(), index, 1, false)));
+    }
+    return Suspects.of(earlier, later, subject.scanClass(), Target::scanClass);
+  }
+}
