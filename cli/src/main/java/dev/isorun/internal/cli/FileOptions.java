@@ -32,7 +32,9 @@ final class FileOptions {
     add.accept(OptionKind.VALUE, "jobs max-failures max-time repeat shard color");
     add.accept(
         OptionKind.PATH, "json junit-xml reports-dir html markdown events durations state-dir");
-    add.accept(OptionKind.LIST, "build-arg");
+    add.accept(OptionKind.VALUE, "launcher mpirun hosts ranks gpus");
+    add.accept(OptionKind.PATH, "hostfile");
+    add.accept(OptionKind.LIST, "build-arg launcher-arg resources");
     add.accept(OptionKind.PATH_LIST, "class-path scan");
     return kinds;
   }

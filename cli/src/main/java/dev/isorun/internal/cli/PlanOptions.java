@@ -15,6 +15,7 @@ final class PlanOptions {
   @Mixin SelectionOptions selection = new SelectionOptions();
   @Mixin SettingsOptions settings = new SettingsOptions();
   @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin SiteOptions site = new SiteOptions();
 
   @Option(
       names = {"-j", "--jobs"},

@@ -38,7 +38,7 @@ final class RecordedArgs {
   static List<String> of(CommandSpec command, Path root) {
     List<String> args = new ArrayList<>(List.of(root.toString()));
     CommandSpec planOptions = requireNonNull(command.mixins().get("planOptions"));
-    for (String mixin : List.of("project", "settings")) {
+    for (String mixin : List.of("project", "settings", "site")) {
       for (OptionSpec option : requireNonNull(planOptions.mixins().get(mixin)).options()) {
         option.originalStringValues().forEach(value -> args.add(record(option, value)));
       }

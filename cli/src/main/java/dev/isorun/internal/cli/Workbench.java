@@ -68,7 +68,9 @@ final class Workbench implements AutoCloseable {
             options.settings.matrixOver(file.matrix()));
     StateDirectory state = options.state.of(root);
     this.cache = Cache.locate(state.path());
-    this.session = new Session(root, state, cache, !options.project.noFastStart, terminal);
+    this.session =
+        new Session(
+            root, state, cache, !options.project.noFastStart, options.site.site(), terminal);
     Interrupts.onInterrupt(session.host()::cancel);
   }
 

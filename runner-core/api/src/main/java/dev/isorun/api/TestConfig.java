@@ -21,6 +21,12 @@ public final class TestConfig {
     void run() throws Throwable;
   }
 
+  /** What each rank of a test does. */
+  @FunctionalInterface
+  public interface RankBody extends Serializable {
+    void run(Rank rank) throws Throwable;
+  }
+
   private final ConfigParts parts;
 
   private TestConfig(ConfigParts parts) {
@@ -35,6 +41,12 @@ public final class TestConfig {
       throw new IllegalArgumentException("a TestConfig needs a name");
     }
     return new TestConfig(new ConfigParts(name, requireNonNull(body, "body"), List.of()));
+  }
+
+  /** A test with one rank, until {@link #withRanks} says otherwise. */
+  public static TestConfig of(String name, RankBody body) {
+    requireNonNull(body, "body");
+    return of(name, () -> body.run(Rank.current())).withRanks(1);
   }
 
   public String name() {
@@ -76,6 +88,36 @@ public final class TestConfig {
   /** Adds arguments for the JVM. */
   public TestConfig withJvmArgs(String... args) {
     return with("jvmArg", (Object[]) args);
+  }
+
+  /** Runs the body in so many JVMs at once. */
+  public TestConfig withRanks(int count) {
+    return withRanks(count, count);
+  }
+
+  /** As many as the run's {@code --ranks} says, up to {@code max}; by default {@code min}. */
+  public TestConfig withRanks(int min, int max) {
+    return with("minRanks", min).with("maxRanks", max);
+  }
+
+  /** Sets a variable for one rank. */
+  public TestConfig withRankVariable(int rank, String name, String value) {
+    return with("rankEnv", rank + ":" + assignment(name, value));
+  }
+
+  /** Skips the test unless the number of its ranks is a power of two. */
+  public TestConfig requiringPowerOfTwo() {
+    return with("powerOfTwo", true);
+  }
+
+  /** Skips the test unless its ranks are on so many nodes. */
+  public TestConfig requiringNodes(int min, int max) {
+    return with("minNodes", min).with("maxNodes", max);
+  }
+
+  /** Skips the test unless a real MPI launcher starts its ranks. */
+  public TestConfig requiringMpi() {
+    return with("mpi", true);
   }
 
   /** Gives the JVM, or each rank, so many GPUs to itself. Without them the test is skipped. */

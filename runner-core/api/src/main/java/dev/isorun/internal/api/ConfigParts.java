@@ -1,6 +1,7 @@
 package dev.isorun.internal.api;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.api.TestConfig;
 import java.util.List;
@@ -26,6 +27,25 @@ public record ConfigParts(String name, TestConfig.Body body, List<String> declar
 
   /** Runs the body in this JVM. */
   static void run(TestConfig.Body body) throws Throwable {
-    body.run();
+    if (!JoinedRank.isRank()) {
+      body.run();
+      return;
+    }
+    JoinedRank rank = JoinedRank.current();
+    rank.beginTest();
+    Throwable thrown = null;
+    try {
+      body.run();
+    } catch (Throwable e) {
+      thrown = e;
+      rank.leave(e);
+    }
+    Throwable inGuard = rank.release();
+    if (thrown != null && inGuard != null && thrown != inGuard) {
+      thrown.addSuppressed(inGuard);
+    }
+    if (thrown != null || inGuard != null) {
+      throw requireNonNullElse(thrown, inGuard);
+    }
   }
 }

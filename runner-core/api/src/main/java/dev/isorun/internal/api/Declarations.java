@@ -3,6 +3,7 @@ package dev.isorun.internal.api;
 import dev.isorun.api.Env;
 import dev.isorun.api.EnvMatrix;
 import dev.isorun.api.Forked;
+import dev.isorun.api.Ranks;
 import dev.isorun.api.UnsetEnv;
 import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayDeque;
@@ -66,6 +67,7 @@ final class Declarations {
     for (EnvMatrix axis : AnnotationSupport.findRepeatableAnnotations(element, EnvMatrix.class)) {
       add("axis", axis.name()).addAll("value", axis.values());
     }
+    AnnotationSupport.findAnnotation(element, Ranks.class).ifPresent(this::read);
   }
 
   private void read(Forked forked) {
@@ -82,6 +84,14 @@ final class Declarations {
     if (forked.exclusive()) {
       add("exclusive", true);
     }
+  }
+
+  private void read(Ranks ranks) {
+    add("minRanks", ranks.value() == 0 ? ranks.min() : ranks.value());
+    add("maxRanks", ranks.value() == 0 ? ranks.max() : ranks.value());
+    add("powerOfTwo", ranks.powerOfTwo()).add("mpi", ranks.mpi());
+    add("minNodes", ranks.minNodes()).add("maxNodes", ranks.maxNodes());
+    addAll("rankEnv", ranks.env());
   }
 
   private Declarations add(String name, Object value) {

@@ -2,7 +2,6 @@ package dev.isorun.internal.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Output;
 import dev.isorun.internal.fork.TestOutcome;
 import dev.isorun.internal.fork.Verdict;
 import dev.isorun.internal.worker.SavedThrowables;
@@ -10,7 +9,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
@@ -21,15 +19,11 @@ import org.opentest4j.TestAbortedException;
  */
 public record EndedTest(TestOutcome outcome, long pid, Path throwables) {
   public String stdout() {
-    return output(TestOutcome::stdout);
+    return outcome.printed(TestOutcome::stdout);
   }
 
   public String stderr() {
-    return output(TestOutcome::stderr);
-  }
-
-  private String output(Function<TestOutcome, Output> stream) {
-    return stream.apply(outcome).read(Output.KEPT_BYTES);
+    return outcome.printed(TestOutcome::stderr);
   }
 
   /** Prints what the test printed, and its warnings. */
@@ -49,14 +43,20 @@ public record EndedTest(TestOutcome outcome, long pid, Path throwables) {
     Verdict verdict = outcome.verdict();
     String message = requireNonNullElse(verdict.message(), "skipped");
     Throwable saved = saved();
-    if (saved != null) {
+    if (saved != null && outcome.ranks().isEmpty()) {
       return saved;
     }
     Throwable standIn =
         verdict.kind() == Verdict.Kind.SKIPPED
             ? new TestAbortedException(message)
             : new AssertionError(
-                verdict.trace() == null ? message : message + "\n" + verdict.trace());
+                verdict.trace() == null || saved != null
+                    ? message
+                    : message + "\n" + verdict.trace());
+    if (saved != null) {
+      // The message has to name the rank.
+      standIn.initCause(saved);
+    }
     // The frames here say nothing of the test.
     standIn.setStackTrace(new StackTraceElement[0]);
     return standIn;

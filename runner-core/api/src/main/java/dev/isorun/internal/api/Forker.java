@@ -6,8 +6,12 @@ import dev.isorun.internal.fork.FileTrees;
 import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.ForkHost;
 import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.LaunchChoice;
 import dev.isorun.internal.fork.OwnSettings;
+import dev.isorun.internal.fork.Placement;
 import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.Site;
 import dev.isorun.internal.fork.Startup;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.TestFork;
@@ -36,12 +40,18 @@ public final class Forker implements AutoCloseable {
   private final OwnJvm ownJvm;
   private final Path directory;
   private final ForkHost host;
+  private @Nullable Site site;
   private int forks;
 
   public Forker(Map<String, String> junitParameters) {
     this.ownJvm = new OwnJvm(junitParameters);
     try {
-      this.directory = Files.createTempDirectory("isorun-api-");
+      // Other nodes see the working directory, if they share anything.
+      boolean local = System.getProperty("isorun.launcher", "local").equals("local");
+      this.directory =
+          local
+              ? Files.createTempDirectory("isorun-api-")
+              : Files.createTempDirectory(Path.of("").toAbsolutePath(), ".isorun-api-");
       this.host = new ForkHost(directory);
     } catch (IOException e) {
       throw new UncheckedIOException("isorun cannot make a directory for its forks", e);
@@ -77,21 +87,24 @@ public final class Forker implements AutoCloseable {
     Deque<Target> waiting =
         new ArrayDeque<>(List.of(oneByOne ? test.within(Window.ONE_BY_ONE) : test));
     while (!waiting.isEmpty()) {
+      List<Target> targets = List.of(waiting.remove());
       TestFork fork =
           new TestFork(
               jvm,
-              List.of(List.of(waiting.remove())),
+              List.of(targets),
               requireNonNullElse(own.timeout(), DEFAULT_TIMEOUT),
               Integer.MAX_VALUE);
       Map<String, TestOutcome> outcomes = new LinkedHashMap<>();
       try {
         ForkFiles files = host.files("fork-" + ++forks);
         TestFork.Report report =
-            fork.run(
-                host,
-                Startup.plain(List.of(), jvm),
-                files,
-                outcome -> outcomes.put(outcome.test().id(), outcome));
+            new Placement(site(), own.needs(), site().firstGpus(own.needs()), targets)
+                .run(
+                    host,
+                    files,
+                    outcome -> outcomes.put(outcome.test().id(), outcome),
+                    (rank, on, its, listener) ->
+                        fork.run(on, Startup.plain(List.of(), jvm), its, listener));
         if (Thread.currentThread().isInterrupted()) {
           throw new SetupException("the wait for the test's JVM was interrupted");
         }
@@ -111,6 +124,28 @@ public final class Forker implements AutoCloseable {
         throw new UncheckedIOException("isorun cannot run a fork in " + directory, e);
       }
     }
+  }
+
+  /** From system properties that are named like the options of {@code isorun run}. */
+  private Site site() {
+    if (site == null) {
+      String hosts = System.getProperty("isorun.hosts");
+      String hostfile = System.getProperty("isorun.hostfile");
+      LaunchChoice choice =
+          new LaunchChoice(
+              System.getProperty("isorun.launcher", "local"),
+              ShellWords.split(System.getProperty("isorun.launcher-arg", "")),
+              hosts == null ? List.of() : List.of(hosts.split(",")),
+              hostfile == null ? null : Path.of(hostfile),
+              System.getProperty("isorun.mpirun"));
+      site =
+          new Site(
+              choice,
+              Integer.getInteger("isorun.ranks"),
+              System.getProperty("isorun.gpus"),
+              List.of());
+    }
+    return site;
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.Environment;
 import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.fork.OwnSettings;
+import dev.isorun.internal.fork.RankChannel;
 import dev.isorun.internal.fork.ShellWords;
 import dev.isorun.internal.worker.WorkerMain;
 import java.io.File;
@@ -63,6 +64,8 @@ final class OwnJvm {
     variables.replaceAll(
         (name, value) -> value == null ? null : value.replace("${isorun.slot}", slot));
     variables.put("ISORUN_SLOT", slot);
+    // The fork of a rank is not that rank.
+    variables.put(RankChannel.FILE_VARIABLE, null);
     Map<String, String> properties = new TreeMap<>();
     for (String name : System.getProperties().stringPropertyNames()) {
       if (!BUILT_IN.matcher(name).matches()) {

@@ -56,6 +56,11 @@ public final class Fork {
     this.files = files;
   }
 
+  /** The same process, not yet waited for, under the clock of another host. */
+  Fork watchedBy(ForkHost other) {
+    return new Fork(other, family, files);
+  }
+
   /** The process that was started: the JVM, or its wrapper. */
   public long pid() {
     return process.pid();
@@ -80,9 +85,11 @@ public final class Fork {
         leftovers = leftovers();
         clean = leftovers.isEmpty();
       } else {
+        host.peers().ending(cause);
         if (cause != Exit.Cause.CANCELLED) {
           dumpThreads(reader);
         }
+        host.peers().beforeKill();
         if (cause != Exit.Cause.STUCK_EXITING) {
           // Politely first, so that a coverage agent can write and a launcher can clean up.
           family.members().forEach(ProcessHandle::destroy);
@@ -124,6 +131,12 @@ public final class Fork {
       }
       if (host.isCancelled() || interrupted) {
         return Exit.Cause.CANCELLED;
+      }
+      if (!exiting && host.peers().timedOut()) {
+        return Exit.Cause.TIMEOUT;
+      }
+      if (!exiting && host.peers().areStarting()) {
+        progressAt = System.nanoTime();
       }
       Duration quiet = since(progressAt);
       if (quiet.compareTo(exiting ? EXIT_GRACE : progressed ? timeout : startUp) > 0) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.worker.Protocol;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +36,13 @@ public record ForkFiles(Path directory, Path temporary) {
     return directory.resolve("threads.txt");
   }
 
+  /** Makes the directories of a part of this fork: one of its ranks, or their launcher. */
+  ForkFiles part(String name) throws IOException {
+    return new ForkFiles(
+        Files.createDirectory(directory.resolve(name)),
+        Files.createDirectories(temporary.resolve(name)));
+  }
+
   /** How much the fork has printed so far. */
   Mark printed() {
     return new Mark(stdout().toFile().length(), stderr().toFile().length());
@@ -49,7 +58,9 @@ public record ForkFiles(Path directory, Path temporary) {
       }
     }
     for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
-      if (!kept.contains(file.toPath())) {
+      if (file.getName().matches("rank-\\d+|launcher")) {
+        kept.addAll(new ForkFiles(file.toPath(), temporary).tidy());
+      } else if (!kept.contains(file.toPath())) {
         file.delete();
       }
     }

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.Random;
 
 /** Starts the forks of one run, and sees to it that none outlives the run. Thread-safe. */
-public final class ForkHost implements AutoCloseable {
+public sealed class ForkHost implements AutoCloseable permits RankHost {
   private static final String LIFELINE = "lifeline";
 
   private final Path directory;
@@ -51,6 +51,14 @@ public final class ForkHost implements AutoCloseable {
     this.control = ProcessControl.create(token, temporaryRoot);
   }
 
+  /** A view of a host, which shares all with it and is not closed. */
+  ForkHost(ForkHost whole) {
+    this.directory = whole.directory;
+    this.temporaryRoot = whole.temporaryRoot;
+    this.lifeline = whole.lifeline;
+    this.control = whole.control;
+  }
+
   /** Whether a host in another process is using this directory. */
   public static boolean isInUse(Path directory) {
     try (FileChannel channel = FileChannel.open(directory.resolve(LIFELINE))) {
@@ -75,7 +83,7 @@ public final class ForkHost implements AutoCloseable {
       throws IOException {
     Message setup =
         new Message(Protocol.SETUP)
-            .with("lifeline", directory.resolve(LIFELINE))
+            .with("lifeline", isRemote() ? null : directory.resolve(LIFELINE))
             .with("maxFailures", maxFailures);
     return start(JavaCommand.prepare(jvm, startup, files, setup, jobs), jvm.environment(), files);
   }
@@ -104,7 +112,7 @@ public final class ForkHost implements AutoCloseable {
   }
 
   /** Looked up here, because the fork's own PATH may be cleared. */
-  private static String executable(String name, Environment environment) {
+  static String executable(String name, Environment environment) {
     boolean bare = name.indexOf('/') < 0 && name.indexOf(File.separatorChar) < 0;
     if (bare && File.separatorChar == '\\') {
       return name;
@@ -136,6 +144,15 @@ public final class ForkHost implements AutoCloseable {
 
   public boolean isCancelled() {
     return cancelled;
+  }
+
+  /** Whether its forks are on another machine, which may not see this one's locks. */
+  boolean isRemote() {
+    return false;
+  }
+
+  Peers peers() {
+    return Peers.NONE;
   }
 
   ProcessControl control() {

@@ -18,13 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class ConfigReader {
   private static final List<String> RULE_KEYS =
       join(SettingsTable.KEYS, List.of("test", "exclude", "tag", "module"));
-  private static final List<String> CONFIG_KEYS = join(RULE_KEYS, List.of("name"));
+  private static final List<String> OVERRIDE_KEYS = join(RULE_KEYS, NeedsTable.KEYS);
+  private static final List<String> CONFIG_KEYS = join(OVERRIDE_KEYS, List.of("name"));
   private static final List<String> TOP_KEYS =
       join(RULE_KEYS, List.of("override", "config", "program", "matrix", "pairwise"));
   private static final List<String> PROGRAM_KEYS =
       join(
           SettingsTable.KEYS.stream().filter(key -> !key.equals("isolation")).toList(),
-          List.of("name", "main", "args", "command", "module"));
+          join(NeedsTable.KEYS, List.of("name", "main", "args", "command", "module")));
 
   private ConfigReader() {}
 
@@ -44,7 +45,7 @@ final class ConfigReader {
     return new ConfigFile(
         SettingsTable.read(top),
         selection(top),
-        tables(top, "override", RULE_KEYS).stream().map(table -> rule(null, table)).toList(),
+        tables(top, "override", OVERRIDE_KEYS).stream().map(table -> rule(null, table)).toList(),
         named(top, "config", CONFIG_KEYS).map(table -> rule(name(table), table)).toList(),
         named(top, "program", PROGRAM_KEYS).map(ConfigReader::program).toList(),
         matrix.withPairwise(top.get("pairwise").map(Node::flag).orElse(matrix.pairwise())),
@@ -105,7 +106,7 @@ final class ConfigReader {
   }
 
   private static Rule rule(@Nullable String name, Node table) {
-    return new Rule(name, selection(table), SettingsTable.read(table));
+    return new Rule(name, selection(table), NeedsTable.read(table));
   }
 
   private static Selection selection(Node table) {
@@ -141,7 +142,7 @@ final class ConfigReader {
         main.map(Node::word).orElse(null),
         List.copyOf(words),
         table.get("module").map(Node::word).orElse(null),
-        SettingsTable.read(table));
+        NeedsTable.read(table));
   }
 
   private static List<String> join(Collection<String> first, Collection<String> second) {

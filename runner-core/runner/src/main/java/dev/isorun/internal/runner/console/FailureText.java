@@ -39,7 +39,20 @@ public final class FailureText {
             + terminal.paint(Terminal.Style.BOLD, Terminal.printable(test.id())));
     printCause(test.outcome());
     printOutput(test.outcome());
+    printRanks(test);
     terminal.println("  run it again: " + Terminal.printable(test.repro()));
+  }
+
+  /** The cause above is one of theirs, so each has only its status, message and output. */
+  private void printRanks(TestResult test) {
+    for (int index = 0; index < test.ranks().size(); index++) {
+      Outcome rank = test.ranks().get(index);
+      String message = requireNonNullElse(rank.message(), "").lines().findFirst().orElse("");
+      terminal.println(
+          ("  rank " + index + ": " + label(rank.status()) + " " + Terminal.printable(message))
+              .stripTrailing());
+      printOutput(rank);
+    }
   }
 
   /** The message, the trimmed trace and the warnings. */

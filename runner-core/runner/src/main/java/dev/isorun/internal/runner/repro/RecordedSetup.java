@@ -87,7 +87,8 @@ public final class RecordedSetup {
             null,
             settings.jdk(),
             settings.wrapper(),
-            settings.jsig()));
+            settings.jsig(),
+            settings.needs()));
   }
 
   private Map<String, @Nullable String> env(Variant planned, Recording.Entry entry) {

@@ -2,8 +2,10 @@ package dev.isorun.internal.runner.schedule;
 
 import dev.isorun.internal.fork.Fork;
 import dev.isorun.internal.fork.ForkFiles;
+import dev.isorun.internal.fork.ForkHost;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.fork.OrderedFork;
+import dev.isorun.internal.fork.Placement;
 import dev.isorun.internal.fork.ProgramFork;
 import dev.isorun.internal.fork.Startup;
 import dev.isorun.internal.fork.Target;
@@ -36,6 +38,23 @@ public final class ForkRunner {
    */
   public static Ended run(
       Session session, PlannedFork fork, int slot, int maxFailures, TestFork.Listener listener) {
+    return run(
+        session,
+        fork,
+        slot,
+        session.site().firstGpus(fork.variant().settings().needs()),
+        maxFailures,
+        listener);
+  }
+
+  /** As above, beside other forks: {@code gpus} are those that it holds. */
+  static Ended run(
+      Session session,
+      PlannedFork fork,
+      int slot,
+      List<String> gpus,
+      int maxFailures,
+      TestFork.Listener listener) {
     Jvm jvm = fork.variant().jvm(slot);
     // Surefire makes it too, and it may be named for the slot.
     jvm.environment().directory().toFile().mkdirs();
@@ -43,18 +62,26 @@ public final class ForkRunner {
         startup -> {
           ForkFiles files = session.files("fork");
           listener.starting(files);
-          Program program = fork.program();
-          Duration timeout = fork.variant().timeout();
+          Placement.Member member =
+              (rank, host, own, heard) -> {
+                // Only one JVM can write the list of classes that fast start learns from.
+                Startup ofRank =
+                    rank == 0 || startup.flags().isEmpty() ? startup : session.startups().of(jvm);
+                Program program = fork.program();
+                Duration timeout = fork.variant().timeout();
+                return program == null
+                    ? new TestFork(jvm, fork.batches(), timeout, maxFailures)
+                        .run(host, ofRank, own, heard)
+                    : ProgramFork.await(
+                        start(host, program, jvm, ofRank, slot, own),
+                        fork.targets().get(0).test(),
+                        own,
+                        timeout,
+                        heard);
+              };
           TestFork.Report report =
-              program == null
-                  ? new TestFork(jvm, fork.batches(), timeout, maxFailures)
-                      .run(session.host(), startup, files, listener)
-                  : ProgramFork.await(
-                      start(session, program, jvm, startup, slot, files),
-                      fork.targets().get(0).test(),
-                      files,
-                      timeout,
-                      listener);
+              new Placement(session.site(), fork.variant().settings().needs(), gpus, fork.targets())
+                  .run(session.host(), files, listener, member);
           return new Ended(report, jvm, files.tidy());
         };
     Set<String> classes =
@@ -87,14 +114,14 @@ public final class ForkRunner {
   }
 
   private static Fork start(
-      Session session, Program program, Jvm jvm, Startup startup, int slot, ForkFiles files)
+      ForkHost host, Program program, Jvm jvm, Startup startup, int slot, ForkFiles files)
       throws IOException {
     List<String> words = Variant.fill(program.command(), slot);
     String mainClass = program.mainClass();
     if (mainClass != null) {
-      return ProgramFork.startMain(session.host(), jvm, startup, files, mainClass, words);
+      return ProgramFork.startMain(host, jvm, startup, files, mainClass, words);
     }
     List<String> command = Stream.concat(jvm.wrapper().stream(), words.stream()).toList();
-    return session.host().start(command, jvm.environment(), files);
+    return host.start(command, jvm.environment(), files);
   }
 }

@@ -45,29 +45,40 @@ public final class ResultMaker {
 
   /** The result of a test that ran in fork number {@code fork}. */
   public TestResult of(Variant variant, TestOutcome outcome, long pid, int fork) {
+    UnaryOperator<String> clean = cleaner(variant);
+    TestResult result =
+        result(
+            variant, outcome.test(), fields(outcome, pid, fork, outcome.verdict(), clean), clean);
+    List<Outcome> ranks =
+        outcome.ranks().stream()
+            .map(rank -> fields(rank.outcome(), rank.pid(), fork, outcome.verdict(), clean))
+            .toList();
+    return ranks.isEmpty() ? result : result.with(result.outcome(), List.of(), ranks);
+  }
+
+  /** {@code whole} is the verdict of the test, of which this may be one rank's part. */
+  private Outcome fields(
+      TestOutcome outcome, long pid, int fork, Verdict whole, UnaryOperator<String> clean) {
     Verdict verdict = outcome.verdict();
     int keep =
-        verdict.isFailure() || outputChars.get() < OUTPUT_BUDGET
+        whole.isFailure() || outputChars.get() < OUTPUT_BUDGET
             ? Output.KEPT_BYTES
             : KEPT_OVER_BUDGET;
-    UnaryOperator<String> clean = cleaner(variant);
     String stdout = clean.apply(outcome.stdout().read(keep));
     String stderr = clean.apply(outcome.stderr().read(keep));
     outputChars.addAndGet(stdout.length() + stderr.length());
-    Outcome fields =
-        new Outcome(
-            status(verdict),
-            outcome.durationMs(),
-            verdict.message() == null ? null : clean.apply(verdict.message()),
-            verdict.trace() == null ? null : clean.apply(verdict.trace()),
-            outcome.warnings().stream().map(clean).toList(),
-            verdict.exitCode(),
-            verdict.signal(),
-            pid,
-            fork,
-            stdout,
-            stderr);
-    return result(variant, outcome.test(), fields, clean);
+    return new Outcome(
+        status(verdict),
+        outcome.durationMs(),
+        verdict.message() == null ? null : clean.apply(verdict.message()),
+        verdict.trace() == null ? null : clean.apply(verdict.trace()),
+        outcome.warnings().stream().map(clean).toList(),
+        verdict.exitCode(),
+        verdict.signal(),
+        pid == 0 ? null : pid,
+        fork,
+        stdout,
+        stderr);
   }
 
   /** The result of a test that has had no fork. */

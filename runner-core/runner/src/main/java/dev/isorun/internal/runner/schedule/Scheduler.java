@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a plan's forks, one thread to a slot, until all are done or the run has to end. */
+/** Runs a plan's forks, as they are admitted, until all are done or the run has to end. */
 public final class Scheduler {
   private final Session session;
   private final Policy policy;
@@ -51,12 +51,14 @@ public final class Scheduler {
       recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
     }
     stopAtFailureLimit();
-    JobQueue queue = new JobQueue(history.longestFirst(plan.forks()), policy.repeat());
+    JobQueue queue =
+        new JobQueue(
+            history.longestFirst(plan.forks()), policy.repeat(), policy.jobs(), session.site());
     CompletableFuture<Void> deadline = startDeadline();
     try {
       Parallel.onThreads(
           policy.jobs(),
-          slot -> work(slot, queue, history),
+          thread -> work(queue, history),
           () -> {
             session.host().cancel();
             queue.close();
@@ -96,12 +98,9 @@ public final class Scheduler {
         CompletableFuture.delayedExecutor(limit.toMillis() - elapsedMs(), TimeUnit.MILLISECONDS));
   }
 
-  private void work(int slot, JobQueue queue, History history) {
+  private void work(JobQueue queue, History history) {
     for (JobQueue.Entry entry = next(queue); entry != null; entry = next(queue)) {
-      if (!runJob(entry, slot, queue, history)) {
-        session.log().warn("slot " + slot + " is retired: one of its processes cannot be ended");
-        return;
-      }
+      runJob(entry, queue, history);
     }
   }
 
@@ -112,8 +111,8 @@ public final class Scheduler {
     return queue.take();
   }
 
-  /** Returns whether the slot can be used again. */
-  private boolean runJob(JobQueue.Entry entry, int slot, JobQueue queue, History history) {
+  private void runJob(JobQueue.Entry entry, JobQueue queue, History history) {
+    int slot = entry.grant().slot();
     Job job = entry.job();
     int index = forkIndex.getAndIncrement();
     long startMs = elapsedMs();
@@ -123,9 +122,13 @@ public final class Scheduler {
             ? Integer.MAX_VALUE
             : Math.max(1, policy.maxFailures() - recorder.failures());
     List<Job> followUps = List.of(job);
+    boolean retire = false;
     ForkRunner.Ended ended;
     try {
-      ended = ForkRunner.run(session, job.fork(), slot, allowedFailures, listener);
+      ended =
+          ForkRunner.run(
+              session, job.fork(), slot, entry.grant().gpus(), allowedFailures, listener);
+      retire = !ended.report().exit().survivors().isEmpty();
       followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       if (!listener.failed.isEmpty()) {
         followUps.addAll(job.retries(entry.planned(), listener.failed.values()));
@@ -134,14 +137,16 @@ public final class Scheduler {
       if (session.host().isStopping() || followUps.contains(job)) {
         queue.close();
       }
-      queue.finish(entry, followUps);
+      queue.finish(entry, followUps, retire);
     }
     ForkRecord record = maker.fork(job.fork().variant(), ended, slot, startMs, listener.order);
     recorder.record(index, record, queue.done(), queue.total());
     if (job.fork() == entry.planned() && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
       history.record(job.fork(), record.durationMs());
     }
-    return ended.report().exit().survivors().isEmpty();
+    if (retire) {
+      session.log().warn("slot " + slot + " is retired: one of its processes cannot be ended");
+    }
   }
 
   private void stopAtFailureLimit() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.FileTrees;
 import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.ForkHost;
+import dev.isorun.internal.fork.Site;
 import dev.isorun.internal.runner.faststart.Startups;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -24,13 +25,16 @@ public final class Session implements AutoCloseable {
   private final Path root;
   private final StateDirectory state;
   private final Log log;
+  private final Site site;
   private final Path directory;
   private final ForkHost host;
   private final Startups startups;
   private final AtomicInteger names = new AtomicInteger();
 
   /** {@code root} is the project's directory, or else the working directory. */
-  public Session(Path root, StateDirectory state, Cache cache, boolean fastStart, Log log) {
+  public Session(
+      Path root, StateDirectory state, Cache cache, boolean fastStart, Site site, Log log) {
+    this.site = site;
     this.root = root;
     this.state = state;
     this.log = log;
@@ -58,6 +62,10 @@ public final class Session implements AutoCloseable {
   /** This run's own directory. */
   public Path directory() {
     return directory;
+  }
+
+  public Site site() {
+    return site;
   }
 
   public ForkHost host() {

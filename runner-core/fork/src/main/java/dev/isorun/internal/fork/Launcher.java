@@ -1,0 +1,70 @@
+package dev.isorun.internal.fork;
+
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds room for the processes of a test: on this machine, through {@code mpirun} or on Slurm. */
+public interface Launcher {
+  /**
+   * What a test asks for.
+   *
+   * @param gpusEach those that the launcher itself has to provide for each process
+   */
+  record Request(int processes, int leastNodes, int mostNodes, int gpusEach) {}
+
+  /** Room that is held. Each process can be started once. */
+  interface Allocation extends AutoCloseable {
+    /** The node of each process. */
+    List<String> nodes();
+
+    /** Whether any process is on another host than this JVM. */
+    boolean isRemote();
+
+    Fork start(
+        int index, ForkHost watcher, List<String> command, Environment environment, ForkFiles files)
+        throws IOException;
+
+    /** Whether the launcher took this process down, rather than the process ending by itself. */
+    default boolean wasCut(int index) {
+      return false;
+    }
+
+    /** What the process left running, where its {@link Fork} could not see that. */
+    default List<String> leftovers(int index) {
+      return List.of();
+    }
+
+    /** Ends all processes that their own {@link Fork} cannot reach. */
+    default void end() {}
+
+    @Override
+    default void close() {}
+  }
+
+  /**
+   * Waits for room.
+   *
+   * @return null if the run was cancelled meanwhile
+   * @throws SetupException if the launcher fails
+   */
+  @Nullable Allocation allocate(ForkHost host, Request request, ForkFiles files) throws IOException;
+
+  /** The most nodes that it could ever give. */
+  int mostNodes();
+
+  /** How its processes can start MPI, such as {@code openmpi}; null if they cannot. */
+  default @Nullable String mpi() {
+    return null;
+  }
+
+  /** Whether tests with no ranks go through it too. */
+  default boolean takesAllTests() {
+    return false;
+  }
+
+  /** Whether it has GPUs of its own to hand out. */
+  default boolean providesGpus() {
+    return false;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.isorun.internal.runner.config;
+
+import dev.isorun.internal.fork.Needs;
+import dev.isorun.internal.fork.RankNeeds;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Reads the {@link Needs} keys of an override, a config or a program. */
+final class NeedsTable {
+  /** At the top level, the first three are options that say what there is to share. */
+  static final List<String> KEYS = List.of("ranks", "gpus", "resources", "exclusive");
+
+  private NeedsTable() {}
+
+  /** The table's settings, with its needs. */
+  static Settings read(Node table) {
+    Map<String, Integer> resources = new TreeMap<>();
+    for (Node node : table.list("resources")) {
+      resources.putAll(Map.ofEntries(node.as(Needs::amount)));
+    }
+    Needs needs =
+        new Needs(
+            table.get("ranks").map(NeedsTable::ranks).orElse(null),
+            table.get("gpus").map(Node::count).orElse(null),
+            resources,
+            table.get("exclusive").map(Node::flag).orElse(null));
+    Settings settings = SettingsTable.read(table);
+    return needs.equals(Needs.NONE)
+        ? settings
+        : settings.then(
+            new Settings(Map.of(), null, List.of(), null, null, null, null, null, null, needs));
+  }
+
+  private static RankNeeds ranks(Node node) {
+    int count = node.count();
+    return node.check(() -> RankNeeds.exactly(count));
+  }
+}

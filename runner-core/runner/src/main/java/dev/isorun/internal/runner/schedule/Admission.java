@@ -1,0 +1,112 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.fork.Locks;
+import dev.isorun.internal.fork.Needs;
+import dev.isorun.internal.fork.Site;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps account of the slots, GPUs, resources and locks that running forks hold. Not thread-safe.
+ */
+final class Admission {
+  /** What a fork holds while it runs. Any number of slots beyond all there are means all. */
+  record Claim(int slots, int gpus, Map<String, Integer> resources, Locks locks) {
+    private static final Claim ONE_SLOT = new Claim(1, 0, Map.of(), Locks.NONE);
+
+    static Claim of(PlannedFork fork, Site site) {
+      Needs needs = fork.variant().settings().needs();
+      Locks locks = fork.targets().stream().map(Target::locks).reduce(Locks.NONE, Locks::and);
+      if (site.unmet(needs) != null) {
+        // It will only be skipped.
+        return ONE_SLOT;
+      }
+      Map<String, Integer> resources = new HashMap<>(needs.resources());
+      resources.replaceAll((name, amount) -> Math.min(amount, site.capacity(name)));
+      boolean alone = locks.isolates() || Boolean.TRUE.equals(needs.exclusive());
+      return new Claim(
+          alone ? Integer.MAX_VALUE : site.processes(needs),
+          site.gpusHeld(needs),
+          resources,
+          locks);
+    }
+  }
+
+  /** A claim that was met. The first of the slots is the one that the fork is told of. */
+  record Grant(Claim claim, List<Integer> slots, List<String> gpus) {
+    int slot() {
+      return slots.get(0);
+    }
+  }
+
+  private final Site site;
+  private final NavigableSet<Integer> freeSlots = new TreeSet<>();
+  private final Set<String> takenGpus = new HashSet<>();
+  private final Map<String, Integer> takenResources = new HashMap<>();
+  private final List<Locks> heldLocks = new ArrayList<>();
+  private int usableSlots;
+
+  Admission(int jobs, Site site) {
+    this.site = site;
+    this.usableSlots = jobs;
+    IntStream.rangeClosed(1, jobs).forEach(freeSlots::add);
+  }
+
+  boolean hasSlotsFor(Claim claim) {
+    return usableSlots > 0 && freeSlots.size() >= Math.min(claim.slots(), usableSlots);
+  }
+
+  /** Null if something that it needs is held. */
+  @Nullable Grant tryGrant(Claim claim) {
+    if (!hasSlotsFor(claim)
+        || (claim.gpus() > 0 && takenGpus.size() + claim.gpus() > site.gpus().size())
+        || heldLocks.stream().anyMatch(claim.locks()::conflictWith)
+        || claim.resources().entrySet().stream()
+            .anyMatch(
+                wanted ->
+                    takenResources.getOrDefault(wanted.getKey(), 0) + wanted.getValue()
+                        > site.capacity(wanted.getKey()))) {
+      return null;
+    }
+    List<Integer> slots = freeSlots.stream().limit(claim.slots()).toList();
+    List<String> gpus =
+        claim.gpus() == 0
+            ? List.of()
+            : site.gpus().stream()
+                .filter(gpu -> !takenGpus.contains(gpu))
+                .limit(claim.gpus())
+                .toList();
+    slots.forEach(freeSlots::remove);
+    takenGpus.addAll(gpus);
+    claim.resources().forEach((name, amount) -> takenResources.merge(name, amount, Integer::sum));
+    if (!claim.locks().equals(Locks.NONE)) {
+      heldLocks.add(claim.locks());
+    }
+    return new Grant(claim, slots, gpus);
+  }
+
+  /** {@code retire} keeps the fork's own slot from being used again. */
+  void release(Grant grant, boolean retire) {
+    freeSlots.addAll(grant.slots());
+    if (retire) {
+      freeSlots.remove(grant.slot());
+      usableSlots--;
+    }
+    grant.gpus().forEach(takenGpus::remove);
+    grant
+        .claim()
+        .resources()
+        .forEach((name, amount) -> takenResources.merge(name, -amount, Integer::sum));
+    heldLocks.remove(grant.claim().locks());
+  }
+}
