@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** Stack traces cut down to what the user wrote. Reports keep the whole trace. */
 public final class Traces {
   private static final int MOST_LINES = 60;
-  private static final Pattern FRAME = Pattern.compile("\\s+at (?:\\S*/)?(\\S+\\(.*)");
+  private static final Pattern FRAME = Pattern.compile("\\s+at (?:\\S*/(?!0x|\\d))?(\\S+\\(.*)");
   private static final Pattern MACHINERY =
       Pattern.compile(
           "(org\\.junit|junit\\.framework|org\\.testng|org\\.opentest4j|dev\\.isorun\\.internal\\.(?!suites)"

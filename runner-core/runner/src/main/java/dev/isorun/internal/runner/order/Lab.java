@@ -95,7 +95,7 @@ public final class Lab {
       show("");
       run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
       Variant variant = suite.variant();
-      Settings more = new Settings(Map.of(), null, jvmArgs, null, null, null, null, null);
+      Settings more = new Settings(Map.of(), null, jvmArgs, null, null, null, null, null, null);
       Jvm jvm =
           new Variant(variant.module(), variant.place(), variant.settings().then(more)).jvm(slot);
       ForkRunner.run(session, new OrderedFork(jvm, run.order(), variant.timeout(), job), run);
