@@ -88,6 +88,7 @@ class ReleaseIT {
 
   @ParameterizedTest
   @CsvSource({
+    "runner-core/api, api, dev/isorun/api/Forked",
     "tuning, tuning, dev/isorun/tuning/Tuner",
     "native-bindings, native-bindings, dev/isorun/transport/NetTransport"
   })
