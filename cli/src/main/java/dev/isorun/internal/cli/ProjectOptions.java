@@ -3,6 +3,7 @@ package dev.isorun.internal.cli;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.ConfigFile;
 import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.BundledSuite;
 import dev.isorun.internal.runner.project.Frameworks;
 import dev.isorun.internal.runner.project.PlainClassPath;
@@ -37,7 +38,7 @@ final class ProjectOptions {
   @Option(
       names = "--suite",
       paramLabel = "NAME",
-      description = "Run a bundled suite instead of a build: tuning.")
+      description = "Run a bundled suite instead of a build: tuning or transport.")
   @Nullable String suite;
 
   @Option(names = TuningCases.OPTION, hidden = true)
@@ -65,6 +66,11 @@ final class ProjectOptions {
    */
   boolean isBundled() {
     return suite != null || cases != null;
+  }
+
+  /** What lies beneath all the user's settings. */
+  Settings defaults() {
+    return suite != null && BundledSuite.named(suite).isNative() ? Settings.JSIG : Settings.NONE;
   }
 
   /** The config file's programs, or those that stand for tuning cases. */

@@ -59,7 +59,7 @@ final class Workbench implements AutoCloseable {
     }
     this.request =
         new PlanRequest(
-            file.settings().then(options.settings.settings()),
+            options.project.defaults().then(file.settings()).then(options.settings.settings()),
             options.selection.or(file.selection()),
             file.overrides(),
             file.configs(),

@@ -32,6 +32,8 @@ public record Settings(
     Needs needs) {
 
   public static final Settings NONE = ofEnv(Map.of());
+  public static final Settings JSIG =
+      new Settings(Map.of(), null, List.of(), null, null, null, null, null, true);
 
   /** With no needs. */
   public Settings(

@@ -7,19 +7,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A suite that isorun.jar carries. Its jars are in {@code isorun/bundled/suite-NAME/}, where the
  * one named {@code isorun-NAME-suite.jar} holds its tests. All suites share the test API and JUnit.
  *
- * @param env a null value removes an inherited variable
+ * @param isNative whether it uses the native bindings, and so needs their jars and libjsig
  */
-public record BundledSuite(String name, List<String> jvmArgs, Map<String, @Nullable String> env) {
-  public static final BundledSuite TUNING = new BundledSuite("tuning", List.of(), Map.of());
+public record BundledSuite(String name, boolean isNative) {
+  public static final BundledSuite TUNING = new BundledSuite("tuning", false);
 
-  private static final List<BundledSuite> ALL = List.of(TUNING);
+  private static final List<BundledSuite> ALL =
+      List.of(TUNING, new BundledSuite("transport", true));
 
   public static BundledSuite named(String name) {
     return ALL.stream()
@@ -42,6 +41,9 @@ public record BundledSuite(String name, List<String> jvmArgs, Map<String, @Nulla
     List<Path> scan =
         classPath.stream().filter(jar -> jar.endsWith("isorun-" + name + "-suite.jar")).toList();
     classPath.addAll(cache.bundled("suites"));
+    if (isNative) {
+      classPath.addAll(cache.bundled("native"));
+    }
     return module(directory, classPath, scan);
   }
 
@@ -58,10 +60,10 @@ public record BundledSuite(String name, List<String> jvmArgs, Map<String, @Nulla
         scan,
         BuildFilter.SUREFIRE_DEFAULTS,
         null,
-        Stream.concat(Stream.of("-ea"), jvmArgs.stream()).toList(),
+        isNative ? List.of("-ea", "--enable-native-access=ALL-UNNAMED") : List.of("-ea"),
         Map.of(),
         Map.of(),
-        env,
+        Map.of(),
         null,
         null,
         false);
