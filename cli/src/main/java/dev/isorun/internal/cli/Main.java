@@ -1,5 +1,7 @@
 package dev.isorun.internal.cli;
 
+import dev.isorun.internal.runner.faststart.OwnArchive;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.fork.Durations;
@@ -63,7 +65,12 @@ public final class Main {
   public static void main(String[] args) {
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));
-    Interrupts.run(() -> execute(TuningCases.asRun(args)));
+    Interrupts.run(
+        () -> {
+          int code = execute(TuningCases.asRun(args));
+          OwnArchive.tend();
+          return code;
+        });
   }
 
   private static PrintStream utf8(FileDescriptor descriptor) {

@@ -49,7 +49,7 @@ final class ArchiveBuilder {
   }
 
   static Process start(Cache cache, ArchiveFolder folder) throws IOException {
-    ProcessBuilder builder =
+    return startDetached(
         new ProcessBuilder(
                 Jdk.current().java().toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -58,9 +58,12 @@ final class ArchiveBuilder {
                 ArchiveBuilder.class.getName(),
                 cache.directory().toString(),
                 folder.path().toString())
-            .directory(folder.path().toFile())
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.DISCARD);
+            .directory(folder.path().toFile()));
+  }
+
+  /** It holds none of the runner's streams, so nobody who reads those waits for it. */
+  static Process startDetached(ProcessBuilder builder) throws IOException {
+    builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
     // The recipe holds those of these options that matter; an agent among them must not run.
     builder.environment().keySet().removeAll(Environment.OPTION_VARIABLES);
     Process process = builder.start();

@@ -15,7 +15,7 @@ final class JvmOptions {
   /** The first whose archives hold lambdas. */
   private static final int FIRST_ARCHIVING = 17;
 
-  private static final int FIRST_LINKING = 25;
+  static final int FIRST_LINKING = 25;
   private static final int FIRST_WARNING_OF_UNSAFE = 24;
 
   private static final Pattern OWN_JIT =
