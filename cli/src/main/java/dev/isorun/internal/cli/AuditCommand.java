@@ -47,7 +47,7 @@ final class AuditCommand implements Callable<Integer> {
             Terminal.printable(broken.test().id() + " is left out: " + broken.verdict().message()));
       }
       List<Suite> suites = Suite.allIn(PlannedTest.allIn(plan));
-      if (suites.isEmpty()) {
+      if (plan.forks().isEmpty()) {
         return plan.broken().isEmpty() ? bench.noTests() : ExitCode.SETUP_FAILED;
       }
       Lab lab = new Lab(bench.session, bench.terminal, bench.jobs());

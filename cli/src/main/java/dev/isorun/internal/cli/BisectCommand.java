@@ -61,7 +61,7 @@ final class BisectCommand implements Callable<Integer> {
   private int bisect(
       Workbench bench, List<PlannedTest> tests, List<Suite> suites, @Nullable ForeignRun foreign) {
     for (PlannedTest test : tests) {
-      if (!test.canShare()) {
+      if (!test.shares()) {
         throw new UsageException(
             test.id() + " never shares a JVM, so no other test can come before it");
       }

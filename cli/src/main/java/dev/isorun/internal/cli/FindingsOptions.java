@@ -1,10 +1,11 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.order.Lab;
+import dev.isorun.internal.runner.report.HtmlReport;
+import dev.isorun.internal.runner.repro.Recording;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.FindingsFile;
-import java.nio.file.Files;
+import dev.isorun.internal.runner.results.Journal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -22,17 +23,20 @@ final class FindingsOptions {
   @Option(names = "--json", paramLabel = "FILE", description = "Write the findings; - is stdout.")
   @Nullable Path json;
 
-  /** A config file's json is where the results of runs go. */
-  private @Nullable Path file() {
-    return command.findOption("--json").originalStringValues().isEmpty() ? null : json;
+  @Option(names = "--html", paramLabel = "FILE", description = "Write the findings as a page.")
+  @Nullable Path html;
+
+  /** A config file's json and html are where the results of runs go, and so do not count. */
+  private ReportOptions reports() {
+    ReportOptions reports = new ReportOptions();
+    reports.json = command.findOption("--json").originalStringValues().isEmpty() ? null : json;
+    reports.html = command.findOption("--html").originalStringValues().isEmpty() ? null : html;
+    return reports;
   }
 
   boolean stdoutIsData() {
-    Path file = file();
-    if (file != null && Files.isDirectory(file)) {
-      throw new UsageException(file + " is a directory: name a file for the findings");
-    }
-    return ReportOptions.isStdout(file);
+    reports().check(List.of());
+    return reports().usesStdout();
   }
 
   /** Writes them, and returns the exit code. */
@@ -44,12 +48,18 @@ final class FindingsOptions {
             "%d forks in %.1fs",
             lab.forks(),
             (System.nanoTime() - bench.startedAt) / 1e9));
-    Path file = file();
-    if (ReportOptions.isStdout(file)) {
+    ReportOptions reports = reports();
+    if (reports.usesStdout()) {
       FindingsFile.write(findings, System.out);
-    } else if (file != null) {
-      FindingsFile.write(findings, file);
+    } else if (reports.json != null) {
+      FindingsFile.write(findings, reports.json);
     }
+    if (reports.html != null) {
+      try (Journal none = Recording.withoutTests(List.of())) {
+        HtmlReport.write(none, findings, reports.html);
+      }
+    }
+    reports.checkStdout();
     return findings.stream().allMatch(finding -> finding.kind() == Finding.Kind.FLAKY)
         ? ExitCode.OK
         : ExitCode.TESTS_FAILED;

@@ -1,7 +1,5 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.runner.faststart.OwnArchive;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.fork.Durations;
@@ -9,6 +7,7 @@ import dev.isorun.internal.fork.NativeText;
 import dev.isorun.internal.fork.SetupException;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.faststart.OwnArchive;
 import dev.isorun.internal.runner.plan.Shard;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
 import java.io.BufferedOutputStream;

@@ -113,7 +113,11 @@ final class ReportOptions {
     } else if (markdown != null) {
       MarkdownReport.write(results, findings, markdown);
     }
-    // A PrintStream keeps its failures to itself.
+    checkStdout();
+  }
+
+  /** A PrintStream keeps its failures to itself. */
+  void checkStdout() {
     if (usesStdout() && System.out.checkError()) {
       throw new SetupException("cannot write to stdout: its disk is full, or its reader has gone");
     }

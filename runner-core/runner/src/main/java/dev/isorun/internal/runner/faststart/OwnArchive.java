@@ -1,15 +1,15 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.fork.TestFork;
-
-import java.util.ArrayList;
-import java.time.Duration;
-import java.io.File;
-import dev.isorun.internal.fork.FileTrees;
-import java.io.IOException;
-import dev.isorun.internal.fork.Jdk;
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.FileTrees;
+import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.TestFork;
+import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The class-data archive of the runner's own JVM, which the launch script passes to it. */
 public final class OwnArchive {

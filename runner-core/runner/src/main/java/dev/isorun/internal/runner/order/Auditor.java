@@ -30,6 +30,13 @@ public final class Auditor {
   private final Explainer explainer;
   private final Suite suite;
   private final Map<Target, Result> isolated = new ConcurrentHashMap<>();
+
+  /** The tests that have only run with their class so far, and what came before them there. */
+  private final Map<Target, List<Target>> presumed = new ConcurrentHashMap<>();
+
+  /** For each test, the shortest order that gave it the opposite of its isolated result. */
+  private final Map<Target, List<Target>> differences = new LinkedHashMap<>();
+
   private final AuditReport report;
   private final Set<Target> explained = new HashSet<>();
   private final List<List<Target>> culpritSets = new ArrayList<>();
@@ -51,13 +58,12 @@ public final class Auditor {
         Orders.of(suite.classes(), this::staysTogether, rounds, seed);
     lab.topic("audit");
     runIsolated();
-    Map<Target, List<Target>> differences = new LinkedHashMap<>();
     for (Orders.Named<Target> order : orders) {
       // One at a time: side by side, the same test could meet itself in a file or at a port.
       lab.phase("running " + order.tests().size() + " tests in one JVM, " + order.name());
-      runShared(order.tests(), differences);
+      runAll(order.tests(), this::compare);
     }
-    differences.forEach(this::explain);
+    explainDifferences();
     for (int i = 0; i < culpritSets.size(); i++) {
       findFurtherVictims(culpritSets.get(i));
     }
@@ -77,26 +83,46 @@ public final class Auditor {
   private void runIsolated() {
     List<List<Target>> forks = new ArrayList<>();
     for (List<Target> tests : suite.classes()) {
-      forks.addAll(staysTogether(tests) ? List.of(tests) : tests.stream().map(List::of).toList());
+      boolean whole = staysTogether(tests) || suite.byClass();
+      forks.addAll(whole ? List.of(tests) : tests.stream().map(List::of).toList());
     }
     lab.phase("running " + suite.tests().size() + " tests isolated, in " + forks.size() + " JVMs");
     lab.session().startups().expect(suite.variant().jvm(1), forks.size());
-    Parallel.map(
-        forks,
-        lab.jobs(),
-        tests -> runAll(tests, (test, result, before) -> isolated.put(test, result)));
+    Parallel.map(forks, lab.width(suite), tests -> runAll(tests, this::ranIsolated));
+    suite.tests().stream()
+        .filter(test -> isolated.get(test) == Result.FAIL)
+        .forEach(this::runAloneIfPresumed);
   }
 
-  /** Keeps for each test the shortest order that gave it the opposite of its isolated result. */
-  private void runShared(List<Target> order, Map<Target, List<Target>> differences) {
-    runAll(
-        order,
-        (test, result, before) -> {
-          if (differs(test, result)) {
-            differences.merge(
-                test, before, (known, other) -> other.size() < known.size() ? other : known);
-          }
-        });
+  private void ranIsolated(Target test, Result result, List<Target> before) {
+    isolated.put(test, result);
+    if (!before.isEmpty() && !staysTogether(List.of(test))) {
+      presumed.put(test, before);
+    }
+  }
+
+  private void compare(Target test, Result result, List<Target> before) {
+    if (differs(test, result)) {
+      runAloneIfPresumed(test);
+    }
+    if (differs(test, result)) {
+      differences.merge(
+          test, before, (known, other) -> other.size() < known.size() ? other : known);
+    }
+  }
+
+  private void runAloneIfPresumed(Target test) {
+    List<Target> before = presumed.remove(test);
+    if (before != null) {
+      Result inClass = requireNonNull(isolated.get(test));
+      runAll(List.of(test), (same, result, none) -> isolated.put(test, result));
+      compare(test, inClass, before);
+    }
+  }
+
+  private void explainDifferences() {
+    differences.forEach(this::explain);
+    differences.clear();
   }
 
   private boolean differs(Target test, @Nullable Result result) {
@@ -140,7 +166,7 @@ public final class Auditor {
     Target test = subject.get(subject.size() - 1);
     lab.topic(Explanation.shortId(suite.id(test)));
     ForkTrials trials = new ForkTrials(lab, suite, subject);
-    Search<Target> search = new Search<>(trials, lab.jobs());
+    Search<Target> search = new Search<>(trials, lab.width(suite));
     report(trials, search.explain(requireNonNull(isolated.get(test)), orders));
   }
 
@@ -175,12 +201,16 @@ public final class Auditor {
                 .toList());
     for (Target test : others) {
       if (differs(test, run.resultOf(test))) {
+        runAloneIfPresumed(test);
+      }
+      if (differs(test, run.resultOf(test))) {
         List<Target> subject = subjectFor(test);
         if (differs(test, new ForkTrials(lab, suite, subject).after(culprits))) {
           diagnose(subject, List.of(culprits));
         }
       }
     }
+    explainDifferences();
   }
 
   private void report(ForkTrials trials, Diagnosis<Target> diagnosis) {
@@ -190,7 +220,7 @@ public final class Auditor {
     terminal.println("");
     explained.add(test);
     report.add(explanation.finding());
-    if (diagnosis.kind() == Finding.Kind.VICTIM) {
+    if (explanation.finding().kind() == Finding.Kind.VICTIM) {
       if (!culpritSets.contains(diagnosis.culprits())) {
         culpritSets.add(diagnosis.culprits());
       }

@@ -36,14 +36,14 @@ public final class Bisector {
     ForkTrials trials = new ForkTrials(lab, suite, List.of(test));
     List<List<Target>> known = from == null ? List.of() : recover(from, suite, test, trials);
     Suspects<Target> suspects = suite.suspectsFor(test);
-    Diagnosis<Target> diagnosis = new Search<>(trials, lab.jobs()).bisect(known, suspects);
+    Diagnosis<Target> diagnosis = new Search<>(trials, lab.width(suite)).bisect(known, suspects);
     for (Target fatal : trials.fatal()) {
       terminal.warn(
           Terminal.printable(suite.id(fatal)) + " crashed or timed out, and was left out");
     }
     if (diagnosis.kind() == null) {
       terminal.println(
-          "%s %s alone, and no order of the %d other tests that was tried makes it fail"
+          "%s %s alone, and fails in no order that was tried (other tests: %d)"
               .formatted(
                   name,
                   diagnosis.alone() == Result.SKIP ? "is skipped" : "passes",

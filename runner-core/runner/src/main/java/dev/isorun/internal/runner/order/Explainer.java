@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.ShellWords;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.runner.order.search.Diagnosis;
 import dev.isorun.internal.runner.order.search.Result;
+import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.state.Prober;
 import dev.isorun.internal.runner.order.state.StateFinder;
 import dev.isorun.internal.runner.results.Finding;
@@ -47,9 +48,13 @@ final class Explainer {
                           prober,
                           diagnosis.culprits(),
                           diagnosis.alone(),
-                          lab.jobs(),
+                          lab.width(suite),
                           secrets(suite))
                       .find());
+      if (!found.isConfirmed() && !Search.holdsAgain(trials, diagnosis)) {
+        return explain(
+            trials, new Diagnosis<>(Finding.Kind.FLAKY, diagnosis.alone(), List.of(), false));
+      }
       state = found.state();
       notes.addAll(found.notes());
     } else if (kind == Finding.Kind.EXTERNAL) {

@@ -44,8 +44,8 @@ public final class Lab {
   }
 
   /** No more forks than these may be asked for at once. */
-  public int jobs() {
-    return jobs;
+  int width(Suite suite) {
+    return suite.contends() ? 1 : jobs;
   }
 
   public int forks() {

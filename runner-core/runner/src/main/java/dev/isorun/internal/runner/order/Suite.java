@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.order;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.repro.PlannedTest;
@@ -22,15 +23,16 @@ import java.util.stream.Collectors;
  *
  * @param tests in their default order
  * @param together the classes that share state on purpose
+ * @param contends whether some tests name resources, so that its forks have to take turns
  */
-public record Suite(Variant variant, List<Target> tests, Set<String> together) {
+public record Suite(Variant variant, List<Target> tests, Set<String> together, boolean contends) {
   private record Key(Place place, Jvm jvm) {}
 
   public static List<Suite> allIn(List<PlannedTest> planned) {
     Map<Variant, Key> keys = new IdentityHashMap<>();
     Map<Key, List<PlannedTest>> groups = new LinkedHashMap<>();
     for (PlannedTest test : planned) {
-      if (test.canShare()) {
+      if (test.shares()) {
         Key key = keys.computeIfAbsent(test.variant(), Suite::keyOf);
         groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(test);
       }
@@ -44,7 +46,7 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together) {
     return suites.stream()
         .filter(suite -> keyOf(suite.variant).equals(key))
         .findFirst()
-        .orElseGet(() -> new Suite(test.variant(), List.of(), Set.of()));
+        .orElseGet(() -> new Suite(test.variant(), List.of(), Set.of(), test.contends()));
   }
 
   private static Key keyOf(Variant variant) {
@@ -60,9 +62,13 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together) {
     return new Suite(
         mostPatient,
         tests.stream().map(PlannedTest::target).toList(),
-        tests.stream()
-            .flatMap(test -> test.fork().together().stream())
-            .collect(Collectors.toSet()));
+        tests.stream().flatMap(test -> test.fork().together().stream()).collect(Collectors.toSet()),
+        tests.stream().anyMatch(PlannedTest::contends));
+  }
+
+  /** Whether a JVM for each class is all the isolation that the user or the build asks for. */
+  boolean byClass() {
+    return variant.isolation() == Isolation.CLASS || variant.isolation() == Isolation.NONE;
   }
 
   /** The whole id. */

@@ -14,7 +14,7 @@ import java.util.Set;
 final class Grouping {
   private record Key(Variant variant, String unit) {}
 
-  private record Group(List<Target> targets, Set<String> together) {}
+  private record Group(List<Target> targets, Set<String> together, boolean declared) {}
 
   private final Map<Key, Group> groups = new LinkedHashMap<>();
   private int tests;
@@ -26,6 +26,15 @@ final class Grouping {
    * @param sharesState whether its class stays in one JVM, unless the user chose an isolation
    */
   void add(Variant variant, Target target, boolean sharesState) {
+    add(variant, target, sharesState, false);
+  }
+
+  /** Adds a test that asks for a JVM of its own. */
+  void addDeclared(Variant variant, Target target) {
+    add(variant.alone(), target, false, true);
+  }
+
+  private void add(Variant variant, Target target, boolean sharesState, boolean declared) {
     Plan.checkSize(++tests);
     Isolation isolation = variant.isolation();
     boolean byClass = isolation == Isolation.CLASS || isolation == Isolation.NONE;
@@ -43,7 +52,8 @@ final class Grouping {
     }
     Set<String> kept = together ? Set.of(target.scanClass()) : Set.of();
     groups
-        .computeIfAbsent(new Key(variant, unit), key -> new Group(new ArrayList<>(1), kept))
+        .computeIfAbsent(
+            new Key(variant, unit), key -> new Group(new ArrayList<>(1), kept, declared))
         .targets()
         .add(target);
   }
@@ -53,7 +63,12 @@ final class Grouping {
     groups.forEach(
         (key, group) ->
             forks.add(
-                PlannedFork.of(key.variant(), List.copyOf(group.targets()), group.together())));
+                new PlannedFork(
+                    key.variant(),
+                    List.of(List.copyOf(group.targets())),
+                    null,
+                    group.together(),
+                    group.declared())));
     return forks;
   }
 }

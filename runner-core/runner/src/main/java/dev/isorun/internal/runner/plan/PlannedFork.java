@@ -14,13 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param batches run in this order; within one, the engines choose the order
  * @param program when not null, the only target stands for it
  * @param together the classes whose tests must not be parted, on a retry either
+ * @param declared whether its test asks for a JVM of its own, and so gets one under any runner
  */
 public record PlannedFork(
-    Variant variant, List<List<Target>> batches, @Nullable Program program, Set<String> together) {
+    Variant variant,
+    List<List<Target>> batches,
+    @Nullable Program program,
+    Set<String> together,
+    boolean declared) {
 
   /** Tests in one batch. */
   public static PlannedFork of(Variant variant, List<Target> targets, Set<String> together) {
-    return new PlannedFork(variant, List.of(targets), null, together);
+    return new PlannedFork(variant, List.of(targets), null, together, false);
   }
 
   /** False for a program that is a command of its own. */
@@ -39,7 +44,7 @@ public record PlannedFork(
 
   /** The same fork, set up in another way. */
   public PlannedFork in(Variant other) {
-    return new PlannedFork(other, batches, program, together);
+    return new PlannedFork(other, batches, program, together, declared);
   }
 
   /** The same fork with other targets, each in the batch that its test was in. */
@@ -50,6 +55,6 @@ public record PlannedFork(
       kept.add(targets.stream().filter(target -> ids.contains(target.test().id())).toList());
     }
     kept.removeIf(List::isEmpty);
-    return new PlannedFork(variant, kept, program, together);
+    return new PlannedFork(variant, kept, program, together, declared);
   }
 }

@@ -156,7 +156,7 @@ public final class Planner {
       Window window = indices.isEmpty() ? null : Window.exactly(indices);
       Target target = new Target(found.test(), scanned.name(), window, found.locks());
       if (alone) {
-        grouping.add(variant.alone(), target, false);
+        grouping.addDeclared(variant, target);
       } else {
         grouping.add(variant, target, scanned.together());
       }
@@ -175,7 +175,7 @@ public final class Planner {
       if (request.selection().tags().isEmpty() && !selector.filter.select(info, place).isEmpty()) {
         Variant variant = new Variant(module, place, rules.settingsOf(program, found, place));
         Target target = new Target(info, program.name(), null);
-        forks.add(new PlannedFork(variant, List.of(List.of(target)), program, Set.of()));
+        forks.add(new PlannedFork(variant, List.of(List.of(target)), program, Set.of(), false));
         Plan.checkSize(forks.size());
       }
     }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.repro;
 
+import dev.isorun.internal.fork.Locks;
+import dev.isorun.internal.fork.Needs;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.Window;
 import dev.isorun.internal.runner.plan.Plan;
@@ -55,6 +57,16 @@ public record PlannedTest(PlannedFork fork, Target target) {
 
   /** Whether it can run in one JVM with other tests. */
   public boolean canShare() {
-    return fork.program() == null;
+    return fork.program() == null && variant().settings().needs().ranks() == null;
+  }
+
+  /** Whether it does so under a runner that reuses its JVM. */
+  public boolean shares() {
+    return canShare() && !fork.declared();
+  }
+
+  /** Whether it names a resource that a fork beside its own might be using. */
+  public boolean contends() {
+    return !variant().settings().needs().equals(Needs.NONE) || !target.locks().equals(Locks.NONE);
   }
 }

@@ -53,11 +53,16 @@ public record Recording(List<String> projectArgs, Map<String, Entry> tests) {
 
   /** Writes results that have no tests, and only say how the project is set up. */
   public static void writeSetup(List<String> projectArgs, Path file) {
-    RunInfo run = new RunInfo(Instant.now().toString(), 0, false, "none", 1, "", null, projectArgs);
-    try (Journal empty = Journal.temporary()) {
-      empty.finish(run);
+    try (Journal empty = withoutTests(projectArgs)) {
       ResultsFile.write(empty, file);
     }
+  }
+
+  /** Results that have no tests, for the caller to close. */
+  public static Journal withoutTests(List<String> projectArgs) {
+    Journal empty = Journal.temporary();
+    empty.finish(new RunInfo(Instant.now().toString(), 0, true, "none", 1, "", null, projectArgs));
+    return empty;
   }
 
   private static String bare(TestResult test) {

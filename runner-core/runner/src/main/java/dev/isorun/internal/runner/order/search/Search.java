@@ -13,11 +13,15 @@ import org.jspecify.annotations.Nullable;
  * one at a time: side by side, they could meet in a file or at a port.
  */
 public final class Search<T> {
-  /** With these counts, a test that fails at random blames another at most 1 time in 250. */
+  /**
+   * With these counts, a test that fails at random blames another less than 1 time in 250, before
+   * {@link #holdsAgain}.
+   */
   private static final int FIRST_RUNS_ALONE = 3;
 
   private static final int CONFIRMATIONS = 3;
   private static final int RUNS_TO_BE_LASTING = 7;
+  private static final int FURTHER_PAIRS = 3;
 
   /** The first sweep runs the subject after each of so many tests, and then once per class. */
   private static final int SWEPT_SINGLY = 300;
@@ -69,6 +73,16 @@ public final class Search<T> {
     return unsteady.or(() -> tryOrders("replaying the order", orders, 1)).orElseGet(this::flaky);
   }
 
+  /** A second opinion on culprits, for when no state bears them out. */
+  public static <T> boolean holdsAgain(Trials<T> trials, Diagnosis<T> diagnosis) {
+    trials.phase("confirming again");
+    return always(
+        FURTHER_PAIRS,
+        () ->
+            trials.after(diagnosis.culprits()) == diagnosis.alone().opposite()
+                && trials.after(List.of()) == diagnosis.alone());
+  }
+
   private Optional<Diagnosis<T>> unsteadyAlone() {
     trials.phase("running it alone");
     alone = trials.after(List.of());
@@ -76,6 +90,9 @@ public final class Search<T> {
   }
 
   private Optional<Diagnosis<T>> tryOrders(String purpose, List<List<T>> orders, int atOnce) {
+    if (orders.isEmpty()) {
+      return Optional.empty();
+    }
     trials.phase(purpose);
     int hit = Shrinker.first(orders, atOnce, this::flips);
     if (hit < 0) {
@@ -99,7 +116,13 @@ public final class Search<T> {
         .distinct()
         .filter(this::flips)
         .findFirst()
-        .map(this::blame);
+        .map(this::blame)
+        .or(() -> repeats(groups, hit) ? Optional.empty() : Optional.of(flaky()));
+  }
+
+  /** A subject that is broken by its own earlier run stops each sweep at the same place. */
+  private boolean repeats(List<List<T>> groups, int hit) {
+    return always(2, () -> trials.sweep(groups.subList(0, hit + 1), alone.opposite()) == hit);
   }
 
   /** It no longer has the result alone that it had at first. */
@@ -111,7 +134,9 @@ public final class Search<T> {
   }
 
   private Diagnosis<T> blame(List<T> order) {
-    trials.phase("narrowing down " + order.size() + " suspects");
+    if (order.size() > 1) {
+      trials.phase("narrowing down " + order.size() + " suspects");
+    }
     List<T> found = Shrinker.shrink(order, width, this::flips);
     if (width > 1 && order.size() > 1 && !flips(found)) {
       // Trials that ran side by side may have polluted each other.
@@ -123,7 +148,10 @@ public final class Search<T> {
       return flaky();
     }
     Finding.Kind kind = alone == Result.FAIL ? Finding.Kind.BRITTLE : Finding.Kind.VICTIM;
-    if (always(2, () -> trials.apart(culprits) == alone.opposite())) {
+    if (trials.apart(culprits) == alone.opposite()) {
+      if (!always(CONFIRMATIONS, () -> trials.apart(culprits) == alone.opposite() && isAsAlone())) {
+        return flaky();
+      }
       kind = Finding.Kind.EXTERNAL;
     }
     return new Diagnosis<>(kind, alone, culprits, false);

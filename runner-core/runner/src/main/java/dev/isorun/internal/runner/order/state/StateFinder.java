@@ -49,6 +49,10 @@ public final class StateFinder {
     static Found nothing(String why) {
       return new Found(List.of(), List.of(why));
     }
+
+    public boolean isConfirmed() {
+      return state.stream().anyMatch(one -> one.confirmation() == Finding.Confirmation.CONFIRMED);
+    }
   }
 
   /** {@code alone} is the subject's result without the culprits. */
