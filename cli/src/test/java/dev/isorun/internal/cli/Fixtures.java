@@ -24,6 +24,10 @@ import javax.tools.ToolProvider;
 final class Fixtures {
   private static final Map<String, Path> COMPILED = new ConcurrentHashMap<>();
 
+  /** One for each JVM, as test classes that run side by side may compile the same fixture. */
+  static final Path OUTPUT =
+      Isorun.ROOT.resolve("cli/target/it-fixtures/" + ProcessHandle.current().pid());
+
   private Fixtures() {}
 
   /** The fixture's classes and Jupiter, as a user would pass them: with no launcher. */
@@ -37,7 +41,7 @@ final class Fixtures {
         key ->
             compile(
                 Isorun.ROOT.resolve("fixtures").resolve(name).resolve("src"),
-                Isorun.ROOT.resolve("cli/target/it-fixtures").resolve(name),
+                OUTPUT.resolve(name),
                 jupiter()));
   }
 

@@ -11,7 +11,9 @@ import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.support.Parallel;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code isorun audit}: compares each test's result in isolation with those in shared JVMs. */
 public final class Auditor {
   private static final int GUESSES = 2;
+  private static final int NEIGHBOURS = 200;
 
   private final Lab lab;
   private final Terminal terminal;
@@ -40,6 +43,11 @@ public final class Auditor {
   private final AuditReport report;
   private final Set<Target> explained = new HashSet<>();
   private final List<List<Target>> culpritSets = new ArrayList<>();
+
+  private final Deque<Lead> leads = new ArrayDeque<>();
+
+  /** Suspects, and the tests that are still to be tried right after them. */
+  private record Lead(List<Target> suspects, List<Target> tests) {}
 
   /** {@code reproArgs} end each {@code isorun repro} command. */
   public Auditor(
@@ -64,8 +72,9 @@ public final class Auditor {
       runAll(order.tests(), this::compare);
     }
     explainDifferences();
-    for (int i = 0; i < culpritSets.size(); i++) {
-      findFurtherVictims(culpritSets.get(i));
+    while (!leads.isEmpty()) {
+      Lead lead = leads.remove();
+      findFurtherVictims(lead.suspects(), lead.tests());
     }
     for (Target test : suite.tests()) {
       if (isolated.get(test) == Result.FAIL && !explained.contains(test)) {
@@ -182,9 +191,9 @@ public final class Auditor {
   }
 
   /** Most orders have a cleaner between a polluter and some of its victims. This one has none. */
-  private void findFurtherVictims(List<Target> culprits) {
+  private void findFurtherVictims(List<Target> culprits, List<Target> tests) {
     List<Target> others =
-        suite.tests().stream()
+        tests.stream()
             .filter(test -> !culprits.contains(test) && !explained.contains(test))
             .filter(test -> isolated.get(test) == Result.PASS)
             .toList();
@@ -192,7 +201,11 @@ public final class Auditor {
       return;
     }
     lab.topic("audit");
-    lab.phase("running each test after " + Explanation.shortId(suite.id(culprits.get(0))));
+    lab.phase(
+        "running "
+            + others.size()
+            + " tests, each after "
+            + Explanation.shortId(suite.id(culprits.get(0))));
     Run run =
         lab.run(
             suite,
@@ -223,7 +236,12 @@ public final class Auditor {
     if (explanation.finding().kind() == Finding.Kind.VICTIM) {
       if (!culpritSets.contains(diagnosis.culprits())) {
         culpritSets.add(diagnosis.culprits());
+        leads.addFirst(new Lead(diagnosis.culprits(), suite.tests()));
       }
+      // A test that reads shared state often writes it too.
+      List<Target> near =
+          suite.suspectsFor(test).nearestFirst().stream().limit(NEIGHBOURS).toList();
+      leads.addLast(new Lead(trials.subject, near));
       diagnosis.culprits().forEach(culprit -> report.breaks(culprit, test));
     }
   }

@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.runner.order.search.Diagnosis;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
+import dev.isorun.internal.runner.order.search.Shrinker;
 import dev.isorun.internal.runner.order.state.Prober;
 import dev.isorun.internal.runner.order.state.StateFinder;
 import dev.isorun.internal.runner.results.Finding;
@@ -59,6 +60,9 @@ final class Explainer {
       notes.addAll(found.notes());
     } else if (kind == Finding.Kind.EXTERNAL) {
       notes.addAll(outsideNotes(suite, trials, diagnosis));
+    }
+    if (!diagnosis.lasting() && diagnosis.culprits().size() > Shrinker.MOST_NEEDED) {
+      notes.add("it takes many tests together, so the search stopped early: fewer may do");
     }
     List<String> ids =
         Stream.concat(diagnosis.culprits().stream(), trials.subject.stream())

@@ -1,7 +1,7 @@
 // Chooses the view from the URL's fragment, as in #matrix or #tests/ID, and hands it the keys.
 
 const views = [
-  {name: 'tests', title: 'Tests', make: testsView, present: true},
+  {name: 'tests', title: 'Tests', make: testsView, present: data.tests.length > 0 || !data.findings.length},
   {name: 'matrix', title: 'Matrix', make: matrixView, present: data.tests.some(test => test.cell)},
   {name: 'timeline', title: 'Timeline', make: timelineView, present: data.forks.some(fork => fork.slot > 0)},
   {name: 'findings', title: 'Order dependence', make: findingsView, present: data.findings.length > 0},
@@ -26,9 +26,8 @@ for (const view of views) {
 }
 document.getElementById('run').textContent = [
   data.run.startedAt,
-  duration(data.run.durationMs),
-  `isolation ${data.run.isolation}`,
-  `jobs ${data.run.jobs}`,
+  ...(views[0].name === 'findings' ? [] :
+      [duration(data.run.durationMs), `isolation ${data.run.isolation}`, `jobs ${data.run.jobs}`]),
   data.run.shard && `shard ${data.run.shard}`,
   !data.run.complete && 'the run did not finish, so these results are partial',
 ].filter(Boolean).join(', ');

@@ -39,13 +39,14 @@ public record ForeignRun(
   /** From Surefire's reports or their directory, Maven logs, and isorun's results, in any mix. */
   public static ForeignRun read(List<Path> sources) {
     List<SurefireReport> reports = new ArrayList<>();
+    List<Path> unreadable = new ArrayList<>();
     MavenLog log = new MavenLog();
     Recording recording = Recording.NONE;
     for (Path source : sources) {
       try {
         String name = source.toString();
         if (Files.isDirectory(source)) {
-          reports.addAll(SurefireReport.readAll(source));
+          reports.addAll(SurefireReport.readAll(source, unreadable));
         } else if (name.endsWith(".xml")) {
           reports.add(SurefireReport.read(source));
         } else if (name.endsWith(".json")) {
@@ -57,11 +58,13 @@ public record ForeignRun(
         throw new UsageException("cannot read " + source + ": " + IoErrors.reason(e));
       }
     }
-    return join(reports, log, recording);
+    List<String> gaps = new ArrayList<>();
+    unreadable.forEach(file -> gaps.add("not recovered: " + file + " is empty, or no report"));
+    return join(reports, log, recording, gaps);
   }
 
-  private static ForeignRun join(List<SurefireReport> reports, MavenLog log, Recording recording) {
-    List<String> gaps = new ArrayList<>();
+  private static ForeignRun join(
+      List<SurefireReport> reports, MavenLog log, Recording recording, List<String> gaps) {
     Map<String, RanClass> classes = new LinkedHashMap<>();
     log.classes.forEach(name -> classes.put(name, new RanClass(name, List.of(), "")));
     Map<String, String> properties = new TreeMap<>(log.properties);

@@ -19,8 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** What the logs of {@code mvn test} say, with any prefixes and colours that CI has added. */
 final class MavenLog {
   private static final Pattern COLOR = Pattern.compile("\033\\[[\\d;]*m");
+  private static final String NAME = "[\\p{L}_$][\\p{L}\\p{N}_$]*+";
+
+  /** Tests print such lines too, so the word needs a package or a capital. */
   private static final Pattern RUNNING =
-      Pattern.compile("(?:^|[\\]\\s])Running ([\\p{L}_$][\\p{L}\\p{N}_$.]*)\\s*$");
+      Pattern.compile(
+          "(?:^|[\\]\\s])Running ((?:(?:" + NAME + "\\.)++|(?=\\p{Lu}))" + NAME + ")\\s*$");
+
   private static final Pattern JAVA =
       Pattern.compile("Java version: ([^,]+), vendor: (.*?)(?:, runtime: .*)?$");
   private static final Pattern LOCALE =

@@ -38,20 +38,25 @@ record SurefireReport(
     Map<String, String> properties) {
   private static final int MAX_DEPTH = 8;
 
-  /** Those anywhere beneath a directory, as CI archives keep them. */
-  static List<SurefireReport> readAll(Path directory) throws IOException {
+  /** Those anywhere beneath a directory, as CI archives keep them. Adds to {@code unreadable}. */
+  static List<SurefireReport> readAll(Path directory, List<Path> unreadable) throws IOException {
     List<SurefireReport> reports = new ArrayList<>();
     try (Stream<Path> files = Files.walk(directory, MAX_DEPTH)) {
       for (Path file :
           files.filter(path -> path.toFile().getName().matches("TEST-.*\\.xml")).toList()) {
-        reports.add(read(file));
+        try {
+          reports.add(read(file));
+        } catch (UsageException noReport) {
+          unreadable.add(file);
+        }
       }
     } catch (UncheckedIOException e) {
       throw requireNonNull(e.getCause());
     }
     if (reports.isEmpty()) {
       throw new UsageException(
-          directory + " holds no TEST-*.xml: name a surefire-reports directory, or a Maven log");
+          directory
+              + " holds no TEST-*.xml that can be read: name a surefire-reports directory, or a Maven log");
     }
     return reports;
   }

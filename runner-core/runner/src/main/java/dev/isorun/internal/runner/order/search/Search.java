@@ -20,7 +20,7 @@ public final class Search<T> {
   private static final int FIRST_RUNS_ALONE = 3;
 
   private static final int CONFIRMATIONS = 3;
-  private static final int RUNS_TO_BE_LASTING = 7;
+  private static final int RUNS_TO_BE_LASTING = 15;
   private static final int FURTHER_PAIRS = 3;
 
   /** The first sweep runs the subject after each of so many tests, and then once per class. */
@@ -98,7 +98,15 @@ public final class Search<T> {
     if (hit < 0) {
       return Optional.empty();
     }
-    return Optional.of(isAsAlone() ? blame(orders.get(hit)) : changedAlone(orders.get(hit)));
+    List<T> order = orders.get(hit);
+    if (!isAsAlone()) {
+      return Optional.of(changedAlone(order));
+    }
+    if (order.size() + atOnce > 2 && !flips(order)) {
+      // Halving an order that does not repeat would be long and in vain.
+      return atOnce > 1 ? tryOrders(purpose, orders, 1) : Optional.of(flaky());
+    }
+    return Optional.of(blame(order));
   }
 
   /** One JVM tries every suspect, and no cleaner can come between a suspect and the subject. */

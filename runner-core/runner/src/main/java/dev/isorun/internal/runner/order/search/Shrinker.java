@@ -13,10 +13,14 @@ import java.util.stream.Stream;
  * takes O(k log n) tries.
  */
 public final class Shrinker<T> {
+  /** A result with more items than these still has the effect, but need not be minimal. */
+  public static final int MOST_NEEDED = 16;
+
   private final Predicate<List<T>> hasEffect;
   private final List<T> items;
   private final int width;
   private final Map<List<Integer>, Boolean> tried = new ConcurrentHashMap<>();
+  private int needed;
 
   private Shrinker(List<T> items, int width, Predicate<List<T>> hasEffect) {
     this.items = items;
@@ -49,7 +53,8 @@ public final class Shrinker<T> {
 
   /** The part of {@code open} that is needed beside {@code kept}; all of it is enough. */
   private List<Integer> narrow(List<Integer> open, List<Integer> kept) {
-    if (open.size() <= 1) {
+    if (open.size() <= 1 || needed >= MOST_NEEDED) {
+      needed += open.size();
       return open;
     }
     List<Integer> early = open.subList(0, open.size() / 2);
@@ -65,7 +70,7 @@ public final class Shrinker<T> {
 
   /** An item that only made up for another, which has since gone, is spare. */
   private List<Integer> dropSpare(List<Integer> found) {
-    if (found.size() <= 1) {
+    if (found.size() <= 1 || found.size() > MOST_NEEDED) {
       return found;
     }
     List<List<Integer>> lessOne =
