@@ -17,6 +17,9 @@ public record Environment(Path directory, Map<String, @Nullable String> variable
   public static final List<String> OPTION_VARIABLES =
       List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
+  /** The variables that choose a process's encoding; the first that is set wins. */
+  private static final List<String> LOCALE_VARIABLES = List.of("LC_ALL", "LC_CTYPE", "LANG");
+
   /** The value that the process will see. */
   public @Nullable String get(String name) {
     return variables.containsKey(name) || clear ? variables.get(name) : System.getenv(name);
@@ -32,6 +35,27 @@ public record Environment(Path directory, Map<String, @Nullable String> variable
       }
     }
     return options;
+  }
+
+  /**
+   * A JVM with no locale reads its variables, directory and arguments as ASCII. Where they are not,
+   * this process's encoding stays even in a cleared environment.
+   */
+  Environment ableToDecode(String arguments) {
+    if (variables.containsKey("LC_CTYPE")
+        || LOCALE_VARIABLES.stream().anyMatch(name -> get(name) != null)
+        || (arguments + directory + variables).chars().allMatch(c -> c < 128)) {
+      return this;
+    }
+    for (String name : LOCALE_VARIABLES) {
+      String locale = System.getenv().getOrDefault(name, "");
+      if (!locale.isEmpty()) {
+        Map<String, @Nullable String> more = new LinkedHashMap<>(variables);
+        more.put("LC_CTYPE", locale);
+        return new Environment(directory, more, clear);
+      }
+    }
+    return this;
   }
 
   void applyTo(ProcessBuilder builder) {

@@ -20,6 +20,10 @@ public record Jvm(
     Map<String, String> junitParameters,
     Environment environment) {
 
+  public Jvm {
+    environment = environment.ableToDecode(args + " " + classPath);
+  }
+
   public boolean usesModulePath() {
     return args.stream()
         .anyMatch(
