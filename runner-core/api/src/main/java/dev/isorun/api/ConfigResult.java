@@ -35,17 +35,34 @@ public final class ConfigResult {
   private final String stdout;
   private final String stderr;
 
-  ConfigResult(String name, @Nullable EndedTest ended) {
+  ConfigResult(String name, EndedTest ended) {
     this.name = name;
-    this.verdict =
-        ended == null
-            ? Verdict.of(Verdict.Kind.NOT_RUN, "the run ended after a failure")
-            : ended.outcome().verdict();
-    this.thrown = ended != null && verdict.isFailure() ? ended.thrown() : null;
-    this.pid = ended == null ? 0 : ended.pid();
-    this.duration = Duration.ofMillis(ended == null ? 0 : ended.outcome().durationMs());
-    this.stdout = ended == null ? "" : ended.stdout();
-    this.stderr = ended == null ? "" : ended.stderr();
+    this.verdict = ended.outcome().verdict();
+    this.thrown = verdict.isFailure() ? ended.thrown() : null;
+    this.pid = ended.pid();
+    this.duration = Duration.ofMillis(ended.outcome().durationMs());
+    this.stdout = ended.stdout();
+    this.stderr = ended.stderr();
+  }
+
+  private ConfigResult(String name, Verdict verdict, @Nullable Throwable thrown) {
+    this.name = name;
+    this.verdict = verdict;
+    this.thrown = thrown;
+    this.pid = 0;
+    this.duration = Duration.ZERO;
+    this.stdout = "";
+    this.stderr = "";
+  }
+
+  static ConfigResult notRun(String name) {
+    return new ConfigResult(
+        name, Verdict.of(Verdict.Kind.NOT_RUN, "the run ended after a failure"), null);
+  }
+
+  static ConfigResult notStarted(String name, RuntimeException cause) {
+    return new ConfigResult(
+        name, Verdict.of(Verdict.Kind.FAILED, String.valueOf(cause.getMessage())), cause);
   }
 
   public String name() {

@@ -4,6 +4,7 @@ import dev.isorun.internal.api.ConfigParts;
 import dev.isorun.internal.api.EndedTest;
 import dev.isorun.internal.api.Forker;
 import dev.isorun.internal.api.SerializedBody;
+import dev.isorun.internal.fork.CannotStartException;
 import dev.isorun.internal.fork.OwnSettings;
 import dev.isorun.internal.fork.UsageException;
 import java.util.ArrayList;
@@ -69,15 +70,10 @@ public final class IsolatedTestRunner {
     try (Forker forker = new Forker(Map.of())) {
       boolean stopped = false;
       for (Registered each : configs.values()) {
-        if (stopped) {
-          results.add(new ConfigResult(each.config().name(), null));
-        } else {
-          forker.run(
-              each.config(),
-              each.body(),
-              ended -> results.add(report(each.config().name(), ended)));
-          stopped = stopOnFirstFailure && results.get(results.size() - 1).status().isFailure();
-        }
+        ConfigResult result =
+            stopped ? ConfigResult.notRun(each.config().name()) : run(forker, each);
+        results.add(result);
+        stopped |= stopOnFirstFailure && result.status().isFailure();
       }
     }
     RunResults all = new RunResults(results);
@@ -85,6 +81,18 @@ public final class IsolatedTestRunner {
       System.out.println(all);
     }
     return all;
+  }
+
+  private ConfigResult run(Forker forker, Registered each) {
+    String name = each.config().name();
+    List<ConfigResult> results = new ArrayList<>();
+    try {
+      forker.run(each.config(), each.body(), ended -> results.add(report(name, ended)));
+      return results.get(0);
+    } catch (CannotStartException | UsageException e) {
+      // Its own arguments or variables may be at fault, so the others still get their turn.
+      return ConfigResult.notStarted(name, e);
+    }
   }
 
   private ConfigResult report(String name, EndedTest ended) {

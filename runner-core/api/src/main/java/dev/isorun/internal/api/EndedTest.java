@@ -18,6 +18,27 @@ import org.opentest4j.TestAbortedException;
  * @param throwables where the fork saved what its tests threw
  */
 public record EndedTest(TestOutcome outcome, long pid, Path throwables) {
+  /** A stack trace or a thread dump that exists only as text. */
+  private static final class InFork extends Exception {
+    private static final long serialVersionUID = 1;
+
+    InFork(String text) {
+      super(text, null, false, false);
+    }
+
+    @Override
+    public String toString() {
+      return "in the fork: " + getMessage();
+    }
+  }
+
+  /** A class of its own, so that this one loads in a program that has no JUnit. */
+  private static final class Skip {
+    static Throwable of(String reason) {
+      return new TestAbortedException(reason);
+    }
+  }
+
   public String stdout() {
     return outcome.printed(TestOutcome::stdout);
   }
@@ -47,15 +68,13 @@ public record EndedTest(TestOutcome outcome, long pid, Path throwables) {
       return saved;
     }
     Throwable standIn =
-        verdict.kind() == Verdict.Kind.SKIPPED
-            ? new TestAbortedException(message)
-            : new AssertionError(
-                verdict.trace() == null || saved != null
-                    ? message
-                    : message + "\n" + verdict.trace());
+        verdict.kind() == Verdict.Kind.SKIPPED ? Skip.of(message) : new AssertionError(message);
     if (saved != null) {
       // The message has to name the rank.
       standIn.initCause(saved);
+    } else if (verdict.trace() != null) {
+      // Not in the message, which build tools repeat in their summaries.
+      standIn.addSuppressed(new InFork(verdict.trace()));
     }
     // The frames here say nothing of the test.
     standIn.setStackTrace(new StackTraceElement[0]);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.OwnSettings;
+import dev.isorun.internal.fork.SecretNames;
 import dev.isorun.internal.fork.SetupException;
 import dev.isorun.internal.fork.Target;
 import dev.isorun.internal.fork.TestInfo;
@@ -15,7 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.EngineExecutionListener;
 import org.junit.platform.engine.TestDescriptor;
@@ -77,7 +78,7 @@ final class Relay {
               ended.replayOutput();
               results.add(result(ended));
             } else {
-              addChild(node, test, cell, ended);
+              addChild(node, test, label(own, cell), ended);
             }
           });
     }
@@ -86,16 +87,25 @@ final class Relay {
         .orElse(TestExecutionResult.successful());
   }
 
-  private void addChild(
-      ForkedNode node, TestInfo test, Map<String, @Nullable String> cell, EndedTest ended) {
+  /** As in an id: a secret value is shown as its number. */
+  private static String label(OwnSettings own, Map<String, @Nullable String> cell) {
+    StringJoiner axes = new StringJoiner(",", "{", "}").setEmptyValue("");
+    cell.forEach(
+        (name, value) -> {
+          String shown = requireNonNullElse(value, "<unset>");
+          if (value != null && SecretNames.includes(name)) {
+            List<@Nullable String> values = new ArrayList<>(requireNonNull(own.matrix().get(name)));
+            values.remove(null);
+            shown = SecretNames.MASK + (values.indexOf(value) + 1);
+          }
+          axes.add(name + "=" + shown);
+        });
+    return axes.toString();
+  }
+
+  private void addChild(ForkedNode node, TestInfo test, String axes, EndedTest ended) {
     String id = ended.outcome().test().id();
     String indices = id.startsWith(test.id()) ? id.substring(test.id().length()) : " " + id;
-    String axes =
-        cell.isEmpty()
-            ? ""
-            : cell.entrySet().stream()
-                .map(axis -> axis.getKey() + "=" + requireNonNullElse(axis.getValue(), "<unset>"))
-                .collect(Collectors.joining(",", "{", "}"));
     String name =
         ((indices.isEmpty() ? "" : ended.outcome().test().displayName() + " ") + axes).strip();
     ForkedNode child =

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.config;
 
+import dev.isorun.internal.fork.SecretNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,6 +54,9 @@ final class MatrixTable {
     if (!values.contains(SettingsTable.variableValue(entry))) {
       List<String> known =
           values.stream().map(value -> Objects.toString(value, EnvAssignments.UNSET)).toList();
+      if (SecretNames.includes(entry.key())) {
+        throw entry.error("the axis " + entry.key() + " has no such value: name one of its own");
+      }
       throw entry.error(
           "the axis %s has no value '%s': %s"
               .formatted(entry.key(), entry.text(), Nearest.hint(entry.text(), known)));

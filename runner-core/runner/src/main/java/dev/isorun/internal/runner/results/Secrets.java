@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.fork.SecretNames;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -13,13 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the values of variables and properties with secret-looking names out of reports. */
 public final class Secrets {
-  public static final String MASK = "***";
+  public static final String MASK = SecretNames.MASK;
 
   /** Shorter values, such as {@code 1} and {@code false}, are all over ordinary text. */
   private static final int SHORTEST_SCRUBBED = 6;
-
-  private static final Pattern SECRET_NAME =
-      Pattern.compile("(?i:token|secret|password|passwd|passphrase|(?:[_.-]|api)key$)|[a-z]Key$");
 
   /** A property in a line of options, such as the value of {@code JAVA_TOOL_OPTIONS}. */
   private static final Pattern PROPERTY_IN_LINE = Pattern.compile("(?<!\\S)([\"']?)-D([^\\s=]+)=");
@@ -31,7 +29,7 @@ public final class Secrets {
   }
 
   public static boolean isSecret(String name) {
-    return SECRET_NAME.matcher(name).find();
+    return SecretNames.includes(name);
   }
 
   /** Keeps the order, and null values. Also masks a secret {@code -Dname=value} inside a value. */
