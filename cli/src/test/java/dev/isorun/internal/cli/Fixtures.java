@@ -45,6 +45,20 @@ final class Fixtures {
                 jupiter()));
   }
 
+  /** Like {@link #classPath}, for a fixture that uses the test API. */
+  static String classPathWithApi(String name) {
+    String libraries = jupiter() + File.pathSeparator + jars("isorun-api");
+    Path classes =
+        COMPILED.computeIfAbsent(
+            name,
+            key ->
+                compile(
+                    Isorun.ROOT.resolve("fixtures").resolve(name).resolve("src"),
+                    Isorun.ROOT.resolve("cli/target/it-fixtures").resolve(name),
+                    libraries));
+    return classes + File.pathSeparator + libraries;
+  }
+
   static String jupiter() {
     return jars("junit-jupiter-|junit-platform-(commons|engine)|opentest4j|apiguardian");
   }
