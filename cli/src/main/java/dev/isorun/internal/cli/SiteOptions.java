@@ -1,5 +1,7 @@
 package dev.isorun.internal.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.LaunchChoice;
 import dev.isorun.internal.fork.Site;
 import java.nio.file.Path;
@@ -15,7 +17,7 @@ final class SiteOptions {
       names = "--launcher",
       paramLabel = "NAME",
       description = "What starts ranks: local (the default), mpi or slurm.")
-  String launcher = "local";
+  @Nullable String launcher;
 
   @Option(
       names = "--launcher-arg",
@@ -57,13 +59,16 @@ final class SiteOptions {
   List<String> resources = new ArrayList<>();
 
   Site site() {
+    // Asking for local by name sets aside the hosts of a config file or of a recorded run.
     return new Site(
-        new LaunchChoice(
-            launcher,
-            launcherArgs,
-            hosts == null ? List.of() : List.of(hosts.split(",")),
-            hostfile,
-            mpirun),
+        "local".equals(launcher)
+            ? LaunchChoice.LOCAL
+            : new LaunchChoice(
+                requireNonNullElse(launcher, "local"),
+                launcherArgs,
+                hosts == null ? List.of() : List.of(hosts.split(",")),
+                hostfile,
+                mpirun),
         ranks,
         gpus,
         resources.stream().flatMap(list -> Arrays.stream(list.split(","))).toList());

@@ -27,6 +27,7 @@ final class Isorun {
 
   private final Path directory;
   private final Map<String, String> env = new HashMap<>();
+  private final List<String> wrapper = new ArrayList<>();
   private final List<String> runnerArgs = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1"));
 
   private Isorun(Path directory) {
@@ -51,6 +52,12 @@ final class Isorun {
     return this;
   }
 
+  /** A command to put in front of the runner, such as {@code salloc}. */
+  Isorun under(String... words) {
+    wrapper.addAll(List.of(words));
+    return this;
+  }
+
   Ran run(String... args) {
     return start(args).await();
   }
@@ -66,7 +73,8 @@ final class Isorun {
   }
 
   Running start(String... args) {
-    List<String> command = new ArrayList<>(List.of(Jdk.current().java().toString()));
+    List<String> command = new ArrayList<>(wrapper);
+    command.add(Jdk.current().java().toString());
     command.addAll(runnerArgs);
     command.addAll(List.of("-jar", JAR.toString()));
     command.addAll(List.of(args));

@@ -2,9 +2,11 @@ package dev.isorun.internal.fork;
 
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -12,11 +14,14 @@ import java.util.function.Supplier;
  * end it.
  */
 final class DistantProcess extends Process implements ProcessControl.Family {
-  private final long launcherPid;
+  private final LongSupplier pid;
   private final Supplier<Optional<Integer>> exitCode;
+  private final Path leftovers;
 
-  DistantProcess(long launcherPid, Supplier<Optional<Integer>> exitCode) {
-    this.launcherPid = launcherPid;
+  /** {@code leftovers} is where its shim lists the processes that it had to end. */
+  DistantProcess(LongSupplier pid, Supplier<Optional<Integer>> exitCode, Path leftovers) {
+    this.leftovers = leftovers;
+    this.pid = pid;
     this.exitCode = exitCode;
   }
 
@@ -36,8 +41,16 @@ final class DistantProcess extends Process implements ProcessControl.Family {
   }
 
   @Override
+  public List<String> endedElsewhere() {
+    return new Output(leftovers, 0, leftovers.toFile().length())
+        .read(Output.KEPT_BYTES)
+        .lines()
+        .toList();
+  }
+
+  @Override
   public long pid() {
-    return launcherPid;
+    return pid.getAsLong();
   }
 
   @Override

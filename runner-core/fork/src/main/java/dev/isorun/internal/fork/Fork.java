@@ -205,7 +205,7 @@ public final class Fork {
   /** A helper that is about to exit, such as that of an agent attaching, is no leak. */
   private List<String> leftovers() {
     if (family.members().isEmpty()) {
-      return List.of();
+      return family.endedElsewhere();
     }
     pause(LEFTOVER_GRACE_MS);
     return describe(family.members());

@@ -36,11 +36,22 @@ public record ForkFiles(Path directory, Path temporary) {
     return directory.resolve("threads.txt");
   }
 
-  /** Makes the directories of a part of this fork: one of its ranks, or their launcher. */
-  ForkFiles part(String name) throws IOException {
-    return new ForkFiles(
-        Files.createDirectory(directory.resolve(name)),
-        Files.createDirectories(temporary.resolve(name)));
+  /** Those of one of its ranks, which are there only once the ranks are about to start. */
+  public ForkFiles ofRank(int rank) {
+    return part("rank-" + rank);
+  }
+
+  ForkFiles ofLauncher() {
+    return part("launcher");
+  }
+
+  private ForkFiles part(String name) {
+    return new ForkFiles(directory.resolve(name), temporary.resolve(name));
+  }
+
+  /** Makes both directories. */
+  ForkFiles create() throws IOException {
+    return new ForkFiles(Files.createDirectory(directory), Files.createDirectories(temporary));
   }
 
   /** How much the fork has printed so far. */

@@ -151,6 +151,10 @@ public sealed class ForkHost implements AutoCloseable permits RankHost {
     return false;
   }
 
+  Path temporaryRoot() {
+    return temporaryRoot.toAbsolutePath();
+  }
+
   Peers peers() {
     return Peers.NONE;
   }

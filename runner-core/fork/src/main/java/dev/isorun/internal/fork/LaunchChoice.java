@@ -1,6 +1,5 @@
 package dev.isorun.internal.fork;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +27,26 @@ public record LaunchChoice(
       throw new UsageException(
           "--hosts and --hostfile are for --launcher mpi; for Slurm, pass --launcher-arg=--nodelist=...");
     }
-    if (hostfile != null && !Files.isReadable(hostfile)) {
-      throw new UsageException("cannot read the host file " + hostfile);
+    if (!hosts.stream().allMatch(host -> host.matches("[^\\s-]\\S*"))) {
+      throw new UsageException(
+          "'" + String.join(",", hosts) + "' is not a list of hosts: write a,b or a:4,b:4");
     }
+    if (hostfile != null && !hosts.isEmpty()) {
+      throw new UsageException("give either --hosts or --hostfile, not both");
+    }
+    if (hostfile != null) {
+      // So that a mistake shows before the project is built.
+      Hosts.read(hostfile);
+    }
+  }
+
+  /**
+   * The most nodes that it could give.
+   *
+   * @throws SetupException if it is not installed, or does not answer
+   */
+  public int mostNodes() {
+    return open().mostNodes();
   }
 
   /**

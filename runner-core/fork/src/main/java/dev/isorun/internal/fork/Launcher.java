@@ -30,11 +30,6 @@ public interface Launcher {
       return false;
     }
 
-    /** What the process left running, where its {@link Fork} could not see that. */
-    default List<String> leftovers(int index) {
-      return List.of();
-    }
-
     /** Ends all processes that their own {@link Fork} cannot reach. */
     default void end() {}
 
@@ -58,13 +53,13 @@ public interface Launcher {
     return null;
   }
 
-  /** Whether tests with no ranks go through it too. */
-  default boolean takesAllTests() {
-    return false;
-  }
-
   /** Whether it has GPUs of its own to hand out. */
   default boolean providesGpus() {
     return false;
+  }
+
+  /** How many of those it could ever give on so many nodes, to processes that take {@code each}. */
+  default int mostGpus(int onNodes, int each) {
+    return 0;
   }
 }

@@ -1,23 +1,28 @@
 package dev.isorun.internal.fork;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Starts ranks with the {@code mpirun} of Open MPI, or of MPICH and its kin. */
 final class MpiLauncher implements Launcher {
   private static final Duration START_LIMIT = Duration.ofMinutes(5);
+  private static final Pattern MAPPING = Pattern.compile("--?(map-by|ppn|npernode|pernode|N)(=.*)?");
 
   private final LaunchChoice choice;
+  private final Hosts hosts;
   private final String mpirun;
   private final boolean openMpi;
 
   MpiLauncher(LaunchChoice choice) {
     this.choice = choice;
+    this.hosts = choice.hostfile() == null ? new Hosts(choice.hosts()) : Hosts.read(choice.hostfile());
     this.mpirun =
         choice.mpirun() != null
             ? choice.mpirun()
@@ -49,8 +54,10 @@ final class MpiLauncher implements Launcher {
       throws IOException {
     List<String> command =
         new ArrayList<>(List.of(mpirun, "-n", Integer.toString(request.processes())));
+    // Two of Open MPI's that start or end at once trip over a session directory that they share.
+    Path session = Path.of(host.temporaryRoot() + "-" + files.directory().getFileName());
     if (openMpi) {
-      command.add("--oversubscribe");
+      command.addAll(List.of("--oversubscribe", "--mca", "orte_top_session_dir", session.toString()));
       if (System.getProperty("user.name").equals("root")) {
         // As in most containers. The other launchers do not mind either.
         command.add("--allow-run-as-root");
@@ -60,12 +67,17 @@ final class MpiLauncher implements Launcher {
         command.addAll(List.of("--bind-to", "none"));
       }
     }
-    if (!choice.hosts().isEmpty()) {
-      command.addAll(List.of(openMpi ? "--host" : "-hosts", String.join(",", choice.hosts())));
+    if (request.leastNodes() > 1 && choice.args().stream().noneMatch(MAPPING.asMatchPredicate())) {
+      // Or the first host would be filled before the second got a rank.
+      String each = Integer.toString(request.processes() / request.leastNodes());
+      command.addAll(openMpi ? List.of("--map-by", "node") : List.of("-ppn", each));
     }
+    List<String> usable = hosts.first(request.mostNodes()).entries();
     if (choice.hostfile() != null) {
-      command.addAll(
-          List.of(openMpi ? "--hostfile" : "-f", choice.hostfile().toAbsolutePath().toString()));
+      Path file = Files.write(files.directory().resolve("hostfile"), usable);
+      command.addAll(List.of(openMpi ? "--hostfile" : "-f", file.toAbsolutePath().toString()));
+    } else if (!usable.isEmpty()) {
+      command.addAll(List.of(openMpi ? "--host" : "-hosts", String.join(",", usable)));
     }
     command.addAll(choice.args());
     return ShimAllocation.start(
@@ -75,13 +87,13 @@ final class MpiLauncher implements Launcher {
         request.processes(),
         openMpi ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK",
         START_LIMIT,
-        () -> {});
+        () -> FileTrees.delete(session));
   }
 
-  /** It may know of hosts from a scheduler or its own configuration. */
+  /** Where the user named none, it may know of hosts from a scheduler or its own configuration. */
   @Override
   public int mostNodes() {
-    return Integer.MAX_VALUE;
+    return hosts.entries().isEmpty() ? Integer.MAX_VALUE : hosts.count();
   }
 
   @Override

@@ -20,6 +20,11 @@ interface ProcessControl extends AutoCloseable {
 
     /** Those that are alive, the process itself included. */
     List<ProcessHandle> members();
+
+    /** What the process left running where it cannot be reached from here, and was ended there. */
+    default List<String> endedElsewhere() {
+      return List.of();
+    }
   }
 
   /** {@code temporaryRoot} is removed if this JVM is killed, where that can be done. */

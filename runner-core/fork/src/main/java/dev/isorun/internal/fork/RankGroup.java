@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -53,7 +51,7 @@ final class RankGroup {
     int size = allocation.nodes().size();
     Path bootstrap = files.directory().resolve("bootstrap");
     for (int rank = 0; rank < size; rank++) {
-      parts.add(new Part(rank, files.part("rank-" + rank), listener));
+      parts.add(new Part(rank, files.ofRank(rank).create(), listener));
     }
     RankHub hub = new RankHub(rendezvous, size, allocation.isRemote(), bootstrap);
     try (hub) {
@@ -75,20 +73,7 @@ final class RankGroup {
       throw e;
     }
     List<RankVerdicts.Ended> ended = parts.stream().map(Part::ended).toList();
-    for (TestOutcome outcome : new RankVerdicts(ended, rendezvous, files).merge()) {
-      // For whoever follows the fork's own logs.
-      Files.writeString(
-          files.stdout(),
-          outcome.printed(TestOutcome::stdout),
-          StandardOpenOption.CREATE,
-          StandardOpenOption.APPEND);
-      Files.writeString(
-          files.stderr(),
-          outcome.printed(TestOutcome::stderr),
-          StandardOpenOption.CREATE,
-          StandardOpenOption.APPEND);
-      listener.finished(outcome);
-    }
+    new RankVerdicts(ended, rendezvous, files).merge().forEach(listener::finished);
     return report(ended.stream().map(RankVerdicts.Ended::report).toList());
   }
 
@@ -180,7 +165,7 @@ final class RankGroup {
       boolean takenDown =
           allocation.wasCut(rank) && requireNonNull(report).exit().cause() == Exit.Cause.ITSELF;
       return new RankVerdicts.Ended(
-          requireNonNull(report), outcomes, files, takenDown, allocation.leftovers(rank));
+          requireNonNull(report), outcomes, files, takenDown);
     }
 
     private void markStarted() {

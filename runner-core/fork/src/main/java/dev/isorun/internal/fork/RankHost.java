@@ -5,10 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A host as one process of an allocation sees it: what it starts goes to that place. */
 final class RankHost extends ForkHost {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{isorun\\.rank(?:\\+(\\d{1,9}))?}");
+
   private final ForkHost whole;
   private final Launcher.Allocation allocation;
   private final int index;
@@ -51,7 +54,7 @@ final class RankHost extends ForkHost {
   }
 
   private String fill(String text) {
-    return text.replace("${isorun.rank}", Integer.toString(index));
+    return PLACEHOLDER.matcher(text).replaceAll(found -> Integer.toString(index + (found.group(1) == null ? 0 : Integer.parseInt(found.group(1)))));
   }
 
   @Override

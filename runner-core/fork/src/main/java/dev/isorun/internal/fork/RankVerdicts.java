@@ -8,11 +8,27 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Makes one outcome for each test from those of its ranks. */
 record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
+  private static final Pattern COLLECTIVE =
+      Pattern.compile("\\.JoinedRank\\.(barrier|broadcast|allGather)\\(");
+
+  /** The names of generated classes, and the hashes of locks. */
+  private static final Pattern OF_ONE_JVM = Pattern.compile("(\\$\\d+)?/0x\\p{XDigit}+|@\\p{XDigit}+");
+
+  private static final Verdict TAKEN_DOWN =
+      Verdict.of(
+          Verdict.Kind.CRASHED,
+          "the launcher ended the ranks, as it does on MPI_Abort, scancel or a job's time limit: see their stderr");
+
   /**
    * A rank whose process is over.
    *
@@ -23,8 +39,7 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
       TestFork.Report report,
       Map<String, TestOutcome> outcomes,
       ForkFiles files,
-      boolean takenDown,
-      List<String> leftovers) {}
+      boolean takenDown) {}
 
   List<TestOutcome> merge() {
     Map<String, TestInfo> tests = new LinkedHashMap<>();
@@ -72,22 +87,31 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
                     new Output(ended.files().stderr(), 0, end.err())));
     Verdict verdict = own.verdict();
     Integer first = rendezvous.first();
-    if (first != null && verdict.kind() == Verdict.Kind.NOT_RUN && first == rank) {
+    if (first != null && wasTakenDown(first) && ended.takenDown()) {
+      // No rank went first: that one was only noticed first.
+      verdict = TAKEN_DOWN;
+    } else if (first != null && verdict.kind() == Verdict.Kind.NOT_RUN && first == rank) {
       verdict = requireNonNull(rendezvous.partingWords(rank));
-    } else if (first != null
-        && first != rank
-        && (verdict.kind() == Verdict.Kind.NOT_RUN
-            || (ended.takenDown() && verdict.kind() == Verdict.Kind.CRASHED))) {
-      verdict =
-          Verdict.of(
-              Verdict.Kind.SKIPPED,
-              RankChannel.RELEASED
-                  + Rendezvous.whoWent(first, requireNonNull(rendezvous.partingWords(first)))
-                  + ", so this one was ended");
+    } else if (first != null && first != rank) {
+      String released =
+          RankChannel.RELEASED
+              + Rendezvous.whoWent(first, requireNonNull(rendezvous.partingWords(first)));
+      if (verdict.kind() == Verdict.Kind.NOT_RUN
+          || (ended.takenDown() && verdict.kind() == Verdict.Kind.CRASHED)) {
+        verdict = Verdict.of(Verdict.Kind.SKIPPED, released + ", so this one was ended");
+      } else if (verdict.kind() == Verdict.Kind.FAILED
+          && String.valueOf(verdict.message()).contains(released)) {
+        // A program has no way to skip but to throw, and a test may have wrapped what was thrown.
+        verdict = Verdict.of(Verdict.Kind.SKIPPED, released);
+      }
     }
-    List<String> warnings = new ArrayList<>(own.warnings());
-    ended.leftovers().forEach(name -> warnings.add("left a process running, now ended: " + name));
-    return new TestOutcome(test, verdict, own.durationMs(), warnings, own.stdout(), own.stderr());
+    return new TestOutcome(
+        test, verdict, own.durationMs(), own.warnings(), own.stdout(), own.stderr());
+  }
+
+  private boolean wasTakenDown(int rank) {
+    return ranks.get(rank).takenDown()
+        && requireNonNull(rendezvous.partingWords(rank)).kind() == Verdict.Kind.CRASHED;
   }
 
   private Verdict verdict(List<Verdict> verdicts) {
@@ -113,7 +137,7 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
         if (verdict.kind() == Verdict.Kind.TIMED_OUT) {
           return timedOut(verdict, verdicts);
         }
-        if (verdict.kind() == Verdict.Kind.NOT_RUN || Rendezvous.isRelease(verdict)) {
+        if (verdict.kind() == Verdict.Kind.NOT_RUN || Rendezvous.isRelease(verdict) || verdict.equals(TAKEN_DOWN)) {
           return verdict;
         }
         String who = Rendezvous.whoWent(lead, verdict);
@@ -128,12 +152,19 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
   }
 
   private Verdict timedOut(Verdict lead, List<Verdict> verdicts) {
-    StringBuilder stacks = new StringBuilder();
+    Map<String, SortedMap<Integer, String>> alike = new LinkedHashMap<>();
     for (int rank = 0; rank < verdicts.size(); rank++) {
       String stack = ranks.get(rank).report().exit().said(Protocol.THREADS, "trace");
       if (stack != null) {
-        stacks.append("--- rank " + rank + " ---\n").append(stack);
+        String shown = withoutChannel(stack);
+        alike
+            .computeIfAbsent(OF_ONE_JVM.matcher(shown).replaceAll(""), key -> new TreeMap<>())
+            .put(rank, shown);
       }
+    }
+    StringBuilder stacks = new StringBuilder();
+    for (SortedMap<Integer, String> same : alike.values()) {
+      stacks.append("--- " + Rendezvous.ranks(same.keySet()) + " ---\n" + same.get(same.firstKey()));
     }
     return new Verdict(
         lead.kind(),
@@ -141,5 +172,18 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
         stacks.isEmpty() ? null : stacks.toString(),
         null,
         null);
+  }
+
+  /** Puts the call that the test made in place of the frames that read the channel's socket. */
+  private static String withoutChannel(String stack) {
+    List<String> lines = stack.lines().toList();
+    for (int i = 1; i < lines.size(); i++) {
+      Matcher call = COLLECTIVE.matcher(lines.get(i));
+      if (call.find()) {
+        return lines.get(0).replaceFirst("RUNNABLE$", "waits in Rank." + call.group(1))
+            + lines.stream().skip(i + 1L).collect(Collectors.joining("\n", "\n", "\n"));
+      }
+    }
+    return stack;
   }
 }

@@ -161,7 +161,7 @@ final class Rendezvous {
     return "rank " + rank + " " + how + " first";
   }
 
-  private static String ranks(Collection<Integer> ranks) {
+  static String ranks(Collection<Integer> ranks) {
     return (ranks.size() == 1 ? "rank " : "ranks ")
         + ranks.stream().map(String::valueOf).collect(Collectors.joining(", "));
   }

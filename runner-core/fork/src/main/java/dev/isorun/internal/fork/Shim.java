@@ -26,7 +26,10 @@ final class Shim {
           + NO_SHARED_FILES
           + " $1 on $(uname -n)\" >&2; exit 97; }; . \"$1/shim.sh\"";
 
-  /** It stays until the group is over: a launcher would end all ranks on seeing one go. */
+  /**
+   * It stays until the file {@code end} appears, as a launcher would end all ranks on seeing one
+   * go. If its rank still runs then, it ends that.
+   */
   static final String SCRIPT =
       """
       isorun_dir=$1
@@ -41,10 +44,30 @@ final class Shim {
       }
       publish() { cat >"$1.part" && mv "$1.part" "$1"; }
       marked() { grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ | cut -d/ -f3; }
+      # Where the directory was not there, this is another host, and those around it can go too.
+      make_tmp() {
+        isorun_tmp=$1 isorun_around=
+        [ -d "$1" ] || isorun_around=$2
+        (umask 077; mkdir -p "$1" 2>/dev/null || mkdir -p "$1")
+      }
+      remove_tmp() {
+        rm -rf "$isorun_tmp"
+        while [ -n "$isorun_around" ] && [ "$isorun_tmp" != "$isorun_around" ]; do
+          isorun_tmp=${isorun_tmp%/*}
+          rmdir "$isorun_tmp" 2>/dev/null || break
+        done
+      }
       printf '%s\\n' "$(uname -n)" "${SLURMD_NODENAME:-$(uname -n)}" | publish "$isorun_own.node"
       await "$isorun_own.sh"
       [ -e "$isorun_own.sh" ] || exit 0
-      trap 'kill -KILL $(marked) 2>/dev/null; rm -rf "$isorun_tmp"; exit 143' TERM
+      trap 'kill -KILL $(marked) 2>/dev/null; remove_tmp; exit 143' TERM
+      # Launchers differ in how they end a rank, and some would leave what it started.
+      (
+        await "$isorun_own.exit"
+        [ ! -e "$isorun_own.exit" ] && kill -TERM $(marked) || exit
+        for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.2; [ ! -e "$isorun_own.exit" ] || exit; done
+        kill -KILL $(marked)
+      ) >/dev/null 2>&1 &
       . "$isorun_own.sh"
       code=$?
       [ -z "$(marked)" ] || sleep 0.2
@@ -52,7 +75,7 @@ final class Shim {
         echo "$(tr '\\0\\n' '  ' <"/proc/$pid/cmdline" | cut -c1-120)(pid $pid)" >>"$isorun_own.left"
         kill -KILL "$pid"
       done
-      rm -rf "$isorun_tmp"
+      remove_tmp
       echo $code | publish "$isorun_own.exit"
       await "$isorun_dir/end"
       exit 0
@@ -84,15 +107,14 @@ final class Shim {
   /**
    * The script that runs one rank.
    *
+   * @param temporaryRoot the run's, in which that of the rank is
    * @param remote whether the launcher may not have passed this JVM's variables on
    */
   static String rank(
-      List<String> command, Environment environment, ForkFiles files, boolean remote) {
+      List<String> command, Environment environment, ForkFiles files, Path temporaryRoot, boolean remote) {
     StringBuilder script =
         new StringBuilder(
-            "isorun_tmp="
-                + quote(files.temporary())
-                + "\n(umask 077; mkdir -p \"$isorun_tmp\")\n(\n");
+            "make_tmp " + quote(files.temporary()) + " " + quote(temporaryRoot) + "\n(\n");
     script.append(
         "exec </dev/null >>" + quote(files.stdout()) + " 2>>" + quote(files.stderr()) + "\n");
     for (Path file : namedFiles(command)) {
@@ -130,6 +152,7 @@ final class Shim {
     script.append("export \"ISORUN_RANK_ID=$isorun_own.\"\n");
     variables.putAll(environment.variables());
     variables.forEach((name, value) -> script.append(setting(name, value)));
+    script.append("{ read -r isorun_pid _ </proc/self/stat && echo $isorun_pid >\"$isorun_own.pid\"; } 2>/dev/null\n");
     return script.append("exec \"$@\"\n)\n").toString();
   }
 

@@ -4,11 +4,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,9 @@ final class ShimAllocation implements Launcher.Allocation {
   private final Thread watcher = new Thread(this::watch, "isorun-launcher");
   private final CountDownLatch gone = new CountDownLatch(1);
   private final List<String> nodes = new ArrayList<>();
+  private final Set<Integer> told = ConcurrentHashMap.newKeySet();
   private boolean remote;
+  private volatile boolean quit;
   private volatile long goneAt;
 
   private ShimAllocation(ForkFiles files, Fork launcher, Runnable afterKill) {
@@ -53,7 +58,7 @@ final class ShimAllocation implements Launcher.Allocation {
       Duration limit,
       Runnable afterKill)
       throws IOException {
-    ForkFiles files = group.part("launcher");
+    ForkFiles files = group.ofLauncher().create();
     Files.writeString(files.directory().resolve("shim.sh"), Shim.SCRIPT);
     List<String> command = new ArrayList<>(launcher);
     command.addAll(
@@ -77,14 +82,15 @@ final class ShimAllocation implements Launcher.Allocation {
       return placed ? allocation : null;
     } finally {
       if (!placed) {
-        allocation.end();
+        allocation.kill();
       }
     }
   }
 
   private void watch() {
     try {
-      if (launcher.await(NO_LIMIT, NO_LIMIT, event -> {}).cause() != Exit.Cause.ITSELF) {
+      quit = launcher.await(NO_LIMIT, NO_LIMIT, event -> {}).cause() == Exit.Cause.ITSELF;
+      if (!quit) {
         Thread.interrupted();
         afterKill.run();
       }
@@ -160,22 +166,46 @@ final class ShimAllocation implements Launcher.Allocation {
     Path draft =
         RankHub.writePrivate(
             file(index, "draft"),
-            Shim.rank(words, environment, own, remote).getBytes(NativeText.CHARSET));
+            Shim.rank(words, environment, own, host.temporaryRoot(), remote).getBytes(NativeText.CHARSET));
     Files.move(draft, file(index, "sh"), StandardCopyOption.ATOMIC_MOVE);
-    return new Fork(host, new DistantProcess(launcher.pid(), () -> exitCode(index)), own);
+    return new Fork(host, new DistantProcess(() -> number(index, "pid").map(Long::valueOf).orElse(launcher.pid()), () -> exitCode(index, own), file(index, "left")), own);
   }
 
-  private Optional<Integer> exitCode(int index) {
+  private Optional<Integer> exitCode(int index, ForkFiles own) {
     boolean cut = gone.getCount() == 0 && System.nanoTime() - goneAt > CUT_DELAY_MS * 1_000_000;
-    try {
-      Path exit = file(index, "exit");
-      if (Files.exists(exit)) {
-        return Optional.of(Integer.valueOf(Files.readString(exit).strip()));
-      }
-    } catch (IOException | NumberFormatException e) {
-      // A network file system may show the name before the content.
+    Optional<Integer> code = number(index, "exit");
+    if (code.isPresent()) {
+      return code;
+    }
+    if (cut && quit && told.add(index)) {
+      tellWhy(own);
     }
     return cut ? Optional.of(TERMINATED) : Optional.empty();
+  }
+
+  private Optional<Integer> number(int index, String kind) {
+    try {
+      Path file = file(index, kind);
+      return Files.exists(file)
+          ? Optional.of(Integer.valueOf(Files.readString(file).strip()))
+          : Optional.empty();
+    } catch (IOException | NumberFormatException e) {
+      // A network file system may show the name before the content.
+      return Optional.empty();
+    }
+  }
+
+  /** Only the launcher knows of a time limit, a scancel or an MPI_Abort. */
+  private void tellWhy(ForkFiles own) {
+    try {
+      Files.writeString(
+          own.stderr(),
+          "isorun: the launcher ended before this process did\n" + said() + "\n",
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND);
+    } catch (IOException e) {
+      // Its own log has the same.
+    }
   }
 
   @Override
@@ -184,13 +214,21 @@ final class ShimAllocation implements Launcher.Allocation {
   }
 
   @Override
-  public List<String> leftovers(int index) {
-    Path file = file(index, "left");
-    return new Output(file, 0, file.toFile().length()).read(Output.KEPT_BYTES).lines().toList();
+  public synchronized void end() {
+    boolean interrupted = Thread.interrupted();
+    try {
+      Files.write(files.directory().resolve("end"), new byte[0]);
+      awaitGone(EXIT_WAIT_MS);
+    } catch (IOException e) {
+      // Then the shims cannot be told, and go with their launcher.
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    kill();
   }
 
-  @Override
-  public synchronized void end() {
+  private void kill() {
     watcher.interrupt();
     boolean interrupted = Thread.interrupted();
     // Fork bounds its kills, and the clean-up has a limit of its own.
@@ -202,14 +240,6 @@ final class ShimAllocation implements Launcher.Allocation {
 
   @Override
   public void close() {
-    try {
-      Files.createFile(files.directory().resolve("end"));
-      if (awaitGone(EXIT_WAIT_MS)) {
-        return;
-      }
-    } catch (IOException e) {
-      // Then the shims cannot be told, and are ended.
-    }
     end();
   }
 

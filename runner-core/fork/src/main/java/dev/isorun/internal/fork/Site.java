@@ -130,15 +130,24 @@ public final class Site {
         return reason;
       }
     }
+    if (leavesGpusToLauncher(needs)) {
+      return lackOfGpus(
+          (long) needs.gpusEach() * processes(needs),
+          launcherFor(needs).mostGpus(nodes, needs.gpusEach()));
+    }
     return refuseGpus(needs, (processes(needs) + nodes - 1) / nodes);
   }
 
   /** Why so many processes on one node cannot have their GPUs; null if they can. */
   @Nullable String refuseGpus(Needs needs, int processesOnNode) {
-    long wanted = (long) needs.gpusEach() * processesOnNode;
-    if (wanted == 0 || leavesGpusToLauncher(needs) || wanted <= gpus().size()) {
-      return null;
-    }
-    return "needs %d GPU%s, and has %d".formatted(wanted, wanted == 1 ? "" : "s", gpus().size());
+    return needs.gpusEach() == 0 || leavesGpusToLauncher(needs)
+        ? null
+        : lackOfGpus((long) needs.gpusEach() * processesOnNode, gpus().size());
+  }
+
+  private static @Nullable String lackOfGpus(long wanted, int there) {
+    return wanted <= there
+        ? null
+        : "needs %d GPU%s, and has %d".formatted(wanted, wanted == 1 ? "" : "s", there);
   }
 }

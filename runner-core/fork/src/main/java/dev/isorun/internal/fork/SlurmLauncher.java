@@ -18,8 +18,8 @@ final class SlurmLauncher implements Launcher {
   private static final Duration COMMAND_LIMIT = Duration.ofSeconds(60);
 
   private final LaunchChoice choice;
-  private final boolean allocated = System.getenv("SLURM_JOB_ID") != null;
-  private final int nodes;
+  private final @Nullable String job = System.getenv("SLURM_JOB_ID");
+  private final SlurmNodes nodes;
   private final boolean hasGpus;
 
   SlurmLauncher(LaunchChoice choice) {
@@ -28,16 +28,30 @@ final class SlurmLauncher implements Launcher {
       throw new SetupException(
           "srun is not on the PATH: run on a Slurm cluster (apt-get install slurm-client), or use --launcher local");
     }
-    Tool.Result cluster = run("sinfo", "--noheader", "--Node", "--format=%N %G");
-    if (cluster.exitCode() != 0) {
-      throw new SetupException("Slurm does not answer:\n" + cluster.output().strip());
+    // The interactive step of salloc has a larger number, and holds nothing.
+    if (System.getenv().getOrDefault("SLURM_STEP_ID", "").matches("\\d{1,9}")
+        && !choice.args().contains("--overlap")) {
+      throw new SetupException(
+          "isorun was started by srun, whose step holds the CPUs that tests would wait for: start it from salloc or sbatch, or pass --launcher-arg=--overlap");
     }
-    String inJob = allocated ? System.getenv("SLURM_JOB_NUM_NODES") : null;
+    SlurmNodes cluster =
+        SlurmNodes.ofCluster(
+            ask("sinfo", "--noheader", "--Node", "--format=" + SlurmNodes.SINFO_FORMAT));
+    String cpus = System.getenv("SLURM_JOB_CPUS_PER_NODE");
     this.nodes =
-        inJob != null && inJob.matches("\\d{1,9}")
-            ? Integer.parseInt(inJob)
-            : (int) cluster.output().lines().map(line -> line.split(" ", 2)[0]).distinct().count();
-    this.hasGpus = cluster.output().lines().anyMatch(line -> line.matches("\\S+ (.*,)?gpu.*"));
+        job == null || cpus == null
+            ? cluster
+            : SlurmNodes.ofJob(cpus, ask("scontrol", "--details", "show", "job", job));
+    this.hasGpus = cluster.gpus(1, 1) > 0;
+  }
+
+  private static String ask(String... command) {
+    Tool.Result answer = run(command);
+    if (answer.exitCode() != 0) {
+      throw new SetupException(
+          "Slurm does not answer " + command[0] + ":\n" + answer.output().strip());
+    }
+    return answer.output();
   }
 
   @Override
@@ -47,7 +61,7 @@ final class SlurmLauncher implements Launcher {
     int most =
         Math.max(
             request.leastNodes(),
-            Math.min(nodes, Math.min(request.mostNodes(), request.processes())));
+            Math.min(mostNodes(), Math.min(request.mostNodes(), request.processes())));
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -59,12 +73,18 @@ final class SlurmLauncher implements Launcher {
                 "--input=none",
                 "--kill-on-bad-exit=0",
                 "--wait=0"));
-    if (allocated) {
+    if (request.processes() > nodes.cpus(most)) {
+      // As on the other launchers, a test may have more ranks than there are CPUs.
+      command.add("--overcommit");
+    } else if (job != null) {
       // Or each step would take the whole allocation, and tests would run one at a time.
       command.add("--exact");
     }
     if (request.gpusEach() > 0) {
       command.add("--gpus-per-task=" + request.gpusEach());
+    } else if (job != null && choice.args().stream().noneMatch(arg -> arg.matches("--g(res|pus).*"))) {
+      // Or a step would hold all GPUs of its nodes, and keep the next test waiting.
+      command.add("--gres=none");
     }
     command.addAll(choice.args());
     return ShimAllocation.start(
@@ -73,7 +93,7 @@ final class SlurmLauncher implements Launcher {
 
   /** A killed srun may leave its job behind. A step has no job of this name, and ends with srun. */
   private void cancel(String name) {
-    if (!allocated) {
+    if (job == null) {
       run("scancel", "--quiet", "--name=" + name);
     }
   }
@@ -84,7 +104,7 @@ final class SlurmLauncher implements Launcher {
 
   @Override
   public int mostNodes() {
-    return nodes;
+    return nodes.nodes().size();
   }
 
   @Override
@@ -98,12 +118,12 @@ final class SlurmLauncher implements Launcher {
   }
 
   @Override
-  public boolean takesAllTests() {
-    return true;
+  public boolean providesGpus() {
+    return hasGpus;
   }
 
   @Override
-  public boolean providesGpus() {
-    return hasGpus;
+  public int mostGpus(int onNodes, int each) {
+    return nodes.gpus(onNodes, each);
   }
 }

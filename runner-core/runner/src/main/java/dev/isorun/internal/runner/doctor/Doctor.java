@@ -1,7 +1,6 @@
 package dev.isorun.internal.runner.doctor;
 
 import dev.isorun.internal.runner.console.Terminal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -19,9 +18,7 @@ public final class Doctor {
         terminal,
         "\nBuild tools",
         ProgramCheck.BUILD_TOOLS.stream().map(ProgramCheck::run).toList());
-    List<Check> launchers = new ArrayList<>(List.of(Check.found("local", "built in")));
-    ProgramCheck.LAUNCHERS.forEach(launcher -> launchers.add(launcher.run()));
-    print(terminal, "\nLaunchers", launchers);
+    print(terminal, "\nLaunchers", LauncherChecks.all());
     print(terminal, "\nNative libraries and GPUs (for --suite transport)", NativeChecks.all());
   }
 

@@ -33,6 +33,11 @@ public record PlannedFork(
     return program == null || program.mainClass() != null;
   }
 
+  /** Whether it is a group of processes. */
+  public boolean hasRanks() {
+    return variant.settings().needs().ranks() != null;
+  }
+
   public List<Target> targets() {
     return batches.size() == 1 ? batches.get(0) : batches.stream().flatMap(List::stream).toList();
   }

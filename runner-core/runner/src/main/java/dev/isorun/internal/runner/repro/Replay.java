@@ -39,14 +39,14 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
   /** Long enough for any debugging session, short enough to count in nanoseconds. */
   private static final Duration NO_TIMEOUT = Duration.ofDays(365);
 
-  /** The same, waiting for a debugger on a loopback port and with no timeout. */
+  /** The same, with no timeout, waiting for a debugger on a loopback port: one more for each rank. */
   public Replay debugged(int port) {
     if (!fork.isJvm()) {
       throw new UsageException(
           "--debug needs a JVM: give a native program a --wrapper such as gdbserver");
     }
-    String agent =
-        "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + port;
+    String own = fork.hasRanks() && port != 0 ? "${isorun.rank+" + port + "}" : "" + port;
+    String agent = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + own;
     Variant variant = fork.variant();
     Settings settings =
         variant

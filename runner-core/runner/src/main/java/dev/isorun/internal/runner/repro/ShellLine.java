@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.ForkFiles;
 import dev.isorun.internal.fork.JavaCommand;
 import dev.isorun.internal.fork.Jvm;
 import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.results.Secrets;
@@ -23,6 +24,10 @@ public final class ShellLine {
 
   /** Leaves the worker's request in the state directory. Secrets appear as variables. */
   public static String of(Replay replay, Session session) {
+    if (replay.fork().hasRanks()) {
+      throw new UsageException(
+          "a test with ranks is no single command, as they meet through isorun: leave out --print");
+    }
     Jvm jvm = replay.fork().variant().jvm(replay.slot());
     Environment environment = jvm.environment();
     List<String> words = new ArrayList<>(List.of("env"));

@@ -51,9 +51,7 @@ public final class Scheduler {
       recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
     }
     stopAtFailureLimit();
-    JobQueue queue =
-        new JobQueue(
-            history.longestFirst(plan.forks()), policy.repeat(), policy.jobs(), session.site());
+    JobQueue queue = queue(plan, history);
     CompletableFuture<Void> deadline = startDeadline();
     try {
       Parallel.onThreads(
@@ -77,6 +75,17 @@ public final class Scheduler {
     queue.left().forEach(job -> recordNotRun(job, whyNotRun()));
     if (!queue.left().isEmpty() && !session.host().isStopping()) {
       throw new SetupException("every slot is held by a process that cannot be ended");
+    }
+  }
+
+  /** Working out what each fork claims is the first use of the launcher. */
+  private JobQueue queue(Plan plan, History history) {
+    try {
+      return new JobQueue(
+          history.longestFirst(plan.forks()), policy.repeat(), policy.jobs(), session.site());
+    } catch (SetupException e) {
+      plan.forks().forEach(fork -> recordNotRun(Job.first(fork), "the run could not go on"));
+      throw e;
     }
   }
 

@@ -1,0 +1,197 @@
+package dev.isorun.internal.runner.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.isorun.internal.fork.LaunchChoice;
+import dev.isorun.internal.fork.Locks;
+import dev.isorun.internal.fork.Needs;
+import dev.isorun.internal.fork.RankNeeds;
+import dev.isorun.internal.fork.Site;
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.select.Place;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class JobQueueTest {
+  private static final Site PLAIN = new Site(LaunchChoice.LOCAL, null, "", List.of());
+
+  private static PlannedFork fork(String id, Needs needs, Locks locks) {
+    Variant variant =
+        new Variant(
+            TestModule.plain(Path.of("."), List.of(), List.of()),
+            new Place(null, null, Collections.emptySortedMap()),
+            new Settings(Map.of(), null, List.of(), null, null, null, null, null, null, needs));
+    Target target = new Target(new TestInfo(id, null, null, null, id), id, null, locks);
+    return PlannedFork.of(variant, List.of(target), Set.of());
+  }
+
+  private static PlannedFork plain(String id) {
+    return fork(id, Needs.NONE, Locks.NONE);
+  }
+
+  /** Each fits the site of the property test when it is alone. */
+  private static PlannedFork randomFork(Random random, int number) {
+    int ranks = random.nextInt(3) == 0 ? 1 + random.nextInt(6) : 0;
+    Needs needs =
+        new Needs(
+            ranks == 0 ? null : RankNeeds.exactly(ranks),
+            random.nextInt(3) == 0 ? random.nextInt(4 / Math.max(1, ranks) + 1) : null,
+            switch (random.nextInt(6)) {
+              case 0 -> Map.of("licence", 1 + random.nextInt(3));
+              case 1 -> Map.of("database", 1);
+              default -> Map.of();
+            },
+            random.nextInt(12) == 0);
+    Set<String> key = Set.of("key" + random.nextInt(2));
+    Locks locks =
+        switch (random.nextInt(6)) {
+          case 0 -> new Locks(key, Set.of());
+          case 1 -> new Locks(Set.of(), key);
+          default -> Locks.NONE;
+        };
+    return fork("t" + number, needs, locks);
+  }
+
+  private static Needs needs(JobQueue.Entry entry) {
+    return entry.planned().variant().settings().needs();
+  }
+
+  private static int width(JobQueue.Entry entry) {
+    return needs(entry).ranks() == null ? 1 : needs(entry).ranks().least();
+  }
+
+  private static Locks locks(JobQueue.Entry entry) {
+    return entry.planned().targets().get(0).locks();
+  }
+
+  private static List<JobQueue.Entry> admit(JobQueue queue) {
+    List<JobQueue.Entry> admitted = new ArrayList<>();
+    for (JobQueue.Entry entry = queue.poll(); entry != null; entry = queue.poll()) {
+      admitted.add(entry);
+    }
+    return admitted;
+  }
+
+  private static List<String> ids(List<JobQueue.Entry> entries) {
+    return entries.stream().map(entry -> entry.job().fork().ids().get(0)).toList();
+  }
+
+  @Test
+  void everyJobRunsAndNoTwoAtOnceShareWhatTheyMayNot() {
+    assumeTrue(
+        System.getenv("CUDA_VISIBLE_DEVICES") == null
+            && System.getenv("HIP_VISIBLE_DEVICES") == null,
+        "this shell limits the GPUs that can be named");
+    Site site = new Site(LaunchChoice.LOCAL, null, "0,1,2,3", List.of("licence=3"));
+    for (int seed = 0; seed < 200; seed++) {
+      Random random = new Random(seed);
+      int jobs = 1 + random.nextInt(8);
+      int repeat = 1 + random.nextInt(2);
+      List<PlannedFork> forks =
+          IntStream.range(0, random.nextInt(25)).mapToObj(i -> randomFork(random, i)).toList();
+      List<String> expected = new ArrayList<>();
+      forks.forEach(fork -> expected.addAll(Collections.nCopies(repeat, fork.ids().get(0))));
+      JobQueue queue = new JobQueue(forks, repeat, jobs, site);
+
+      List<JobQueue.Entry> ended = new ArrayList<>();
+      List<JobQueue.Entry> running = admit(queue);
+      while (!running.isEmpty()) {
+        assertThat(faultOf(running, jobs)).as("seed %d: %s", seed, ids(running)).isEmpty();
+        JobQueue.Entry entry = running.remove(random.nextInt(running.size()));
+        List<Job> retries = random.nextInt(8) == 0 ? List.of(entry.job()) : List.of();
+        retries.forEach(retry -> expected.addAll(retry.fork().ids()));
+        queue.finish(entry, retries, false);
+        ended.add(entry);
+        running.addAll(admit(queue));
+      }
+
+      assertThat(ids(ended).stream().sorted().toList())
+          .as("seed %d", seed)
+          .isEqualTo(expected.stream().sorted().toList());
+      assertThat(queue.done()).isEqualTo(queue.total());
+    }
+  }
+
+  private static String faultOf(List<JobQueue.Entry> running, int jobs) {
+    if (running.size() > 1 && running.stream().mapToInt(JobQueueTest::width).sum() > jobs) {
+      return "more processes than jobs";
+    }
+    for (Map.Entry<String, Integer> there : Map.of("licence", 3, "database", 1).entrySet()) {
+      if (running.stream().mapToInt(e -> needs(e).resources().getOrDefault(there.getKey(), 0)).sum()
+          > there.getValue()) {
+        return "too much of " + there.getKey();
+      }
+    }
+    for (JobQueue.Entry one : running) {
+      if (one.grant().slot() < 1
+          || one.grant().slot() > jobs
+          || Set.copyOf(one.grant().gpus()).size() != needs(one).gpusEach() * width(one)) {
+        return "not what it asked for: " + one.grant();
+      }
+      for (JobQueue.Entry other : running) {
+        if (one != other
+            && (needs(one).exclusive()
+                || one.grant().slot() == other.grant().slot()
+                || !Collections.disjoint(one.grant().gpus(), other.grant().gpus())
+                || !Collections.disjoint(locks(one).writes(), locks(other).writes())
+                || !Collections.disjoint(locks(one).writes(), locks(other).reads()))) {
+          return one.grant() + " beside " + other.grant();
+        }
+      }
+    }
+    return "";
+  }
+
+  @Test
+  void readersShareALockAndAJobThatWaitsForOneIsOvertaken() {
+    Locks read = new Locks(Set.of("table"), Set.of());
+    List<PlannedFork> forks =
+        List.of(
+            fork("reader", Needs.NONE, read),
+            fork("writer", Needs.NONE, new Locks(Set.of(), Set.of("table"))),
+            fork("other reader", Needs.NONE, read),
+            plain("free"));
+
+    assertThat(ids(admit(new JobQueue(forks, 1, 4, PLAIN))))
+        .containsExactly("reader", "other reader", "free");
+  }
+
+  @Test
+  void aWideJobIsNotOvertakenAndThenRunsAlone() {
+    PlannedFork wide =
+        fork("wide", new Needs(RankNeeds.exactly(8), null, Map.of(), null), Locks.NONE);
+    JobQueue queue = new JobQueue(List.of(plain("before"), wide, plain("after")), 1, 3, PLAIN);
+
+    for (String id : List.of("before", "wide", "after")) {
+      List<JobQueue.Entry> running = admit(queue);
+      assertThat(ids(running)).containsExactly(id);
+      queue.finish(running.get(0), List.of(), false);
+    }
+  }
+
+  @Test
+  void aRetiredSlotIsNotGivenOutAgain() {
+    JobQueue queue = new JobQueue(List.of(plain("a"), plain("b"), plain("c")), 1, 2, PLAIN);
+
+    queue.finish(queue.poll(), List.of(), true);
+    List<JobQueue.Entry> running = admit(queue);
+    assertThat(running).map(entry -> entry.grant().slot()).containsExactly(2);
+    queue.finish(running.get(0), List.of(), true);
+
+    assertThat(queue.take()).isNull();
+    assertThat(queue.left()).hasSize(1);
+  }
+}
