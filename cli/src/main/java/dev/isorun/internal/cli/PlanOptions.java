@@ -1,5 +1,6 @@
 package dev.isorun.internal.cli;
 
+import dev.isorun.internal.fork.Site;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,4 +27,12 @@ final class PlanOptions {
 
   @Mixin StateOptions state = new StateOptions();
   @Mixin OutputOptions output = new OutputOptions();
+
+  Site site() {
+    Site chosen = site.site();
+    if (project.isNativeSuite()) {
+      chosen.findMpiOnDemand();
+    }
+    return chosen;
+  }
 }

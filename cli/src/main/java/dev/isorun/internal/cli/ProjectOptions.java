@@ -68,9 +68,13 @@ final class ProjectOptions {
     return suite != null || cases != null;
   }
 
+  boolean isNativeSuite() {
+    return suite != null && BundledSuite.named(suite).isNative();
+  }
+
   /** What lies beneath all the user's settings. */
   Settings defaults() {
-    return suite != null && BundledSuite.named(suite).isNative() ? Settings.JSIG : Settings.NONE;
+    return isNativeSuite() ? Settings.JSIG : Settings.NONE;
   }
 
   /** The config file's programs, or those that stand for tuning cases. */

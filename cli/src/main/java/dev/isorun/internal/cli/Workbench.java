@@ -69,8 +69,7 @@ final class Workbench implements AutoCloseable {
     StateDirectory state = options.state.of(root);
     this.cache = Cache.locate(state.path());
     this.session =
-        new Session(
-            root, state, cache, !options.project.noFastStart, options.site.site(), terminal);
+        new Session(root, state, cache, !options.project.noFastStart, options.site(), terminal);
     Interrupts.onInterrupt(session.host()::cancel);
   }
 

@@ -59,7 +59,8 @@ class MpiLauncherIT {
   @ValueSource(strings = {"openmpi", "mpich"})
   void placesRanksOnOtherHostsAndCleansUpThere(String mpi) throws IOException {
     Files.writeString(
-        directory.resolve("hostfile"), "# Either could take both ranks.\nalpha slots=2\nbeta slots=2\n");
+        directory.resolve("hostfile"),
+        "# Either could take both ranks.\nalpha slots=2\nbeta slots=2\n");
     Files.writeString(
         directory.resolve("isorun.toml"),
         """

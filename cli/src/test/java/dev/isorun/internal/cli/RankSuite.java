@@ -21,9 +21,7 @@ final class RankSuite {
       "timed out after 5s; rank 3 never reached the barrier that ranks 0, 1, 2 waited in";
 
   private static final String LIBRARIES =
-      Fixtures.jupiter()
-          + File.pathSeparator
-          + Fixtures.jars("isorun-api-");
+      Fixtures.jupiter() + File.pathSeparator + Fixtures.jars("isorun-api-");
   private static Path classes;
 
   private RankSuite() {}
@@ -31,7 +29,8 @@ final class RankSuite {
   private static synchronized String classPath() {
     if (classes == null) {
       // Several test JVMs may be doing this at once.
-      Path own = Isorun.ROOT.resolve("cli/target/it-fixtures/ranks-" + ProcessHandle.current().pid());
+      Path own =
+          Isorun.ROOT.resolve("cli/target/it-fixtures/ranks-" + ProcessHandle.current().pid());
       classes = Fixtures.compile(FIXTURE.resolve("src"), own, LIBRARIES);
     }
     return classes + File.pathSeparator + LIBRARIES;
@@ -65,7 +64,10 @@ final class RankSuite {
     assertThat(verdict(passes)).isEqualTo("passed");
     assertThat(ofRanks(passes, "stdout"))
         .containsExactly(
-            "hello from 0 of 4\n", "hello from 1 of 4\n", "hello from 2 of 4\n", "hello from 3 of 4\n");
+            "hello from 0 of 4\n",
+            "hello from 1 of 4\n",
+            "hello from 2 of 4\n",
+            "hello from 3 of 4\n");
     assertThat(passes.get("warnings").toString())
         .containsPattern("rank 0: left a process running, now ended: \\S*sleep 600");
 

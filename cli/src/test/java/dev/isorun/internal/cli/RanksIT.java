@@ -127,7 +127,12 @@ class RanksIT {
 
     Isorun.awaitThat(
         "both ranks' output",
-        () -> running.out().lines().toList().containsAll(List.of("[0] waiting on 0", "[1] waiting on 1")));
+        () ->
+            running
+                .out()
+                .lines()
+                .toList()
+                .containsAll(List.of("[0] waiting on 0", "[1] waiting on 1")));
 
     RankSuite.pressCtrlC(running);
   }

@@ -182,7 +182,7 @@ class VendorCommunicatorTest {
   void aGroupThatFailsStartsNothingAndLeavesTheCommunicatorUsable() {
     four.write(new int[] {1, 2, 3, 4});
     try (Buffer out = gpu.allocate(DataType.INT32, 4);
-        Buffer bytes = gpu.allocate(DataType.INT8, 1)) {
+        Buffer half = gpu.allocate(DataType.FLOAT16, 1)) {
       assertFails(
           INVALID_ARGUMENT,
           "root 9",
@@ -192,11 +192,11 @@ class VendorCommunicatorTest {
                     alone.allGather(four, out, 4, stream);
                     alone.broadcast(four, 1, 9, stream);
                   }));
-      // The stand-in does not reduce bytes.
+      // The stand-in does not reduce 16-bit floats.
       assertFails(
           SYSTEM_ERROR,
           "ncclAllReduce failed: invalid argument (4)",
-          () -> alone.group(() -> alone.allReduce(bytes, bytes, 1, ReduceOp.SUM, stream)));
+          () -> alone.group(() -> alone.allReduce(half, half, 1, ReduceOp.SUM, stream)));
       alone.group(() -> alone.allGather(four, out, 2, stream));
 
       assertThat(out.toInts()).containsExactly(1, 2, 0, 0);

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Starts ranks with the {@code mpirun} of Open MPI, or of MPICH and its kin. */
 final class MpiLauncher implements Launcher {
   private static final Duration START_LIMIT = Duration.ofMinutes(5);
-  private static final Pattern MAPPING = Pattern.compile("--?(map-by|ppn|npernode|pernode|N)(=.*)?");
+  private static final Pattern MAPPING =
+      Pattern.compile("--?(map-by|ppn|npernode|pernode|N)(=.*)?");
 
   private final LaunchChoice choice;
   private final Hosts hosts;
@@ -22,7 +23,8 @@ final class MpiLauncher implements Launcher {
 
   MpiLauncher(LaunchChoice choice) {
     this.choice = choice;
-    this.hosts = choice.hostfile() == null ? new Hosts(choice.hosts()) : Hosts.read(choice.hostfile());
+    this.hosts =
+        choice.hostfile() == null ? new Hosts(choice.hosts()) : Hosts.read(choice.hostfile());
     this.mpirun =
         choice.mpirun() != null
             ? choice.mpirun()
@@ -57,7 +59,8 @@ final class MpiLauncher implements Launcher {
     // Two of Open MPI's that start or end at once trip over a session directory that they share.
     Path session = Path.of(host.temporaryRoot() + "-" + files.directory().getFileName());
     if (openMpi) {
-      command.addAll(List.of("--oversubscribe", "--mca", "orte_top_session_dir", session.toString()));
+      command.addAll(
+          List.of("--oversubscribe", "--mca", "orte_top_session_dir", session.toString()));
       if (System.getProperty("user.name").equals("root")) {
         // As in most containers. The other launchers do not mind either.
         command.add("--allow-run-as-root");

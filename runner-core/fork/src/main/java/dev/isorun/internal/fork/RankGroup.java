@@ -164,8 +164,7 @@ final class RankGroup {
     RankVerdicts.Ended ended() {
       boolean takenDown =
           allocation.wasCut(rank) && requireNonNull(report).exit().cause() == Exit.Cause.ITSELF;
-      return new RankVerdicts.Ended(
-          requireNonNull(report), outcomes, files, takenDown);
+      return new RankVerdicts.Ended(requireNonNull(report), outcomes, files, takenDown);
     }
 
     private void markStarted() {

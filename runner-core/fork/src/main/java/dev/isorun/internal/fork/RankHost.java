@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A host as one process of an allocation sees it: what it starts goes to that place. */
 final class RankHost extends ForkHost {
-  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{isorun\\.rank(?:\\+(\\d{1,9}))?}");
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("\\$\\{isorun\\.rank(?:\\+(\\d{1,9}))?}");
 
   private final ForkHost whole;
   private final Launcher.Allocation allocation;
@@ -54,7 +55,12 @@ final class RankHost extends ForkHost {
   }
 
   private String fill(String text) {
-    return PLACEHOLDER.matcher(text).replaceAll(found -> Integer.toString(index + (found.group(1) == null ? 0 : Integer.parseInt(found.group(1)))));
+    return PLACEHOLDER
+        .matcher(text)
+        .replaceAll(
+            found ->
+                Integer.toString(
+                    index + (found.group(1) == null ? 0 : Integer.parseInt(found.group(1)))));
   }
 
   @Override

@@ -22,7 +22,8 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
       Pattern.compile("\\.JoinedRank\\.(barrier|broadcast|allGather)\\(");
 
   /** The names of generated classes, and the hashes of locks. */
-  private static final Pattern OF_ONE_JVM = Pattern.compile("(\\$\\d+)?/0x\\p{XDigit}+|@\\p{XDigit}+");
+  private static final Pattern OF_ONE_JVM =
+      Pattern.compile("(\\$\\d+)?/0x\\p{XDigit}+|@\\p{XDigit}+");
 
   private static final Verdict TAKEN_DOWN =
       Verdict.of(
@@ -137,7 +138,9 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
         if (verdict.kind() == Verdict.Kind.TIMED_OUT) {
           return timedOut(verdict, verdicts);
         }
-        if (verdict.kind() == Verdict.Kind.NOT_RUN || Rendezvous.isRelease(verdict) || verdict.equals(TAKEN_DOWN)) {
+        if (verdict.kind() == Verdict.Kind.NOT_RUN
+            || Rendezvous.isRelease(verdict)
+            || verdict.equals(TAKEN_DOWN)) {
           return verdict;
         }
         String who = Rendezvous.whoWent(lead, verdict);
@@ -164,7 +167,8 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
     }
     StringBuilder stacks = new StringBuilder();
     for (SortedMap<Integer, String> same : alike.values()) {
-      stacks.append("--- " + Rendezvous.ranks(same.keySet()) + " ---\n" + same.get(same.firstKey()));
+      stacks.append(
+          "--- " + Rendezvous.ranks(same.keySet()) + " ---\n" + same.get(same.firstKey()));
     }
     return new Verdict(
         lead.kind(),

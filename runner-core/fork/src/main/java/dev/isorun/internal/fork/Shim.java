@@ -111,7 +111,11 @@ final class Shim {
    * @param remote whether the launcher may not have passed this JVM's variables on
    */
   static String rank(
-      List<String> command, Environment environment, ForkFiles files, Path temporaryRoot, boolean remote) {
+      List<String> command,
+      Environment environment,
+      ForkFiles files,
+      Path temporaryRoot,
+      boolean remote) {
     StringBuilder script =
         new StringBuilder(
             "make_tmp " + quote(files.temporary()) + " " + quote(temporaryRoot) + "\n(\n");
@@ -152,7 +156,8 @@ final class Shim {
     script.append("export \"ISORUN_RANK_ID=$isorun_own.\"\n");
     variables.putAll(environment.variables());
     variables.forEach((name, value) -> script.append(setting(name, value)));
-    script.append("{ read -r isorun_pid _ </proc/self/stat && echo $isorun_pid >\"$isorun_own.pid\"; } 2>/dev/null\n");
+    script.append(
+        "{ read -r isorun_pid _ </proc/self/stat && echo $isorun_pid >\"$isorun_own.pid\"; } 2>/dev/null\n");
     return script.append("exec \"$@\"\n)\n").toString();
   }
 

@@ -166,9 +166,16 @@ final class ShimAllocation implements Launcher.Allocation {
     Path draft =
         RankHub.writePrivate(
             file(index, "draft"),
-            Shim.rank(words, environment, own, host.temporaryRoot(), remote).getBytes(NativeText.CHARSET));
+            Shim.rank(words, environment, own, host.temporaryRoot(), remote)
+                .getBytes(NativeText.CHARSET));
     Files.move(draft, file(index, "sh"), StandardCopyOption.ATOMIC_MOVE);
-    return new Fork(host, new DistantProcess(() -> number(index, "pid").map(Long::valueOf).orElse(launcher.pid()), () -> exitCode(index, own), file(index, "left")), own);
+    return new Fork(
+        host,
+        new DistantProcess(
+            () -> number(index, "pid").map(Long::valueOf).orElse(launcher.pid()),
+            () -> exitCode(index, own),
+            file(index, "left")),
+        own);
   }
 
   private Optional<Integer> exitCode(int index, ForkFiles own) {

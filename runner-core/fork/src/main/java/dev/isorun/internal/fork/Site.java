@@ -17,6 +17,8 @@ public final class Site {
   private final Map<String, Integer> resources;
   private @Nullable Launcher launcher;
   private @Nullable List<String> gpus;
+  private boolean findsMpi;
+  private @Nullable Launcher foundMpi;
 
   /**
    * @param ranks for the tests that leave their number open; null for the fewest that they take
@@ -61,7 +63,21 @@ public final class Site {
         && !choice.name().equals("slurm");
   }
 
+  /** Under the local launcher, gives the tests that need MPI an installed one, and not a skip. */
+  public synchronized void findMpiOnDemand() {
+    findsMpi =
+        choice.name().equals("local")
+            && (choice.mpirun() != null
+                || Tool.find("mpirun").or(() -> Tool.find("mpiexec")).isPresent());
+  }
+
   synchronized Launcher launcherFor(Needs needs) {
+    if (findsMpi && needs.ranks() != null && needs.ranks().mpi()) {
+      if (foundMpi == null) {
+        foundMpi = new MpiLauncher(choice);
+      }
+      return foundMpi;
+    }
     if (needs.ranks() == null && !choice.name().equals("slurm")) {
       return new LocalLauncher();
     }

@@ -82,7 +82,8 @@ final class SlurmLauncher implements Launcher {
     }
     if (request.gpusEach() > 0) {
       command.add("--gpus-per-task=" + request.gpusEach());
-    } else if (job != null && choice.args().stream().noneMatch(arg -> arg.matches("--g(res|pus).*"))) {
+    } else if (job != null
+        && choice.args().stream().noneMatch(arg -> arg.matches("--g(res|pus).*"))) {
       // Or a step would hold all GPUs of its nodes, and keep the next test waiting.
       command.add("--gres=none");
     }

@@ -10,7 +10,9 @@ import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The most that Slurm could give. A request beyond it would fail, or wait in the queue for ever. */
+/**
+ * The most that Slurm could give. A request beyond it would fail, or wait in the queue for ever.
+ */
 record SlurmNodes(List<Node> nodes) {
   /** The format that {@link #ofCluster} reads. */
   static final String SINFO_FORMAT = "%N %c %G";

@@ -26,7 +26,9 @@ class RankNeedsTest {
               .orElse(0);
 
       int count = needs.count(null);
-      assertThat(needs.refuseCount(count) == null ? count : 0).as("seed %d", seed).isEqualTo(fewest);
+      assertThat(needs.refuseCount(count) == null ? count : 0)
+          .as("seed %d", seed)
+          .isEqualTo(fewest);
     }
   }
 

@@ -33,19 +33,19 @@ record ProgramCheck(String name, List<String> programs, @Nullable Pattern versio
               "Only Gradle projects without gradlew need it: see https://gradle.org/install"));
 
   static final ProgramCheck MPI =
-          new ProgramCheck(
-              "mpi",
-              List.of("mpirun", "mpiexec"),
-              Pattern.compile("(?<=\\()Open ?(MPI|RTE)\\) \\S+|HYDRA[^:]*:\\s+Version:\\s+\\S+"),
-              "--launcher mpi needs it: apt-get install openmpi-bin (or mpich)");
+      new ProgramCheck(
+          "mpi",
+          List.of("mpirun", "mpiexec"),
+          Pattern.compile("(?<=\\()Open ?(MPI|RTE)\\) \\S+|HYDRA[^:]*:\\s+Version:\\s+\\S+"),
+          "--launcher mpi needs it: apt-get install openmpi-bin (or mpich)");
 
   static final ProgramCheck SLURM =
-          new ProgramCheck(
-              "slurm",
-              List.of("srun"),
-              // Without a slurm.conf, even srun --version asks DNS for a controller.
-              null,
-              "--launcher slurm needs it: run on a cluster's login node, or apt-get install slurm-client");
+      new ProgramCheck(
+          "slurm",
+          List.of("srun"),
+          // Without a slurm.conf, even srun --version asks DNS for a controller.
+          null,
+          "--launcher slurm needs it: run on a cluster's login node, or apt-get install slurm-client");
 
   private static final Duration LIMIT = Duration.ofSeconds(30);
   private static final int SHOWN_LINES = 3;

@@ -39,7 +39,9 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
   /** Long enough for any debugging session, short enough to count in nanoseconds. */
   private static final Duration NO_TIMEOUT = Duration.ofDays(365);
 
-  /** The same, with no timeout, waiting for a debugger on a loopback port: one more for each rank. */
+  /**
+   * The same, with no timeout, waiting for a debugger on a loopback port: one more for each rank.
+   */
   public Replay debugged(int port) {
     if (!fork.isJvm()) {
       throw new UsageException(

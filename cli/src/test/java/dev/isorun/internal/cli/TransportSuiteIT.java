@@ -1,0 +1,174 @@
+package dev.isorun.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.isorun.internal.fork.Jdk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code run --suite transport}, on the real libraries and on stand-ins. */
+class TransportSuiteIT {
+  @TempDir Path directory;
+
+  /** With no GPU and no plugin, whatever the machine and the shell have. */
+  private Isorun isorun() {
+    return Isorun.in(directory)
+        .env("CUDA_VISIBLE_DEVICES", "")
+        .env("ISORUN_NET_PLUGIN", null)
+        .env("FI_PROVIDER", "tcp")
+        .env("FI_TCP_IFACE", null)
+        .env("OMPI_MCA_btl", "self,vader")
+        .env("OMPI_MCA_pml", "ob1")
+        .env("UCX_TLS", "self,sm")
+        .env("OMPI_MCA_oob_tcp_if_include", "lo");
+  }
+
+  private static Ran suite(Isorun isorun, String... args) {
+    return isorun.run(
+        Stream.concat(Stream.of("run", "--suite", "transport"), Stream.of(args))
+            .toArray(String[]::new));
+  }
+
+  private static String message(Ran ran, String id) {
+    return ran.test(id).get("message").asText();
+  }
+
+  @Test
+  void everyScenarioPassesFromTheJarAloneAndGpusSkip() throws IOException {
+    Natives.library("libfabric.so.1", "libfabric1");
+    Natives.program("mpirun.openmpi", "openmpi-bin");
+    Files.copy(Isorun.JAR, directory.resolve("isorun.jar"));
+    String java = Jdk.current().java().toString();
+
+    Ran ran =
+        isorun()
+            .startCommand(
+                List.of(
+                    java,
+                    "-XX:TieredStopAtLevel=1",
+                    "-jar",
+                    "isorun.jar",
+                    "run",
+                    "--suite",
+                    "transport"))
+            .await()
+            .exitedWith(0);
+
+    List<String> named = new ArrayList<>();
+    IntStream.rangeClosed(1, 10).forEach(n -> named.add("GroupedReceiveTest#G" + n + "(Rank)"));
+    IntStream.rangeClosed(5, 25)
+        .filter(n -> n != 20)
+        .forEach(n -> named.add("EagerReceiveTest#T" + n + "(Rank)"));
+    assertThat(ran.tests()).containsKeys(named.toArray(String[]::new));
+    assertThat(ran.tests()).containsKeys("MpiTest#allReduce(Rank)", "TwoGpusTest#sendRecv(Rank)");
+    ran.tests()
+        .forEach(
+            (id, test) -> {
+              boolean gpu = id.contains("Gpu");
+              assertThat(test.get("status").asText()).as(id).isEqualTo(gpu ? "skipped" : "passed");
+              if (gpu) {
+                assertThat(test.get("message").asText()).matches("needs \\d GPUs?, and has 0");
+              }
+            });
+    assertThat(paths(ran.test("EagerReceiveTest#T6(Rank)"))).contains("0 eager, 1 written");
+    assertThat(paths(ran.test("BurstTest#pushesBackAFullQueue(Rank)")))
+        .contains("32 eager, 0 written, 42 pushbacks");
+  }
+
+  private static String paths(JsonNode test) {
+    return test.get("ranks").get(0).get("stdout").asText();
+  }
+
+  @Test
+  void aMatrixOfProvidersSkipsThoseThatAreMissing() {
+    Natives.library("libfabric.so.1", "libfabric1");
+
+    Ran ran =
+        suite(isorun(), "-t", "#G10,#T18", "--matrix", "FI_PROVIDER=shm,nosuch").exitedWith(0);
+
+    assertThat(ran.verdicts())
+        .containsExactly(
+            "EagerReceiveTest#T18(Rank){FI_PROVIDER=nosuch} skipped",
+            "EagerReceiveTest#T18(Rank){FI_PROVIDER=shm} passed",
+            "GroupedReceiveTest#G10(Rank){FI_PROVIDER=nosuch} skipped",
+            "GroupedReceiveTest#G10(Rank){FI_PROVIDER=shm} passed");
+    assertThat(message(ran, "GroupedReceiveTest#G10(Rank){FI_PROVIDER=nosuch}")).contains("nosuch");
+  }
+
+  @Test
+  void mpichRunsTheSameTests() {
+    String mpirun = Natives.program("mpirun.mpich", "mpich").toString();
+
+    Ran ran = suite(isorun(), "-t", "MpiTest#allReduce+sendRecv", "--mpirun", mpirun);
+
+    assertThat(ran.exitedWith(0).verdicts())
+        .containsExactly("MpiTest#allReduce(Rank) passed", "MpiTest#sendRecv(Rank) passed");
+  }
+
+  @Test
+  void aFaultyPluginIsCaughtAndALimitedOneSkips() throws IOException {
+    Files.writeString(
+        directory.resolve("isorun.toml"),
+        plugin("sound", "#G10,#T25", "FAULT=SOUND")
+            + plugin("single", "#G2", "MAX_RECVS=1")
+            + plugin("corrupts", "#G1", "FAULT=CORRUPTS_DATA")
+            + plugin("tags", "#G10", "FAULT=IGNORES_TAGS")
+            + plugin("sizes", "#G10", "FAULT=REPORTS_CAPACITY")
+            + plugin("init", "#G1", "FAULT=FAILS_INIT"));
+
+    Ran ran =
+        suite(isorun(), "--config-file", "isorun.toml", "-t", "#G1,#G2,#G10,#T25").exitedWith(1);
+
+    assertThat(ran.verdicts())
+        .containsExactlyInAnyOrder(
+            "EagerReceiveTest#T25(Rank)@sound skipped",
+            "GroupedReceiveTest#G1(Rank)@corrupts failed",
+            "GroupedReceiveTest#G1(Rank)@init failed",
+            "GroupedReceiveTest#G10(Rank)@sizes failed",
+            "GroupedReceiveTest#G10(Rank)@sound passed",
+            "GroupedReceiveTest#G10(Rank)@tags failed",
+            "GroupedReceiveTest#G2(Rank)@single skipped");
+    assertThat(message(ran, "EagerReceiveTest#T25(Rank)@sound")).contains("before their receives");
+    assertThat(message(ran, "GroupedReceiveTest#G2(Rank)@single")).contains("maxRecvs = 1");
+    assertThat(message(ran, "GroupedReceiveTest#G1(Rank)@corrupts")).contains("but byte 4095 is");
+    assertThat(message(ran, "GroupedReceiveTest#G10(Rank)@tags")).contains("but holds message 0");
+    assertThat(message(ran, "GroupedReceiveTest#G10(Rank)@sizes")).contains("the size reported");
+  }
+
+  /** A config that runs these tests on a stand-in plugin. */
+  private String plugin(String name, String tests, String macro) throws IOException {
+    Path library =
+        Natives.standIn(Files.createDirectory(directory.resolve(name)), "net_plugin", macro);
+    return "[[config]]\nname = '%s'\ntest = '%s'\nenv = { ISORUN_NET_PLUGIN = '%s' }\n"
+        .formatted(name, tests, library);
+  }
+
+  /** This proves the scenarios' own code, and nothing about a GPU. */
+  @Test
+  void theGpuScenariosPassOnAStandIn() throws IOException {
+    Path vendor = Natives.standIn(directory, "vendor", "DEVICES=1");
+    Files.createSymbolicLink(directory.resolve("libcudart.so"), vendor);
+    Files.createSymbolicLink(directory.resolve("libnccl.so.2"), vendor);
+    Isorun isorun =
+        isorun()
+            .env("CUDA_VISIBLE_DEVICES", "0")
+            .env("ISORUN_PLATFORM", "nvidia")
+            .env("ISORUN_LIBRARY_PATH", directory.toString());
+
+    Ran ran = suite(isorun, "-t", "*Gpu*Test").exitedWith(0);
+
+    assertThat(ran.verdicts())
+        .filteredOn(verdict -> verdict.endsWith(" passed"))
+        .hasSize(6)
+        .allMatch(verdict -> verdict.startsWith("OneGpuTest#"));
+    assertThat(message(ran, "TwoGpusTest#allReduce(Rank)")).isEqualTo("needs 2 GPUs, and has 1");
+  }
+}
