@@ -6,11 +6,14 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunInfo;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.select.Place;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +28,14 @@ public record Recording(List<String> projectArgs, Map<String, Entry> tests) {
    * One recorded test.
    *
    * @param bareId without its config and cell
+   * @param place only names them: their variables are in {@code env}
    */
   public record Entry(
-      String id, String bareId, Map<String, @Nullable String> env, @Nullable ForkRecord fork) {
+      String id,
+      String bareId,
+      Place place,
+      Map<String, @Nullable String> env,
+      @Nullable ForkRecord fork) {
     /** The ids of the tests that ran before it in its JVM. */
     public List<String> predecessors() {
       return fork == null
@@ -45,7 +53,7 @@ public record Recording(List<String> projectArgs, Map<String, Entry> tests) {
             Integer index = test.fork();
             ForkRecord fork =
                 index != null && index >= 0 && index < forks.size() ? forks.get(index) : null;
-            tests.put(test.id(), new Entry(test.id(), bare(test), test.env(), fork));
+            tests.put(test.id(), new Entry(test.id(), bare(test), place(test), test.env(), fork));
           });
       return new Recording(results.run().projectArgs(), tests);
     }
@@ -63,6 +71,14 @@ public record Recording(List<String> projectArgs, Map<String, Entry> tests) {
     Journal empty = Journal.temporary();
     empty.finish(new RunInfo(Instant.now().toString(), 0, true, "none", 1, "", null, projectArgs));
     return empty;
+  }
+
+  private static Place place(TestResult test) {
+    SortedMap<String, @Nullable String> cell = new TreeMap<>();
+    if (test.cell() != null) {
+      cell.putAll(test.cell());
+    }
+    return new Place(test.module(), test.config(), cell, Map.of());
   }
 
   private static String bare(TestResult test) {

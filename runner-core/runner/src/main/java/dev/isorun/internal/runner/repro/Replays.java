@@ -6,6 +6,8 @@ import dev.isorun.internal.runner.config.Matrix;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.select.Place;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +44,9 @@ public final class Replays {
     List<PlannedTest> named = PlannedTest.named(id, all);
     Recording.Entry exact = recording.tests().get(id);
     List<String> before = after;
+    Place unknownHere = null;
     if (named.isEmpty() && exact != null && !exact.bareId().equals(id)) {
+      unknownHere = exact.place();
       // Its config or matrix is not known here, but all that they set was recorded.
       before = after.stream().map(this::bare).toList();
       PlanRequest plain =
@@ -70,6 +74,10 @@ public final class Replays {
       PlannedFork fork = first.fork().with(tests.stream().map(PlannedTest::target).toList());
       if (entry != null) {
         fork = fork.in(setup.over(fork.variant(), entry));
+      }
+      if (unknownHere != null) {
+        fork =
+            fork.in(new Variant(fork.variant().module(), unknownHere, fork.variant().settings()));
       }
       int slot = entry == null || entry.fork() == null ? 1 : entry.fork().slot();
       Replay replay = new Replay(fork, predecessors(first, before, all), slot);
