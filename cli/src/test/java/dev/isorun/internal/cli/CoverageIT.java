@@ -37,8 +37,11 @@ class CoverageIT {
     Files.writeString(
         project.resolve("isorun.toml"),
         "[[override]]\ntest = [\"HangingTest\"]\ntimeout = \"2s\"\n");
-    Isorun isorun = Isorun.in(project);
+    Path cache = temp.resolve("cache");
+    Isorun isorun = Isorun.in(project).env("ISORUN_CACHE_DIR", cache.toString());
     isorun.run("run", "-t", "SquaresTest", "--isolation", "none").exitedWith(0);
+    // So that the first run had no archive, and the others have one.
+    Isorun.awaitArchives(cache);
     List<Integer> inOneJvm = coveredLines(project);
     assertThat(inOneJvm).as("the switch and its 15 cases").hasSize(16);
 
@@ -47,7 +50,8 @@ class CoverageIT {
     isorun.run("run", "-t", "SquaresTest#coversOneLine[1]").exitedWith(0);
     assertThat(coveredLines(project)).as("without the run before").hasSize(2);
 
-    Ran ran = isorun.run("run", "--isolation", "invocation", "-j", "16").exitedWith(1);
+    Ran ran = isorun.run("run", "--isolation", "invocation", "-j", "16", "-v").exitedWith(1);
+    assertThat(ran.out() + ran.err()).containsPattern("fast start: \\d+ classes in");
     assertThat(ran.verdicts()).hasSize(16).contains("HangingTest#hangs timedOut");
     assertThat(ran.distinctPids()).isEqualTo(16);
     assertThat(coveredLines(project)).isEqualTo(inOneJvm);

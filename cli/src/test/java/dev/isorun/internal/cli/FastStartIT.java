@@ -3,6 +3,7 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.isorun.internal.fork.Environment;
 import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.runner.faststart.ArchiveFolder;
 import dev.isorun.internal.runner.support.Cache;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
@@ -98,12 +100,7 @@ class FastStartIT {
   }
 
   private Path awaitArchive() {
-    String cache = directory.resolve("cache").toString();
-    Isorun.awaitThat(
-        "the archive",
-        () ->
-            ProcessHandle.allProcesses()
-                .noneMatch(p -> p.info().commandLine().orElse("").contains(cache)));
+    Isorun.awaitArchives(directory.resolve("cache"));
     assertThat(folders().get(0).failure()).isEmpty();
     return folders().get(0).archive().orElseThrow().file();
   }
@@ -160,6 +157,48 @@ class FastStartIT {
     assertThat(usedAnArchive()).isFalse();
     awaitArchive();
     assertThat(folders()).hasSize(2);
+  }
+
+  @Test
+  void theRunnerGetsAnArchiveTooAndReplacesOneThatItsJvmRefuses() throws IOException {
+    Path cache = directory.resolve("cache");
+    Isorun isorun =
+        Isorun.in(directory)
+            .env("ISORUN_CACHE_DIR", cache.toString())
+            .env("ISORUN_JAR", Isorun.JAR.toString());
+    Stream.concat(Environment.OPTION_VARIABLES.stream(), Stream.of("ISORUN_OPTS"))
+        .forEach(name -> isorun.env(name, null));
+    // The wrapper is the runner's child, and can see what that has mapped.
+    Path spy =
+        Files.writeString(
+            directory.resolve("spy.sh"), "cat /proc/$PPID/maps >maps.txt\nexec \"$@\"\n");
+    String script = Isorun.ROOT.resolve("cli/src/dist/bin/isorun").toString();
+    List<String> command =
+        List.of(
+            "sh",
+            script,
+            "run",
+            "--no-fast-start",
+            "--class-path",
+            classPath,
+            "--wrapper",
+            "sh " + spy);
+    BooleanSupplier runsWithItsArchive =
+        () -> {
+          assertThat(isorun.startCommand(command).await().exitedWith(0).err()).isEmpty();
+          Isorun.awaitArchives(cache);
+          return Isorun.read(directory.resolve("maps.txt")).contains("/isorun.jsa");
+        };
+
+    assertThat(runsWithItsArchive.getAsBoolean()).isFalse();
+    assertThat(runsWithItsArchive.getAsBoolean()).isTrue();
+
+    Path archive = cache.resolve("runner").toFile().listFiles()[0].toPath().resolve("isorun.jsa");
+    byte[] bytes = Files.readAllBytes(archive);
+    Files.delete(archive);
+    Files.write(archive, Arrays.copyOf(bytes, bytes.length / 2));
+    assertThat(runsWithItsArchive.getAsBoolean()).isFalse();
+    assertThat(archive).doesNotExist();
   }
 
   @Test

@@ -108,6 +108,15 @@ final class Isorun {
     }
   }
 
+  /** Waits for the processes that a run leaves to make its archives. */
+  static void awaitArchives(Path cache) {
+    awaitThat(
+        "the archives",
+        () ->
+            ProcessHandle.allProcesses()
+                .noneMatch(p -> p.info().commandLine().orElse("").contains(cache.toString())));
+  }
+
   /** A zombie, which nothing in a container may be there to reap, does not count. */
   static boolean isAlive(long pid) {
     try {
