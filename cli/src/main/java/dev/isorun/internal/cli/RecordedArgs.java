@@ -6,13 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.UsageException;
 import dev.isorun.internal.runner.config.EnvAssignments;
 import dev.isorun.internal.runner.project.PlainClassPath;
+import dev.isorun.internal.runner.repro.RecordedSetup;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.support.Log;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -123,8 +123,7 @@ final class RecordedArgs {
       return Optional.of(arg);
     }
     String name = arg.substring(prefix.length()).split("=", 2)[0];
-    String variable =
-        !prefix.endsWith("-D") ? name : name.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+    String variable = !prefix.endsWith("-D") ? name : RecordedSetup.variableFor(name);
     String value = System.getenv(variable);
     if (value == null) {
       log.warn(

@@ -1,12 +1,12 @@
 package dev.isorun.internal.runner.console;
 
+import dev.isorun.internal.runner.support.Escapes;
 import dev.isorun.internal.runner.support.Log;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.Set;
 
 /** The two output streams, with colours and one live line at the bottom. Thread-safe. */
@@ -78,16 +78,7 @@ public final class Terminal implements Log {
 
   /** Shows control characters as escapes, so that a test's text cannot drive the terminal. */
   public static String printable(String text) {
-    StringBuilder shown = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (Character.isISOControl(c) && c != '\t') {
-        shown.append(c == '\n' ? "\\n" : "\\u" + HexFormat.of().withUpperCase().toHexDigits(c));
-      } else {
-        shown.append(c);
-      }
-    }
-    return shown.toString();
+    return Escapes.of(text.replace("\n", "\\n"), c -> Character.isISOControl(c) && c != '\t');
   }
 
   public void println(String line) {

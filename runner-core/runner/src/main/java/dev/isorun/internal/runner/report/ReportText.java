@@ -1,30 +1,16 @@
 package dev.isorun.internal.runner.report;
 
-import java.util.HexFormat;
+import dev.isorun.internal.runner.support.Escapes;
 
 /** Makes text from tests fit to stand in a report. */
 final class ReportText {
-  private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
   private ReportText() {}
 
   /** Writes what XML forbids or a terminal would obey as a Java escape. Tabs and breaks stay. */
   static String visible(String text) {
-    StringBuilder out = null;
-    int done = 0;
-    for (int i = 0; i < text.length(); ) {
-      int c = text.codePointAt(i);
-      if ((Character.isISOControl(c) && c != '\t' && c != '\n' && c != '\r')
-          || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)
-          || c == 0xFFFE
-          || c == 0xFFFF) {
-        out = out == null ? new StringBuilder() : out;
-        out.append(text, done, i).append("\\u").append(HEX.toHexDigits((char) c));
-        done = i + 1;
-      }
-      i += Character.charCount(c);
-    }
-    return out == null ? text : out.append(text, done, text.length()).toString();
+    return Escapes.of(
+        text, c -> (Character.isISOControl(c) && "\t\n\r".indexOf(c) < 0) || c >= 0xFFFE);
   }
 
   /** As {@link #visible}, with tabs and line breaks as escapes too. */

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.results;
 
+import static dev.isorun.internal.runner.support.Escapes.wellFormed;
+
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -8,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -60,28 +61,6 @@ final class JsonFields {
       case VALUE_NULL -> null;
       default -> throw new JsonParseException(in, "expected a value");
     };
-  }
-
-  /** JSON can carry a lone surrogate, but no report in UTF-8 can. */
-  private static String wellFormed(String text) {
-    int plain = 0;
-    while (plain < text.length() && !Character.isSurrogate(text.charAt(plain))) {
-      plain++;
-    }
-    if (plain == text.length()) {
-      return text;
-    }
-    StringBuilder out = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); ) {
-      int c = text.codePointAt(i);
-      i += Character.charCount(c);
-      if (Character.getType(c) == Character.SURROGATE) {
-        out.append("\\u").append(Integer.toHexString(c).toUpperCase(Locale.ROOT));
-      } else {
-        out.appendCodePoint(c);
-      }
-    }
-    return out.toString();
   }
 
   Invalid invalid(String problem) {

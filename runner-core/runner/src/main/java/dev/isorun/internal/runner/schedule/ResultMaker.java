@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.schedule;
 
+import static dev.isorun.internal.runner.support.Escapes.wellFormed;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.Jvm;
@@ -19,7 +20,6 @@ import dev.isorun.internal.runner.select.Place;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -197,22 +197,6 @@ public final class ResultMaker {
     named.putAll(variant.env());
     Secrets own = Secrets.of(named, variant.jvmArgs());
     return text -> text.isEmpty() ? text : wellFormed(inherited.scrub(own.scrub(text)));
-  }
-
-  /** A lone surrogate is no Unicode, and strict JSON parsers refuse even its escape. */
-  private static String wellFormed(String text) {
-    StringBuilder fixed = null;
-    for (int i = 0; i < text.length(); ) {
-      int c = text.codePointAt(i);
-      if (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE) {
-        fixed = fixed == null ? new StringBuilder().append(text, 0, i) : fixed;
-        fixed.append("\\u").append(HexFormat.of().withUpperCase().toHexDigits((char) c));
-      } else if (fixed != null) {
-        fixed.appendCodePoint(c);
-      }
-      i += Character.charCount(c);
-    }
-    return fixed == null ? text : fixed.toString();
   }
 
   private static Status status(Verdict verdict) {
