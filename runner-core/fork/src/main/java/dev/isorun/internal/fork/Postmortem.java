@@ -20,6 +20,8 @@ public final class Postmortem {
           "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
           "PIPE", "ALRM", "TERM");
   private static final Pattern SIGNAL_LINE = Pattern.compile("\\b(SIG[A-Z]+) \\(0x");
+  private static final Pattern TERMINATING =
+      Pattern.compile("Terminating due to (java\\.lang\\.OutOfMemoryError.*)\\s*\\z");
   private static final long NEARLY_FULL = 64 * 1024;
 
   private Postmortem() {}
@@ -40,7 +42,7 @@ public final class Postmortem {
           "the disk that holds %s is full: free some space, or pass --state-dir on another disk"
               .formatted(directory.getParent()));
     }
-    if (!exit.said(Protocol.HELLO) && (exit.code() == null || signal(exit.code()) == null)) {
+    if (!exit.said(Protocol.HELLO) && !wasEndedFromOutside(exit)) {
       List<String> command = new ArrayList<>(jvm.wrapper());
       command.add(jvm.jdk().java().toString());
       command.addAll(jvm.args());
@@ -54,6 +56,12 @@ public final class Postmortem {
                   new Output(files.stdout(), 0, end.out()).read(2048))
               .strip());
     }
+  }
+
+  /** Any other signal is the JVM's own doing: it aborts when an agent fails. */
+  private static boolean wasEndedFromOutside(Exit exit) {
+    String signal = exit.code() == null ? null : signal(exit.code());
+    return signal != null && signal.matches("SIG(HUP|INT|KILL|TERM)");
   }
 
   /** The verdict for whatever was running when the fork ended. */
@@ -73,7 +81,21 @@ public final class Postmortem {
     if (exit.cause() == Exit.Cause.TIMEOUT) {
       return timedOut(exit, timeout);
     }
+    String heap = exitOnOutOfMemory(exit, files);
+    if (heap != null) {
+      return new Verdict(Verdict.Kind.FAILED, "out of memory: " + heap, null, exit.code(), null);
+    }
     return StolenSignals.explain(crash(exit, files), files);
+  }
+
+  /** The error for which {@code -XX:+ExitOnOutOfMemoryError} ended the JVM, if it did. */
+  private static @Nullable String exitOnOutOfMemory(Exit exit, ForkFiles files) {
+    if (exit.code() == null || exit.code() != 3 || exit.said(Protocol.EXITING)) {
+      return null;
+    }
+    long end = files.printed().out();
+    Matcher said = TERMINATING.matcher(new Output(files.stdout(), 0, end).read(512));
+    return said.find() ? said.group(1) : null;
   }
 
   private static Verdict crash(Exit exit, ForkFiles files) {
