@@ -216,6 +216,7 @@ final class Ledger {
   }
 
   private void chargeMissing(Mark end) {
+    int before = outcomes;
     for (Progress progress : untouched("")) {
       Verdict verdict = brokenBatch;
       if (verdict == null) {
@@ -231,6 +232,16 @@ final class Ledger {
       wanted.values().stream()
           .filter(progress -> !progress.settled)
           .forEach(progress -> charge(List.of(progress), requireNonNull(brokenBatch), end));
+    }
+    if (brokenBatch != null && outcomes == before) {
+      // No test was left to take it, as when a session listener fails to close.
+      hindsight.overrule(0, outcomes, brokenBatch.prefixed("after the test: "));
+    }
+    for (Open node : open.values()) {
+      if (brokenBatch == null && node.isLeaf() && !node.unwanted) {
+        String message = "it started, and its engine never said how it ended";
+        report(node.info, Verdict.of(Verdict.Kind.FAILED, message), now - node.startedAt, end);
+      }
     }
     // Whatever else has started is over, whether or not its engine said so.
     wanted.values().forEach(progress -> progress.settled = true);
@@ -257,8 +268,9 @@ final class Ledger {
   }
 
   private void report(TestInfo test, Verdict verdict, long durationMs, Mark end) {
-    Output out = new Output(files.stdout(), mark.out(), end.out());
-    Output err = new Output(files.stderr(), mark.err(), end.err());
+    // A log starts again when something opens /dev/stdout or /dev/stderr to write.
+    Output out = new Output(files.stdout(), end.out() < mark.out() ? 0 : mark.out(), end.out());
+    Output err = new Output(files.stderr(), end.err() < mark.err() ? 0 : mark.err(), end.err());
     mark = end;
     outcomes++;
     testMs += durationMs;

@@ -6,8 +6,10 @@ import dev.isorun.internal.worker.Message;
 record Mark(long out, long err) {
   static final Mark START = new Mark(0, 0);
 
-  /** Where this event was written, and never before this mark. */
+  /** Where this event was written. A length that it does not know stays as it is here. */
   Mark advancedTo(Message event) {
-    return new Mark(Math.max(out, event.number("out")), Math.max(err, event.number("err")));
+    long newOut = event.number("out");
+    long newErr = event.number("err");
+    return new Mark(newOut < 0 ? out : newOut, newErr < 0 ? err : newErr);
   }
 }

@@ -2,6 +2,7 @@ package dev.isorun.internal.fork;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -30,6 +31,8 @@ public record Output(Path file, long from, long to) {
       return omitted <= 0
           ? decode(bytes(in, from, (int) (to - from)))
           : decode(bytes(in, from, keep)) + cut(omitted) + decode(bytes(in, to - keep, keep));
+    } catch (EOFException e) {
+      return "[the output is lost: its log was emptied, as by a write to /dev/stdout]\n";
     } catch (IOException e) {
       return "[the output is lost: " + e.getMessage() + "]\n";
     }

@@ -56,7 +56,7 @@ final class EventLog {
       return output.length();
     } catch (SecurityException e) {
       // A test has installed a security manager; its output goes to a later event.
-      return 0;
+      return -1;
     }
   }
 
