@@ -62,7 +62,10 @@ public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, in
   Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener, List<Message> jobs)
       throws IOException {
     List<Target> targets = batches.stream().flatMap(List::stream).toList();
-    Fork fork = host.startWorker(jvm, startup, files, jobs, maxFailures);
+    // Where only the parent knows which invocations are wanted, the worker cannot count failures.
+    boolean counts = targets.stream().allMatch(t -> t.window() == null || t.isDivisible());
+    Fork fork =
+        host.startWorker(jvm, startup, files, jobs, counts ? maxFailures : Integer.MAX_VALUE);
     listener.running(fork.pid());
     Ledger ledger = new Ledger(targets, files, listener);
     Exit exit = fork.await(startUpLimit(timeout), timeout, observer(ledger, listener));

@@ -18,6 +18,7 @@ final class TestListener implements TestExecutionListener {
   private final Watchdog watchdog;
   private final Ending ending;
   private final Set<String> started = new HashSet<>();
+  private final Set<String> ignoring = new HashSet<>();
   private TestNames names = new TestNames();
   private Set<String> unwanted = Collections.emptySet();
   private boolean ranATest;
@@ -62,6 +63,9 @@ final class TestListener implements TestExecutionListener {
         !unwanted.isEmpty()
             && (unwanted.contains(name.id)
                 || unwanted.contains(names.methodId(name.className, source)));
+    if (ignored) {
+      ignoring.add(test.getUniqueId());
+    }
     events.emit(
         name.addTo(new Message(Protocol.STARTED))
             .with("uid", test.getUniqueId())
@@ -93,7 +97,7 @@ final class TestListener implements TestExecutionListener {
       event.with("status", "skipped");
     } else {
       event.with("status", "failed");
-      failures++;
+      failures += ignoring.contains(test.getUniqueId()) ? 0 : 1;
     }
     Throwable thrown = result.getThrowable().orElse(null);
     if (thrown != null) {
@@ -107,7 +111,8 @@ final class TestListener implements TestExecutionListener {
 
   private void finish(TestIdentifier test, Message event) {
     started.remove(test.getUniqueId());
-    ranATest |= test.isTest();
+    // A JVM that left after only unwanted tests would be followed by the same one for ever.
+    ranATest |= !ignoring.remove(test.getUniqueId()) && test.isTest();
     ending.noteThreads(test.getUniqueId());
     events.emit(event.with("uid", test.getUniqueId()));
   }
