@@ -101,6 +101,18 @@ public final class Journal implements StoredResults {
     append("planned", notRun);
   }
 
+  /**
+   * Notes that one more fork, or one fewer, has further invocations of a planned test to run. While
+   * any has, the test shows as if it had not begun.
+   */
+  public void resumed(String id, int forks) {
+    file.append(
+        out -> {
+          out.writeStringField("resumed", id);
+          out.writeNumberField("forks", forks);
+        });
+  }
+
   /** {@link #run} gives {@code ended} from now on, even if the disk refuses it. */
   public void finish(RunInfo ended) {
     run = ended;

@@ -25,6 +25,7 @@ final class JournalRecovery {
 
   private final Journal into;
   private final Journal planned;
+  private final Map<String, Integer> resuming = new HashMap<>();
   private @Nullable RunInfo started;
   private @Nullable RunInfo finished;
   private long lastEndMs;
@@ -72,6 +73,8 @@ final class JournalRecovery {
       }
     } else if (line.has("planned")) {
       planned.record(ResultsCodec.test(line.object("planned")));
+    } else if (line.has("resumed")) {
+      resuming.merge(line.required("resumed"), line.integer("forks", 0), Integer::sum);
     } else if (line.has("fork")) {
       ForkRecord fork = ResultsCodec.fork(line.object("fork"));
       into.record(forkIndex(line.integer("index", -1), line), fork);
@@ -112,6 +115,7 @@ final class JournalRecovery {
           }
         });
     begun.removeAll(cutOff);
+    begun.removeIf(id -> resuming.getOrDefault(id, 0) > 0);
     planned.forEachTest(
         test -> {
           if (!begun.contains(test.id()) && !into.ids().contains(test.id())) {

@@ -27,6 +27,18 @@ final class Attempts {
     return latest.with(last, attempts, latest.ranks());
   }
 
+  /** A test that failed and then skipped has not shown that it can pass. */
+  static TestResult stillFailed(TestResult earlier, TestResult skipped) {
+    String note =
+        "a retry was skipped" + (skipped.message() == null ? "" : ": " + skipped.message());
+    List<String> warnings =
+        Stream.concat(earlier.warnings().stream(), Stream.of(note)).distinct().toList();
+    return earlier.with(
+        changed(earlier.outcome(), earlier.status(), warnings),
+        earlier.attempts(),
+        earlier.ranks());
+  }
+
   /** Under {@code --repeat}: a failure counts if there is one, and a warning gives the rate. */
   static TestResult repeated(TestResult earlier, TestResult latest) {
     List<Outcome> runs = othersThan(latest, earlier);

@@ -35,6 +35,7 @@ final class JobListener implements TestFork.Listener {
   private final Runnable afterResult;
   private final Set<String> heardOf = new HashSet<>();
   private final Set<String> newInRetry = new HashSet<>();
+  private final Set<String> running = new HashSet<>();
   private long pid;
   private @Nullable TestInfo slowTest;
   private Duration nextNotice = Duration.ZERO;
@@ -57,6 +58,7 @@ final class JobListener implements TestFork.Listener {
   public void started(TestInfo test) {
     String id = ResultMaker.id(variant, test.id());
     order.add(id);
+    running.add(test.id());
     recorder.emit(new RunEvent.TestStarted(id));
   }
 
@@ -74,11 +76,15 @@ final class JobListener implements TestFork.Listener {
 
   @Override
   public void finished(TestOutcome outcome) {
+    boolean own = running.remove(outcome.test().id());
     if (job.attempt() > 0 && !countsInRetry(outcome)) {
       return;
     }
     if (outcome.verdict().isFailure() && job.mayBeRetried()) {
       failed.put(outcome.test().id(), outcome.test());
+      if (own) {
+        recorder.failedByItself(ResultMaker.id(variant, outcome.test().id()));
+      }
     }
     recorder.record(maker.of(variant, outcome, pid, index), job.mayBeRetried());
     afterResult.run();

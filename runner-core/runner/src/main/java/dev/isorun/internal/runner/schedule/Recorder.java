@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.schedule;
 
+import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;
 import dev.isorun.internal.runner.results.ForkRecord;
@@ -16,6 +18,7 @@ final class Recorder {
   private final List<Reporter> reporters;
   private final boolean repeating;
   private final Set<String> finalFailures = new HashSet<>();
+  private final Set<String> ownFailures = new HashSet<>();
 
   Recorder(Journal journal, List<Reporter> reporters, boolean repeating) {
     this.journal = journal;
@@ -32,10 +35,7 @@ final class Recorder {
   /** {@code mayBeRetried} keeps a failure from counting towards the limit on failures. */
   synchronized void record(TestResult latest, boolean mayBeRetried) {
     TestResult result =
-        journal
-            .find(latest.id())
-            .map(e -> repeating ? Attempts.repeated(e, latest) : Attempts.retried(e, latest))
-            .orElse(latest);
+        journal.find(latest.id()).map(earlier -> join(earlier, latest)).orElse(latest);
     Status replaced = journal.record(result);
     if (result.status().isFailure() && !mayBeRetried) {
       finalFailures.add(result.id());
@@ -43,9 +43,34 @@ final class Recorder {
     emit(new RunEvent.TestFinished(result, replaced));
   }
 
+  private TestResult join(TestResult earlier, TestResult latest) {
+    if (repeating) {
+      return Attempts.repeated(earlier, latest);
+    }
+    return latest.status() == Status.SKIPPED && ownFailures.contains(latest.id())
+        ? Attempts.stillFailed(earlier, latest)
+        : Attempts.retried(earlier, latest);
+  }
+
+  /**
+   * Notes that a test has failed while it ran, rather than being charged with its class's failure.
+   */
+  synchronized void failedByItself(String id) {
+    ownFailures.add(id);
+  }
+
   synchronized void record(int index, ForkRecord fork, int done, int planned) {
     journal.record(index, fork);
     emit(new RunEvent.ForkFinished(index, fork, done, planned));
+  }
+
+  /** As {@link Journal#resumed}, for each series of invocations among these targets. */
+  synchronized void resumed(Variant variant, List<Target> targets, int forks) {
+    for (Target target : targets) {
+      if (target.window() != null && target.window().endless()) {
+        journal.resumed(ResultMaker.id(variant, target.test().id()), forks);
+      }
+    }
   }
 
   synchronized boolean has(String id) {

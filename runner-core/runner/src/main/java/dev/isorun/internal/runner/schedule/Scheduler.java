@@ -148,7 +148,14 @@ public final class Scheduler {
       }
       queue.finish(entry, followUps, retire);
     }
-    ForkRecord record = maker.fork(job.fork().variant(), ended, slot, startMs, listener.order);
+    Variant variant = job.fork().variant();
+    if (job.attempt() == 0) {
+      recorder.resumed(variant, ended.report().remaining(), 1);
+      if (job.fork() != entry.planned()) {
+        recorder.resumed(variant, job.fork().targets(), -1);
+      }
+    }
+    ForkRecord record = maker.fork(variant, ended, slot, startMs, listener.order);
     recorder.record(index, record, queue.done(), queue.total());
     if (job.fork() == entry.planned() && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
       history.record(job.fork(), record.durationMs());

@@ -73,6 +73,24 @@ class JournalTest {
   }
 
   @Test
+  void aKilledRunShowsTheSeriesThatAnotherForkWasToResume() {
+    try (Journal journal = Journal.create(directory, RUN)) {
+      for (String id : List.of("A#over", "A#resumed")) {
+        journal.planned(test(id, NOT_RUN));
+        journal.record(test(id + "[1]", PASSED));
+        journal.resumed(id, 1);
+      }
+      journal.resumed("A#over", -1);
+      journal.record(0, fork(1, 100));
+    }
+    try (StoredResults recovered = recover()) {
+      assertThat(all(recovered))
+          .extracting(TestResult::id)
+          .containsExactly("A#over[1]", "A#resumed", "A#resumed[1]");
+    }
+  }
+
+  @Test
   void aFinishedJournalReadsAsItWasLive() {
     try (Journal journal = Samples.journal(directory, test("A#a", PASSED))) {
       journal.planned(test("A#emptyFactory", NOT_RUN));
