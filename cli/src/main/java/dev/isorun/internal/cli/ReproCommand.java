@@ -116,11 +116,14 @@ final class ReproCommand implements Callable<Integer> {
     for (Replays.Found one : found) {
       List<String> before = one.recordedBefore();
       Replay replay = one.replay();
-      if (afterRecorded && !before.isEmpty()) {
+      // Several tests of such a class run in its own order; a single one needs the steps before it.
+      boolean single = after.isEmpty() && replay.fork().targets().size() == 1;
+      List<String> first = afterRecorded ? before : single ? one.earlierSteps() : List.of();
+      if (!first.isEmpty()) {
         String own = found.size() == 1 ? id : replay.fork().ids().get(0);
         replay =
             replays
-                .find(own, Stream.concat(before.stream(), after.stream()).toList())
+                .find(own, Stream.concat(first.stream(), after.stream()).toList())
                 .get(0)
                 .replay();
       } else if (afterRecorded) {

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,14 +33,14 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     try (Workbench bench = new Workbench(planOptions, path, runOptions::stdoutIsData)) {
-      return run(bench, runOptions);
+      return run(bench, bench::plan, runOptions);
     }
   }
 
   /** Plans, runs and reports; returns the exit code. */
-  static int run(Workbench bench, RunOptions options) {
+  static int run(Workbench bench, Supplier<Plan> planner, RunOptions options) {
     options.check();
-    Plan whole = bench.plan();
+    Plan whole = planner.get();
     Plan plan = options.share(whole);
     Policy policy = options.policy(bench.jobs(), plan);
     List<Reporter> reporters = new ArrayList<>();

@@ -39,7 +39,9 @@ class RetriesIT {
             "FlakyCheck#series(RepetitionInfo)[2] flaky",
             "FlakyCheck#series(RepetitionInfo)[3] passed",
             "FlakyCheck#steady passed",
+            "FlakyCheck#thenSkips failed",
             "FlakySetUpCheck#passes flaky",
+            "FlakySetUpCheck#skips skipped",
             "FlakyStepsCheck#step1 passed",
             "FlakyStepsCheck#step2 flaky");
     JsonNode once = ran.test("FlakyCheck#once");
@@ -49,6 +51,7 @@ class RetriesIT {
     assertThat(ran.test("BrokenTearDownTest#passes").findValuesAsText("status"))
         .containsExactly("failed", "failed", "failed");
     assertThat(ran.test("FlakyStepsCheck#step1").get("attempts")).isEmpty();
+    assertThat(ran.out()).contains("a retry was skipped: Assumption failed: the port is taken");
   }
 
   @Test
@@ -96,11 +99,27 @@ class RetriesIT {
   }
 
   @Test
+  void aFailureThatWasNotAskedForDoesNotCount() {
+    Ran ran = Polluted.withJunit4(directory).run("run", "-t", "WrappedCheck#testB", "--fail-fast");
+
+    assertThat(ran.exitedWith(0).verdicts()).containsExactly("WrappedCheck#testB passed");
+  }
+
+  @Test
   void rerunTakesOnlyTheInvocationAndCellThatFailed() {
     run("-t", "FlakyCheck#series", "--matrix", "A=1,2", "-j", "1").exitedWith(1);
 
     assertThat(Isorun.in(directory).run("rerun").exitedWith(0).verdicts())
         .containsExactly("FlakyCheck#series(RepetitionInfo)[2]{A=1} passed");
+  }
+
+  @Test
+  void aStepOfAnOrderedClassIsRunAgainAfterTheStepsBeforeIt() {
+    run("-t", "FlakyStepsCheck", "--matrix", "A=1,2", "-j", "1").exitedWith(1);
+
+    Isorun.in(directory).run("repro", "com.example.FlakyStepsCheck#step2{A=1}").exitedWith(0);
+    assertThat(Isorun.in(directory).run("rerun").exitedWith(0).verdicts())
+        .containsExactly("FlakyStepsCheck#step1{A=1} passed", "FlakyStepsCheck#step2{A=1} passed");
   }
 
   @Test

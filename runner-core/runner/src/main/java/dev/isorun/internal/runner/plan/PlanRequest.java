@@ -22,7 +22,11 @@ public record PlanRequest(
     Matrix matrix) {
   /** The same request for just these patterns or ids. */
   public PlanRequest naming(List<String> tests) {
-    Selection named = new Selection(tests, List.of(), List.of(), selection.modules());
-    return new PlanRequest(settings, named, overrides, configs, onlyConfigs, programs, matrix);
+    return selecting(new Selection(tests, List.of(), List.of(), selection.modules()));
+  }
+
+  /** The same request for other tests. */
+  public PlanRequest selecting(Selection other) {
+    return new PlanRequest(settings, other, overrides, configs, onlyConfigs, programs, matrix);
   }
 }

@@ -9,6 +9,7 @@ import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.select.Place;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,19 @@ public final class Replays {
   private final Function<PlanRequest, Plan> planner;
 
   /** A replay, and the tests that ran before its first one in the recorded JVM. */
-  public record Found(Replay replay, List<String> recordedBefore) {}
+  public record Found(Replay replay, List<String> recordedBefore) {
+    /** Those of them that it builds on, because its class shares state on purpose. */
+    public List<String> earlierSteps() {
+      String module = replay.fork().variant().place().module();
+      Place bare = new Place(module, null, Collections.emptySortedMap());
+      List<String> classes = replay.fork().together().stream().map(bare::id).toList();
+      return recordedBefore.stream()
+          .filter(
+              id ->
+                  classes.stream().anyMatch(c -> id.startsWith(c + "#") || id.startsWith(c + "$")))
+          .toList();
+    }
+  }
 
   public Replays(
       Recording recording,
