@@ -62,6 +62,9 @@ final class ReportOptions {
     if (reportsDir != null && Files.isRegularFile(reportsDir)) {
       throw new UsageException(reportsDir + " is a file: name a directory for --reports-dir");
     }
+    Stream.of(json, junitXml, reportsDir, html, markdown)
+        .filter(Objects::nonNull)
+        .forEach(ReportOptions::checkCreatable);
     List<Path> taken = new ArrayList<>(inputs);
     for (Path file : Arrays.asList(json, junitXml, html, markdown)) {
       if (file == null) {
@@ -74,6 +77,21 @@ final class ReportOptions {
         throw new UsageException(file + " is named twice: give each report a file of its own");
       }
       taken.add(file);
+    }
+  }
+
+  private static void checkCreatable(Path file) {
+    Path above = file.toAbsolutePath();
+    if (isStdout(file) || Files.exists(above)) {
+      return;
+    }
+    while (above != null && !Files.exists(above)) {
+      above = above.getParent();
+    }
+    if (above != null && !(Files.isDirectory(above) && Files.isWritable(above))) {
+      throw new UsageException(
+          "cannot create %s: %s is not a directory that can be written to. Name another place"
+              .formatted(file, above));
     }
   }
 

@@ -108,6 +108,7 @@ class ForkSettingsIT {
         "--tag=a& | 2 | tag expression",
         "--java=/nowhere | 2 | is not a JDK",
         "--shard=3/2 | 2 | is not a shard",
+        "--html=/dev/null/a/b.html | 2 | /dev/null is not a directory",
         "--isolaton=class | 2 | --isolation",
         "--wrapper=no-such-wrapper | 3 | no-such-wrapper: it is not on the PATH"
       })
