@@ -3,6 +3,7 @@ package dev.isorun.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.console.Terminal;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How much is printed, and how. */
@@ -10,7 +11,11 @@ final class OutputOptions {
   enum Color {
     AUTO,
     ALWAYS,
-    NEVER
+    NEVER;
+
+    boolean isUsed(boolean tty, @Nullable String noColor) {
+      return this == ALWAYS || (this == AUTO && tty && requireNonNullElse(noColor, "").isEmpty());
+    }
   }
 
   @Option(
@@ -34,13 +39,13 @@ final class OutputOptions {
   /** {@code stdoutIsData} sends what is meant for people to stderr. */
   Terminal terminal(boolean stdoutIsData) {
     boolean tty = Terminal.isTty(stdoutIsData ? 2 : 1);
-    boolean wanted = requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty();
+
     Terminal.Verbosity verbosity = verbose ? Terminal.Verbosity.VERBOSE : Terminal.Verbosity.NORMAL;
     return new Terminal(
         stdoutIsData ? System.err : System.out,
         System.err,
         quiet ? Terminal.Verbosity.QUIET : verbosity,
-        color == Color.ALWAYS || (color == Color.AUTO && tty && wanted),
+        color.isUsed(tty, System.getenv("NO_COLOR")),
         tty);
   }
 }

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -179,6 +181,26 @@ class ConfigIT {
           .allSatisfy(
               file -> assertThat(Isorun.read(file)).as("%s", file).doesNotContain("hunter2"));
     }
+  }
+
+  @Test
+  void aPlanOfOverAMillionTestsIsRefused() {
+    String values =
+        IntStream.range(0, 1001).mapToObj(Integer::toString).collect(Collectors.joining(","));
+
+    Ran ran =
+        Isorun.in(directory)
+            .on(
+                "configured",
+                "run",
+                "-t",
+                "PrintsTest",
+                "--matrix",
+                "A=" + values,
+                "--repeat",
+                "1000");
+
+    assertThat(ran.exitedWith(2).err()).contains("over 1,000,000 tests");
   }
 
   @Test

@@ -60,7 +60,8 @@ class MavenIT {
     assertThat(project.resolve("core/target/surefire-reports")).doesNotExist();
     assertThat(calls(project)).as("builds for two runs at once").isEqualTo(1);
 
-    isorun.run("run", "-t", "MockTest", "--clear-env", "-j", "16").exitedWith(0);
+    Ran mocked = isorun.run("run", "-t", "MockTest", "--clear-env", "-j", "16").exitedWith(0);
+    assertThat(mocked.test("app::MockTest#mocksFinalClass").get("warnings")).isEmpty();
     assertThat(calls(project)).isEqualTo(1);
 
     Path source = project.resolve("core/src/main/java/example/Greeter.java");

@@ -1,0 +1,30 @@
+package dev.isorun.internal.runner.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.isorun.internal.fork.ForkHost;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StateDirectoryTest {
+  @Test
+  void oldRunsArePrunedUnlessTheyAreStillGoing(@TempDir Path directory) throws IOException {
+    List<Path> runs = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      runs.add(Files.createDirectories(directory.resolve("runs/%013d-1-%016x".formatted(i, i))));
+    }
+    ForkHost going = new ForkHost(runs.get(1));
+    try (going) {
+      runs.forEach(run -> run.toFile().setLastModified(1000));
+
+      new StateDirectory(directory).newRun();
+    }
+
+    assertThat(runs).filteredOn(Files::notExists).containsExactly(runs.get(0), runs.get(2));
+  }
+}
