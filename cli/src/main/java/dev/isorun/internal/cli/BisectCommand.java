@@ -1,6 +1,7 @@
 package dev.isorun.internal.cli;
 
 import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.Bisector;
 import dev.isorun.internal.runner.order.Lab;
 import dev.isorun.internal.runner.order.Suite;
@@ -42,6 +43,7 @@ final class BisectCommand implements Callable<Integer> {
     if (id.isBlank()) {
       throw new UsageException("the id is empty: name a test, or use isorun audit to check all");
     }
+    id = Terminal.idShownAs(id);
     ForeignRun foreign = from.isEmpty() ? null : ForeignRun.read(from);
     try (Workbench bench = new Workbench(planOptions, path, findingsOptions::stdoutIsData)) {
       List<PlannedTest> all = PlannedTest.allIn(bench.plan());

@@ -76,6 +76,8 @@ final class ReproCommand implements Callable<Integer> {
         || !planOptions.selection.tests.isEmpty()) {
       throw new UsageException("repro takes one id, and others with --after; none may be empty");
     }
+    id = Terminal.idShownAs(id);
+    after.replaceAll(Terminal::idShownAs);
     if (debugPort != null) {
       Numbers.within("--debug-port", debugPort, 0, 65535);
     }

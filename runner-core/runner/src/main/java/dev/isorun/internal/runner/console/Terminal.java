@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The two output streams, with colours and one live line at the bottom. Thread-safe. */
 public final class Terminal implements Log {
@@ -32,6 +33,9 @@ public final class Terminal implements Log {
       this.code = code;
     }
   }
+
+  /** An id's own escaped backslash, or a control character as it is shown. */
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(\\\\|n|u00(?:[0189]\\p{XDigit}|7F))");
 
   private final PrintStream out;
   private final PrintStream err;
@@ -79,6 +83,22 @@ public final class Terminal implements Log {
   /** Shows control characters as escapes, so that a test's text cannot drive the terminal. */
   public static String printable(String text) {
     return Escapes.of(text.replace("\n", "\\n"), c -> Character.isISOControl(c) && c != '\t');
+  }
+
+  /**
+   * The id that {@link #printable} showed as this text, so that a printed command can be pasted.
+   */
+  public static String idShownAs(String text) {
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            found -> {
+              String escape = found.group(1);
+              if (escape.length() > 1) {
+                return Character.toString(Integer.parseInt(escape.substring(1), 16));
+              }
+              return escape.equals("n") ? "\n" : "$0";
+            });
   }
 
   public void println(String line) {

@@ -24,6 +24,14 @@ class TerminalTest {
   }
 
   @Test
+  void anIdIsReadBackFromHowItIsShown() {
+    String id = "T#a{K=one\ntwo\r\033\u0085 $1 C:\\\\new\\,\\uD800}";
+
+    assertThat(Terminal.printable(id)).doesNotContain("\n", "\r", "\033");
+    assertThat(Terminal.idShownAs(Terminal.printable(id))).isEqualTo(id);
+  }
+
+  @Test
   void aTraceKeepsTheUsersFramesAndTheJdksAboveThem() {
     String trace =
         """
