@@ -2,6 +2,7 @@ package dev.isorun.internal.cli;
 
 import dev.isorun.internal.runner.TestRun;
 import dev.isorun.internal.runner.console.ConsoleReporter;
+import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.report.EventStream;
 import dev.isorun.internal.runner.report.GithubReporter;
@@ -85,6 +86,15 @@ final class RunCommand implements Callable<Integer> {
       return ExitCode.INTERRUPTED;
     }
     if (summary.failures() > 0 || !results.run().complete()) {
+      return ExitCode.TESTS_FAILED;
+    }
+    List<String> cutOff = run.cutOffSeries();
+    if (!cutOff.isEmpty()) {
+      // A retry has taken back the crash, but not run what it cut off.
+      bench.terminal.error(
+          "a JVM ended before all invocations of "
+              + Terminal.printable(String.join(", ", cutOff))
+              + " had run: `isorun rerun` runs them");
       return ExitCode.TESTS_FAILED;
     }
     List<String> missing = run.missingInvocations();

@@ -65,6 +65,15 @@ class RetriesIT {
   }
 
   @Test
+  void aFlakyCrashThatCutOffOtherInvocationsIsNoPass() {
+    Ran ran = run("-t", "CrashesOnceCheck", "--retries", "1").exitedWith(1);
+
+    assertThat(ran.verdicts())
+        .containsExactly("CrashesOnceCheck#runs notRun", "CrashesOnceCheck#runs[1] flaky");
+    assertThat(ran.err()).contains("before all invocations of com.example.CrashesOnceCheck#runs");
+  }
+
+  @Test
   void repeatGivesAFailureRate() {
     Ran ran = run("-t", "FlakyCheck#once", "--repeat", "4").exitedWith(1);
 

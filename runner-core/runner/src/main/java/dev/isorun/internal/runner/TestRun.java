@@ -16,6 +16,7 @@ import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunInfo;
+import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.History;
 import dev.isorun.internal.runner.schedule.Policy;
@@ -115,13 +116,37 @@ public final class TestRun implements AutoCloseable {
         if (!asked.equals(target.test().id())
             && journal.find(place.id(asked)).isEmpty()
             && journal.find(place.id(target.test().id())).isEmpty()
-            && !journal.hasIdStartingWith(
-                new Place(place.module(), null, Collections.emptySortedMap()).id(asked + "["))) {
+            && !hasInvocations(place, asked)) {
           missing.add(place.id(asked));
         }
       }
     }
     return missing;
+  }
+
+  /** The tests of which some invocations ran, and the rest could not be resumed. */
+  public List<String> cutOffSeries() {
+    List<String> cutOff = new ArrayList<>();
+    if (journal.summary().notRun() > 0) {
+      for (PlannedFork fork : plan.forks()) {
+        Place place = fork.variant().place();
+        for (Target target : fork.targets()) {
+          String id = target.test().id();
+          if (hasInvocations(place, id)) {
+            journal
+                .find(place.id(id))
+                .filter(test -> test.status() == Status.NOT_RUN)
+                .ifPresent(test -> cutOff.add(test.id()));
+          }
+        }
+      }
+    }
+    return cutOff;
+  }
+
+  private boolean hasInvocations(Place place, String testId) {
+    return journal.hasIdStartingWith(
+        new Place(place.module(), null, Collections.emptySortedMap()).id(testId + "["));
   }
 
   /** The plan in the form of results, in which nothing has run. */
