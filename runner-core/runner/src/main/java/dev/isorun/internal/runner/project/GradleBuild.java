@@ -96,6 +96,7 @@ final class GradleBuild implements BuildTool {
     env.put("ISORUN_PROBE_BUILD", Boolean.toString(request.build()));
     Tool.Result result = Tool.run(command, request.root(), env, LIMIT, request.log()::debug);
     if (result.exitCode() != 0 || BuildFiles.textOf(answer).isEmpty()) {
+      Wrappers.GRADLE.check(launcher, result.output());
       throw new SetupException("Gradle failed in " + top + ":\n" + errors(result.output()));
     }
   }

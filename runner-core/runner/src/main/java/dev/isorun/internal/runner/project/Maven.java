@@ -83,7 +83,11 @@ final class Maven {
     command.add("-Dmaven.ext.class.path=" + extensions);
     command.add("-Disorun.probe.output=" + answer);
     request.log().debug(ShellWords.join(command));
-    return Tool.run(command, top, Map.of(), limit, request.log()::debug);
+    Tool.Result result = Tool.run(command, top, Map.of(), limit, request.log()::debug);
+    if (result.exitCode() != 0) {
+      Wrappers.MAVEN.check(launcher, result.output());
+    }
+    return result;
   }
 
   /** Maven's error lines without its advice on itself, or the end of its output if it has none. */
