@@ -37,7 +37,16 @@ class GradleIT {
         .containsExactlyInAnyOrder(
             "app::AnyName#usesCore passed",
             "core::SettingsTest#jvm passed",
-            "core:slowTest::SettingsTest#slow passed");
+            "core:slowTest::SettingsTest#slow passed",
+            "testng::Made#isOdd[1] passed",
+            "testng::Made#isOdd[2] skipped",
+            "testng::Made#isOdd[3] passed",
+            "testng::Made#isOdd[4] skipped",
+            "testng::Outer#hasGradlesDefaultHeap passed",
+            "testng::Outer$Member#runs passed");
+    assertThat(ran.test("testng::Made#isOdd[1]").get("pid"))
+        .isEqualTo(ran.test("testng::Made#isOdd[3]").get("pid"));
+    assertThat(project.resolve("testng/build/runs").toFile().list()).hasSize(1);
     assertThat(ran.out() + ran.err()).containsOnlyOnce("failFast");
     assertThat(project.resolve("core/build/jacoco/test.exec")).isNotEmptyFile();
     long daemon = Long.parseLong(Isorun.read(project.resolve("pid")));

@@ -2,6 +2,7 @@ package dev.isorun.internal.worker;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Set;
@@ -33,6 +34,9 @@ final class ClassTraits {
     inspectAnnotations(type);
     if (type.isAnnotation()) {
       return;
+    }
+    for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+      inspectAnnotations(constructor);
     }
     for (Method method : type.getDeclaredMethods()) {
       inspectAnnotations(method);
@@ -66,6 +70,7 @@ final class ClassTraits {
         case "org.junit.jupiter.api.TestMethodOrder":
         case "org.junit.jupiter.api.TestClassOrder":
         case "org.junit.FixMethodOrder":
+        case "org.testng.annotations.Factory":
         case "spock.lang.Stepwise":
           together = true;
           break;

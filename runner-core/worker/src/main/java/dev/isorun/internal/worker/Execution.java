@@ -46,13 +46,15 @@ final class Execution {
     }
     Set<String> unwanted = new HashSet<>();
     if (batch.find("class") != null) {
-      request.filters(only(new HashSet<>(batch.all("only")), names, unwanted));
+      request.filters(
+          only(new HashSet<>(batch.all("only")), names, unwanted, listener.nestedTestNg));
     }
     listener.beginBatch(names, unwanted);
     return request;
   }
 
-  private static PostDiscoveryFilter only(Set<String> ids, TestNames names, Set<String> unwanted) {
+  private static PostDiscoveryFilter only(
+      Set<String> ids, TestNames names, Set<String> unwanted, NestedTestNg nested) {
     return test -> {
       if (test.isRoot() || !test.getChildren().isEmpty()) {
         return FilterResult.included(null);
@@ -61,7 +63,8 @@ final class Execution {
       if (!ids.contains(id)) {
         unwanted.add(id);
       }
-      return FilterResult.includedIf(ids.contains(id));
+      return FilterResult.includedIf(
+          ids.contains(id) || nested.keeps(test, other -> ids.contains(names.of(other).id)));
     };
   }
 }

@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -177,12 +178,20 @@ public final class TestNames {
         });
     for (Map.Entry<String, List<String>> group : namesakes.entrySet()) {
       List<String> uniqueIds = group.getValue();
+      uniqueIds.sort(Comparator.comparingInt(TestNames::factoryInstance));
       uses.put(group.getKey(), uniqueIds.size());
       for (int i = 0; uniqueIds.size() > 1 && i < uniqueIds.size(); i++) {
         int index = i + 1;
         byUniqueId.computeIfPresent(uniqueIds.get(i), (key, name) -> name.at(index));
       }
     }
+  }
+
+  /** TestNG finds the instances of a factory in another order in each JVM, but numbers them. */
+  private static int factoryInstance(String uniqueId) {
+    return uniqueId.startsWith("[engine:testng]") && uniqueId.matches(".*@\\d{1,9}]")
+        ? Integer.parseInt(uniqueId.substring(uniqueId.lastIndexOf('@') + 1, uniqueId.length() - 1))
+        : 0;
   }
 
   private static TestName fromSource(
