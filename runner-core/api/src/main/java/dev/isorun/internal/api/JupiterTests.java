@@ -1,10 +1,13 @@
 package dev.isorun.internal.api;
 
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.EngineDiscoveryListener;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.TestDescriptor;
@@ -48,10 +51,20 @@ final class JupiterTests {
                   // Jupiter reports its findings once, in its own discovery.
                   case "getDiscoveryListener" -> EngineDiscoveryListener.NOOP;
                   case "getSelectorsByType" ->
-                      ((List<?>) method.invoke(request, args))
+                      ((List<?>) invoke(method, request, args))
                           .stream().flatMap(selector -> translate(selector, ours)).toList();
-                  default -> method.invoke(request, args);
+                  default -> invoke(method, request, args);
                 });
+  }
+
+  /** Throws what the request threw: JUnit's own errors say which jars do not fit. */
+  private static Object invoke(Method method, Object request, Object @Nullable [] args)
+      throws Throwable {
+    try {
+      return method.invoke(request, args);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
   }
 
   private static Stream<Object> translate(Object selector, UniqueId ours) {
