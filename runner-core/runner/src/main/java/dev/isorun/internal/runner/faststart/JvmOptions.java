@@ -63,8 +63,8 @@ final class JvmOptions {
   }
 
   /**
-   * Start-up code runs too few times to repay compiling it, so the first compiler waits longer. The
-   * optimizing one is left alone, and so is the collector.
+   * Start-up code runs too few times to repay compiling it, so both compilers wait for more calls.
+   * The thresholds for a hot loop are left alone, and so is the collector.
    */
   List<String> tuning() {
     if (!isHotSpot() || first(OWN_JIT).isPresent()) {
@@ -73,7 +73,10 @@ final class JvmOptions {
     return List.of(
         "-XX:Tier3InvocationThreshold=3000",
         "-XX:Tier3MinInvocationThreshold=1000",
-        "-XX:Tier3CompileThreshold=20000");
+        "-XX:Tier3CompileThreshold=20000",
+        "-XX:Tier4InvocationThreshold=50000",
+        "-XX:Tier4MinInvocationThreshold=6000",
+        "-XX:Tier4CompileThreshold=150000");
   }
 
   /** Why these forks can have no archive. */
