@@ -39,13 +39,13 @@ final class OutputOptions {
   /** {@code stdoutIsData} sends what is meant for people to stderr. */
   Terminal terminal(boolean stdoutIsData) {
     boolean tty = Terminal.isTty(stdoutIsData ? 2 : 1);
-
+    String noColor = System.getenv("NO_COLOR");
     Terminal.Verbosity verbosity = verbose ? Terminal.Verbosity.VERBOSE : Terminal.Verbosity.NORMAL;
     return new Terminal(
         stdoutIsData ? System.err : System.out,
         System.err,
         quiet ? Terminal.Verbosity.QUIET : verbosity,
-        color.isUsed(tty, System.getenv("NO_COLOR")),
+        new Terminal.Colors(color.isUsed(tty, noColor), color.isUsed(Terminal.isTty(2), noColor)),
         tty);
   }
 }

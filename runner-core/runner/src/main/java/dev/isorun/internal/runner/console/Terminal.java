@@ -34,24 +34,27 @@ public final class Terminal implements Log {
     }
   }
 
+  /** Which of the two streams get colours. */
+  public record Colors(boolean out, boolean err) {}
+
   /** An id's own escaped backslash, or a control character as it is shown. */
   private static final Pattern ESCAPE = Pattern.compile("\\\\(\\\\|n|u00(?:[0189]\\p{XDigit}|7F))");
 
   private final PrintStream out;
   private final PrintStream err;
   private final Verbosity verbosity;
-  private final boolean color;
+  private final Colors colors;
   private final boolean live;
   private final Set<String> warned = new HashSet<>();
   private String status = "";
 
   /** {@code live} says that {@code out} is a terminal, where a line can be rewritten. */
   public Terminal(
-      PrintStream out, PrintStream err, Verbosity verbosity, boolean color, boolean live) {
+      PrintStream out, PrintStream err, Verbosity verbosity, Colors colors, boolean live) {
     this.out = out;
     this.err = err;
     this.verbosity = verbosity;
-    this.color = color;
+    this.colors = colors;
     this.live = live && verbosity != Verbosity.QUIET;
   }
 
@@ -77,6 +80,10 @@ public final class Terminal implements Log {
   }
 
   public String paint(Style style, String text) {
+    return paint(colors.out(), style, text);
+  }
+
+  private static String paint(boolean color, Style style, String text) {
     return color ? "\033[" + style.code + "m" + text + "\033[0m" : text;
   }
 
@@ -115,13 +122,13 @@ public final class Terminal implements Log {
 
   public void error(String message) {
     status("");
-    print(err, paint(Style.RED, "error:") + " " + message);
+    print(err, paint(colors.err(), Style.RED, "error:") + " " + message);
   }
 
   @Override
   public synchronized void warn(String message) {
     if (warned.add(message)) {
-      print(err, paint(Style.YELLOW, "warning:") + " " + message);
+      print(err, paint(colors.err(), Style.YELLOW, "warning:") + " " + message);
     }
   }
 
@@ -135,7 +142,7 @@ public final class Terminal implements Log {
   @Override
   public void debug(String message) {
     if (verbosity == Verbosity.VERBOSE) {
-      print(err, paint(Style.FAINT, message));
+      print(err, paint(colors.err(), Style.FAINT, message));
     }
   }
 

@@ -12,7 +12,7 @@ class TerminalTest {
   void theLiveLineStaysBelowWhatIsPrinted() {
     ByteArrayOutputStream screen = new ByteArrayOutputStream();
     PrintStream out = new PrintStream(screen, true, UTF_8);
-    Terminal terminal = new Terminal(out, out, Terminal.Verbosity.NORMAL, false, true);
+    Terminal terminal = new Terminal(out, out, Terminal.Verbosity.NORMAL, new Terminal.Colors(true, false), true);
 
     terminal.status("1/2");
     terminal.warn("once");
@@ -21,6 +21,7 @@ class TerminalTest {
 
     assertThat(screen.toString(UTF_8).replaceAll("\033\\[\\?7.", "").replace("\r\033[K", "|"))
         .isEqualTo("|1/2|warning: once\n|1/2|");
+    assertThat(terminal.paint(Terminal.Style.GREEN, "ok")).isEqualTo("\033[32mok\033[0m");
   }
 
   @Test
