@@ -12,7 +12,8 @@ class TerminalTest {
   void theLiveLineStaysBelowWhatIsPrinted() {
     ByteArrayOutputStream screen = new ByteArrayOutputStream();
     PrintStream out = new PrintStream(screen, true, UTF_8);
-    Terminal terminal = new Terminal(out, out, Terminal.Verbosity.NORMAL, new Terminal.Colors(true, false), true);
+    Terminal terminal =
+        new Terminal(out, out, Terminal.Verbosity.NORMAL, new Terminal.Colors(true, false), true);
 
     terminal.status("1/2");
     terminal.warn("once");
