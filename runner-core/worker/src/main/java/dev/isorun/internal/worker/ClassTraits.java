@@ -20,6 +20,9 @@ final class ClassTraits {
   /** Discovering it runs the user's code, which may find other tests the next time. */
   boolean computesTests;
 
+  /** It has a TestNG method that is meant to run before or after other classes too. */
+  boolean setsUpSuite;
+
   /** The classes that were looked at: while they stay the same, so do the tests. */
   final Set<String> sources = new TreeSet<>();
 
@@ -80,6 +83,14 @@ final class ClassTraits {
         case "org.testng.annotations.Test":
           together |= ((String[]) value(annotation, "dependsOnMethods")).length > 0;
           together |= ((String[]) value(annotation, "dependsOnGroups")).length > 0;
+          break;
+        case "org.testng.annotations.BeforeSuite":
+        case "org.testng.annotations.AfterSuite":
+        case "org.testng.annotations.BeforeTest":
+        case "org.testng.annotations.AfterTest":
+        case "org.testng.annotations.BeforeGroups":
+        case "org.testng.annotations.AfterGroups":
+          setsUpSuite = true;
           break;
         case "org.junit.runner.RunWith":
           inspectRunner((Class<?>) value(annotation, "value"));

@@ -98,6 +98,7 @@ final class Discovery {
         new Message(Protocol.SCANNED)
             .with("class", className)
             .with("together", traits.together || sharesStateByDefault(parameters))
+            .with("setsUpSuite", traits.setsUpSuite)
             .with("stable", predictable && !traits.computesTests)
             .with("parallel", parameters.getBoolean(Platform.PARALLEL).orElse(false))
             .withAll("dependsOn", traits.sources));

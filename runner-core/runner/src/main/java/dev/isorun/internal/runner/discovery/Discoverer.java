@@ -42,17 +42,12 @@ public final class Discoverer {
   public List<ScannedClass> discover(List<String> classes, Jvm jvm, Duration timeout) {
     DiscoveryCache cache = new DiscoveryCache(session.state(), jvm, job(List.of()));
     Map<String, ScannedClass> scanned = new HashMap<>();
+    Unhonoured unhonoured = new Unhonoured();
     Consumer<List<Message>> accept =
         events -> {
           ScannedClass found = ScannedClass.of(events, tagExpressions);
           scanned.put(found.name(), found);
-          if (events.get(events.size() - 1).flag("parallel")) {
-            session
-                .log()
-                .warn(
-                    "junit.jupiter.execution.parallel.enabled is not honoured: a fork runs one"
-                        + " test at a time, and --jobs sets how many forks run");
-          }
+          unhonoured.note(found, events.get(events.size() - 1));
         };
     classes.forEach(name -> cache.find(name).ifPresent(accept));
     session
@@ -67,6 +62,7 @@ public final class Discoverer {
           .ifPresent(name -> scanned.put(name, ScannedClass.broken(name, death)));
     }
     cache.save();
+    unhonoured.warn(session.log());
     return classes.stream().map(name -> requireNonNull(scanned.get(name))).toList();
   }
 
@@ -130,7 +126,7 @@ public final class Discoverer {
           return death;
         };
     try {
-      return session.startups().run(jvm, Startups.DISCOVERY, attempt);
+      return session.startups().run(jvm, Startups.DISCOVERY, true, attempt);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

@@ -63,20 +63,26 @@ final class JvmOptions {
   }
 
   /**
-   * Start-up code runs too few times to repay compiling it, so both compilers wait for more calls.
-   * The thresholds for a hot loop are left alone, and so is the collector.
+   * Start-up code runs too few times to repay compiling it, so the first compiler waits longer. The
+   * collector is left alone.
+   *
+   * @param brief makes the optimizing compiler wait too. A hot loop still reaches it within
+   *     milliseconds, but a long test with thousands of warm methods would lose a quarter.
    */
-  List<String> tuning() {
-    if (!isHotSpot() || first(OWN_JIT).isPresent()) {
-      return List.of();
+  List<String> tuning(boolean brief) {
+    List<String> flags = new ArrayList<>();
+    if (isHotSpot() && first(OWN_JIT).isEmpty()) {
+      flags.add("-XX:Tier3InvocationThreshold=1000");
+      flags.add("-XX:Tier3MinInvocationThreshold=300");
+      flags.add("-XX:Tier3CompileThreshold=6000");
+      if (brief) {
+        flags.add("-XX:Tier4InvocationThreshold=150000");
+        flags.add("-XX:Tier4MinInvocationThreshold=18000");
+        flags.add("-XX:Tier4CompileThreshold=450000");
+        flags.add("-XX:Tier4BackEdgeThreshold=1200000");
+      }
     }
-    return List.of(
-        "-XX:Tier3InvocationThreshold=3000",
-        "-XX:Tier3MinInvocationThreshold=1000",
-        "-XX:Tier3CompileThreshold=20000",
-        "-XX:Tier4InvocationThreshold=50000",
-        "-XX:Tier4MinInvocationThreshold=6000",
-        "-XX:Tier4CompileThreshold=150000");
+    return flags;
   }
 
   /** Why these forks can have no archive. */

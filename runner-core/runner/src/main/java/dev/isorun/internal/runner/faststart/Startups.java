@@ -35,6 +35,7 @@ public final class Startups {
   /** What is the same for all forks with one JDK, class path and set of options. */
   private record Setup(
       List<String> tuning,
+      List<String> briefTuning,
       List<String> archiveFlags,
       @Nullable ArchivePath path,
       @Nullable Learner learner) {}
@@ -78,7 +79,7 @@ public final class Startups {
 
   /** For a fork that there is nothing to learn from. */
   public Startup of(Jvm jvm) {
-    return of(jvm, Set.of());
+    return of(jvm, Set.of(), false);
   }
 
   /** One try at running a fork. */
@@ -89,9 +90,12 @@ public final class Startups {
   /**
    * Runs a fork of these test classes, and learns from it. If its JVM does not start, it is tried
    * once more with nothing added.
+   *
+   * @param brief whether it is expected to end within a few seconds
    */
-  public <T> T run(Jvm jvm, Collection<String> subjects, Attempt<T> attempt) throws IOException {
-    Startup startup = of(jvm, subjects);
+  public <T> T run(Jvm jvm, Collection<String> subjects, boolean brief, Attempt<T> attempt)
+      throws IOException {
+    Startup startup = of(jvm, subjects, brief);
     T result;
     try {
       result = attempt.run(startup);
@@ -102,14 +106,14 @@ public final class Startups {
       result = attempt.run(plain(jvm));
       log.debug("fast start: off, because with it " + e.getMessage());
       synchronized (this) {
-        setups.put(key(jvm), new Setup(List.of(), List.of(), null, null));
+        setups.put(key(jvm), new Setup(List.of(), List.of(), List.of(), null, null));
       }
     }
     learner(jvm).ifPresent(learner -> learner.ended(startup, !DISCOVERY.equals(subjects)));
     return result;
   }
 
-  private Startup of(Jvm jvm, Collection<String> subjects) {
+  private Startup of(Jvm jvm, Collection<String> subjects, boolean brief) {
     Startup startup = plain(jvm);
     if (!fast) {
       return startup;
@@ -122,7 +126,7 @@ public final class Startups {
               .learner()
               .startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
     }
-    return startup.withFlags(setup.tuning());
+    return startup.withFlags(brief ? setup.briefTuning() : setup.tuning());
   }
 
   /** Announces forks, so that an archive is made during the run only if they repay it. */
@@ -156,7 +160,7 @@ public final class Startups {
     }
     if (objection.isPresent()) {
       log.debug("fast start: no archive, because " + objection.get());
-      return new Setup(options.tuning(), List.of(), null, null);
+      return new Setup(options.tuning(false), options.tuning(true), List.of(), null, null);
     }
     ArchivePath path = paths.computeIfAbsent(plain(jvm).classPath(), ArchivePath::of);
     Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
@@ -172,6 +176,7 @@ public final class Startups {
                     new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)),
                     recipe,
                     log));
-    return new Setup(options.tuning(), options.withArchive(), path, learner);
+    return new Setup(
+        options.tuning(false), options.tuning(true), options.withArchive(), path, learner);
   }
 }

@@ -43,16 +43,23 @@ public final class ForkRunner {
         fork,
         slot,
         session.site().firstGpus(fork.variant().settings().needs()),
+        false,
         maxFailures,
         listener);
   }
 
-  /** As above, beside other forks: {@code gpus} are those that it holds. */
+  /**
+   * As above, beside other forks.
+   *
+   * @param gpus those that it holds
+   * @param brief as for {@link Startups#run}
+   */
   static Ended run(
       Session session,
       PlannedFork fork,
       int slot,
       List<String> gpus,
+      boolean brief,
       int maxFailures,
       TestFork.Listener listener) {
     Jvm jvm = fork.variant().jvm(slot);
@@ -88,7 +95,7 @@ public final class ForkRunner {
         fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet());
     try {
       return fork.isJvm()
-          ? session.startups().run(jvm, classes, attempt)
+          ? session.startups().run(jvm, classes, brief, attempt)
           : attempt.run(Startup.plain(List.of(), jvm));
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
@@ -107,7 +114,7 @@ public final class ForkRunner {
         };
     Set<String> classes = fork.order().stream().map(Target::scanClass).collect(Collectors.toSet());
     try {
-      return session.startups().run(fork.jvm(), classes, attempt);
+      return session.startups().run(fork.jvm(), classes, false, attempt);
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }

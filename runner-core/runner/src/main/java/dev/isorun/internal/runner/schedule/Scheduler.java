@@ -136,7 +136,13 @@ public final class Scheduler {
     try {
       ended =
           ForkRunner.run(
-              session, job.fork(), slot, entry.grant().gpus(), allowedFailures, listener);
+              session,
+              job.fork(),
+              slot,
+              entry.grant().gpus(),
+              job.attempt() == 0 && history.wasBrief(job.fork()),
+              allowedFailures,
+              listener);
       retire = !ended.report().exit().survivors().isEmpty();
       followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       if (!listener.failed.isEmpty()) {
