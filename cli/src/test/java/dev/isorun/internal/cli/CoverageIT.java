@@ -37,11 +37,10 @@ class CoverageIT {
     Files.writeString(
         project.resolve("isorun.toml"),
         "[[override]]\ntest = [\"HangingTest\"]\ntimeout = \"2s\"\n");
+    // So that the first run has no archive, and the others have one.
     Path cache = temp.resolve("cache");
     Isorun isorun = Isorun.in(project).env("ISORUN_CACHE_DIR", cache.toString());
     isorun.run("run", "-t", "SquaresTest", "--isolation", "none").exitedWith(0);
-    // So that the first run had no archive, and the others have one.
-    Isorun.awaitArchives(cache);
     List<Integer> inOneJvm = coveredLines(project);
     assertThat(inOneJvm).as("the switch and its 15 cases").hasSize(16);
 

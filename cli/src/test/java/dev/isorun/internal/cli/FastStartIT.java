@@ -100,8 +100,7 @@ class FastStartIT {
     return ArchiveFolder.allIn(new Cache(directory.resolve("cache")));
   }
 
-  private Path awaitArchive() {
-    Isorun.awaitArchives(directory.resolve("cache"));
+  private Path madeArchive() {
     assertThat(folders().get(0).failure()).isEmpty();
     return folders().get(0).archive().orElseThrow().file();
   }
@@ -121,7 +120,7 @@ class FastStartIT {
     assertThat(folders()).isEmpty();
 
     assertThat(run(options)).isEqualTo(plain);
-    awaitArchive();
+    madeArchive();
 
     assertThat(run(options)).isEqualTo(plain);
     assertThat(usedAnArchive()).isTrue();
@@ -130,7 +129,7 @@ class FastStartIT {
   @Test
   void anEditedTestKeepsTheArchiveAndADamagedArchiveOrChangedJarDoesNot() throws IOException {
     String expected = run();
-    Path archive = awaitArchive();
+    Path archive = madeArchive();
 
     Path sources = Fixtures.copy("fast-start", directory).resolve("src");
     Path test = sources.resolve("test/java/com/example/ViewTest.java");
@@ -151,12 +150,12 @@ class FastStartIT {
     Files.write(archive, Arrays.copyOf(bytes, bytes.length / 2));
     assertThat(run()).isEqualTo(expected);
     assertThat(usedAnArchive()).isFalse();
-    awaitArchive();
+    madeArchive();
 
     Files.setLastModifiedTime(api, FileTime.fromMillis(0));
     assertThat(run()).isEqualTo(expected);
     assertThat(usedAnArchive()).isFalse();
-    awaitArchive();
+    madeArchive();
     assertThat(folders()).hasSize(2);
   }
 
@@ -187,7 +186,6 @@ class FastStartIT {
     BooleanSupplier runsWithItsArchive =
         () -> {
           assertThat(isorun.startCommand(command).await().exitedWith(0).err()).isEmpty();
-          Isorun.awaitArchives(cache);
           return Isorun.read(directory.resolve("maps.txt")).contains("/isorun.jsa");
         };
 

@@ -93,7 +93,7 @@ final class Isorun {
               .redirectOutput(logs.resolve("out").toFile())
               .redirectError(logs.resolve("err").toFile());
       env.forEach((name, value) -> builder.environment().compute(name, (key, old) -> value));
-      return new Running(builder.start(), directory, logs);
+      return new Running(builder.start(), directory, logs, Path.of(env.get("ISORUN_CACHE_DIR")));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -109,7 +109,7 @@ final class Isorun {
   }
 
   /** Waits for the processes that a run leaves to make its archives. */
-  static void awaitArchives(Path cache) {
+  private static void awaitArchives(Path cache) {
     awaitThat(
         "the archives",
         () ->
@@ -135,7 +135,7 @@ final class Isorun {
   }
 
   /** A command that has started. */
-  record Running(Process process, Path directory, Path logs) {
+  record Running(Process process, Path directory, Path logs, Path cache) {
     String out() {
       return read(logs.resolve("out"));
     }
@@ -148,6 +148,10 @@ final class Isorun {
         }
       } catch (InterruptedException e) {
         throw new AssertionError(e);
+      }
+      if (!cache.equals(CACHE)) {
+        // The test is about to look into its own cache, or to delete it.
+        awaitArchives(cache);
       }
       return new Ran(process.exitValue(), out(), read(logs.resolve("err")), directory);
     }
