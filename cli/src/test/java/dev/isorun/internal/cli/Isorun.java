@@ -34,6 +34,9 @@ final class Isorun {
     this.directory = directory;
     env.put("ISORUN_CACHE_DIR", CACHE.toString());
     env.put("GITHUB_ACTIONS", null);
+    // The fixtures' builds are too short to repay the optimizing compiler.
+    env.put(
+        "MAVEN_OPTS", "-XX:TieredStopAtLevel=1 " + System.getenv().getOrDefault("MAVEN_OPTS", ""));
   }
 
   static Isorun in(Path directory) {
