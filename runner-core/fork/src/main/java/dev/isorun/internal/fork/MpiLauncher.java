@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,11 @@ final class MpiLauncher implements Launcher {
   private final String mpirun;
   private final boolean openMpi;
 
+  /** The one that is used unless the user names another. */
+  static Optional<Path> onPath() {
+    return Tool.find("mpirun").or(() -> Tool.find("mpiexec"));
+  }
+
   MpiLauncher(LaunchChoice choice) {
     this.choice = choice;
     this.hosts =
@@ -28,8 +34,7 @@ final class MpiLauncher implements Launcher {
     this.mpirun =
         choice.mpirun() != null
             ? choice.mpirun()
-            : Tool.find("mpirun")
-                .or(() -> Tool.find("mpiexec"))
+            : onPath()
                 .orElseThrow(
                     () ->
                         new SetupException(

@@ -67,8 +67,7 @@ public final class Site {
   public synchronized void findMpiOnDemand() {
     findsMpi =
         choice.name().equals("local")
-            && (choice.mpirun() != null
-                || Tool.find("mpirun").or(() -> Tool.find("mpiexec")).isPresent());
+            && (choice.mpirun() != null || MpiLauncher.onPath().isPresent());
   }
 
   synchronized Launcher launcherFor(Needs needs) {

@@ -145,8 +145,7 @@ public final class TestRun implements AutoCloseable {
   }
 
   private boolean hasInvocations(Place place, String testId) {
-    return journal.hasIdStartingWith(
-        new Place(place.module(), null, Collections.emptySortedMap()).id(testId + "["));
+    return journal.hasIdStartingWith(place.bare().id(testId + "["));
   }
 
   /** The plan in the form of results, in which nothing has run. */

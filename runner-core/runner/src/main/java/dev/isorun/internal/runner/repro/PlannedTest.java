@@ -57,7 +57,7 @@ public record PlannedTest(PlannedFork fork, Target target) {
 
   /** Whether it can run in one JVM with other tests. */
   public boolean canShare() {
-    return fork.program() == null && variant().settings().needs().ranks() == null;
+    return fork.program() == null && !fork.hasRanks();
   }
 
   /** Whether it does so under a runner that reuses its JVM. */

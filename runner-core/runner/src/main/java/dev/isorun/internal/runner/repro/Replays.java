@@ -9,7 +9,6 @@ import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.select.Place;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +27,7 @@ public final class Replays {
   public record Found(Replay replay, List<String> recordedBefore) {
     /** Those of them that it builds on, because its class shares state on purpose. */
     public List<String> earlierSteps() {
-      String module = replay.fork().variant().place().module();
-      Place bare = new Place(module, null, Collections.emptySortedMap());
+      Place bare = replay.fork().variant().place().bare();
       List<String> classes = replay.fork().together().stream().map(bare::id).toList();
       return recordedBefore.stream()
           .filter(

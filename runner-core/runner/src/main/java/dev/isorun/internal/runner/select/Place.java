@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.worker.TestName;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -24,6 +25,11 @@ public record Place(
   public Place(
       @Nullable String module, @Nullable String config, SortedMap<String, @Nullable String> cell) {
     this(module, config, cell, cell);
+  }
+
+  /** The same module, with no config or cell: its ids end where this one's suffixes begin. */
+  public Place bare() {
+    return new Place(module, null, Collections.emptySortedMap());
   }
 
   /** The whole id of what a worker calls {@code testId}. */
