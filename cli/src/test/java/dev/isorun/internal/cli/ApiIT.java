@@ -162,7 +162,6 @@ class ApiIT {
 
   private static Ran mavenTest(Path project) {
     return Isorun.in(project)
-        .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
         .startCommand(List.of("mvn", "-B", "test", "-DargLine=-XX:TieredStopAtLevel=1"))
         .await();
   }

@@ -75,11 +75,21 @@ final class Isorun {
     return start(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
   }
 
+  /** Runs a copy of the jar, which has nothing of the checkout beside it. */
+  Ran runCopy(String... args) throws IOException {
+    Files.copy(JAR, directory.resolve("isorun.jar"));
+    return startJar("isorun.jar", args).await();
+  }
+
   Running start(String... args) {
+    return startJar(JAR.toString(), args);
+  }
+
+  private Running startJar(String jar, String... args) {
     List<String> command = new ArrayList<>(wrapper);
     command.add(Jdk.current().java().toString());
     command.addAll(runnerArgs);
-    command.addAll(List.of("-jar", JAR.toString()));
+    command.addAll(List.of("-jar", jar));
     command.addAll(List.of(args));
     return startCommand(command);
   }

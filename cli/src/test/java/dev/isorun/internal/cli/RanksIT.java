@@ -46,7 +46,6 @@ class RanksIT {
 
     Ran ran =
         Isorun.in(project)
-            .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
             .startCommand(
                 List.of(
                     "mvn",

@@ -3,7 +3,6 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,22 +44,8 @@ class TransportSuiteIT {
   void everyScenarioPassesFromTheJarAloneAndGpusSkip() throws IOException {
     Natives.library("libfabric.so.1", "libfabric1");
     Natives.program("mpirun.openmpi", "openmpi-bin");
-    Files.copy(Isorun.JAR, directory.resolve("isorun.jar"));
-    String java = Jdk.current().java().toString();
 
-    Ran ran =
-        isorun()
-            .startCommand(
-                List.of(
-                    java,
-                    "-XX:TieredStopAtLevel=1",
-                    "-jar",
-                    "isorun.jar",
-                    "run",
-                    "--suite",
-                    "transport"))
-            .await()
-            .exitedWith(0);
+    Ran ran = isorun().runCopy("run", "--suite", "transport").exitedWith(0);
 
     List<String> named = new ArrayList<>();
     IntStream.rangeClosed(1, 10).forEach(n -> named.add("GroupedReceiveTest#G" + n + "(Rank)"));

@@ -3,7 +3,6 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.Jdk;
 import dev.isorun.internal.suites.tuning.CaseFile;
 import dev.isorun.internal.suites.tuning.TuningCase;
 import java.io.File;
@@ -43,23 +42,12 @@ class TuningSuiteIT {
 
   @Test
   void everyCasePassesInAJvmOfItsOwnFromTheJarAlone() throws IOException {
-    Files.copy(Isorun.JAR, directory.resolve("isorun.jar"));
     Files.writeString(directory.resolve("rccl.conf"), "NCCL_MAX_NCHANNELS=1\nNCCL_PROTO=LL\n");
-    String java = Jdk.current().java().toString();
 
     Ran ran =
         inAHostileShell()
             .env("NCCL_CONF_FILE", "rccl.conf")
-            .startCommand(
-                List.of(
-                    java,
-                    "-XX:TieredStopAtLevel=1",
-                    "-jar",
-                    "isorun.jar",
-                    "run",
-                    "--suite",
-                    "tuning"))
-            .await()
+            .runCopy("run", "--suite", "tuning")
             .exitedWith(0);
 
     List<TuningCase> cases = CaseFile.bundled();
