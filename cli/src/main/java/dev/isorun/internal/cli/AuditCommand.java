@@ -3,8 +3,8 @@ package dev.isorun.internal.cli;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.AuditReport;
 import dev.isorun.internal.runner.order.Auditor;
-import dev.isorun.internal.runner.order.Lab;
 import dev.isorun.internal.runner.order.Suite;
+import dev.isorun.internal.runner.order.TrialRunner;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import java.nio.file.Path;
@@ -50,14 +50,14 @@ final class AuditCommand implements Callable<Integer> {
       if (plan.forks().isEmpty()) {
         return plan.broken().isEmpty() ? bench.noTests() : ExitCode.SETUP_FAILED;
       }
-      Lab lab = new Lab(bench.session, bench.terminal, bench.jobs());
+      TrialRunner trialRunner = new TrialRunner(bench.session, bench.terminal, bench.jobs());
       List<String> reproArgs = ReproArgs.of(bench, planOptions);
       AuditReport report = new AuditReport();
       for (Suite suite : suites) {
-        new Auditor(lab, bench.terminal, reproArgs, suite, report).audit(rounds, seed);
+        new Auditor(trialRunner, bench.terminal, reproArgs, suite, report).audit(rounds, seed);
       }
       report.print(bench.terminal, "--seed " + seed + " --rounds " + rounds);
-      return findingsOptions.finish(bench, lab, report.findings());
+      return findingsOptions.finish(bench, trialRunner, report.findings());
     }
   }
 }

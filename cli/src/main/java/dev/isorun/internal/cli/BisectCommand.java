@@ -1,10 +1,10 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.Bisector;
-import dev.isorun.internal.runner.order.Lab;
 import dev.isorun.internal.runner.order.Suite;
+import dev.isorun.internal.runner.order.TrialRunner;
 import dev.isorun.internal.runner.order.foreign.ForeignRun;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
@@ -68,12 +68,12 @@ final class BisectCommand implements Callable<Integer> {
             test.id() + " never shares a JVM, so no other test can come before it");
       }
     }
-    Lab lab = new Lab(bench.session, bench.terminal, bench.jobs());
-    Bisector bisector = new Bisector(lab, bench.terminal, ReproArgs.of(bench, planOptions));
+    TrialRunner trialRunner = new TrialRunner(bench.session, bench.terminal, bench.jobs());
+    Bisector bisector = new Bisector(trialRunner, bench.terminal, ReproArgs.of(bench, planOptions));
     List<Finding> findings = new ArrayList<>();
     for (PlannedTest test : tests) {
       bisector.bisect(Suite.around(test, suites), test.target(), foreign).ifPresent(findings::add);
     }
-    return findingsOptions.finish(bench, lab, findings);
+    return findingsOptions.finish(bench, trialRunner, findings);
   }
 }

@@ -1,8 +1,8 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.runner.order.Lab;
+import dev.isorun.internal.runner.order.TrialRunner;
 import dev.isorun.internal.runner.report.HtmlReport;
-import dev.isorun.internal.runner.repro.Recording;
+import dev.isorun.internal.runner.repro.RecordedRun;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.FindingsFile;
 import dev.isorun.internal.runner.results.Journal;
@@ -40,13 +40,13 @@ final class FindingsOptions {
   }
 
   /** Writes them, and returns the exit code. */
-  int finish(Workbench bench, Lab lab, List<Finding> findings) {
+  int finish(Workbench bench, TrialRunner trialRunner, List<Finding> findings) {
     bench.terminal.status("");
     bench.terminal.info(
         String.format(
             Locale.ROOT,
             "%d forks in %.1fs",
-            lab.forks(),
+            trialRunner.forks(),
             (System.nanoTime() - bench.startedAt) / 1e9));
     ReportOptions reports = reports();
     if (reports.usesStdout()) {
@@ -55,7 +55,7 @@ final class FindingsOptions {
       FindingsFile.write(findings, reports.json);
     }
     if (reports.html != null) {
-      try (Journal none = Recording.withoutTests(List.of())) {
+      try (Journal none = RecordedRun.withoutTests(List.of())) {
         HtmlReport.write(none, findings, reports.html);
       }
     }

@@ -2,10 +2,10 @@ package dev.isorun.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.isorun.internal.fork.Durations;
-import dev.isorun.internal.fork.NativeText;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.faststart.OwnArchive;
 import dev.isorun.internal.runner.plan.Shard;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 
 /** The ranges of numeric options. */
 final class Numbers {

@@ -1,6 +1,6 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.Site;
+import dev.isorun.internal.fork.launch.ResourcePool;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -16,7 +16,7 @@ final class PlanOptions {
   @Mixin SelectionOptions selection = new SelectionOptions();
   @Mixin SettingsOptions settings = new SettingsOptions();
   @Mixin ProjectOptions project = new ProjectOptions();
-  @Mixin SiteOptions site = new SiteOptions();
+  @Mixin ResourceOptions pool = new ResourceOptions();
 
   @Option(
       names = {"-j", "--jobs"},
@@ -28,8 +28,8 @@ final class PlanOptions {
   @Mixin StateOptions state = new StateOptions();
   @Mixin OutputOptions output = new OutputOptions();
 
-  Site site() {
-    Site chosen = site.site();
+  ResourcePool pool() {
+    ResourcePool chosen = pool.pool();
     if (project.isNativeSuite()) {
       chosen.findMpiOnDemand();
     }

@@ -1,8 +1,8 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.NativeText;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.doctor.NativeProbe;
 import dev.isorun.internal.tuning.explain.PluginChoices;
 import dev.isorun.tuning.Algorithm;

@@ -3,7 +3,7 @@ package dev.isorun.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.EnvAssignments;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.repro.RecordedSetup;
@@ -38,7 +38,7 @@ final class RecordedArgs {
   static List<String> of(CommandSpec command, Path root) {
     List<String> args = new ArrayList<>(List.of(root.toString()));
     CommandSpec planOptions = requireNonNull(command.mixins().get("planOptions"));
-    for (String mixin : List.of("project", "settings", "site")) {
+    for (String mixin : List.of("project", "settings", "pool")) {
       for (OptionSpec option : requireNonNull(planOptions.mixins().get(mixin)).options()) {
         option.originalStringValues().forEach(value -> args.add(record(option, value)));
       }

@@ -1,7 +1,7 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.report.HtmlReport;
 import dev.isorun.internal.runner.report.JunitXml;
 import dev.isorun.internal.runner.report.MarkdownReport;

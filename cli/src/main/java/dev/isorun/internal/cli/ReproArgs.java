@@ -1,7 +1,7 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.runner.repro.Recording;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.repro.RecordedRun;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.session.StateDirectory;
@@ -34,7 +34,7 @@ final class ReproArgs {
     } else {
       Path file =
           state.path().resolve("setups").resolve(new Digest().addAll(recorded).hex() + ".json");
-      Recording.writeSetup(recorded, file);
+      RecordedRun.writeSetup(recorded, file);
       args.addAll(List.of("--results", shown(file)));
     }
     if (options.state.directory != null) {

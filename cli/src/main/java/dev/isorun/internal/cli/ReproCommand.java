@@ -2,10 +2,10 @@ package dev.isorun.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.repro.RecordedRun;
 import dev.isorun.internal.runner.repro.RecordedSetup;
-import dev.isorun.internal.runner.repro.Recording;
 import dev.isorun.internal.runner.repro.Replay;
 import dev.isorun.internal.runner.repro.Replays;
 import dev.isorun.internal.runner.repro.ShellLine;
@@ -81,7 +81,7 @@ final class ReproCommand implements Callable<Integer> {
     if (debugPort != null) {
       Numbers.within("--debug-port", debugPort, 0, 65535);
     }
-    Recording recording = recording();
+    RecordedRun recording = recording();
     Path root = RecordedArgs.root(recording.projectArgs(), path);
     List<String> recorded =
         new ArrayList<>(RecordedArgs.replay(recording.projectArgs(), root, terminal));
@@ -96,10 +96,10 @@ final class ReproCommand implements Callable<Integer> {
     }
   }
 
-  private Recording recording() {
+  private RecordedRun recording() {
     StateDirectory state = planOptions.state.of(Workbench.root(path));
     Path file = results != null ? results : state.findLastResults().orElse(null);
-    return file == null ? Recording.NONE : Recording.read(file);
+    return file == null ? RecordedRun.NONE : RecordedRun.read(file);
   }
 
   /** Each test's variables are recorded too, so files that stayed on another machine can go. */

@@ -2,7 +2,7 @@ package dev.isorun.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.Plan;
@@ -11,7 +11,7 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.select.TestFilter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -76,11 +76,11 @@ final class RerunCommand implements Callable<Integer> {
     Plan plan = bench.plan();
     Set<ClassAt> together = new HashSet<>();
     for (PlannedFork fork : plan.forks()) {
-      Place place = fork.variant().place();
+      IdScope scope = fork.variant().scope();
       fork.together()
           .forEach(
               name ->
-                  together.add(new ClassAt(name, place.module(), place.config(), place.cell())));
+                  together.add(new ClassAt(name, scope.module(), scope.config(), scope.cell())));
     }
     if (together.isEmpty()) {
       return plan;

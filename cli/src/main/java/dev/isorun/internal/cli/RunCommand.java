@@ -10,7 +10,7 @@ import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Summary;
-import dev.isorun.internal.runner.schedule.Policy;
+import dev.isorun.internal.runner.schedule.RunLimits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,7 @@ final class RunCommand implements Callable<Integer> {
     options.check();
     Plan whole = planner.get();
     Plan plan = options.share(whole);
-    Policy policy = options.policy(bench.jobs(), plan);
+    RunLimits limits = options.limits(bench.jobs(), plan);
     List<Reporter> reporters = new ArrayList<>();
     if (whole.tests() > 0) {
       reporters.add(new ConsoleReporter(bench.terminal));
@@ -55,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
       if (events != null) {
         reporters.add(events);
       }
-      Results results = run.execute(policy, reporters);
+      Results results = run.execute(limits, reporters);
       try {
         if (whole.tests() > 0) {
           run.keepAsLast();

@@ -1,12 +1,12 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.Shard;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.Summary;
-import dev.isorun.internal.runner.schedule.Policy;
+import dev.isorun.internal.runner.schedule.RunLimits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -80,12 +80,12 @@ final class RunOptions {
     reports.check(events == null ? List.of() : List.of(events));
   }
 
-  Policy policy(int jobs, Plan plan) {
+  RunLimits limits(int jobs, Plan plan) {
     if (repeat > 1 && plan.forks().stream().anyMatch(fork -> fork.variant().retries() > 0)) {
       throw new UsageException("retries would hide the failure rate of --repeat: add --retries 0");
     }
     Plan.checkSize((long) plan.tests() * repeat);
-    return new Policy(jobs, failFast ? 1 : maxFailures, maxTime, repeat);
+    return new RunLimits(jobs, failFast ? 1 : maxFailures, maxTime, repeat);
   }
 
   /** The forks that this machine is to start. */

@@ -1,6 +1,6 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Selection;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.config.EnvAssignments;
 import dev.isorun.internal.runner.config.EnvFile;
 import dev.isorun.internal.runner.config.Isolation;

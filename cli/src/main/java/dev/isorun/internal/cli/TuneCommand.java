@@ -1,7 +1,7 @@
 package dev.isorun.internal.cli;
 
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.EnvAssignments;
 import dev.isorun.internal.runner.config.EnvFile;
 import dev.isorun.internal.runner.support.AtomicFile;

@@ -3,9 +3,9 @@ package dev.isorun.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.NativeText;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.TestRun;
 import dev.isorun.internal.runner.config.ConfigFile;
 import dev.isorun.internal.runner.config.Isolation;
@@ -18,7 +18,7 @@ import dev.isorun.internal.runner.plan.Shard;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.results.RunInfo;
-import dev.isorun.internal.runner.schedule.Jobs;
+import dev.isorun.internal.runner.schedule.DefaultParallelism;
 import dev.isorun.internal.runner.select.TestFilter;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
@@ -69,7 +69,7 @@ final class Workbench implements AutoCloseable {
     StateDirectory state = options.state.of(root);
     this.cache = Cache.locate(state.path());
     this.session =
-        new Session(root, state, cache, !options.project.noFastStart, options.site(), terminal);
+        new Session(root, state, cache, !options.project.noFastStart, options.pool(), terminal);
     Interrupts.onInterrupt(session.host()::cancel);
   }
 
@@ -100,7 +100,9 @@ final class Workbench implements AutoCloseable {
   }
 
   int jobs() {
-    return options.jobs != null ? options.jobs : Jobs.byDefault(project(), request.settings());
+    return options.jobs != null
+        ? options.jobs
+        : DefaultParallelism.byDefault(project(), request.settings());
   }
 
   Plan plan() {

@@ -70,6 +70,11 @@ class ArchitectureTest {
   }
 
   @Test
+  void forksPackagesHaveNoCycles() {
+    slices().matching(INTERNAL + "fork.(*)..").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
   void whatRunsBesideAUsersCodeBringsNoLibrary() {
     noClasses()
         .that()

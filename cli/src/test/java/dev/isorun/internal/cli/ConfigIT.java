@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.NativeText;
+import dev.isorun.internal.fork.base.NativeText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.isorun.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.jvm.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.faststart.ArchiveFolder;
 import dev.isorun.internal.runner.support.Cache;
 import java.io.File;

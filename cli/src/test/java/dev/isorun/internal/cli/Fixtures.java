@@ -3,7 +3,7 @@ package dev.isorun.internal.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.FileTrees;
+import dev.isorun.internal.fork.base.FileTrees;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.isorun.internal.fork.NativeText;
+import dev.isorun.internal.fork.base.NativeText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,10 +17,10 @@ class GradleIT {
 
   @BeforeAll
   static void needsGradle() {
-    boolean found = Tool.find("gradle").isPresent();
+    boolean found = ExternalCommand.find("gradle").isPresent();
     String install =
         "gradle is not on the PATH: micromamba create -p DIR -c conda-forge gradle, then add DIR/bin";
-    boolean installable = Tool.find("micromamba").isPresent();
+    boolean installable = ExternalCommand.find("micromamba").isPresent();
     assertThat(found || !installable || System.getenv("CI") == null).as(install).isTrue();
     assumeTrue(found, install);
   }

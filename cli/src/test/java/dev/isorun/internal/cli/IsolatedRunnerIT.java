@@ -15,7 +15,7 @@ import dev.isorun.api.ConfigResult;
 import dev.isorun.api.IsolatedTestRunner;
 import dev.isorun.api.RunResults;
 import dev.isorun.api.TestConfig;
-import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.jvm.Jdk;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jsig;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jsig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.isorun.internal.fork.Output;
+import dev.isorun.internal.fork.model.LogSlice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,7 +152,7 @@ class MisbehavingIT {
     JsonNode results = ran.exitedWith(0).results();
     assertThat(results.at("/summary/passed").asInt()).isEqualTo(100_001);
     JsonNode flood = results.at("/tests/0");
-    long omitted = (1L << 30) + "headtail".length() - 2 * Output.KEPT_BYTES;
+    long omitted = (1L << 30) + "headtail".length() - 2 * LogSlice.KEPT_BYTES;
     assertThat(flood.get("stdout").asText())
         .startsWith("headx")
         .endsWith("xtail")

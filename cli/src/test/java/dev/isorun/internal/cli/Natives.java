@@ -3,7 +3,7 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ final class Natives {
   }
 
   static Path program(String name, String debianPackage) {
-    Optional<Path> found = Tool.find(name);
+    Optional<Path> found = ExternalCommand.find(name);
     need(found.isPresent(), debianPackage);
     return found.orElseThrow();
   }

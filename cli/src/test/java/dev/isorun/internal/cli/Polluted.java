@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.jvm.Jdk;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

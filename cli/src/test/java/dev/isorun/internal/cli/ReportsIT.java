@@ -7,7 +7,7 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.support.Json;
 import java.io.File;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.jdi.Bootstrap;
 import com.sun.jdi.connect.AttachingConnector;
 import com.sun.jdi.connect.Connector;
-import dev.isorun.internal.fork.FileTrees;
+import dev.isorun.internal.fork.base.FileTrees;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.isorun.api;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.api.EndedTest;
-import dev.isorun.internal.fork.Durations;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.model.Verdict;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

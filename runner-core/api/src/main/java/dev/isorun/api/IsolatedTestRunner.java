@@ -4,9 +4,9 @@ import dev.isorun.internal.api.ConfigParts;
 import dev.isorun.internal.api.EndedTest;
 import dev.isorun.internal.api.Forker;
 import dev.isorun.internal.api.SerializedBody;
-import dev.isorun.internal.fork.CannotStartException;
-import dev.isorun.internal.fork.OwnSettings;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.CannotStartException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.DeclaredSettings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class IsolatedTestRunner {
     }
     ConfigParts parts = ConfigParts.of(config);
     try {
-      OwnSettings.parse(parts.declarations());
+      DeclaredSettings.parse(parts.declarations());
     } catch (UsageException e) {
       throw new IllegalArgumentException(
           "the config '" + config.name() + "' is wrong: " + e.getMessage(), e);

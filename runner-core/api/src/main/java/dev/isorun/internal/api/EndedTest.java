@@ -2,8 +2,8 @@ package dev.isorun.internal.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.TestOutcome;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.worker.SavedThrowables;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -2,21 +2,21 @@ package dev.isorun.internal.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.ForkFiles;
-import dev.isorun.internal.fork.ForkHost;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.LaunchChoice;
-import dev.isorun.internal.fork.OwnSettings;
-import dev.isorun.internal.fork.Placement;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.Site;
-import dev.isorun.internal.fork.Startup;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestFork;
-import dev.isorun.internal.fork.TestOutcome;
-import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.launch.LaunchChoice;
+import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.fork.model.DeclaredSettings;
+import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.ranks.Placement;
+import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.worker.SavedThrowables;
 import java.io.File;
 import java.io.IOException;
@@ -40,7 +40,7 @@ public final class Forker implements AutoCloseable {
   private final OwnJvm ownJvm;
   private final Path directory;
   private final ForkHost host;
-  private @Nullable Site site;
+  private @Nullable ResourcePool pool;
   private int forks;
 
   public Forker(Map<String, String> junitParameters) {
@@ -64,7 +64,7 @@ public final class Forker implements AutoCloseable {
       Path file = Files.write(directory.resolve("body"), body);
       run(
           Target.call(SerializedBody.class.getName(), config.name()),
-          OwnSettings.parse(config.declarations()),
+          DeclaredSettings.parse(config.declarations()),
           Map.of(),
           Map.of(SerializedBody.FILE, file.toString()),
           results);
@@ -76,7 +76,7 @@ public final class Forker implements AutoCloseable {
   /** Runs all of a test, in as many forks as its crashes take. */
   void run(
       Target test,
-      OwnSettings own,
+      DeclaredSettings own,
       Map<String, @Nullable String> cell,
       Map<String, String> properties,
       Consumer<EndedTest> results) {
@@ -85,7 +85,7 @@ public final class Forker implements AutoCloseable {
     Jvm jvm = ownJvm.with(own, cell, allProperties);
     boolean oneByOne = own.needs().ranks() != null && test.isDivisible();
     Deque<Target> waiting =
-        new ArrayDeque<>(List.of(oneByOne ? test.within(Window.ONE_BY_ONE) : test));
+        new ArrayDeque<>(List.of(oneByOne ? test.within(InvocationRange.ONE_BY_ONE) : test));
     while (!waiting.isEmpty()) {
       List<Target> targets = List.of(waiting.remove());
       TestFork fork =
@@ -98,7 +98,7 @@ public final class Forker implements AutoCloseable {
       try {
         ForkFiles files = host.files("fork-" + ++forks);
         TestFork.Report report =
-            new Placement(site(), own.needs(), site().firstGpus(own.needs()), targets)
+            new Placement(pool(), own.needs(), pool().firstGpus(own.needs()), targets)
                 .run(
                     host,
                     files,
@@ -127,8 +127,8 @@ public final class Forker implements AutoCloseable {
   }
 
   /** From system properties that are named like the options of {@code isorun run}. */
-  private Site site() {
-    if (site == null) {
+  private ResourcePool pool() {
+    if (pool == null) {
       String hosts = System.getProperty("isorun.hosts");
       String hostfile = System.getProperty("isorun.hostfile");
       LaunchChoice choice =
@@ -138,14 +138,14 @@ public final class Forker implements AutoCloseable {
               hosts == null ? List.of() : List.of(hosts.split(",")),
               hostfile == null ? null : Path.of(hostfile),
               System.getProperty("isorun.mpirun"));
-      site =
-          new Site(
+      pool =
+          new ResourcePool(
               choice,
               Integer.getInteger("isorun.ranks"),
               System.getProperty("isorun.gpus"),
               List.of());
     }
-    return site;
+    return pool;
   }
 
   @Override

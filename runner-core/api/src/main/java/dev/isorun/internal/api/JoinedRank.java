@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.api.Rank;
-import dev.isorun.internal.fork.RankChannel;
+import dev.isorun.internal.fork.ranks.RankChannel;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

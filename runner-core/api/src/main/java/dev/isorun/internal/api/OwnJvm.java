@@ -2,12 +2,12 @@ package dev.isorun.internal.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.OwnSettings;
-import dev.isorun.internal.fork.RankChannel;
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.DeclaredSettings;
+import dev.isorun.internal.fork.ranks.RankChannel;
 import dev.isorun.internal.worker.WorkerMain;
 import java.io.File;
 import java.lang.management.ManagementFactory;
@@ -57,7 +57,9 @@ final class OwnJvm {
   }
 
   Jvm with(
-      OwnSettings own, Map<String, @Nullable String> cell, Map<String, String> moreProperties) {
+      DeclaredSettings own,
+      Map<String, @Nullable String> cell,
+      Map<String, String> moreProperties) {
     String slot = requireNonNullElse(System.getenv("ISORUN_SLOT"), "1");
     Map<String, @Nullable String> variables = new TreeMap<>(own.env());
     variables.putAll(cell);

@@ -3,12 +3,12 @@ package dev.isorun.internal.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.OwnSettings;
-import dev.isorun.internal.fork.SecretNames;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.SecretNames;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.DeclaredSettings;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.TestNames;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ final class Relay {
   }
 
   private TestExecutionResult fork(ForkedNode node) {
-    OwnSettings own = OwnSettings.parse(node.declarations);
+    DeclaredSettings own = DeclaredSettings.parse(node.declarations);
     MethodSource method = (MethodSource) node.getSource().orElseThrow();
     UniqueId inFork = requireNonNull(node.inFork);
     TestInfo test =
@@ -88,7 +88,7 @@ final class Relay {
   }
 
   /** As in an id: a secret value is shown as its number. */
-  private static String label(OwnSettings own, Map<String, @Nullable String> cell) {
+  private static String label(DeclaredSettings own, Map<String, @Nullable String> cell) {
     StringJoiner axes = new StringJoiner(",", "{", "}").setEmptyValue("");
     cell.forEach(
         (name, value) -> {

@@ -2,10 +2,10 @@ package dev.isorun.internal.runner;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -18,11 +18,11 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunInfo;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.schedule.History;
-import dev.isorun.internal.runner.schedule.Policy;
+import dev.isorun.internal.runner.schedule.ForkDurations;
 import dev.isorun.internal.runner.schedule.ResultMaker;
+import dev.isorun.internal.runner.schedule.RunLimits;
 import dev.isorun.internal.runner.schedule.Scheduler;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
@@ -57,9 +57,9 @@ public final class TestRun implements AutoCloseable {
   }
 
   /** Runs it, and returns results even if it could not go on; {@link #checkRan} says why. */
-  public Results execute(Policy policy, List<Reporter> reporters) {
-    History history = new History(session.state());
-    Scheduler scheduler = new Scheduler(session, policy, maker, journal, reporters, startedAt);
+  public Results execute(RunLimits limits, List<Reporter> reporters) {
+    ForkDurations durations = new ForkDurations(session.state());
+    Scheduler scheduler = new Scheduler(session, limits, maker, journal, reporters, startedAt);
     try {
       session.reserveSpace();
       forEachPlanned(journal::planned);
@@ -68,12 +68,12 @@ public final class TestRun implements AutoCloseable {
           .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
           .forEach(
               (variant, forks) ->
-                  session.startups().expect(variant.jvm(1), forks.intValue() * policy.repeat()));
+                  session.startups().expect(variant.jvm(1), forks.intValue() * limits.repeat()));
       RunEvent event =
-          new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * policy.repeat());
+          new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * limits.repeat());
       reporters.forEach(reporter -> reporter.on(event));
       deleteOldCoverage();
-      scheduler.run(plan, history);
+      scheduler.run(plan, durations);
     } catch (IOException e) {
       failure = IoErrors.cannot("write in " + session.directory(), e);
     } catch (SetupException | UsageException e) {
@@ -83,7 +83,7 @@ public final class TestRun implements AutoCloseable {
     if (scheduler.ranOutOfTime()) {
       session.log().warn("--max-time ended the run");
     }
-    history.save();
+    durations.save();
     finish(failure == null && !session.host().isCancelled());
     return journal;
   }
@@ -110,14 +110,14 @@ public final class TestRun implements AutoCloseable {
   public List<String> missingInvocations() {
     List<String> missing = new ArrayList<>();
     for (PlannedFork fork : plan.forks()) {
-      Place place = fork.variant().place();
+      IdScope scope = fork.variant().scope();
       for (Target target : fork.targets()) {
         String asked = target.asked().id();
         if (!asked.equals(target.test().id())
-            && journal.find(place.id(asked)).isEmpty()
-            && journal.find(place.id(target.test().id())).isEmpty()
-            && !hasInvocations(place, asked)) {
-          missing.add(place.id(asked));
+            && journal.find(scope.id(asked)).isEmpty()
+            && journal.find(scope.id(target.test().id())).isEmpty()
+            && !hasInvocations(scope, asked)) {
+          missing.add(scope.id(asked));
         }
       }
     }
@@ -129,12 +129,12 @@ public final class TestRun implements AutoCloseable {
     List<String> cutOff = new ArrayList<>();
     if (journal.summary().notRun() > 0) {
       for (PlannedFork fork : plan.forks()) {
-        Place place = fork.variant().place();
+        IdScope scope = fork.variant().scope();
         for (Target target : fork.targets()) {
           String id = target.test().id();
-          if (hasInvocations(place, id)) {
+          if (hasInvocations(scope, id)) {
             journal
-                .find(place.id(id))
+                .find(scope.id(id))
                 .filter(test -> test.status() == Status.NOT_RUN)
                 .ifPresent(test -> cutOff.add(test.id()));
           }
@@ -144,8 +144,8 @@ public final class TestRun implements AutoCloseable {
     return cutOff;
   }
 
-  private boolean hasInvocations(Place place, String testId) {
-    return journal.hasIdStartingWith(place.bare().id(testId + "["));
+  private boolean hasInvocations(IdScope scope, String testId) {
+    return journal.hasIdStartingWith(scope.bare().id(testId + "["));
   }
 
   /** The plan in the form of results, in which nothing has run. */

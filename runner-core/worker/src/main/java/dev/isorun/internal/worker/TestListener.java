@@ -18,7 +18,7 @@ final class TestListener implements TestExecutionListener {
   private final long maxFailures;
   private final EventLog events;
   private final Watchdog watchdog;
-  private final Ending ending;
+  private final WorkerExit ending;
   private final Set<String> started = new HashSet<>();
   private final Set<String> ignoring = new HashSet<>();
   private TestNames names = new TestNames();
@@ -27,7 +27,8 @@ final class TestListener implements TestExecutionListener {
   private boolean outOfMemory;
   private long failures;
 
-  TestListener(File directory, Message setup, EventLog events, Watchdog watchdog, Ending ending) {
+  TestListener(
+      File directory, Message setup, EventLog events, Watchdog watchdog, WorkerExit ending) {
     this.stopRequest = new File(directory, Protocol.STOP_FILE);
     this.maxFailures = setup.number("maxFailures");
     this.events = events;

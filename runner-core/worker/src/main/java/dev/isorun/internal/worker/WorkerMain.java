@@ -49,13 +49,13 @@ public final class WorkerMain {
       runMain(job, events);
       return;
     }
-    Ending ending = new Ending(events);
+    WorkerExit ending = new WorkerExit(events);
     reserve = new byte[600 * 1024];
     try {
       if (job.type().equals(Protocol.DISCOVER)) {
         new Discovery(setup, job, events).run();
       } else if (job.type().equals(Protocol.CALL)) {
-        Call.run(job, events, ending);
+        MainAsTest.run(job, events, ending);
       } else if (job.type().equals(Protocol.ORDERED)) {
         ExactOrder.run(
             request, new TestListener(directory, setup, events, watchdog, ending), events);

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import java.util.Locale;
 
 /** What gets a JVM of its own. */

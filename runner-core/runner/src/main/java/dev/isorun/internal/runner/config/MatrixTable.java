@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.SecretNames;
+import dev.isorun.internal.fork.base.SecretNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.Needs;
-import dev.isorun.internal.fork.RankNeeds;
+import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.model.RankNeeds;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

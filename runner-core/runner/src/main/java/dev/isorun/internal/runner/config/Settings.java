@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Needs;
-import dev.isorun.internal.fork.OwnSettings;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.model.DeclaredSettings;
+import dev.isorun.internal.fork.model.Needs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +54,7 @@ public record Settings(
   }
 
   /** What a test says of itself, but for its matrix. */
-  public static Settings of(OwnSettings own) {
+  public static Settings of(DeclaredSettings own) {
     return new Settings(
         own.env(),
         own.clearEnv() ? Boolean.TRUE : null,

@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.Durations;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Jdk;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;

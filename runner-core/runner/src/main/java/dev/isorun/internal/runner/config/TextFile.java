@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.console;
 
-import dev.isorun.internal.fork.Durations;
+import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.runner.report.MatrixReport;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.console;
 
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -27,7 +27,7 @@ public final class PlanText {
       afterShared = ids.size() > 1;
     }
     for (Plan.Broken broken : plan.broken()) {
-      String id = broken.variant().place().id(broken.test().id());
+      String id = broken.variant().scope().id(broken.test().id());
       terminal.error(Terminal.printable(id + ": " + broken.verdict().message()));
     }
     terminal.info(

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.console;
 
-import dev.isorun.internal.fork.Durations;
+import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.TestResult;
 import java.time.Duration;

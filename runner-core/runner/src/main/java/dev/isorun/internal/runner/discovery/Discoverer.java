@@ -2,16 +2,16 @@ package dev.isorun.internal.runner.discovery;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.Exit;
-import dev.isorun.internal.fork.Fork;
-import dev.isorun.internal.fork.ForkFiles;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.Postmortem;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.TestFork;
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.fork.Verdict;
-import dev.isorun.internal.runner.faststart.Startups;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.process.Exit;
+import dev.isorun.internal.fork.process.Fork;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.run.Postmortem;
+import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -42,7 +42,7 @@ public final class Discoverer {
   public List<ScannedClass> discover(List<String> classes, Jvm jvm, Duration timeout) {
     DiscoveryCache cache = new DiscoveryCache(session.state(), jvm, job(List.of()));
     Map<String, ScannedClass> scanned = new HashMap<>();
-    Unhonoured unhonoured = new Unhonoured();
+    IgnoredFeatures unhonoured = new IgnoredFeatures();
     Consumer<List<Message>> accept =
         events -> {
           ScannedClass found = ScannedClass.of(events, tagExpressions);
@@ -109,7 +109,7 @@ public final class Discoverer {
           }
         };
     Duration limit = TestFork.startUpLimit(timeout);
-    Startups.Attempt<Verdict> attempt =
+    FastStart.Attempt<Verdict> attempt =
         startup -> {
           ForkFiles files = session.files("discovery");
           Exit exit =
@@ -126,7 +126,7 @@ public final class Discoverer {
           return death;
         };
     try {
-      return session.startups().run(jvm, Startups.DISCOVERY, true, attempt);
+      return session.startups().run(jvm, FastStart.DISCOVERY, true, attempt);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

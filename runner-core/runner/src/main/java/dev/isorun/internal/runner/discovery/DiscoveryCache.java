@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.discovery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;

@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.discovery;
 
-import dev.isorun.internal.fork.Locks;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.model.Locks;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.TestName;

@@ -2,11 +2,11 @@ package dev.isorun.internal.runner.doctor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jsig;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.runner.faststart.Startups;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jsig;
+import dev.isorun.internal.runner.faststart.FastStart;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ final class JdkChecks {
       return Check.of(Check.State.PROBLEM, name, jdk.home() + "\nForks need Java 8 or later.");
     }
     List<String> notes = new ArrayList<>();
-    Startups.objection(jdk)
+    FastStart.objection(jdk)
         .ifPresent(why -> notes.add("No fast-start archive, because " + why + "."));
     if (!Jsig.isUsableIn(jdk)) {
       notes.add("No libjsig that can be preloaded, so --jsig needs another JDK.");

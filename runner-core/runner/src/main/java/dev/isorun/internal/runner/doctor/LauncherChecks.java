@@ -1,9 +1,9 @@
 package dev.isorun.internal.runner.doctor;
 
-import dev.isorun.internal.fork.LaunchChoice;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Site;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.launch.LaunchChoice;
+import dev.isorun.internal.fork.launch.ResourcePool;
 import java.io.File;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,7 +23,7 @@ final class LauncherChecks {
     Check check = ProgramCheck.MPI.run();
     Stream<String> others =
         Stream.of("mpirun.openmpi", "mpirun.mpich")
-            .filter(name -> Tool.find(name).isPresent())
+            .filter(name -> ExternalCommand.find(name).isPresent())
             .map(name -> "to choose one: --mpirun " + name);
     return new Check(
         check.state(),
@@ -58,7 +58,7 @@ final class LauncherChecks {
 
   private static Check gpus() {
     try {
-      List<String> gpus = Site.local().gpus();
+      List<String> gpus = ResourcePool.local().gpus();
       return gpus.isEmpty()
           ? Check.of(
               Check.State.MISSING,

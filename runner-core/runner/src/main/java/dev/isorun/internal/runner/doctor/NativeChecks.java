@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.doctor;
 
-import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.base.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

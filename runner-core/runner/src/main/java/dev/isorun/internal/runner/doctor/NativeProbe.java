@@ -2,13 +2,13 @@ package dev.isorun.internal.runner.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.JavaCommand;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jsig;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jsig;
+import dev.isorun.internal.fork.process.JavaCommand;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
@@ -76,7 +76,7 @@ public final class NativeProbe {
 
     String death;
     try {
-      death = describe(Tool.run(command, here, variables, LIMIT));
+      death = describe(ExternalCommand.run(command, here, variables, LIMIT));
     } catch (SetupException e) {
       death = String.valueOf(e.getMessage());
     }
@@ -95,7 +95,7 @@ public final class NativeProbe {
         .toList();
   }
 
-  private static String describe(Tool.Result result) {
+  private static String describe(ExternalCommand.Result result) {
     Stream<String> said =
         result
             .output()

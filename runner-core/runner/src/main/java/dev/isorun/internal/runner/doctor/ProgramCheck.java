@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.doctor;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +52,7 @@ record ProgramCheck(String name, List<String> programs, @Nullable Pattern versio
 
   Check run() {
     Optional<Path> found =
-        programs.stream().flatMap(program -> Tool.find(program).stream()).findFirst();
+        programs.stream().flatMap(program -> ExternalCommand.find(program).stream()).findFirst();
     if (found.isEmpty()) {
       return Check.of(Check.State.MISSING, name, programs.get(0) + " is not on the PATH\n" + fix);
     }
@@ -60,10 +60,12 @@ record ProgramCheck(String name, List<String> programs, @Nullable Pattern versio
       return Check.found(name, found.get().toString());
     }
     List<String> command = List.of(found.get().toString(), "--version");
-    Tool.Result result;
+    ExternalCommand.Result result;
     try {
       // Not here, where Gradle would leave a .gradle directory.
-      result = Tool.run(command, Path.of(System.getProperty("java.io.tmpdir")), Map.of(), LIMIT);
+      result =
+          ExternalCommand.run(
+              command, Path.of(System.getProperty("java.io.tmpdir")), Map.of(), LIMIT);
     } catch (SetupException e) {
       return Check.of(Check.State.PROBLEM, name, String.valueOf(e.getMessage()));
     }

@@ -1,11 +1,11 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.JavaCommand;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.process.JavaCommand;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.SearchOrder;
@@ -135,7 +135,7 @@ final class ArchiveBuilder {
     command.add("-XX:SharedArchiveFile=" + archive);
     command.addAll(args);
     try {
-      Tool.Result result = Tool.run(command, scratch, Map.of(), LIMIT);
+      ExternalCommand.Result result = ExternalCommand.run(command, scratch, Map.of(), LIMIT);
       List<String> lines = result.output().lines().toList();
       String end = String.join("\n", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
       return result.exitCode() == 0 ? null : what + " on " + jdk.home() + " failed:\n" + end;

@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.faststart;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.FileTrees;
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;
 import java.io.File;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.fork.Startup;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.runner.select.ClassScanner;
 import java.io.File;
 import java.io.IOException;

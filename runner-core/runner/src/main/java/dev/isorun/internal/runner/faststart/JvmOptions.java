@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.faststart;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jvm;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,9 +2,9 @@ package dev.isorun.internal.runner.faststart;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.TestFork;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.run.TestFork;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;

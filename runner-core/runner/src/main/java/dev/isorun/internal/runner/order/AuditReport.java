@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.order;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.results.Finding;
 import java.util.ArrayList;

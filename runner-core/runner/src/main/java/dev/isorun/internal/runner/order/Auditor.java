@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.order;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.search.Diagnosis;
 import dev.isorun.internal.runner.order.search.Orders;
@@ -28,7 +28,7 @@ public final class Auditor {
   private static final int GUESSES = 2;
   private static final int NEIGHBOURS = 200;
 
-  private final Lab lab;
+  private final TrialRunner trialRunner;
   private final Terminal terminal;
   private final Explainer explainer;
   private final Suite suite;
@@ -51,11 +51,15 @@ public final class Auditor {
 
   /** {@code reproArgs} end each {@code isorun repro} command. */
   public Auditor(
-      Lab lab, Terminal terminal, List<String> reproArgs, Suite suite, AuditReport report) {
+      TrialRunner trialRunner,
+      Terminal terminal,
+      List<String> reproArgs,
+      Suite suite,
+      AuditReport report) {
     this.report = report;
-    this.lab = lab;
+    this.trialRunner = trialRunner;
     this.terminal = terminal;
-    this.explainer = new Explainer(lab, reproArgs);
+    this.explainer = new Explainer(trialRunner, reproArgs);
     this.suite = suite;
   }
 
@@ -64,11 +68,11 @@ public final class Auditor {
     report.covers(suite);
     List<Orders.Named<Target>> orders =
         Orders.of(suite.classes(), this::staysTogether, rounds, seed);
-    lab.topic("audit");
+    trialRunner.topic("audit");
     runIsolated();
     for (Orders.Named<Target> order : orders) {
       // One at a time: side by side, the same test could meet itself in a file or at a port.
-      lab.phase("running " + order.tests().size() + " tests in one JVM, " + order.name());
+      trialRunner.phase("running " + order.tests().size() + " tests in one JVM, " + order.name());
       runAll(order.tests(), this::compare);
     }
     explainDifferences();
@@ -79,7 +83,7 @@ public final class Auditor {
     for (Target test : suite.tests()) {
       if (isolated.get(test) == Result.FAIL && !explained.contains(test)) {
         report(
-            new ForkTrials(lab, suite, subjectFor(test)),
+            new ForkTrials(trialRunner, suite, subjectFor(test)),
             new Diagnosis<>(Finding.Kind.ALWAYS_FAILS, Result.FAIL, List.of(), false));
       }
     }
@@ -95,9 +99,10 @@ public final class Auditor {
       boolean whole = staysTogether(tests) || suite.byClass();
       forks.addAll(whole ? List.of(tests) : tests.stream().map(List::of).toList());
     }
-    lab.phase("running " + suite.tests().size() + " tests isolated, in " + forks.size() + " JVMs");
-    lab.session().startups().expect(suite.variant().jvm(1), forks.size());
-    Parallel.map(forks, lab.width(suite), tests -> runAll(tests, this::ranIsolated));
+    trialRunner.phase(
+        "running " + suite.tests().size() + " tests isolated, in " + forks.size() + " JVMs");
+    trialRunner.session().startups().expect(suite.variant().jvm(1), forks.size());
+    Parallel.map(forks, trialRunner.width(suite), tests -> runAll(tests, this::ranIsolated));
     suite.tests().stream()
         .filter(test -> isolated.get(test) == Result.FAIL)
         .forEach(this::runAloneIfPresumed);
@@ -147,7 +152,7 @@ public final class Auditor {
   private int runAll(List<Target> order, Observer observer) {
     int forks = 0;
     for (List<Target> left = order; !left.isEmpty(); forks++) {
-      Run run = lab.run(suite, left);
+      TrialResults run = trialRunner.run(suite, left);
       List<Target> rest = new ArrayList<>();
       for (int i = 0; i < left.size(); i++) {
         Result result = run.resultOf(left.get(i));
@@ -173,16 +178,16 @@ public final class Auditor {
 
   private void diagnose(List<Target> subject, List<List<Target>> orders) {
     Target test = subject.get(subject.size() - 1);
-    lab.topic(Explanation.shortId(suite.id(test)));
-    ForkTrials trials = new ForkTrials(lab, suite, subject);
-    Search<Target> search = new Search<>(trials, lab.width(suite));
+    trialRunner.topic(Explanation.shortId(suite.id(test)));
+    ForkTrials trials = new ForkTrials(trialRunner, suite, subject);
+    Search<Target> search = new Search<>(trials, trialRunner.width(suite));
     report(trials, search.explain(requireNonNull(isolated.get(test)), orders));
   }
 
   /** A test that builds on the earlier ones of its class on purpose takes them along. */
   private List<Target> subjectFor(Target test) {
     if (!staysTogether(List.of(test))
-        || lab.run(suite, List.of(test)).resultOf(test) == isolated.get(test)) {
+        || trialRunner.run(suite, List.of(test)).resultOf(test) == isolated.get(test)) {
       return List.of(test);
     }
     List<Target> own =
@@ -200,14 +205,14 @@ public final class Auditor {
     if (others.isEmpty()) {
       return;
     }
-    lab.topic("audit");
-    lab.phase(
+    trialRunner.topic("audit");
+    trialRunner.phase(
         "running "
             + others.size()
             + " tests, each after "
             + Explanation.shortId(suite.id(culprits.get(0))));
-    Run run =
-        lab.run(
+    TrialResults run =
+        trialRunner.run(
             suite,
             others.stream()
                 .flatMap(test -> Stream.concat(culprits.stream(), Stream.of(test)))
@@ -218,7 +223,7 @@ public final class Auditor {
       }
       if (differs(test, run.resultOf(test))) {
         List<Target> subject = subjectFor(test);
-        if (differs(test, new ForkTrials(lab, suite, subject).after(culprits))) {
+        if (differs(test, new ForkTrials(trialRunner, suite, subject).after(culprits))) {
           diagnose(subject, List.of(culprits));
         }
       }

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.order;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.foreign.ForeignRun;
 import dev.isorun.internal.runner.order.foreign.JvmDifferences;
@@ -18,25 +18,26 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code isorun bisect}: explains one test. */
 public final class Bisector {
-  private final Lab lab;
+  private final TrialRunner trialRunner;
   private final Terminal terminal;
   private final Explainer explainer;
 
   /** {@code reproArgs} end each {@code isorun repro} command. */
-  public Bisector(Lab lab, Terminal terminal, List<String> reproArgs) {
-    this.lab = lab;
+  public Bisector(TrialRunner trialRunner, Terminal terminal, List<String> reproArgs) {
+    this.trialRunner = trialRunner;
     this.terminal = terminal;
-    this.explainer = new Explainer(lab, reproArgs);
+    this.explainer = new Explainer(trialRunner, reproArgs);
   }
 
   /** Prints the answer. Empty if the test does not fail in any order. */
   public Optional<Finding> bisect(Suite suite, Target test, @Nullable ForeignRun from) {
     String name = Terminal.printable(Explanation.shortId(suite.id(test)));
-    lab.topic(name);
-    ForkTrials trials = new ForkTrials(lab, suite, List.of(test));
+    trialRunner.topic(name);
+    ForkTrials trials = new ForkTrials(trialRunner, suite, List.of(test));
     List<List<Target>> known = from == null ? List.of() : recover(from, suite, test, trials);
     Suspects<Target> suspects = suite.suspectsFor(test);
-    Diagnosis<Target> diagnosis = new Search<>(trials, lab.width(suite)).bisect(known, suspects);
+    Diagnosis<Target> diagnosis =
+        new Search<>(trials, trialRunner.width(suite)).bisect(known, suspects);
     for (Target fatal : trials.fatal()) {
       terminal.warn(
           Terminal.printable(suite.id(fatal)) + " crashed or timed out, and was left out");
@@ -63,7 +64,7 @@ public final class Bisector {
     RecoveredOrder order = RecoveredOrder.of(from, suite.tests(), test, suite::id);
     List<String> lines = new ArrayList<>(order.notes());
     if (!from.properties().isEmpty()) {
-      lab.phase("reading this JVM's properties");
+      trialRunner.phase("reading this JVM's properties");
       lines.addAll(
           JvmDifferences.between(from, explainer.withProber(trials, Prober::alone).properties()));
     }

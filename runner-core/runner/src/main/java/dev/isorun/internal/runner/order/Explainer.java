@@ -2,9 +2,9 @@ package dev.isorun.internal.runner.order;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Diagnosis;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a diagnosis into a finding: the state, the files, and the command that reproduces it. */
 final class Explainer {
-  private final Lab lab;
+  private final TrialRunner trialRunner;
   private final List<String> reproArgs;
   private final Instant began = Instant.now();
 
-  Explainer(Lab lab, List<String> reproArgs) {
-    this.lab = lab;
+  Explainer(TrialRunner trialRunner, List<String> reproArgs) {
+    this.trialRunner = trialRunner;
     this.reproArgs = reproArgs;
   }
 
@@ -40,7 +40,7 @@ final class Explainer {
     List<Finding.State> state = List.of();
     List<String> notes = new ArrayList<>();
     if (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE) {
-      lab.phase("naming the state");
+      trialRunner.phase("naming the state");
       StateFinder.Found found =
           withProber(
               trials,
@@ -49,7 +49,7 @@ final class Explainer {
                           prober,
                           diagnosis.culprits(),
                           diagnosis.alone(),
-                          lab.width(suite),
+                          trialRunner.width(suite),
                           secrets(suite))
                       .find());
       if (!found.isConfirmed() && !Search.holdsAgain(trials, diagnosis)) {
@@ -79,7 +79,7 @@ final class Explainer {
   }
 
   <T> T withProber(ForkTrials trials, Function<Prober, T> work) {
-    Path directory = lab.scratch();
+    Path directory = trialRunner.scratch();
     try {
       return work.apply(new Prober(trials, directory));
     } finally {
@@ -97,7 +97,7 @@ final class Explainer {
   private List<String> outsideNotes(Suite suite, ForkTrials trials, Diagnosis<Target> diagnosis) {
     Path directory = suite.variant().jvm(1).environment().directory();
     List<String> files =
-        new ArrayList<>(ChangedFiles.since(began, directory, lab.session().state().path()));
+        new ArrayList<>(ChangedFiles.since(began, directory, trialRunner.session().state().path()));
     trials.temporaryFiles().stream()
         .limit(3)
         .forEach(name -> files.add("${java.io.tmpdir}/" + name));

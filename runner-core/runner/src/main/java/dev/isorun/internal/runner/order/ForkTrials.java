@@ -2,9 +2,9 @@ package dev.isorun.internal.runner.order;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Trials;
 import dev.isorun.internal.runner.order.state.Probes;
@@ -24,13 +24,13 @@ final class ForkTrials implements Trials<Target>, Probes {
   final List<Target> subject;
   final Target watched;
 
-  private final Lab lab;
+  private final TrialRunner trialRunner;
   private final Set<Target> fatal = ConcurrentHashMap.newKeySet();
   private final Set<String> temporaryFiles = new TreeSet<>();
 
   /** {@code subject} is the test that is watched, after any that it needs on purpose. */
-  ForkTrials(Lab lab, Suite suite, List<Target> subject) {
-    this.lab = lab;
+  ForkTrials(TrialRunner trialRunner, Suite suite, List<Target> subject) {
+    this.trialRunner = trialRunner;
     this.suite = suite;
     this.subject = subject;
     this.watched = subject.get(subject.size() - 1);
@@ -38,13 +38,13 @@ final class ForkTrials implements Trials<Target>, Probes {
 
   @Override
   public void phase(String purpose) {
-    lab.phase(purpose);
+    trialRunner.phase(purpose);
   }
 
   @Override
   public Result after(List<Target> before) {
     while (true) {
-      Run run = lab.run(suite, thenSubject(usable(before)));
+      TrialResults run = trialRunner.run(suite, thenSubject(usable(before)));
       Result result = run.resultOf(watched);
       Target ended = run.fatal();
       boolean bySuspect = ended != null && !subject.contains(ended);
@@ -58,16 +58,17 @@ final class ForkTrials implements Trials<Target>, Probes {
   /** The two JVMs share their temporary directory, as those of other runners do. */
   @Override
   public Result apart(List<Target> before) {
-    Path temporary = lab.scratch();
+    Path temporary = trialRunner.scratch();
     try {
       Jvm jvm = suite.variant().jvm(1);
       boolean hasOwn =
           jvm.systemProperties().containsKey("java.io.tmpdir")
               || jvm.args().stream().anyMatch(arg -> arg.startsWith("-Djava.io.tmpdir="));
       List<String> args = hasOwn ? List.of() : List.of("-Djava.io.tmpdir=" + temporary);
-      lab.run(suite, new Run(before), args, new Message(Protocol.ORDERED));
+      trialRunner.run(suite, new TrialResults(before), args, new Message(Protocol.ORDERED));
       temporaryFiles.addAll(List.of(requireNonNullElse(temporary.toFile().list(), new String[0])));
-      Run run = lab.run(suite, new Run(subject), args, new Message(Protocol.ORDERED));
+      TrialResults run =
+          trialRunner.run(suite, new TrialResults(subject), args, new Message(Protocol.ORDERED));
       return requireNonNullElse(run.resultOf(watched), Result.SKIP);
     } finally {
       FileTrees.delete(temporary);
@@ -89,7 +90,7 @@ final class ForkTrials implements Trials<Target>, Probes {
       if (sweep.order().isEmpty()) {
         return -1;
       }
-      lab.run(suite, sweep, List.of(), new Message(Protocol.ORDERED));
+      trialRunner.run(suite, sweep, List.of(), new Message(Protocol.ORDERED));
       Target ended = sweep.fatal();
       if (sweep.hit() >= 0) {
         return from + sweep.hit();
@@ -105,7 +106,7 @@ final class ForkTrials implements Trials<Target>, Probes {
   @Override
   public Result probe(List<Target> before, List<String> jvmArgs, Message job) {
     job.with(ProbeProtocol.SUBJECT, before.size());
-    Run run = lab.run(suite, new Run(thenSubject(before)), jvmArgs, job);
+    TrialResults run = trialRunner.run(suite, new TrialResults(thenSubject(before)), jvmArgs, job);
     Target ended = run.fatal();
     return ended == null || ended.equals(watched)
         ? requireNonNullElse(run.resultOf(watched), Result.SKIP)

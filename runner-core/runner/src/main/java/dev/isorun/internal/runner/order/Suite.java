@@ -1,14 +1,14 @@
 package dev.isorun.internal.runner.order;
 
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.schedule.ResultMaker;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
  * @param contends whether some tests name resources, so that its forks have to take turns
  */
 public record Suite(Variant variant, List<Target> tests, Set<String> together, boolean contends) {
-  private record Key(Place place, Jvm jvm) {}
+  private record Key(IdScope scope, Jvm jvm) {}
 
   public static List<Suite> allIn(List<PlannedTest> planned) {
     Map<Variant, Key> keys = new IdentityHashMap<>();
@@ -50,7 +50,7 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
   }
 
   private static Key keyOf(Variant variant) {
-    return new Key(variant.place(), variant.jvm(1));
+    return new Key(variant.scope(), variant.jvm(1));
   }
 
   private static Suite of(List<PlannedTest> tests) {
@@ -88,9 +88,9 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
     int at = tests.indexOf(subject.within(null));
     List<Target> earlier = new ArrayList<>(at < 0 ? tests : tests.subList(0, at));
     List<Target> later = at < 0 ? List.of() : tests.subList(at + 1, tests.size());
-    Window window = subject.window();
-    for (int index = 1; window != null && subject.isDivisible() && index < window.from(); index++) {
-      earlier.add(subject.within(new Window(window.path(), index, 1, false)));
+    InvocationRange range = subject.range();
+    for (int index = 1; range != null && subject.isDivisible() && index < range.from(); index++) {
+      earlier.add(subject.within(new InvocationRange(range.path(), index, 1, false)));
     }
     return Suspects.of(earlier, later, subject.scanClass(), Target::scanClass);
   }

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.order;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A run of the subject after each group of tests, which stops once it has the wanted result. */
-final class Sweep extends Run {
+final class Sweep extends TrialResults {
   private final Target subject;
   private final Result wanted;
   private final Map<Target, Integer> groupOf = new HashMap<>();

@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.plan;
 
-import dev.isorun.internal.fork.IndexedId;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.fork.model.IndexedId;
+import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -46,8 +46,8 @@ final class Grouping {
       unit = IndexedId.parse(target.test().id()).base();
     } else {
       unit = Integer.toString(tests);
-      if (target.window() == null && target.isDivisible()) {
-        target = target.within(Window.ONE_BY_ONE);
+      if (target.range() == null && target.isDivisible()) {
+        target = target.within(InvocationRange.ONE_BY_ONE);
       }
     }
     Set<String> kept = together ? Set.of(target.scanClass()) : Set.of();

@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.Discoverer;
 import dev.isorun.internal.runner.discovery.ScannedClass;
@@ -10,7 +10,7 @@ import dev.isorun.internal.runner.project.BuildFilter;
 import dev.isorun.internal.runner.project.Frameworks;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.ClassScanner;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.select.TestFilter;
 import dev.isorun.internal.runner.session.Session;
 import java.util.ArrayList;
@@ -76,21 +76,21 @@ final class ModuleTests {
   }
 
   private List<ScannedClass> discover(List<String> names, Settings settings) {
-    Place place = new Place(module.name(), null, Collections.emptySortedMap());
-    Variant variant = new Variant(module, place, settings);
+    IdScope scope = new IdScope(module.name(), null, Collections.emptySortedMap());
+    Variant variant = new Variant(module, scope, settings);
     return names.isEmpty()
         ? List.of()
         : discoverer.discover(names, variant.jvm(1), variant.timeout());
   }
 
   /** The classes as a fork in this place would find them, since some read the environment. */
-  List<ScannedClass> classesIn(Place place) {
+  List<ScannedClass> classesIn(IdScope scope) {
     List<ScannedClass> candidates =
-        classes.stream().filter(scanned -> rules.mayBelong(scanned.name(), place)).toList();
+        classes.stream().filter(scanned -> rules.mayBelong(scanned.name(), scope)).toList();
     Map<Settings, List<String>> unsure = new LinkedHashMap<>();
     for (ScannedClass scanned : candidates) {
       if (!scanned.stable()) {
-        Settings settings = rules.settingsOfClass(scanned.name(), place);
+        Settings settings = rules.settingsOfClass(scanned.name(), scope);
         if (!settings.env().equals(common.env())
             || !settings.jvmArgs().equals(common.jvmArgs())
             || !Objects.equals(settings.clearEnv(), common.clearEnv())
@@ -106,7 +106,7 @@ final class ModuleTests {
   }
 
   /** Whether the build's method patterns and tags leave the test in. */
-  boolean isInBuild(ScannedClass scanned, ScannedClass.Found found, Place place) {
+  boolean isInBuild(ScannedClass scanned, ScannedClass.Found found, IdScope scope) {
     if (scanned.broken() != null) {
       return true;
     }
@@ -115,7 +115,7 @@ final class ModuleTests {
     String name = test.className() + "." + requireNonNullElse(test.methodName(), "");
     boolean byName =
         isNamed(scanned.name())
-            || (buildPatterns.allowsMethod(test, scanned.name(), place)
+            || (buildPatterns.allowsMethod(test, scanned.name(), scope)
                 && (buildNames == null || buildNames.matcher(name).matches()));
     return byName
         && (filter.includeTags().isEmpty()

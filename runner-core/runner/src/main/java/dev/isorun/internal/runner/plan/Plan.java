@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.plan;
 
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.support.Digest;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
   public static Plan of(List<PlannedFork> forks, List<Broken> broken) {
     Digest digest = new Digest();
     forks.forEach(fork -> digest.addAll(fork.ids()));
-    broken.forEach(entry -> digest.add(entry.variant().place().id(entry.test().id())));
+    broken.forEach(entry -> digest.add(entry.variant().scope().id(entry.test().id())));
     return new Plan(List.copyOf(forks), List.copyOf(broken), digest.hex());
   }
 

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.plan;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Program;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ public record PlannedFork(
 
   /** The whole id of each target, with the indices of an invocation that was asked for alone. */
   public List<String> ids() {
-    return targets().stream().map(target -> variant.place().id(target.asked().id())).toList();
+    return targets().stream().map(target -> variant.scope().id(target.asked().id())).toList();
   }
 
   /** The same fork, set up in another way. */

@@ -2,12 +2,12 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.OwnSettings;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.fork.Verdict;
-import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.DeclaredSettings;
+import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Selection;
@@ -15,7 +15,7 @@ import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.ScannedClass;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.Parallel;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ public final class Planner {
   private final Selector selector;
   private final Rules rules;
   private final List<SortedMap<String, @Nullable String>> cells;
-  private final Places places;
+  private final IdScopes scopes;
 
   /** A nested class is found twice if a pattern names it, and cells that a test fixes are one. */
   private final Set<String> seen = new HashSet<>();
@@ -53,7 +53,7 @@ public final class Planner {
     this.selector = new Selector(request.selection());
     this.rules = new Rules(request);
     this.cells = request.matrix().cells();
-    this.places = new Places(cells);
+    this.scopes = new IdScopes(cells);
   }
 
   /** Call once. Up to {@code jobs} modules are discovered at a time. */
@@ -66,7 +66,7 @@ public final class Planner {
     for (ModuleTests tests : Parallel.map(modules, jobs, discover)) {
       for (String config : rules.configNames()) {
         for (SortedMap<String, @Nullable String> cell : cells) {
-          addTests(tests, places.of(tests.module.name(), config, cell));
+          addTests(tests, scopes.of(tests.module.name(), config, cell));
         }
       }
     }
@@ -80,8 +80,8 @@ public final class Planner {
     return plan;
   }
 
-  private static Place placeOf(TestModule module) {
-    return new Place(module.name(), null, Collections.emptySortedMap());
+  private static IdScope placeOf(TestModule module) {
+    return new IdScope(module.name(), null, Collections.emptySortedMap());
   }
 
   private void checkModules(Project project) {
@@ -105,21 +105,22 @@ public final class Planner {
                                 .collect(Collectors.joining(", ")))));
   }
 
-  private void addTests(ModuleTests tests, Place place) {
+  private void addTests(ModuleTests tests, IdScope scope) {
     Map<List<Object>, Variant> variants = new HashMap<>();
-    for (ScannedClass scanned : tests.classesIn(place)) {
+    for (ScannedClass scanned : tests.classesIn(scope)) {
       for (ScannedClass.Found found : scanned.tests()) {
-        if (!rules.isAskedFor(found.test(), place)) {
+        if (!rules.isAskedFor(found.test(), scope)) {
           continue;
         }
         Verdict failure = scanned.broken();
-        OwnSettings own = null;
+        DeclaredSettings own = null;
         try {
-          own = found.declarations().isEmpty() ? null : OwnSettings.parse(found.declarations());
+          own =
+              found.declarations().isEmpty() ? null : DeclaredSettings.parse(found.declarations());
         } catch (UsageException e) {
           failure = Verdict.of(Verdict.Kind.FAILED, e.getMessage());
         }
-        for (Place at : own == null ? List.of(place) : Places.forTest(place, own)) {
+        for (IdScope at : own == null ? List.of(scope) : IdScopes.forTest(scope, own)) {
           List<List<Integer>> parts = selector.select(found, scanned.broken() != null, at);
           if (parts.isEmpty()
               || !tests.isInBuild(scanned, found, at)
@@ -147,14 +148,14 @@ public final class Planner {
       ScannedClass scanned,
       ScannedClass.Found found,
       List<List<Integer>> parts,
-      @Nullable OwnSettings own) {
+      @Nullable DeclaredSettings own) {
     boolean alone =
         variant.settings().needs().ranks() != null
             || (own != null
                 && (variant.settings().isolation() != Isolation.NONE || !own.isEmpty()));
     for (List<Integer> indices : parts) {
-      Window window = indices.isEmpty() ? null : Window.exactly(indices);
-      Target target = new Target(found.test(), scanned.name(), window, found.locks());
+      InvocationRange range = indices.isEmpty() ? null : InvocationRange.exactly(indices);
+      Target target = new Target(found.test(), scanned.name(), range, found.locks());
       if (alone) {
         grouping.addDeclared(variant, target);
       } else {
@@ -171,9 +172,9 @@ public final class Planner {
       return;
     }
     for (SortedMap<String, @Nullable String> cell : cells) {
-      Place place = places.of(null, null, cell);
-      if (request.selection().tags().isEmpty() && !selector.filter.select(info, place).isEmpty()) {
-        Variant variant = new Variant(module, place, rules.settingsOf(program, found, place));
+      IdScope scope = scopes.of(null, null, cell);
+      if (request.selection().tags().isEmpty() && !selector.filter.select(info, scope).isEmpty()) {
+        Variant variant = new Variant(module, scope, rules.settingsOf(program, found, scope));
         Target target = new Target(info, program.name(), null);
         forks.add(new PlannedFork(variant, List.of(List.of(target)), program, Set.of(), false));
         Plan.checkSize(forks.size());

@@ -2,13 +2,13 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Rule;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.ScannedClass;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -39,14 +39,14 @@ final class Rules {
   }
 
   /** Whether {@code --config} leaves the test in, by the file's config or by its own name. */
-  boolean isAskedFor(TestInfo test, Place place) {
+  boolean isAskedFor(TestInfo test, IdScope scope) {
     if (!namesOwnConfigs) {
       return true;
     }
     String own = test.ownConfig();
     unseenConfigs.remove(own);
     return request.onlyConfigs().stream()
-        .anyMatch(name -> name.equals(own) || name.equals(place.config()));
+        .anyMatch(name -> name.equals(own) || name.equals(scope.config()));
   }
 
   /** Refuses a name of {@code --config} that is neither in the file nor that of a test so far. */
@@ -84,31 +84,31 @@ final class Rules {
   }
 
   /** Whether the test runs in the place's config; with none, whether no config takes it. */
-  boolean belongs(ScannedClass.Found found, boolean broken, Place place) {
-    return place.config() == null
-        ? configs.stream().noneMatch(config -> takes(config, found, broken, place))
-        : takes(config(place), found, broken, place);
+  boolean belongs(ScannedClass.Found found, boolean broken, IdScope scope) {
+    return scope.config() == null
+        ? configs.stream().noneMatch(config -> takes(config, found, broken, scope))
+        : takes(config(scope), found, broken, scope);
   }
 
-  boolean mayBelong(String className, Place place) {
-    return place.config() == null || mayTake(config(place), className, place);
+  boolean mayBelong(String className, IdScope scope) {
+    return scope.config() == null || mayTake(config(scope), className, scope);
   }
 
-  Settings settingsOf(ScannedClass.Found found, Place place) {
-    return settings(override -> takes(override, found, false, place), place);
+  Settings settingsOf(ScannedClass.Found found, IdScope scope) {
+    return settings(override -> takes(override, found, false, scope), scope);
   }
 
   /** The settings to discover a class with, before its tests are known. */
-  Settings settingsOfClass(String className, Place place) {
-    return settings(override -> mayTake(override, className, place), place);
+  Settings settingsOfClass(String className, IdScope scope) {
+    return settings(override -> mayTake(override, className, scope), scope);
   }
 
   /** A program's own settings stand where a config's would. */
-  Settings settingsOf(Program program, ScannedClass.Found found, Place place) {
-    Place uncelled = new Place(place.module(), null, Collections.emptySortedMap());
+  Settings settingsOf(Program program, ScannedClass.Found found, IdScope scope) {
+    IdScope uncelled = new IdScope(scope.module(), null, Collections.emptySortedMap());
     return settingsOf(found, uncelled)
         .then(program.settings())
-        .then(Settings.ofEnv(place.cellEnv()));
+        .then(Settings.ofEnv(scope.cellEnv()));
   }
 
   /** Patterns in the config file that no planned test matched. */
@@ -118,27 +118,28 @@ final class Rules {
         .toList();
   }
 
-  private Settings settings(Predicate<Ready> applies, Place place) {
+  private Settings settings(Predicate<Ready> applies, IdScope scope) {
     Settings settings = request.settings();
     for (Ready override : overrides) {
       settings = applies.test(override) ? settings.then(override.rule().settings()) : settings;
     }
-    settings = place.config() == null ? settings : settings.then(config(place).rule().settings());
-    return place.cell().isEmpty() ? settings : settings.then(Settings.ofEnv(place.cellEnv()));
+    settings = scope.config() == null ? settings : settings.then(config(scope).rule().settings());
+    return scope.cell().isEmpty() ? settings : settings.then(Settings.ofEnv(scope.cellEnv()));
   }
 
-  private Ready config(Place place) {
+  private Ready config(IdScope scope) {
     return configs.stream()
-        .filter(config -> Objects.equals(config.rule().name(), place.config()))
+        .filter(config -> Objects.equals(config.rule().name(), scope.config()))
         .findFirst()
         .orElseThrow();
   }
 
-  private static boolean takes(Ready rule, ScannedClass.Found found, boolean broken, Place place) {
-    return !rule.selector().select(found, broken, place).isEmpty();
+  private static boolean takes(
+      Ready rule, ScannedClass.Found found, boolean broken, IdScope scope) {
+    return !rule.selector().select(found, broken, scope).isEmpty();
   }
 
-  private static boolean mayTake(Ready rule, String className, Place place) {
-    return rule.selector().takesModule(place) && rule.selector().filter.mayMatchClass(className);
+  private static boolean mayTake(Ready rule, String className, IdScope scope) {
+    return rule.selector().takesModule(scope) && rule.selector().filter.mayMatchClass(className);
   }
 }

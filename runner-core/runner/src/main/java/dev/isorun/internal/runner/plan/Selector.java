@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.discovery.ScannedClass;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.select.TestFilter;
 import java.util.Collections;
 import java.util.List;
@@ -23,23 +23,23 @@ final class Selector {
     return selection.tags();
   }
 
-  boolean takesModule(Place place) {
+  boolean takesModule(IdScope scope) {
     return selection.modules().isEmpty()
-        || selection.modules().stream().anyMatch(place::isInModule);
+        || selection.modules().stream().anyMatch(scope::isInModule);
   }
 
   /** As {@link TestFilter#select}. A broken class has no tags to be left out by. */
-  List<List<Integer>> select(ScannedClass.Found found, boolean broken, Place place) {
-    if (!takesModule(place)) {
+  List<List<Integer>> select(ScannedClass.Found found, boolean broken, IdScope scope) {
+    if (!takesModule(scope)) {
       return List.of();
     }
     if (broken) {
-      filter.select(found.test(), place);
+      filter.select(found.test(), scope);
       return filter.mayMatchClass(requireNonNull(found.test().className()))
           ? List.of(List.of())
           : List.of();
     }
-    List<List<Integer>> parts = filter.select(found.test(), place);
+    List<List<Integer>> parts = filter.select(found.test(), scope);
     boolean tagged =
         selection.tags().isEmpty() || !Collections.disjoint(selection.tags(), found.tagMatches());
     return tagged ? parts : List.of();

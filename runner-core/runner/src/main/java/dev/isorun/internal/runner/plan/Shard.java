@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.plan;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.support.Digest;
 import java.util.Arrays;

@@ -2,15 +2,15 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jsig;
-import dev.isorun.internal.fork.Jvm;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jsig;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One way to run tests: a module in a config and cell, with all its layers of settings merged but
  * the build's.
  */
-public record Variant(TestModule module, Place place, Settings settings) {
+public record Variant(TestModule module, IdScope scope, Settings settings) {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
 
   public Duration timeout() {
@@ -45,7 +45,7 @@ public record Variant(TestModule module, Place place, Settings settings) {
     Isolation own = each ? Isolation.INVOCATION : Isolation.METHOD;
     return new Variant(
         module,
-        place,
+        scope,
         settings.then(new Settings(Map.of(), null, List.of(), null, own, null, null, null, null)));
   }
 

@@ -1,9 +1,9 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Tool;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.File;
 import java.io.IOException;
@@ -47,7 +47,9 @@ final class BuildFiles {
       // Archives and some checkouts lose the executable bit.
       return script.canExecute() ? List.of(script.getPath()) : List.of("sh", script.getPath());
     }
-    return Tool.find(program + suffix).map(found -> List.of(found.toString())).orElse(List.of());
+    return ExternalCommand.find(program + suffix)
+        .map(found -> List.of(found.toString()))
+        .orElse(List.of());
   }
 
   /** Adds which isorun, launcher and JDK would build, and the variables with these prefixes. */
@@ -58,7 +60,10 @@ final class BuildFiles {
       digest.addStamp(Path.of(word));
     }
     String home = System.getenv().getOrDefault("JAVA_HOME", "");
-    Path java = home.isEmpty() ? Tool.find("java").orElse(Path.of("")) : Path.of(home, "bin/java");
+    Path java =
+        home.isEmpty()
+            ? ExternalCommand.find("java").orElse(Path.of(""))
+            : Path.of(home, "bin/java");
     digest.addStamp(java);
     for (Map.Entry<String, String> variable : new TreeMap<>(System.getenv()).entrySet()) {
       for (String prefix : prefixes) {
@@ -70,7 +75,7 @@ final class BuildFiles {
   }
 
   /** A module's directory below the root, then {@code :execution} unless that is the default. */
-  static @Nullable String moduleName(Path root, Facts tests, String defaultExecution) {
+  static @Nullable String moduleName(Path root, BuildFacts tests, String defaultExecution) {
     String directory = root.relativize(tests.path("directory")).toString().replace('\\', '/');
     String execution = tests.text("tests");
     String name = execution.equals(defaultExecution) ? directory : directory + ":" + execution;
@@ -81,7 +86,7 @@ final class BuildFiles {
   static @Nullable Jdk jdk(Path directory, String java) {
     Path location = directory.resolve(java);
     if (!Files.exists(location)) {
-      location = Tool.find(java).orElse(location);
+      location = ExternalCommand.find(java).orElse(location);
     }
     Path own = Path.of(System.getProperty("java.home"));
     if (location.equals(own) || location.equals(own.resolve("bin/java"))) {

@@ -34,11 +34,11 @@ final class BuildStamps {
   private static final Set<String> UNWATCHED =
       Set.of(".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".isorun", "node_modules");
 
-  private final Facts facts;
+  private final BuildFacts facts;
   private final Set<Path> generated;
   private long newestInput;
 
-  BuildStamps(Facts facts, Path stateDirectory) {
+  BuildStamps(BuildFacts facts, Path stateDirectory) {
     this.facts = facts;
     this.generated = new HashSet<>(facts.paths("generated"));
     generated.addAll(facts.paths("output"));

@@ -19,12 +19,13 @@ interface BuildTool {
   void identify(Digest digest);
 
   /**
-   * Builds, and appends {@link Facts} to an existing file.
+   * Builds, and appends {@link BuildFacts} to an existing file.
    *
-   * @throws dev.isorun.internal.fork.SetupException with the tool's own words if the build fails
+   * @throws dev.isorun.internal.fork.base.SetupException with the tool's own words if the build
+   *     fails
    */
   void ask(Path answer);
 
   /** The modules that the facts describe. Warns of each setting that they cannot carry. */
-  List<TestModule> modules(Facts facts);
+  List<TestModule> modules(BuildFacts facts);
 }

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.Cache;
 import java.nio.file.Path;
 import java.util.ArrayList;

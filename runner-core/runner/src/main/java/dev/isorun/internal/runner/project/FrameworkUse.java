@@ -16,10 +16,10 @@ import java.util.stream.Stream;
 final class FrameworkUse {
   private FrameworkUse() {}
 
-  static boolean isUsed(Component framework, List<Path> scan) {
+  static boolean isUsed(FrameworkJar framework, List<Path> scan) {
     Pattern mention =
         Pattern.compile(
-            framework == Component.TESTNG
+            framework == FrameworkJar.TESTNG
                 ? "org/testng/annotations/"
                 : "org/junit/(?:Test;|runner/RunWith;)|junit/framework/Test");
     for (Path root : scan) {

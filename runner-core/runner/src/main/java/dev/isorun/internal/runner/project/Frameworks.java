@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.base.SetupException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,8 +16,8 @@ public final class Frameworks {
   private final TestModule module;
   private final ProjectRequest request;
   private final Inventory present;
-  private final Set<Component> wanted = EnumSet.noneOf(Component.class);
-  private final Map<Component, Inventory.Found> replaced = new EnumMap<>(Component.class);
+  private final Set<FrameworkJar> wanted = EnumSet.noneOf(FrameworkJar.class);
+  private final Map<FrameworkJar, Inventory.Found> replaced = new EnumMap<>(FrameworkJar.class);
 
   private Frameworks(TestModule module, ProjectRequest request) {
     this.module = module;
@@ -41,12 +41,12 @@ public final class Frameworks {
     // From the end, where a supplied launcher is; and its name makes it the one to open first.
     Collections.reverse(entries);
     for (Path entry : entries) {
-      if (entry.toString().contains(Component.LAUNCHER.artifact())
-          && Inventory.of(List.of(entry)).has(Component.LAUNCHER)) {
+      if (entry.toString().contains(FrameworkJar.LAUNCHER.artifact())
+          && Inventory.of(List.of(entry)).has(FrameworkJar.LAUNCHER)) {
         return true;
       }
     }
-    return Inventory.of(entries).has(Component.LAUNCHER);
+    return Inventory.of(entries).has(FrameworkJar.LAUNCHER);
   }
 
   private static List<Path> entries(TestModule module) {
@@ -57,16 +57,20 @@ public final class Frameworks {
 
   private TestModule complete() {
     warnOfMismatch();
-    if (present.has(Component.JUPITER_API) && runs("junit-jupiter")) {
-      wanted.add(Component.JUPITER_ENGINE);
+    if (present.has(FrameworkJar.JUPITER_API) && runs("junit-jupiter")) {
+      wanted.add(FrameworkJar.JUPITER_ENGINE);
     }
-    wantEngine(Component.JUNIT4, Component.VINTAGE_ENGINE, "junit-vintage");
-    wantEngine(Component.TESTNG, Component.TESTNG_ENGINE, "testng");
-    if (wanted.isEmpty() && !present.has(Component.ENGINE)) {
+    wantEngine(FrameworkJar.JUNIT4, FrameworkJar.VINTAGE_ENGINE, "junit-vintage");
+    wantEngine(FrameworkJar.TESTNG, FrameworkJar.TESTNG_ENGINE, "testng");
+    if (wanted.isEmpty() && !present.has(FrameworkJar.ENGINE)) {
       return module;
     }
     wanted.addAll(
-        List.of(Component.LAUNCHER, Component.ENGINE, Component.COMMONS, Component.OPENTEST4J));
+        List.of(
+            FrameworkJar.LAUNCHER,
+            FrameworkJar.ENGINE,
+            FrameworkJar.COMMONS,
+            FrameworkJar.OPENTEST4J));
     List<Path> classPath = new ArrayList<>(module.classPath());
     Inventory kept = present;
     if (!replaced.isEmpty()) {
@@ -75,7 +79,7 @@ public final class Frameworks {
           (component, old) -> classPath.removeIf(entry -> isOnly(component, old, entry)));
       kept = Inventory.of(entries(module.withClassPath(classPath)), request.cache());
     }
-    for (Component component : Component.values()) {
+    for (FrameworkJar component : FrameworkJar.values()) {
       if (kept.has(component) && !replaced.containsKey(component)) {
         wanted.remove(component);
       }
@@ -85,8 +89,8 @@ public final class Frameworks {
 
   /** Before 1.12 an engine works under an older launcher; no other mix is known to. */
   private void warnOfMismatch() {
-    Inventory.Found launcher = present.get(Component.LAUNCHER);
-    Inventory.Found engine = present.get(Component.ENGINE);
+    Inventory.Found launcher = present.get(FrameworkJar.LAUNCHER);
+    Inventory.Found engine = present.get(FrameworkJar.ENGINE);
     if (launcher == null || engine == null) {
       return;
     }
@@ -102,7 +106,7 @@ public final class Frameworks {
     }
   }
 
-  private static boolean isOnly(Component component, Inventory.Found old, Path entry) {
+  private static boolean isOnly(FrameworkJar component, Inventory.Found old, Path entry) {
     return entry.equals(old.entry())
         && String.valueOf(entry.getFileName())
             .matches(component.artifact() + "(-dep)?(-\\d.*)?\\.jar");
@@ -114,7 +118,7 @@ public final class Frameworks {
         && (filter.includeEngines().isEmpty() || filter.includeEngines().contains(engine));
   }
 
-  private void wantEngine(Component framework, Component engine, String id) {
+  private void wantEngine(FrameworkJar framework, FrameworkJar engine, String id) {
     Inventory.Found found = present.get(framework);
     if (found == null || !runs(id)) {
       return;
@@ -122,8 +126,8 @@ public final class Frameworks {
     if (found.tooOld()) {
       // An old framework beside another often came with some library, and no test uses it.
       boolean alone =
-          !present.has(Component.JUPITER_API)
-              && present.has(Component.JUNIT4) != present.has(Component.TESTNG);
+          !present.has(FrameworkJar.JUPITER_API)
+              && present.has(FrameworkJar.JUNIT4) != present.has(FrameworkJar.TESTNG);
       if (!alone && !present.has(engine) && !FrameworkUse.isUsed(framework, module.scan())) {
         return;
       }
@@ -131,25 +135,25 @@ public final class Frameworks {
       wanted.add(framework);
     }
     wanted.add(engine);
-    wanted.add(framework == Component.JUNIT4 ? Component.HAMCREST : Component.JCOMMANDER);
+    wanted.add(framework == FrameworkJar.JUNIT4 ? FrameworkJar.HAMCREST : FrameworkJar.JCOMMANDER);
   }
 
   private TestModule supply(List<Path> classPath) {
     Version platform = platform();
-    List<Component.Artifact> artifacts = new ArrayList<>();
-    for (Component component : wanted) {
+    List<FrameworkJar.Artifact> artifacts = new ArrayList<>();
+    for (FrameworkJar component : wanted) {
       artifacts.add(component.releaseFor(platform));
     }
-    Map<Component, Path> jars = new JarSupply(module, request, platform).find(artifacts);
-    for (Map.Entry<Component, Path> jar : jars.entrySet()) {
+    Map<FrameworkJar, Path> jars = new JarSupply(module, request, platform).find(artifacts);
+    for (Map.Entry<FrameworkJar, Path> jar : jars.entrySet()) {
       Inventory.Found old = replaced.get(jar.getKey());
       if (old == null) {
         classPath.add(jar.getValue());
       } else {
-        int place = module.classPath().indexOf(old.entry());
+        int scope = module.classPath().indexOf(old.entry());
         int merged = classPath.indexOf(old.entry());
         classPath.add(
-            merged >= 0 ? merged : Math.max(0, Math.min(place, classPath.size())), jar.getValue());
+            merged >= 0 ? merged : Math.max(0, Math.min(scope, classPath.size())), jar.getValue());
         request
             .log()
             .warn(
@@ -158,7 +162,7 @@ public final class Frameworks {
       }
     }
     List<String> jvmArgs = new ArrayList<>(module.jvmArgs());
-    Inventory.Found commons = present.get(Component.COMMONS);
+    Inventory.Found commons = present.get(FrameworkJar.COMMONS);
     if (commons != null
         && ModulePaths.entries(jvmArgs, module.workingDirectory()).contains(commons.entry())) {
       jvmArgs.addAll(ModulePaths.platformOpens());
@@ -168,8 +172,12 @@ public final class Frameworks {
 
   private Version platform() {
     Inventory.Found nameless = null;
-    for (Component component :
-        List.of(Component.ENGINE, Component.COMMONS, Component.JUPITER_API, Component.LAUNCHER)) {
+    for (FrameworkJar component :
+        List.of(
+            FrameworkJar.ENGINE,
+            FrameworkJar.COMMONS,
+            FrameworkJar.JUPITER_API,
+            FrameworkJar.LAUNCHER)) {
       Inventory.Found found = present.get(component);
       if (found != null && !found.version().text().isEmpty()) {
         return found.version().platformOfJunit();
@@ -180,9 +188,9 @@ public final class Frameworks {
       throw new SetupException(
           nameless.entry()
               + " holds the JUnit Platform but does not say which version: add "
-              + wanted.stream().map(Component::artifact).collect(Collectors.joining(", "))
+              + wanted.stream().map(FrameworkJar::artifact).collect(Collectors.joining(", "))
               + " of the same release to the class path");
     }
-    return Component.OWN_PLATFORM;
+    return FrameworkJar.OWN_PLATFORM;
   }
 }

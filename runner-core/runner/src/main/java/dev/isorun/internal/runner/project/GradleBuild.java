@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -94,7 +94,8 @@ final class GradleBuild implements BuildTool {
     Map<String, @Nullable String> env = new HashMap<>();
     env.put("ISORUN_PROBE_OUTPUT", answer.toString());
     env.put("ISORUN_PROBE_BUILD", Boolean.toString(request.build()));
-    Tool.Result result = Tool.run(command, request.root(), env, LIMIT, request.log()::debug);
+    ExternalCommand.Result result =
+        ExternalCommand.run(command, request.root(), env, LIMIT, request.log()::debug);
     if (result.exitCode() != 0 || BuildFiles.textOf(answer).isEmpty()) {
       Wrappers.GRADLE.check(launcher, result.output());
       throw new SetupException("Gradle failed in " + top + ":\n" + errors(result.output()));
@@ -129,9 +130,9 @@ final class GradleBuild implements BuildTool {
   }
 
   @Override
-  public List<TestModule> modules(Facts facts) {
+  public List<TestModule> modules(BuildFacts facts) {
     List<TestModule> modules = new ArrayList<>();
-    for (Facts task : facts.testSections()) {
+    for (BuildFacts task : facts.testSections()) {
       modules.add(GradleTask.toModule(task, request.root(), request.log()));
     }
     return modules;

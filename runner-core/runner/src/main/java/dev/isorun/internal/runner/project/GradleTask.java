@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class GradleTask {
   private GradleTask() {}
 
-  static TestModule toModule(Facts task, Path root, Log log) {
+  static TestModule toModule(BuildFacts task, Path root, Log log) {
     task.pairs("ignored")
         .forEach((setting, instead) -> log.warn("Gradle's " + setting + " is ignored: " + instead));
     List<String> jvmArgs = task.texts("jvmArg");

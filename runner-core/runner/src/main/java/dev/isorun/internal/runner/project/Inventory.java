@@ -32,7 +32,7 @@ final class Inventory {
    */
   record Found(Path entry, Version version, boolean tooOld) {}
 
-  private final Map<Component, Found> found = new EnumMap<>(Component.class);
+  private final Map<FrameworkJar, Found> found = new EnumMap<>(FrameworkJar.class);
   private final Set<Path> seen = new HashSet<>();
 
   private Inventory() {}
@@ -47,12 +47,12 @@ final class Inventory {
 
   /** The same, but opens no jar when the cache knows these entries as they are now. */
   static Inventory of(List<Path> entries, Cache cache) {
-    Digest key = new Digest().add(Arrays.toString(Component.values()));
+    Digest key = new Digest().add(Arrays.toString(FrameworkJar.values()));
     for (Path entry : entries) {
       File file = entry.toFile();
       if (file.isDirectory()) {
         key.add(entry.toString());
-        for (Component component : Component.values()) {
+        for (FrameworkJar component : FrameworkJar.values()) {
           key.add(Boolean.toString(new File(file, component.marker()).exists()));
         }
       } else {
@@ -60,7 +60,7 @@ final class Inventory {
       }
     }
     Path memo = cache.directory().resolve("frameworks").resolve(key.hex());
-    Facts facts = Facts.parse(BuildFiles.textOf(memo));
+    BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(memo));
     if (facts.has("complete")) {
       return recall(facts);
     }
@@ -78,13 +78,13 @@ final class Inventory {
     }
   }
 
-  private static Inventory recall(Facts facts) {
+  private static Inventory recall(BuildFacts facts) {
     Inventory inventory = new Inventory();
-    for (Component component : Component.values()) {
+    for (FrameworkJar component : FrameworkJar.values()) {
       boolean tooOld = facts.texts("tooOld").contains(component.name());
-      for (Map.Entry<String, String> place : facts.pairs(component.name()).entrySet()) {
+      for (Map.Entry<String, String> scope : facts.pairs(component.name()).entrySet()) {
         inventory.found.put(
-            component, new Found(Path.of(place.getKey()), new Version(place.getValue()), tooOld));
+            component, new Found(Path.of(scope.getKey()), new Version(scope.getValue()), tooOld));
       }
     }
     return inventory;
@@ -93,18 +93,19 @@ final class Inventory {
   private String toText() {
     StringBuilder text = new StringBuilder();
     found.forEach(
-        (component, place) -> {
-          text.append(Facts.line(component.name(), "" + place.entry(), place.version().text()));
-          text.append(place.tooOld() ? Facts.line("tooOld", component.name()) : "");
+        (component, scope) -> {
+          text.append(
+              BuildFacts.line(component.name(), "" + scope.entry(), scope.version().text()));
+          text.append(scope.tooOld() ? BuildFacts.line("tooOld", component.name()) : "");
         });
-    return text.append(Facts.line("complete", "true")).toString();
+    return text.append(BuildFacts.line("complete", "true")).toString();
   }
 
-  boolean has(Component component) {
+  boolean has(FrameworkJar component) {
     return found.containsKey(component);
   }
 
-  @Nullable Found get(Component component) {
+  @Nullable Found get(FrameworkJar component) {
     return found.get(component);
   }
 
@@ -134,7 +135,7 @@ final class Inventory {
   }
 
   private void record(Path entry, Predicate<String> holds, Attributes manifest) {
-    for (Component component : Component.values()) {
+    for (FrameworkJar component : FrameworkJar.values()) {
       if (!has(component) && holds.test(component.marker())) {
         Version version = version(component, entry, manifest);
         found.put(component, new Found(entry, version, isTooOld(component, version, holds)));
@@ -142,7 +143,8 @@ final class Inventory {
     }
   }
 
-  private static boolean isTooOld(Component component, Version version, Predicate<String> holds) {
+  private static boolean isTooOld(
+      FrameworkJar component, Version version, Predicate<String> holds) {
     return switch (component) {
       // Each of these classes came with the oldest release that the engine takes, or just before.
       case JUNIT4 -> !holds.test("org/junit/rules/Stopwatch.class");
@@ -154,7 +156,7 @@ final class Inventory {
     };
   }
 
-  private static Version version(Component component, Path entry, Attributes manifest) {
+  private static Version version(FrameworkJar component, Path entry, Attributes manifest) {
     String title = manifest.getValue("Implementation-Title");
     String bundle = manifest.getValue("Bundle-SymbolicName");
     String version = null;

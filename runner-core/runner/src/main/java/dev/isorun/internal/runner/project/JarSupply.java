@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.runner.project.Component.Artifact;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.runner.project.FrameworkJar.Artifact;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
@@ -22,7 +22,7 @@ final class JarSupply {
   private final TestModule module;
   private final ProjectRequest request;
   private final Version platform;
-  private final Map<Component, Path> jars = new EnumMap<>(Component.class);
+  private final Map<FrameworkJar, Path> jars = new EnumMap<>(FrameworkJar.class);
   private String failure = "";
 
   JarSupply(TestModule module, ProjectRequest request, Version platform) {
@@ -31,7 +31,7 @@ final class JarSupply {
     this.platform = platform;
   }
 
-  Map<Component, Path> find(List<Artifact> artifacts) {
+  Map<FrameworkJar, Path> find(List<Artifact> artifacts) {
     List<Artifact> missing = new ArrayList<>();
     Path repository = localRepository();
     for (Artifact artifact : artifacts) {
@@ -141,7 +141,7 @@ final class JarSupply {
           GradleBuild.isAt(root) && !MavenBuild.isAt(root) ? offlineOnly() : repositoryArguments();
       arguments.addAll(List.of("--file", "" + pom, "validate", "-Disorun.probe.fetch=" + wanted));
       String output = maven.run(arguments, answer, LIMIT).output();
-      Facts facts = Facts.parse(BuildFiles.textOf(answer));
+      BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(answer));
       failure =
           "Maven could not get it: "
               + (facts.has("failure") ? facts.text("failure") : Maven.errors(output));

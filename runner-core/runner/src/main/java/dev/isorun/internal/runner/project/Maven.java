@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,7 +68,7 @@ final class Maven {
   }
 
   /** The probe appends its facts to {@code answer}, which must exist. */
-  Tool.Result run(List<String> arguments, Path answer, Duration limit) {
+  ExternalCommand.Result run(List<String> arguments, Path answer, Duration limit) {
     if (launcher.isEmpty()) {
       throw new SetupException(
           top
@@ -83,7 +83,8 @@ final class Maven {
     command.add("-Dmaven.ext.class.path=" + extensions);
     command.add("-Disorun.probe.output=" + answer);
     request.log().debug(ShellWords.join(command));
-    Tool.Result result = Tool.run(command, top, Map.of(), limit, request.log()::debug);
+    ExternalCommand.Result result =
+        ExternalCommand.run(command, top, Map.of(), limit, request.log()::debug);
     if (result.exitCode() != 0) {
       Wrappers.MAVEN.check(launcher, result.output());
     }

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Tool;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.support.Digest;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,8 +84,8 @@ final class MavenBuild implements BuildTool {
     if (!top.equals(request.root())) {
       narrowed.add("-Disorun.probe.module=" + request.root());
     }
-    Tool.Result result = maven.run(narrowed, answer, LIMIT);
-    if (Facts.parse(BuildFiles.textOf(answer)).has("outsideReactor")) {
+    ExternalCommand.Result result = maven.run(narrowed, answer, LIMIT);
+    if (BuildFacts.parse(BuildFiles.textOf(answer)).has("outsideReactor")) {
       result = new Maven(request, request.root()).run(arguments, answer, LIMIT);
     }
     if (result.exitCode() != 0) {
@@ -101,12 +101,12 @@ final class MavenBuild implements BuildTool {
   }
 
   @Override
-  public List<TestModule> modules(Facts facts) {
+  public List<TestModule> modules(BuildFacts facts) {
     for (String goal : facts.texts("otherTests")) {
       request.log().warn("the tests of " + goal + " are not run: isorun runs only Surefire's");
     }
     List<TestModule> modules = new ArrayList<>();
-    for (Facts execution : facts.testSections()) {
+    for (BuildFacts execution : facts.testSections()) {
       modules.add(new SurefireExecution(execution, request.log()).toModule(request.root()));
     }
     return modules;

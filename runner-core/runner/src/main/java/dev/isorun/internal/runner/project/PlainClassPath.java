@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.project;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.NativeText;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
 import java.io.File;

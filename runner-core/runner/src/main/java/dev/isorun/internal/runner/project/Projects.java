@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ public final class Projects {
     ProjectRequest request = resolved(asked);
     BuildTool tool = toolFor(request);
     List<TestModule> modules = new ArrayList<>();
-    for (TestModule module : tool.modules(new BuildMemory(tool, request).recallOrAsk())) {
+    for (TestModule module : tool.modules(new BuildCache(tool, request).recallOrAsk())) {
       if (!module.scan().isEmpty()) {
         modules.add(module);
       }

@@ -1,9 +1,9 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.support.Log;
 import java.io.IOException;
 import java.io.StringReader;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The module that one Surefire execution amounts to. */
 final class SurefireExecution {
-  private final Facts facts;
+  private final BuildFacts facts;
   private final Log log;
 
-  SurefireExecution(Facts facts, Log log) {
+  SurefireExecution(BuildFacts facts, Log log) {
     this.facts = facts;
     this.log = log;
   }

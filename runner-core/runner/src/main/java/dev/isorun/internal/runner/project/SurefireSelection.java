@@ -8,11 +8,11 @@ import java.util.Set;
 
 /** Which tests one Surefire execution runs, its choice of provider included. */
 final class SurefireSelection {
-  private final Facts facts;
+  private final BuildFacts facts;
   private final Log log;
   private final Version surefire;
 
-  SurefireSelection(Facts facts, Log log) {
+  SurefireSelection(BuildFacts facts, Log log) {
     this.facts = facts;
     this.log = log;
     this.surefire = new Version(facts.text("version"));

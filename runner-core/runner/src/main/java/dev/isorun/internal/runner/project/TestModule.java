@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.Jdk;
+import dev.isorun.internal.fork.jvm.Jdk;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.project;
 
-import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.base.SetupException;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

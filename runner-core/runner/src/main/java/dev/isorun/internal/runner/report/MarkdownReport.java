@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.report;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Durations;
+import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.RunInfo;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.repro;
 
-import dev.isorun.internal.fork.ForkFiles;
+import dev.isorun.internal.fork.process.ForkFiles;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.RandomAccessFile;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.repro;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.runner.plan.Plan;
 
 /** An id on the command line names no test. */

@@ -1,13 +1,13 @@
 package dev.isorun.internal.runner.repro;
 
-import dev.isorun.internal.fork.Locks;
-import dev.isorun.internal.fork.Needs;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Locks;
+import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.select.TestFilter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,9 +33,9 @@ public record PlannedTest(PlannedFork fork, Target target) {
     TestFilter filter = new TestFilter(List.of(id), List.of());
     List<PlannedTest> named = new ArrayList<>();
     for (PlannedTest test : tests) {
-      for (List<Integer> indices : filter.select(test.target.test(), test.place())) {
-        Window window = indices.isEmpty() ? null : Window.exactly(indices);
-        named.add(new PlannedTest(test.fork, test.target.within(window)));
+      for (List<Integer> indices : filter.select(test.target.test(), test.scope())) {
+        InvocationRange range = indices.isEmpty() ? null : InvocationRange.exactly(indices);
+        named.add(new PlannedTest(test.fork, test.target.within(range)));
       }
     }
     List<PlannedTest> exact = named.stream().filter(test -> test.id().equals(id)).toList();
@@ -46,13 +46,13 @@ public record PlannedTest(PlannedFork fork, Target target) {
     return fork.variant();
   }
 
-  public Place place() {
-    return fork.variant().place();
+  public IdScope scope() {
+    return fork.variant().scope();
   }
 
   /** The whole id. */
   public String id() {
-    return place().id(target.asked().id());
+    return scope().id(target.asked().id());
   }
 
   /** Whether it can run in one JVM with other tests. */

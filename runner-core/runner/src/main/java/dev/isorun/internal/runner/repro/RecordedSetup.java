@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.repro;
 
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.project.TestModule;
@@ -37,7 +37,7 @@ public final class RecordedSetup {
   private final Log log;
 
   /** {@code own} are the settings of this command line, which win over the recorded ones. */
-  public RecordedSetup(Recording recording, Path root, Settings own, Log log) {
+  public RecordedSetup(RecordedRun recording, Path root, Settings own, Log log) {
     List<String> args = recording.projectArgs();
     this.root = root;
     this.relocate =
@@ -54,7 +54,7 @@ public final class RecordedSetup {
     return property.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
   }
 
-  public Variant over(Variant planned, Recording.Entry entry) {
+  public Variant over(Variant planned, RecordedRun.Entry entry) {
     ForkRecord fork = entry.fork();
     Settings settings = planned.settings();
     TestModule module = planned.module();
@@ -77,7 +77,7 @@ public final class RecordedSetup {
     }
     return new Variant(
         module,
-        planned.place(),
+        planned.scope(),
         new Settings(
             env(planned, entry),
             clearEnv,
@@ -91,7 +91,7 @@ public final class RecordedSetup {
             settings.needs()));
   }
 
-  private Map<String, @Nullable String> env(Variant planned, Recording.Entry entry) {
+  private Map<String, @Nullable String> env(Variant planned, RecordedRun.Entry entry) {
     Map<String, @Nullable String> recorded = new TreeMap<>();
     if (entry.fork() != null) {
       entry

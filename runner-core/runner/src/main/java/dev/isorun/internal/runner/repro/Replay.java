@@ -2,12 +2,12 @@ package dev.isorun.internal.runner.repro;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.ForkFiles;
-import dev.isorun.internal.fork.OrderedFork;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestFork;
-import dev.isorun.internal.fork.TestOutcome;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.run.OrderedFork;
+import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.FailureText;
 import dev.isorun.internal.runner.console.Terminal;
@@ -57,7 +57,7 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
                 new Settings(
                     Map.of(), null, List.of(agent), NO_TIMEOUT, null, null, null, null, null));
     return new Replay(
-        fork.in(new Variant(variant.module(), variant.place(), settings)), after, slot);
+        fork.in(new Variant(variant.module(), variant.scope(), settings)), after, slot);
   }
 
   OrderedFork ordered() {

@@ -1,13 +1,13 @@
 package dev.isorun.internal.runner.repro;
 
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Matrix;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** Finds the tests that {@code isorun repro} names, and sets them up as they were recorded. */
 public final class Replays {
-  private final Recording recording;
+  private final RecordedRun recording;
   private final RecordedSetup setup;
   private final PlanRequest request;
   private final Function<PlanRequest, Plan> planner;
@@ -27,7 +27,7 @@ public final class Replays {
   public record Found(Replay replay, List<String> recordedBefore) {
     /** Those of them that it builds on, because its class shares state on purpose. */
     public List<String> earlierSteps() {
-      Place bare = replay.fork().variant().place().bare();
+      IdScope bare = replay.fork().variant().scope().bare();
       List<String> classes = replay.fork().together().stream().map(bare::id).toList();
       return recordedBefore.stream()
           .filter(
@@ -38,7 +38,7 @@ public final class Replays {
   }
 
   public Replays(
-      Recording recording,
+      RecordedRun recording,
       RecordedSetup setup,
       PlanRequest request,
       Function<PlanRequest, Plan> planner) {
@@ -53,11 +53,11 @@ public final class Replays {
     Plan plan = plan(request, id, after);
     List<PlannedTest> all = PlannedTest.allIn(plan);
     List<PlannedTest> named = PlannedTest.named(id, all);
-    Recording.Entry exact = recording.tests().get(id);
+    RecordedRun.Entry exact = recording.tests().get(id);
     List<String> before = after;
-    Place unknownHere = null;
+    IdScope unknownHere = null;
     if (named.isEmpty() && exact != null && !exact.bareId().equals(id)) {
-      unknownHere = exact.place();
+      unknownHere = exact.scope();
       // Its config or matrix is not known here, but all that they set was recorded.
       before = after.stream().map(this::bare).toList();
       PlanRequest plain =
@@ -81,7 +81,7 @@ public final class Replays {
     List<Found> found = new ArrayList<>();
     for (List<PlannedTest> tests : byFork.values()) {
       PlannedTest first = tests.get(0);
-      Recording.Entry entry = exact != null ? exact : recording.find(first);
+      RecordedRun.Entry entry = exact != null ? exact : recording.find(first);
       PlannedFork fork = first.fork().with(tests.stream().map(PlannedTest::target).toList());
       if (entry != null) {
         fork = fork.in(setup.over(fork.variant(), entry));
@@ -98,7 +98,7 @@ public final class Replays {
   }
 
   private String bare(String id) {
-    Recording.Entry entry = recording.tests().get(id);
+    RecordedRun.Entry entry = recording.tests().get(id);
     return entry == null ? id : entry.bareId();
   }
 
@@ -119,7 +119,7 @@ public final class Replays {
       List<Target> usable =
           named.stream()
               .filter(other -> other.canShare() && test.canShare())
-              .filter(other -> Objects.equals(other.place().module(), test.place().module()))
+              .filter(other -> Objects.equals(other.scope().module(), test.scope().module()))
               .map(PlannedTest::target)
               .distinct()
               .toList();

@@ -1,11 +1,11 @@
 package dev.isorun.internal.runner.repro;
 
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.ForkFiles;
-import dev.isorun.internal.fork.JavaCommand;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.JavaCommand;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.results.Secrets;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.results;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.results;
 
-import dev.isorun.internal.fork.SecretNames;
+import dev.isorun.internal.fork.base.SecretNames;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

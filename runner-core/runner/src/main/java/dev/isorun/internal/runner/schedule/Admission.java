@@ -1,9 +1,9 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.Locks;
-import dev.isorun.internal.fork.Needs;
-import dev.isorun.internal.fork.Site;
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.fork.model.Locks;
+import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,19 +24,19 @@ final class Admission {
   record Claim(int slots, int gpus, Map<String, Integer> resources, Locks locks) {
     private static final Claim ONE_SLOT = new Claim(1, 0, Map.of(), Locks.NONE);
 
-    static Claim of(PlannedFork fork, Site site) {
+    static Claim of(PlannedFork fork, ResourcePool pool) {
       Needs needs = fork.variant().settings().needs();
       Locks locks = fork.targets().stream().map(Target::locks).reduce(Locks.NONE, Locks::and);
-      if (site.unmet(needs) != null) {
+      if (pool.whyUnmet(needs) != null) {
         // It will only be skipped.
         return ONE_SLOT;
       }
       Map<String, Integer> resources = new HashMap<>(needs.resources());
-      resources.replaceAll((name, amount) -> Math.min(amount, site.capacity(name)));
+      resources.replaceAll((name, amount) -> Math.min(amount, pool.capacity(name)));
       boolean alone = locks.isolates() || Boolean.TRUE.equals(needs.exclusive());
       return new Claim(
-          alone ? Integer.MAX_VALUE : site.processes(needs),
-          site.gpusHeld(needs),
+          alone ? Integer.MAX_VALUE : pool.processes(needs),
+          pool.gpusHeld(needs),
           resources,
           locks);
     }
@@ -49,15 +49,15 @@ final class Admission {
     }
   }
 
-  private final Site site;
+  private final ResourcePool pool;
   private final NavigableSet<Integer> freeSlots = new TreeSet<>();
   private final Set<String> takenGpus = new HashSet<>();
   private final Map<String, Integer> takenResources = new HashMap<>();
   private final List<Locks> heldLocks = new ArrayList<>();
   private int usableSlots;
 
-  Admission(int jobs, Site site) {
-    this.site = site;
+  Admission(int jobs, ResourcePool pool) {
+    this.pool = pool;
     this.usableSlots = jobs;
     IntStream.rangeClosed(1, jobs).forEach(freeSlots::add);
   }
@@ -69,20 +69,20 @@ final class Admission {
   /** Null if something that it needs is held. */
   @Nullable Grant tryGrant(Claim claim) {
     if (!hasSlotsFor(claim)
-        || (claim.gpus() > 0 && takenGpus.size() + claim.gpus() > site.gpus().size())
+        || (claim.gpus() > 0 && takenGpus.size() + claim.gpus() > pool.gpus().size())
         || heldLocks.stream().anyMatch(claim.locks()::conflictWith)
         || claim.resources().entrySet().stream()
             .anyMatch(
                 wanted ->
                     takenResources.getOrDefault(wanted.getKey(), 0) + wanted.getValue()
-                        > site.capacity(wanted.getKey()))) {
+                        > pool.capacity(wanted.getKey()))) {
       return null;
     }
     List<Integer> slots = freeSlots.stream().limit(claim.slots()).toList();
     List<String> gpus =
         claim.gpus() == 0
             ? List.of()
-            : site.gpus().stream()
+            : pool.gpus().stream()
                 .filter(gpu -> !takenGpus.contains(gpu))
                 .limit(claim.gpus())
                 .toList();

@@ -1,17 +1,17 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.Fork;
-import dev.isorun.internal.fork.ForkFiles;
-import dev.isorun.internal.fork.ForkHost;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.OrderedFork;
-import dev.isorun.internal.fork.Placement;
-import dev.isorun.internal.fork.ProgramFork;
-import dev.isorun.internal.fork.Startup;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestFork;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.process.Fork;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.ranks.Placement;
+import dev.isorun.internal.fork.run.OrderedFork;
+import dev.isorun.internal.fork.run.ProgramFork;
+import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.config.Program;
-import dev.isorun.internal.runner.faststart.Startups;
+import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.session.Session;
@@ -42,7 +42,7 @@ public final class ForkRunner {
         session,
         fork,
         slot,
-        session.site().firstGpus(fork.variant().settings().needs()),
+        session.pool().firstGpus(fork.variant().settings().needs()),
         false,
         maxFailures,
         listener);
@@ -52,7 +52,7 @@ public final class ForkRunner {
    * As above, beside other forks.
    *
    * @param gpus those that it holds
-   * @param brief as for {@link Startups#run}
+   * @param brief as for {@link FastStart#run}
    */
   static Ended run(
       Session session,
@@ -65,7 +65,7 @@ public final class ForkRunner {
     Jvm jvm = fork.variant().jvm(slot);
     // Surefire makes it too, and it may be named for the slot.
     jvm.environment().directory().toFile().mkdirs();
-    Startups.Attempt<Ended> attempt =
+    FastStart.Attempt<Ended> attempt =
         startup -> {
           ForkFiles files = session.files("fork");
           listener.starting(files);
@@ -87,7 +87,7 @@ public final class ForkRunner {
                         heard);
               };
           TestFork.Report report =
-              new Placement(session.site(), fork.variant().settings().needs(), gpus, fork.targets())
+              new Placement(session.pool(), fork.variant().settings().needs(), gpus, fork.targets())
                   .run(session.host(), files, listener, member);
           return new Ended(report, jvm, files.tidy());
         };
@@ -105,7 +105,7 @@ public final class ForkRunner {
   /** Runs tests in an exact order, on the calling thread. */
   public static TestFork.Report run(Session session, OrderedFork fork, TestFork.Listener listener) {
     fork.jvm().environment().directory().toFile().mkdirs();
-    Startups.Attempt<TestFork.Report> attempt =
+    FastStart.Attempt<TestFork.Report> attempt =
         startup -> {
           ForkFiles files = session.files("fork");
           TestFork.Report report = fork.run(session.host(), startup, files, listener);

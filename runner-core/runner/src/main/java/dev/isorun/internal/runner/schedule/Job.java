@@ -1,9 +1,9 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.IndexedId;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.Window;
+import dev.isorun.internal.fork.model.IndexedId;
+import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import java.util.ArrayList;
@@ -72,6 +72,6 @@ record Job(PlannedFork fork, int attempt, Set<String> retried) {
     }
     int depth = IndexedId.parse(target.test().id()).indices().size();
     List<Integer> indices = id.indices().subList(depth, id.indices().size());
-    return List.of(target.within(indices.isEmpty() ? null : Window.exactly(indices)));
+    return List.of(target.within(indices.isEmpty() ? null : InvocationRange.exactly(indices)));
   }
 }

@@ -2,12 +2,12 @@ package dev.isorun.internal.runner.schedule;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.IndexedId;
-import dev.isorun.internal.fork.Output;
-import dev.isorun.internal.fork.TestFork;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.TestOutcome;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.model.IndexedId;
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.RunEvent;
 import java.time.Duration;
@@ -105,7 +105,7 @@ final class JobListener implements TestFork.Listener {
                 test.className(),
                 test.methodName(),
                 requireNonNullElse(test.methodName(), above));
-        Output none = new Output(outcome.stdout().file(), 0, 0);
+        LogSlice none = new LogSlice(outcome.stdout().file(), 0, 0);
         finished(
             new TestOutcome(
                 parent, Verdict.of(Verdict.Kind.PASSED, null), 0, List.of(), none, none));

@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.schedule;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.Site;
+import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -38,10 +38,10 @@ final class JobQueue {
   private int done;
   private boolean closed;
 
-  JobQueue(List<PlannedFork> forks, int repeat, int jobs, Site site) {
-    this.admission = new Admission(jobs, site);
+  JobQueue(List<PlannedFork> forks, int repeat, int jobs, ResourcePool pool) {
+    this.admission = new Admission(jobs, pool);
     List<Admission.Claim> claims =
-        forks.stream().map(fork -> Admission.Claim.of(fork, site)).toList();
+        forks.stream().map(fork -> Admission.Claim.of(fork, pool)).toList();
     for (int round = 0; round < repeat; round++) {
       for (int i = forks.size() - 1; i >= 0; i--) {
         addFirst(Job.first(forks.get(i)), forks.get(i), claims.get(i));

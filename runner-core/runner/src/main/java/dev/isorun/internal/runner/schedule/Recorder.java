@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;
@@ -67,7 +67,7 @@ final class Recorder {
   /** As {@link Journal#resumed}, for each series of invocations among these targets. */
   synchronized void resumed(Variant variant, List<Target> targets, int forks) {
     for (Target target : targets) {
-      if (target.window() != null && target.window().endless()) {
+      if (target.range() != null && target.range().endless()) {
         journal.resumed(ResultMaker.id(variant, target.test().id()), forks);
       }
     }

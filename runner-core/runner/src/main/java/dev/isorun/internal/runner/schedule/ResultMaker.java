@@ -3,12 +3,12 @@ package dev.isorun.internal.runner.schedule;
 import static dev.isorun.internal.runner.support.Escapes.wellFormed;
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.Output;
-import dev.isorun.internal.fork.ShellWords;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.TestOutcome;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.results.ForkRecord;
@@ -16,7 +16,7 @@ import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,7 +62,7 @@ public final class ResultMaker {
     Verdict verdict = outcome.verdict();
     int keep =
         whole.isFailure() || outputChars.get() < OUTPUT_BUDGET
-            ? Output.KEPT_BYTES
+            ? LogSlice.KEPT_BYTES
             : KEPT_OVER_BUDGET;
     String stdout = clean.apply(outcome.stdout().read(keep));
     String stderr = clean.apply(outcome.stderr().read(keep));
@@ -102,19 +102,19 @@ public final class ResultMaker {
 
   private TestResult result(
       Variant variant, TestInfo test, Outcome o, UnaryOperator<String> clean) {
-    Place place = variant.place();
+    IdScope scope = variant.scope();
     String id = id(variant, test.id());
     List<String> repro = new ArrayList<>(List.of("isorun", "repro", id));
     repro.addAll(reproArgs);
     return new TestResult(
         id,
         test.uniqueId() == null ? null : clean.apply(test.uniqueId()),
-        place.module(),
+        scope.module(),
         test.className(),
         test.methodName() == null ? null : wellFormed(test.methodName()),
         clean.apply(test.displayName()),
-        test.ownConfig() != null ? test.ownConfig() : place.config(),
-        place.cell().isEmpty() ? null : place.cell(),
+        test.ownConfig() != null ? test.ownConfig() : scope.config(),
+        scope.cell().isEmpty() ? null : scope.cell(),
         Secrets.maskEnv(variant.env()),
         o.status(),
         o.durationMs(),
@@ -134,7 +134,7 @@ public final class ResultMaker {
 
   /** The id in results of what a worker calls {@code testId}. */
   public static String id(Variant variant, String testId) {
-    return wellFormed(variant.place().id(testId));
+    return wellFormed(variant.scope().id(testId));
   }
 
   /** The record of a fork that has ended. */

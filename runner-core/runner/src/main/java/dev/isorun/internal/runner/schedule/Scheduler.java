@@ -1,10 +1,10 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.Exit;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.Reporter;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a plan's forks, as they are admitted, until all are done or the run has to end. */
 public final class Scheduler {
   private final Session session;
-  private final Policy policy;
+  private final RunLimits limits;
   private final ResultMaker maker;
   private final Recorder recorder;
   private final AtomicInteger forkIndex = new AtomicInteger();
@@ -33,30 +33,30 @@ public final class Scheduler {
   /** {@code startedAt} is the run's {@link System#nanoTime}, from which its time counts. */
   public Scheduler(
       Session session,
-      Policy policy,
+      RunLimits limits,
       ResultMaker maker,
       Journal journal,
       List<Reporter> reporters,
       long startedAt) {
     this.session = session;
-    this.policy = policy;
+    this.limits = limits;
     this.maker = maker;
-    this.recorder = new Recorder(journal, reporters, policy.repeat() > 1);
+    this.recorder = new Recorder(journal, reporters, limits.repeat() > 1);
     this.startedAt = startedAt;
   }
 
   /** Gives every test of the plan a result, if only {@code notRun}, also when it throws. */
-  public void run(Plan plan, History history) {
+  public void run(Plan plan, ForkDurations durations) {
     for (Plan.Broken broken : plan.broken()) {
       recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
     }
     stopAtFailureLimit();
-    JobQueue queue = queue(plan, history);
+    JobQueue queue = queue(plan, durations);
     CompletableFuture<Void> deadline = startDeadline();
     try {
       Parallel.onThreads(
-          policy.jobs(),
-          thread -> work(queue, history),
+          limits.jobs(),
+          thread -> work(queue, durations),
           () -> {
             session.host().cancel();
             queue.close();
@@ -79,10 +79,10 @@ public final class Scheduler {
   }
 
   /** Working out what each fork claims is the first use of the launcher. */
-  private JobQueue queue(Plan plan, History history) {
+  private JobQueue queue(Plan plan, ForkDurations durations) {
     try {
       return new JobQueue(
-          history.longestFirst(plan.forks()), policy.repeat(), policy.jobs(), session.site());
+          durations.longestFirst(plan.forks()), limits.repeat(), limits.jobs(), session.pool());
     } catch (SetupException e) {
       plan.forks().forEach(fork -> recordNotRun(Job.first(fork), "the run could not go on"));
       throw e;
@@ -95,7 +95,7 @@ public final class Scheduler {
   }
 
   private CompletableFuture<Void> startDeadline() {
-    Duration limit = policy.maxTime();
+    Duration limit = limits.maxTime();
     if (limit == null) {
       return new CompletableFuture<>();
     }
@@ -107,9 +107,9 @@ public final class Scheduler {
         CompletableFuture.delayedExecutor(limit.toMillis() - elapsedMs(), TimeUnit.MILLISECONDS));
   }
 
-  private void work(JobQueue queue, History history) {
+  private void work(JobQueue queue, ForkDurations durations) {
     for (JobQueue.Entry entry = next(queue); entry != null; entry = next(queue)) {
-      runJob(entry, queue, history);
+      runJob(entry, queue, durations);
     }
   }
 
@@ -120,7 +120,7 @@ public final class Scheduler {
     return queue.take();
   }
 
-  private void runJob(JobQueue.Entry entry, JobQueue queue, History history) {
+  private void runJob(JobQueue.Entry entry, JobQueue queue, ForkDurations durations) {
     int slot = entry.grant().slot();
     Job job = entry.job();
     int index = forkIndex.getAndIncrement();
@@ -129,7 +129,7 @@ public final class Scheduler {
     int allowedFailures =
         job.mayBeRetried()
             ? Integer.MAX_VALUE
-            : Math.max(1, policy.maxFailures() - recorder.failures());
+            : Math.max(1, limits.maxFailures() - recorder.failures());
     List<Job> followUps = List.of(job);
     boolean retire = false;
     ForkRunner.Ended ended;
@@ -140,7 +140,7 @@ public final class Scheduler {
               job.fork(),
               slot,
               entry.grant().gpus(),
-              job.attempt() == 0 && history.wasBrief(job.fork()),
+              job.attempt() == 0 && durations.wasBrief(job.fork()),
               allowedFailures,
               listener);
       retire = !ended.report().exit().survivors().isEmpty();
@@ -164,7 +164,7 @@ public final class Scheduler {
     ForkRecord record = maker.fork(variant, ended, slot, startMs, listener.order);
     recorder.record(index, record, queue.done(), queue.total());
     if (job.fork() == entry.planned() && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
-      history.record(job.fork(), record.durationMs());
+      durations.record(job.fork(), record.durationMs());
     }
     if (retire) {
       session.log().warn("slot " + slot + " is retired: one of its processes cannot be ended");
@@ -172,7 +172,7 @@ public final class Scheduler {
   }
 
   private void stopAtFailureLimit() {
-    if (recorder.failures() >= policy.maxFailures()) {
+    if (recorder.failures() >= limits.maxFailures()) {
       session.host().stop();
     }
   }

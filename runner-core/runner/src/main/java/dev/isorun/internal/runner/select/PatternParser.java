@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.select;
 
-import dev.isorun.internal.fork.IndexedId;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.IndexedId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;

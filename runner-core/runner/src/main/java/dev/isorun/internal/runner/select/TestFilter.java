@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.select;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.TestInfo;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -66,29 +66,29 @@ public final class TestFilter {
   }
 
   /** For a build's patterns, once a class is in: only those with a method have more to say. */
-  public boolean allowsMethod(TestInfo test, String scanClass, Place place) {
+  public boolean allowsMethod(TestInfo test, String scanClass, IdScope scope) {
     TestInfo inOuter =
         new TestInfo(test.id(), test.uniqueId(), scanClass, test.methodName(), test.displayName());
     return (includes.isEmpty()
-            || includesFor(scanClass).stream().anyMatch(p -> p.match(inOuter, place) != null))
-        && excludes.stream().noneMatch(p -> p.methods() != null && p.match(inOuter, place) != null);
+            || includesFor(scanClass).stream().anyMatch(p -> p.match(inOuter, scope) != null))
+        && excludes.stream().noneMatch(p -> p.methods() != null && p.match(inOuter, scope) != null);
   }
 
   /**
    * What is selected of a test: nothing, one empty list for all of it, or else the indices of each
    * invocation that was asked for.
    */
-  public List<List<Integer>> select(TestInfo test, Place place) {
+  public List<List<Integer>> select(TestInfo test, IdScope scope) {
     Set<List<Integer>> parts = new LinkedHashSet<>();
     for (TestPattern pattern : includesFor(requireNonNullElse(test.className(), test.id()))) {
-      List<Integer> indices = pattern.match(test, place);
+      List<Integer> indices = pattern.match(test, scope);
       if (indices != null) {
         used.add(pattern.text());
         parts.add(indices);
       }
     }
     for (TestPattern pattern : excludes) {
-      List<Integer> indices = pattern.match(test, place);
+      List<Integer> indices = pattern.match(test, scope);
       if (indices != null && !indices.isEmpty()) {
         throw new UsageException(
             "cannot exclude the single invocation '%s': exclude its method, or select the others"

@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.select;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.IndexedId;
-import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.model.IndexedId;
+import dev.isorun.internal.fork.model.TestInfo;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -74,12 +74,12 @@ public record TestPattern(
    * Null if it does not select the test. Otherwise the indices of the invocation that it asks for
    * beneath the test, which are empty for all of it.
    */
-  @Nullable List<Integer> match(TestInfo test, Place place) {
-    if ((module != null && !place.isInModule(module))
-        || (config != null && !namesConfig(config, test, place))
-        || !place.axes().containsAll(cell)
+  @Nullable List<Integer> match(TestInfo test, IdScope scope) {
+    if ((module != null && !scope.isInModule(module))
+        || (config != null && !namesConfig(config, test, scope))
+        || !scope.axes().containsAll(cell)
         || !matchesName(test)
-        || (exact && !isExactly(test, place))) {
+        || (exact && !isExactly(test, scope))) {
       return null;
     }
     List<Integer> own = IndexedId.parse(test.id()).indices();
@@ -90,21 +90,21 @@ public record TestPattern(
   }
 
   /** A {@code TestConfig} that runs in a config of the file has both names, its own first. */
-  private static boolean namesConfig(String name, TestInfo test, Place place) {
+  private static boolean namesConfig(String name, TestInfo test, IdScope scope) {
     String own = test.ownConfig();
-    return name.equals(place.config())
+    return name.equals(scope.config())
         || name.equals(own)
-        || (own != null && place.config() != null && name.equals(own + "@" + place.config()));
+        || (own != null && scope.config() != null && name.equals(own + "@" + scope.config()));
   }
 
-  private boolean isExactly(TestInfo test, Place place) {
+  private boolean isExactly(TestInfo test, IdScope scope) {
     // A class stands for all its tests: its id is that of a class that could not be loaded.
     String base = IndexedId.parse(test.id()).base();
     boolean wholeClass = methods == null && uniqueId == null;
-    return Objects.equals(module, place.module())
-        && (Objects.equals(config, place.config()) || test.ownConfig() != null)
-        && cell.size() == place.cell().size()
-        && (wholeClass || text.equals(place.id(new IndexedId(base, indices).toString())));
+    return Objects.equals(module, scope.module())
+        && (Objects.equals(config, scope.config()) || test.ownConfig() != null)
+        && cell.size() == scope.cell().size()
+        && (wholeClass || text.equals(scope.id(new IndexedId(base, indices).toString())));
   }
 
   private boolean matchesName(TestInfo test) {

@@ -2,11 +2,11 @@ package dev.isorun.internal.runner.session;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.ForkFiles;
-import dev.isorun.internal.fork.ForkHost;
-import dev.isorun.internal.fork.Site;
-import dev.isorun.internal.runner.faststart.Startups;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
@@ -25,16 +25,16 @@ public final class Session implements AutoCloseable {
   private final Path root;
   private final StateDirectory state;
   private final Log log;
-  private final Site site;
+  private final ResourcePool pool;
   private final Path directory;
   private final ForkHost host;
-  private final Startups startups;
+  private final FastStart startups;
   private final AtomicInteger names = new AtomicInteger();
 
   /** {@code root} is the project's directory, or else the working directory. */
   public Session(
-      Path root, StateDirectory state, Cache cache, boolean fastStart, Site site, Log log) {
-    this.site = site;
+      Path root, StateDirectory state, Cache cache, boolean fastStart, ResourcePool pool, Log log) {
+    this.pool = pool;
     this.root = root;
     this.state = state;
     this.log = log;
@@ -44,7 +44,7 @@ public final class Session implements AutoCloseable {
     } catch (IOException e) {
       throw IoErrors.cannot("set up a run in " + state.path() + " and the temporary directory", e);
     }
-    this.startups = new Startups(cache, fastStart, directory, log);
+    this.startups = new FastStart(cache, fastStart, directory, log);
   }
 
   public Path root() {
@@ -64,15 +64,15 @@ public final class Session implements AutoCloseable {
     return directory;
   }
 
-  public Site site() {
-    return site;
+  public ResourcePool pool() {
+    return pool;
   }
 
   public ForkHost host() {
     return host;
   }
 
-  public Startups startups() {
+  public FastStart startups() {
     return startups;
   }
 

@@ -2,10 +2,10 @@ package dev.isorun.internal.runner.session;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.FileTrees;
-import dev.isorun.internal.fork.ForkHost;
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;

@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.support;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.base.SetupException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

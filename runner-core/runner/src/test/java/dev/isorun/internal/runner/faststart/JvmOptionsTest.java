@@ -2,10 +2,10 @@ package dev.isorun.internal.runner.faststart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.Environment;
-import dev.isorun.internal.fork.Jdk;
-import dev.isorun.internal.fork.Jvm;
-import dev.isorun.internal.fork.ShellWords;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jvm;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package dev.isorun.internal.runner.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ class ShardTest {
   private static final Variant VARIANT =
       new Variant(
           TestModule.plain(Path.of("/"), List.of(), List.of()),
-          new Place(null, null, new TreeMap<>()),
+          new IdScope(null, null, new TreeMap<>()),
           Settings.NONE);
 
   private static Plan plan(int tests) {

@@ -42,7 +42,8 @@ class FrameworksTest {
 
   private Path installLauncher() throws Exception {
     Path own = jarOf(Class.forName("org.junit.platform.launcher.Launcher"));
-    Path jar = Component.LAUNCHER.releaseFor(Component.OWN_PLATFORM).in(root.resolve("repository"));
+    Path jar =
+        FrameworkJar.LAUNCHER.releaseFor(FrameworkJar.OWN_PLATFORM).in(root.resolve("repository"));
     Files.createDirectories(jar.getParent());
     return Files.copy(own, jar);
   }
@@ -53,7 +54,7 @@ class FrameworksTest {
             Class.forName("org.junit.platform.engine.TestEngine")
                 .getPackage()
                 .getImplementationVersion())
-        .isEqualTo(Component.OWN_PLATFORM.text());
+        .isEqualTo(FrameworkJar.OWN_PLATFORM.text());
   }
 
   @Test
@@ -87,7 +88,7 @@ class FrameworksTest {
   void aLauncherOfAnotherLineIsNamedWithItsEngine() throws Exception {
     Path launcher = root.resolve("junit-platform-launcher-1.9.3.jar");
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(launcher))) {
-      out.putNextEntry(new JarEntry(Component.LAUNCHER.marker()));
+      out.putNextEntry(new JarEntry(FrameworkJar.LAUNCHER.marker()));
     }
     List<Path> classPath = renamedJupiter();
     classPath.add(launcher);
@@ -95,7 +96,7 @@ class FrameworksTest {
     assertThat(log.warnings)
         .singleElement()
         .asString()
-        .contains("1.9.3", Component.OWN_PLATFORM.text());
+        .contains("1.9.3", FrameworkJar.OWN_PLATFORM.text());
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.project;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

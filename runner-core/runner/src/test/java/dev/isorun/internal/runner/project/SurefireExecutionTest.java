@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.project;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.isorun.internal.fork.SetupException;
+import dev.isorun.internal.fork.base.SetupException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -22,11 +22,11 @@ class SurefireExecutionTest {
       text.append(setting.replaceFirst("=", "\t")).append('\n');
     }
     for (String key : List.of("directory", "basedir", "testClassesDirectory")) {
-      text.append(Facts.line(key, root.toString()));
+      text.append(BuildFacts.line(key, root.toString()));
     }
     text.append("tests\tdefault-test\nversion\t3.6.1\n");
-    text.append(Facts.line("java", System.getProperty("java.home")));
-    return new SurefireExecution(Facts.parse(text.toString()), log).toModule(root);
+    text.append(BuildFacts.line("java", System.getProperty("java.home")));
+    return new SurefireExecution(BuildFacts.parse(text.toString()), log).toModule(root);
   }
 
   @Test

@@ -11,8 +11,8 @@ import static dev.isorun.internal.runner.results.Status.PASSED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.isorun.internal.fork.SetupException;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

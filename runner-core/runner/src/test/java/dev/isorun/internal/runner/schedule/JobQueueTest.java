@@ -3,18 +3,18 @@ package dev.isorun.internal.runner.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.isorun.internal.fork.LaunchChoice;
-import dev.isorun.internal.fork.Locks;
-import dev.isorun.internal.fork.Needs;
-import dev.isorun.internal.fork.RankNeeds;
-import dev.isorun.internal.fork.Site;
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
+import dev.isorun.internal.fork.launch.LaunchChoice;
+import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.fork.model.Locks;
+import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.model.RankNeeds;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,13 +26,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class JobQueueTest {
-  private static final Site PLAIN = new Site(LaunchChoice.LOCAL, null, "", List.of());
+  private static final ResourcePool PLAIN =
+      new ResourcePool(LaunchChoice.LOCAL, null, "", List.of());
 
   private static PlannedFork fork(String id, Needs needs, Locks locks) {
     Variant variant =
         new Variant(
             TestModule.plain(Path.of("."), List.of(), List.of()),
-            new Place(null, null, Collections.emptySortedMap()),
+            new IdScope(null, null, Collections.emptySortedMap()),
             new Settings(Map.of(), null, List.of(), null, null, null, null, null, null, needs));
     Target target = new Target(new TestInfo(id, null, null, null, id), id, null, locks);
     return PlannedFork.of(variant, List.of(target), Set.of());
@@ -95,7 +96,7 @@ class JobQueueTest {
         System.getenv("CUDA_VISIBLE_DEVICES") == null
             && System.getenv("HIP_VISIBLE_DEVICES") == null,
         "this shell limits the GPUs that can be named");
-    Site site = new Site(LaunchChoice.LOCAL, null, "0,1,2,3", List.of("licence=3"));
+    ResourcePool pool = new ResourcePool(LaunchChoice.LOCAL, null, "0,1,2,3", List.of("licence=3"));
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
       int jobs = 1 + random.nextInt(8);
@@ -104,7 +105,7 @@ class JobQueueTest {
           IntStream.range(0, random.nextInt(25)).mapToObj(i -> randomFork(random, i)).toList();
       List<String> expected = new ArrayList<>();
       forks.forEach(fork -> expected.addAll(Collections.nCopies(repeat, fork.ids().get(0))));
-      JobQueue queue = new JobQueue(forks, repeat, jobs, site);
+      JobQueue queue = new JobQueue(forks, repeat, jobs, pool);
 
       List<JobQueue.Entry> ended = new ArrayList<>();
       List<JobQueue.Entry> running = admit(queue);

@@ -2,14 +2,14 @@ package dev.isorun.internal.runner.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.Output;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.TestOutcome;
-import dev.isorun.internal.fork.Verdict;
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.select.Place;
+import dev.isorun.internal.runner.select.IdScope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ResultMakerTest {
-  private static final int LENGTH = 2 * Output.KEPT_BYTES;
+  private static final int LENGTH = 2 * LogSlice.KEPT_BYTES;
 
   private final ResultMaker maker = new ResultMaker(Path.of("."), List.of());
 
@@ -27,9 +27,9 @@ class ResultMakerTest {
     Variant variant =
         new Variant(
             TestModule.plain(Path.of("."), List.of(), List.of()),
-            new Place(null, null, Collections.emptySortedMap()),
+            new IdScope(null, null, Collections.emptySortedMap()),
             Settings.NONE);
-    Output output = new Output(log, 0, LENGTH);
+    LogSlice output = new LogSlice(log, 0, LENGTH);
     TestInfo test = new TestInfo("t", null, null, null, "t");
     TestOutcome outcome =
         new TestOutcome(test, Verdict.of(kind, null), 0, List.of(), output, output);

@@ -3,8 +3,8 @@ package dev.isorun.internal.runner.select;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.TestName;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TestFilterTest {
-  private static final Place ROOT = new Place(null, null, new TreeMap<>());
+  private static final IdScope ROOT = new IdScope(null, null, new TreeMap<>());
 
   private static TestInfo test(String className, String method, String suffix) {
     String id = className + "#" + TestName.escape(method, "") + suffix;
@@ -92,9 +92,9 @@ class TestFilterTest {
 
   @Test
   void anIdSelectsItsTestAndExactlyNoOther() {
-    record Case(TestInfo test, Place place) {
+    record Case(TestInfo test, IdScope scope) {
       String id() {
-        return place.id(test.id());
+        return scope.id(test.id());
       }
     }
     Random random = new Random(4);
@@ -104,21 +104,21 @@ class TestFilterTest {
       if (random.nextBoolean()) {
         cell.put("K", random.nextInt(4) == 0 ? null : word(random));
       }
-      Place place =
-          new Place(
+      IdScope scope =
+          new IdScope(
               random.nextBoolean() ? null : "m" + word(random) + "m",
               random.nextBoolean() ? null : word(random),
               cell);
       cases.add(
-          new Case(test("a.T", word(random), random.nextBoolean() ? "" : "(int[],String)"), place));
+          new Case(test("a.T", word(random), random.nextBoolean() ? "" : "(int[],String)"), scope));
     }
     for (Case wanted : cases) {
       TestFilter loose = new TestFilter(List.of(wanted.id()), List.of());
       TestFilter exact = new TestFilter(List.of(TestFilter.exactly(wanted.id())), List.of());
-      assertThat(loose.select(wanted.test(), wanted.place())).as(wanted.id()).hasSize(1);
+      assertThat(loose.select(wanted.test(), wanted.scope())).as(wanted.id()).hasSize(1);
       assertThat(
               cases.stream()
-                  .filter(c -> !exact.select(c.test(), c.place()).isEmpty())
+                  .filter(c -> !exact.select(c.test(), c.scope()).isEmpty())
                   .map(Case::id))
           .containsOnly(wanted.id());
     }

@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.ForkHost;
+import dev.isorun.internal.fork.process.ForkHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

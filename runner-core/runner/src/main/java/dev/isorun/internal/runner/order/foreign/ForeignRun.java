@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.order.foreign;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.UsageException;
-import dev.isorun.internal.runner.repro.Recording;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.repro.RecordedRun;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ import java.util.TreeMap;
 public record ForeignRun(
     List<RanClass> classes,
     Map<String, String> properties,
-    Recording recording,
+    RecordedRun recording,
     List<String> gaps) {
   /**
    * One test class of the run.
@@ -41,7 +41,7 @@ public record ForeignRun(
     List<SurefireReport> reports = new ArrayList<>();
     List<Path> unreadable = new ArrayList<>();
     MavenLog log = new MavenLog();
-    Recording recording = Recording.NONE;
+    RecordedRun recording = RecordedRun.NONE;
     for (Path source : sources) {
       try {
         String name = source.toString();
@@ -50,7 +50,7 @@ public record ForeignRun(
         } else if (name.endsWith(".xml")) {
           reports.add(SurefireReport.read(source));
         } else if (name.endsWith(".json")) {
-          recording = Recording.read(source);
+          recording = RecordedRun.read(source);
         } else {
           log.read(source);
         }
@@ -64,7 +64,7 @@ public record ForeignRun(
   }
 
   private static ForeignRun join(
-      List<SurefireReport> reports, MavenLog log, Recording recording, List<String> gaps) {
+      List<SurefireReport> reports, MavenLog log, RecordedRun recording, List<String> gaps) {
     Map<String, RanClass> classes = new LinkedHashMap<>();
     log.classes.forEach(name -> classes.put(name, new RanClass(name, List.of(), "")));
     Map<String, String> properties = new TreeMap<>(log.properties);

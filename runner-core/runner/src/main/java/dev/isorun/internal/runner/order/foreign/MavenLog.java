@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.order.foreign;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

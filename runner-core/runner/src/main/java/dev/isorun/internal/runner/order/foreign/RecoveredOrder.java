@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.order.foreign;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.runner.repro.Recording;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.runner.repro.RecordedRun;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -80,11 +80,11 @@ public record RecoveredOrder(List<Target> before, List<String> notes) {
   }
 
   private static RecoveredOrder fromResults(
-      Recording recording, List<Target> tests, Target subject, Function<Target, String> idOf) {
+      RecordedRun recording, List<Target> tests, Target subject, Function<Target, String> idOf) {
     Map<String, Target> byId = new HashMap<>();
     tests.forEach(test -> byId.put(withoutIndices(idOf.apply(test)), test));
     String id = idOf.apply(subject);
-    Recording.Entry entry =
+    RecordedRun.Entry entry =
         recording.tests().values().stream()
             .filter(test -> test.id().equals(id) || withoutIndices(test.id()).equals(id))
             .findFirst()

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.order.state;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.worker.Message;
 import java.util.List;

@@ -11,7 +11,7 @@ import static dev.isorun.internal.worker.state.ProbeProtocol.START;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.Target;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Shrinker;
 import dev.isorun.internal.runner.results.Finding;

@@ -3,9 +3,9 @@ package dev.isorun.internal.runner.order.foreign;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.isorun.internal.fork.Target;
-import dev.isorun.internal.fork.TestInfo;
-import dev.isorun.internal.fork.UsageException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,0 +1,17 @@
+package dev.isorun.internal.fork.base;
+
+import java.util.regex.Pattern;
+
+/** Tells which variables and properties have values that no report may show. */
+public final class SecretNames {
+  public static final String MASK = "***";
+
+  private static final Pattern SECRET =
+      Pattern.compile("(?i:token|secret|password|passwd|passphrase|(?:[_.-]|api)key$)|[a-z]Key$");
+
+  private SecretNames() {}
+
+  public static boolean includes(String name) {
+    return SECRET.matcher(name).find();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.isorun.internal.fork.launch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.UsageException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the GPUs that tests may be given, as the ids that the vendors' variables take. */
+public final class Gpus {
+  public static final List<String> VARIABLES =
+      List.of("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES");
+
+  private Gpus() {}
+
+  /**
+   * @param named by the user; null to take all that the shell allows
+   */
+  static List<String> pool(@Nullable List<String> named, Map<String, String> shell) {
+    for (String variable : VARIABLES) {
+      String value = shell.get(variable);
+      if (value != null) {
+        // The runtimes stop at the first id that is not valid, and -1 is the usual one.
+        List<String> allowed =
+            Arrays.stream(value.split(","))
+                .map(String::strip)
+                .takeWhile(id -> id.matches("\\d+|(GPU|MIG)-.+"))
+                .distinct()
+                .toList();
+        if (named != null && !allowed.containsAll(named)) {
+          throw new UsageException(
+              "--gpus %s goes beyond %s=%s: name only those, or unset it"
+                  .formatted(String.join(",", named), variable, value));
+        }
+        return named != null ? named : allowed;
+      }
+    }
+    return named != null
+        ? named
+        : IntStream.range(0, detect(shell)).mapToObj(Integer::toString).toList();
+  }
+
+  private static int detect(Map<String, String> shell) {
+    if (ExternalCommand.find("nvidia-smi").isPresent()) {
+      ExternalCommand.Result list =
+          ExternalCommand.run(
+              List.of("nvidia-smi", "-L"),
+              Path.of("").toAbsolutePath(),
+              Map.of(),
+              Duration.ofSeconds(60));
+      int count = (int) list.output().lines().filter(line -> line.startsWith("GPU ")).count();
+      if (count > 0) {
+        return count;
+      }
+    }
+    int count = 0;
+    for (File node :
+        requireNonNullElse(
+            new File("/sys/class/kfd/kfd/topology/nodes").listFiles(), new File[0])) {
+      try {
+        count +=
+            Files.readAllLines(node.toPath().resolve("properties")).stream()
+                    .anyMatch(line -> line.matches("simd_count [1-9].*"))
+                ? 1
+                : 0;
+      } catch (IOException e) {
+        // A GPU that this container may not use.
+      }
+    }
+    // HIP numbers only those that ROCr shows it.
+    String shown = shell.get("ROCR_VISIBLE_DEVICES");
+    return shown == null ? count : Math.min(count, shown.isBlank() ? 0 : shown.split(",").length);
+  }
+}

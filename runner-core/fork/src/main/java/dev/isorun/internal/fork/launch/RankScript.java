@@ -1,0 +1,198 @@
+package dev.isorun.internal.fork.launch;
+
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.process.ForkFiles;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shell scripts that a launcher runs in place of a rank. They talk to the parent through files,
+ * so that environment, output and exit codes do not depend on the launcher, and they keep the
+ * descriptors and variables by which a rank finds its MPI.
+ */
+final class RankScript {
+  static final String NO_SHARED_FILES = "isorun: cannot see";
+
+  /** Takes the directory, then the variable that holds the rank. */
+  static final String ENTRY =
+      "test -r \"$1/shim.sh\" || { echo \""
+          + NO_SHARED_FILES
+          + " $1 on $(uname -n)\" >&2; exit 97; }; . \"$1/shim.sh\"";
+
+  /**
+   * It stays until the file {@code end} appears, as a launcher would end all ranks on seeing one
+   * go. If its rank still runs then, it ends that.
+   */
+  static final String SCRIPT =
+      """
+      isorun_dir=$1
+      eval "isorun_own=\\$isorun_dir/\\${$2}"
+      await() {
+        isorun_naps=0
+        # Listing the directory makes NFS look again.
+        until [ -e "$1" ] || [ -e "$isorun_dir/end" ] || ! ls "$isorun_dir" >/dev/null 2>&1; do
+          isorun_naps=$((isorun_naps + 1))
+          if [ $isorun_naps -lt 20 ]; then sleep 0.05; else sleep 0.3; fi
+        done
+      }
+      publish() { cat >"$1.part" && mv "$1.part" "$1"; }
+      marked() { grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ | cut -d/ -f3; }
+      # Where the directory was not there, this is another host, and those around it can go too.
+      make_tmp() {
+        isorun_tmp=$1 isorun_around=
+        [ -d "$1" ] || isorun_around=$2
+        (umask 077; mkdir -p "$1" 2>/dev/null || mkdir -p "$1")
+      }
+      remove_tmp() {
+        rm -rf "$isorun_tmp"
+        while [ -n "$isorun_around" ] && [ "$isorun_tmp" != "$isorun_around" ]; do
+          isorun_tmp=${isorun_tmp%/*}
+          rmdir "$isorun_tmp" 2>/dev/null || break
+        done
+      }
+      printf '%s\\n' "$(uname -n)" "${SLURMD_NODENAME:-$(uname -n)}" | publish "$isorun_own.node"
+      await "$isorun_own.sh"
+      [ -e "$isorun_own.sh" ] || exit 0
+      trap 'kill -KILL $(marked) 2>/dev/null; remove_tmp; exit 143' TERM
+      # Launchers differ in how they end a rank, and some would leave what it started.
+      (
+        await "$isorun_own.exit"
+        [ ! -e "$isorun_own.exit" ] && kill -TERM $(marked) || exit
+        for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.2; [ ! -e "$isorun_own.exit" ] || exit; done
+        kill -KILL $(marked)
+      ) >/dev/null 2>&1 &
+      . "$isorun_own.sh"
+      code=$?
+      [ -z "$(marked)" ] || sleep 0.2
+      for pid in $(marked); do
+        echo "$(tr '\\0\\n' '  ' <"/proc/$pid/cmdline" | cut -c1-120)(pid $pid)" >>"$isorun_own.left"
+        kill -KILL "$pid"
+      done
+      remove_tmp
+      echo $code | publish "$isorun_own.exit"
+      await "$isorun_dir/end"
+      exit 0
+      """;
+
+  /** What launchers and schedulers set for each process, and what ties it to this run. */
+  private static final List<String> LAUNCHERS =
+      List.of(
+          "OMPI_",
+          "OPAL_",
+          "ORTE_",
+          "PRTE_",
+          "PMI",
+          "MPI",
+          "HYDRA_",
+          "I_MPI_",
+          "SLURM",
+          "ISORUN_FORK_ID",
+          "CUDA_VISIBLE_DEVICES",
+          "HIP_VISIBLE_DEVICES",
+          "ROCR_VISIBLE_DEVICES");
+
+  private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
+  private static final Set<String> OF_THE_HOST =
+      Set.of("HOSTNAME", "TMPDIR", "PWD", "OLDPWD", "SHLVL", "_");
+
+  private RankScript() {}
+
+  /**
+   * The script that runs one rank.
+   *
+   * @param temporaryRoot the run's, in which that of the rank is
+   * @param remote whether the launcher may not have passed this JVM's variables on
+   */
+  static String rank(
+      List<String> command,
+      Environment environment,
+      ForkFiles files,
+      Path temporaryRoot,
+      boolean remote) {
+    StringBuilder script =
+        new StringBuilder(
+            "make_tmp " + quote(files.temporary()) + " " + quote(temporaryRoot) + "\n(\n");
+    script.append(
+        "exec </dev/null >>" + quote(files.stdout()) + " 2>>" + quote(files.stderr()) + "\n");
+    for (Path file : namedFiles(command)) {
+      script.append(
+          "test -e %1$s || { echo \"%2$s\" %1$s \"on $(uname -n), which has to share it\" >&2; exit 97; }\n"
+              .formatted(quote(file), NO_SHARED_FILES));
+    }
+    script.append("cd " + quote(environment.directory()) + " || exit 97\nunset OLDPWD\n");
+    script.append(
+        "set -- "
+            + command.stream()
+                .map(word -> quote(word, "the argument " + word))
+                .collect(Collectors.joining(" "))
+            + "\n");
+    Map<String, @Nullable String> variables = new TreeMap<>();
+    if (environment.clear()) {
+      script.append(
+          "for isorun_name in $(awk 'BEGIN { for (name in ENVIRON) if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/) print name }'); do\n");
+      script.append(
+          "  case $isorun_name in "
+              + String.join("*|", LAUNCHERS)
+              + "*) ;; *) unset \"$isorun_name\" ;; esac\ndone\n");
+    } else if (remote) {
+      System.getenv()
+          .forEach(
+              (name, value) -> {
+                if (SHELL_NAME.matcher(name).matches()
+                    && !OF_THE_HOST.contains(name)
+                    && LAUNCHERS.stream().noneMatch(name::startsWith)
+                    && NativeText.CHARSET.newEncoder().canEncode(value)) {
+                  variables.put(name, value);
+                }
+              });
+    }
+    script.append("export \"ISORUN_RANK_ID=$isorun_own.\"\n");
+    variables.putAll(environment.variables());
+    variables.forEach((name, value) -> script.append(setting(name, value)));
+    script.append(
+        "{ read -r isorun_pid _ </proc/self/stat && echo $isorun_pid >\"$isorun_own.pid\"; } 2>/dev/null\n");
+    return script.append("exec \"$@\"\n)\n").toString();
+  }
+
+  /** By the shell where it can, which keeps the value off any command line. */
+  private static String setting(String name, @Nullable String value) {
+    String word = quote(value == null ? name : name + "=" + value, "the variable " + name);
+    if (SHELL_NAME.matcher(name).matches()) {
+      return (value == null ? "unset " : "export ") + word + "\n";
+    }
+    return "set -- /usr/bin/env " + (value == null ? "-u " : "") + word + " \"$@\"\n";
+  }
+
+  /** The program and the class path, as far as they exist here. */
+  private static List<Path> namedFiles(List<String> command) {
+    int option = command.indexOf("-cp");
+    Stream<String> classPath =
+        option < 0 || option + 1 == command.size()
+            ? Stream.empty()
+            : Arrays.stream(command.get(option + 1).split(":"));
+    return Stream.concat(Stream.of(command.get(0)), classPath)
+        .map(File::new)
+        .filter(file -> file.isAbsolute() && file.exists())
+        .map(File::toPath)
+        .toList();
+  }
+
+  private static String quote(Path path) {
+    return quote(path.toString(), "the path " + path);
+  }
+
+  private static String quote(String text, String what) {
+    return ShellWords.quote(NativeText.check(text, what));
+  }
+}

@@ -1,0 +1,79 @@
+package dev.isorun.internal.fork.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.file.Path;
+import java.util.HexFormat;
+
+/** A stretch of a log file. It stays on disk until someone reads it. */
+public record LogSlice(Path file, long from, long to) {
+  /** The most of a stretch's start, and of its end, that can be read. */
+  public static final int KEPT_BYTES = 64 * 1024;
+
+  public static final long LOG_LIMIT = 256L << 20;
+
+  /**
+   * The first and last {@code keep} bytes as text, with a mark for what lies between. Bytes that
+   * are not UTF-8 appear as {@code \xNN}.
+   */
+  public String read(int keep) {
+    if (to <= from) {
+      return "";
+    }
+    try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+      long omitted = to - from - 2L * keep;
+      return omitted <= 0
+          ? decode(bytes(in, from, (int) (to - from)))
+          : decode(bytes(in, from, keep)) + cut(omitted) + decode(bytes(in, to - keep, keep));
+    } catch (EOFException e) {
+      return "[the output is lost: its log was emptied, as by a write to /dev/stdout]\n";
+    } catch (IOException e) {
+      return "[the output is lost: " + e.getMessage() + "]\n";
+    }
+  }
+
+  /** Cuts a finished log down to its start and its end. */
+  public static void trimLog(Path log) {
+    long length = log.toFile().length();
+    if (length <= LOG_LIMIT) {
+      return;
+    }
+    try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "rw")) {
+      byte[] tail = bytes(file, length - KEPT_BYTES, KEPT_BYTES);
+      long head = LOG_LIMIT - 2L * KEPT_BYTES;
+      file.setLength(head);
+      file.seek(head);
+      file.write(cut(length - head - KEPT_BYTES).getBytes(UTF_8));
+      file.write(tail);
+    } catch (IOException e) {
+      // The log stays long until its run is pruned.
+    }
+  }
+
+  private static String cut(long omitted) {
+    return "\n[... " + omitted + " bytes omitted ...]\n";
+  }
+
+  private static byte[] bytes(RandomAccessFile in, long position, int count) throws IOException {
+    byte[] bytes = new byte[count];
+    in.seek(position);
+    in.readFully(bytes);
+    return bytes;
+  }
+
+  static String decode(byte[] bytes) {
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    CharBuffer out = CharBuffer.allocate(bytes.length * 4);
+    while (decoder.decode(in, out, true).isError()) {
+      out.put("\\x").put(HexFormat.of().toHexDigits(in.get()));
+    }
+    return out.flip().toString();
+  }
+}

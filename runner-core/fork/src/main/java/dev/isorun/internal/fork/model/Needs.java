@@ -1,0 +1,55 @@
+package dev.isorun.internal.fork.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.UsageException;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One layer of what a fork needs of the machine. Null says nothing, and leaves an earlier layer be.
+ *
+ * @param gpus for each process
+ * @param resources how much of each named resource
+ * @param exclusive whether nothing else may run meanwhile
+ */
+public record Needs(
+    @Nullable RankNeeds ranks,
+    @Nullable Integer gpus,
+    Map<String, Integer> resources,
+    @Nullable Boolean exclusive) {
+  public static final Needs NONE = new Needs(null, null, Map.of(), null);
+
+  private static final Pattern AMOUNT = Pattern.compile("([^=,\\s]+)(?:=([1-9]\\d{0,8}))?");
+
+  /** These under a later layer, which wins. */
+  public Needs then(Needs later) {
+    if (later.equals(NONE)) {
+      return this;
+    }
+    Map<String, Integer> merged = new TreeMap<>(resources);
+    merged.putAll(later.resources);
+    return new Needs(
+        later.ranks != null ? later.ranks : ranks,
+        later.gpus != null ? later.gpus : gpus,
+        merged,
+        later.exclusive != null ? later.exclusive : exclusive);
+  }
+
+  public int gpusEach() {
+    return requireNonNullElse(gpus, 0);
+  }
+
+  /** Parses {@code name}, which is one of it, or {@code name=2}. */
+  public static Map.Entry<String, Integer> amount(String text) {
+    Matcher parts = AMOUNT.matcher(text);
+    if (!parts.matches()) {
+      throw new UsageException(
+          "'" + text + "' is not a resource: write a name, or name=2 with a count from 1 up");
+    }
+    return Map.entry(parts.group(1), Integer.valueOf(requireNonNullElse(parts.group(2), "1")));
+  }
+}

@@ -1,0 +1,118 @@
+package dev.isorun.internal.fork.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.TestApi;
+import dev.isorun.internal.worker.TestName;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A discovered test that a fork is to run.
+ *
+ * @param scanClass the class whose discovery found it
+ * @param range which of its invocations; null for all
+ */
+public record Target(
+    TestInfo test, String scanClass, @Nullable InvocationRange range, Locks locks) {
+  private static final String JUPITER = "junit-jupiter";
+  private static final String CALL = "isorun-call";
+
+  public Target(TestInfo test, String scanClass, @Nullable InvocationRange range) {
+    this(test, scanClass, range, Locks.NONE);
+  }
+
+  /** A main class that is run as a test, without JUnit, and needs a fork to itself. */
+  public static Target call(String mainClass, String name) {
+    return new Target(
+        new TestInfo(TestName.escape(name, ""), "[engine:" + CALL + "]", null, null, name),
+        mainClass,
+        null);
+  }
+
+  public Target within(@Nullable InvocationRange part) {
+    return new Target(test, scanClass, part, locks);
+  }
+
+  /** The test, or the single invocation of it that was asked for. */
+  public TestInfo asked() {
+    if (range == null || range.endless()) {
+      return test;
+    }
+    String id = new IndexedId(test.id(), range.first()).toString();
+    return new TestInfo(id, null, test.className(), test.methodName(), test.displayName());
+  }
+
+  /** Whether a result is that of what was asked for, of a part of it, or of its whole method. */
+  public boolean covers(TestInfo result) {
+    String id = asked().id();
+    return result.id().equals(id)
+        || result.id().startsWith(id + "[")
+        || id.startsWith(result.id() + "[");
+  }
+
+  /** Whether its invocations can be selected one by one. */
+  public boolean isDivisible() {
+    return is("test-template") || is("test-factory");
+  }
+
+  private boolean is(String segmentType) {
+    String uniqueId = test.uniqueId();
+    return uniqueId != null
+        && test.engine().equals(JUPITER)
+        && !uniqueId.contains("class-template:")
+        && uniqueId.startsWith("[" + segmentType + ":", uniqueId.lastIndexOf('['));
+  }
+
+  /** The request that runs these in one execution. */
+  public static Message batch(List<Target> targets) {
+    Target first = targets.get(0);
+    if (first.test.engine().equals(CALL)) {
+      return new Message(Protocol.CALL)
+          .with("class", first.scanClass)
+          .with("id", first.test.id())
+          .with("uid", first.test.uniqueId());
+    }
+    Message batch = new Message(Protocol.BATCH);
+    Set<String> engines = new LinkedHashSet<>();
+    Set<String> classes = new LinkedHashSet<>();
+    for (Target target : targets) {
+      engines.add(target.test.engine());
+      if (target.test.engine().equals(JUPITER) || target.test.engine().equals(TestApi.ENGINE)) {
+        batch.withAll("uid", target.uniqueIds());
+      } else {
+        // Other engines' unique ids need not be the same in the next JVM.
+        classes.add(target.scanClass);
+      }
+    }
+    if (!classes.isEmpty()) {
+      targets.forEach(target -> batch.with("only", target.test.id()));
+    }
+    return batch.withAll("engine", engines).withAll("class", classes);
+  }
+
+  /** By unique id, not {@code selectIteration}: that reaches nested containers and old versions. */
+  private List<String> uniqueIds() {
+    StringBuilder parent = new StringBuilder(requireNonNull(test.uniqueId()));
+    if (range == null || !isDivisible()) {
+      return List.of(parent.toString());
+    }
+    range.path().forEach(index -> parent.append("/[dynamic-container:#" + index + "]"));
+    List<String> types =
+        is("test-template")
+            ? List.of("test-template-invocation")
+            : List.of("dynamic-test", "dynamic-container");
+    List<String> uniqueIds = new ArrayList<>();
+    for (int index = range.from(); index < range.from() + range.count(); index++) {
+      for (String type : types) {
+        uniqueIds.add(parent + "/[" + type + ":#" + index + "]");
+      }
+    }
+    return uniqueIds;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.isorun.internal.fork.model;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.TestApi;
+import dev.isorun.internal.worker.TestName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A test as a worker names it.
+ *
+ * @param id without the module, config and cell, which a worker does not know of
+ */
+public record TestInfo(
+    String id,
+    @Nullable String uniqueId,
+    @Nullable String className,
+    @Nullable String methodName,
+    String displayName) {
+
+  public static TestInfo of(Message event) {
+    return new TestInfo(
+        event.get("id"),
+        event.get("uid"),
+        event.find("class"),
+        event.find("method"),
+        event.get("name"));
+  }
+
+  /** The id of its JUnit Platform engine; empty for what is not a JUnit test. */
+  public String engine() {
+    return uniqueId == null ? "" : uniqueId.substring("[engine:".length(), uniqueId.indexOf(']'));
+  }
+
+  /** The name of the {@code TestConfig} that it is; null for any other test. */
+  public @Nullable String ownConfig() {
+    if (className == null || methodName == null || !engine().equals(TestApi.ENGINE)) {
+      return null;
+    }
+    int name =
+        TestName.escape(className, "").length()
+            + TestName.escape(methodName, "").length()
+            + "#@".length();
+    return name > id.length() ? null : id.substring(name).replaceAll("(?s)\\\\(.)", "$1");
+  }
+
+  /** Whether it is the container with this unique id, or lies beneath it. Empty is above all. */
+  public boolean isWithin(String container) {
+    return uniqueId != null && uniqueId.startsWith(container);
+  }
+}

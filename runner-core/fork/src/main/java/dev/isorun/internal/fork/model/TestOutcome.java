@@ -1,0 +1,45 @@
+package dev.isorun.internal.fork.model;
+
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * How one leaf test, or one program, ended in one fork.
+ *
+ * @param ranks each rank's part, if it had ranks; they then hold all the output
+ */
+public record TestOutcome(
+    TestInfo test,
+    Verdict verdict,
+    long durationMs,
+    List<String> warnings,
+    LogSlice stdout,
+    LogSlice stderr,
+    List<OfRank> ranks) {
+  /** How it ended on one rank. */
+  public record OfRank(TestOutcome outcome, long pid) {}
+
+  public TestOutcome(
+      TestInfo test,
+      Verdict verdict,
+      long durationMs,
+      List<String> warnings,
+      LogSlice stdout,
+      LogSlice stderr) {
+    this(test, verdict, durationMs, warnings, stdout, stderr, List.of());
+  }
+
+  /** One of its streams as text, with a heading for each rank that wrote to it. */
+  public String printed(Function<TestOutcome, LogSlice> stream) {
+    StringBuilder text = new StringBuilder(stream.apply(this).read(LogSlice.KEPT_BYTES));
+    for (int rank = 0; rank < ranks.size(); rank++) {
+      String own = ranks.get(rank).outcome().printed(stream);
+      if (!own.isEmpty()) {
+        text.append("--- rank " + rank + " ---\n")
+            .append(own)
+            .append(own.endsWith("\n") ? "" : "\n");
+      }
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,43 @@
+package dev.isorun.internal.fork.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.worker.Message;
+import org.jspecify.annotations.Nullable;
+
+/** How a test ended, and why. */
+public record Verdict(
+    Kind kind,
+    @Nullable String message,
+    @Nullable String trace,
+    @Nullable Integer exitCode,
+    @Nullable String signal) {
+
+  /** The statuses that one attempt can have. */
+  public enum Kind {
+    PASSED,
+    FAILED,
+    CRASHED,
+    TIMED_OUT,
+    SKIPPED,
+    NOT_RUN
+  }
+
+  public static Verdict of(Kind kind, @Nullable String message) {
+    return new Verdict(kind, message, null, null, null);
+  }
+
+  /** From an event that holds a message and a trace. */
+  public static Verdict fromEvent(Kind kind, Message event) {
+    return new Verdict(kind, event.find("message"), event.find("trace"), null, null);
+  }
+
+  public boolean isFailure() {
+    return kind == Kind.FAILED || kind == Kind.CRASHED || kind == Kind.TIMED_OUT;
+  }
+
+  /** The same verdict, with words before its message. */
+  public Verdict prefixed(String context) {
+    return new Verdict(kind, context + requireNonNullElse(message, ""), trace, exitCode, signal);
+  }
+}

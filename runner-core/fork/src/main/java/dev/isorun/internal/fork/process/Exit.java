@@ -1,0 +1,47 @@
+package dev.isorun.internal.fork.process;
+
+import dev.isorun.internal.worker.Message;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a fork's process ended.
+ *
+ * @param code null when the parent ended it
+ * @param quietMs from its last start or finish to its end or timeout
+ * @param stateEvents the latest event of each type that tells of its state rather than of a test
+ * @param events how many of its events count; those after a timeout do not
+ * @param leftovers the processes that it left running, which have been ended
+ * @param survivors the processes that could not be ended
+ */
+public record Exit(
+    Cause cause,
+    @Nullable Integer code,
+    long pid,
+    long durationMs,
+    long quietMs,
+    Map<String, Message> stateEvents,
+    long events,
+    List<String> leftovers,
+    List<String> survivors) {
+
+  /** Who ended it, and why. */
+  public enum Cause {
+    ITSELF,
+    TIMEOUT,
+    CANCELLED,
+    /** It had begun to exit, and did not get there. */
+    STUCK_EXITING
+  }
+
+  public boolean said(String eventType) {
+    return stateEvents.containsKey(eventType);
+  }
+
+  /** A value from the last event of this type. */
+  public @Nullable String said(String eventType, String name) {
+    Message event = stateEvents.get(eventType);
+    return event == null ? null : event.find(name);
+  }
+}

@@ -1,0 +1,258 @@
+package dev.isorun.internal.fork.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** One running process: holds its clock, and ends it together with all that it started. */
+public final class Fork {
+  private static final long POLL_MS = 50;
+  private static final Duration DUMP_WAIT = Duration.ofSeconds(3);
+  private static final Duration EXIT_GRACE = Duration.ofSeconds(5);
+  private static final Duration TERM_GRACE = Duration.ofSeconds(2);
+  private static final Duration KILL_WAIT = Duration.ofSeconds(10);
+  private static final long LEFTOVER_GRACE_MS = 200;
+  private static final long DISCARD_STEP = 64L << 20;
+  private static final Set<String> PROGRESS =
+      Set.of(Protocol.STARTED, Protocol.FINISHED, Protocol.SCANNED, Protocol.BROKEN);
+
+  /** Called on the thread that waits for the fork. */
+  public interface Observer {
+    void on(Message event);
+
+    /** Called several times a second, with the time since the last start or finish. */
+    default void waiting(Duration sinceProgress) {}
+  }
+
+  private final ForkHost host;
+  private final ProcessControl.Family family;
+  private final Process process;
+  private final ForkFiles files;
+  private final long startedAt = System.nanoTime();
+  private final Map<String, Message> stateEvents = new HashMap<>();
+  private final Map<Path, Long> discardedTo = new HashMap<>();
+  private long progressAt = startedAt;
+  private boolean progressed;
+  private boolean exiting;
+  private boolean interrupted;
+  private long events;
+  private LogOffsets mark = LogOffsets.START;
+
+  public Fork(ForkHost host, ProcessControl.Family family, ForkFiles files) {
+    this.host = host;
+    this.family = family;
+    this.process = family.process();
+    this.files = files;
+  }
+
+  /** The same process, not yet waited for, under the clock of another host. */
+  public Fork watchedBy(ForkHost other) {
+    return new Fork(other, family, files);
+  }
+
+  /** The process that was started: the JVM, or its wrapper. */
+  public long pid() {
+    return process.pid();
+  }
+
+  /**
+   * Waits for the end. Nothing of the fork runs afterwards, whatever is thrown.
+   *
+   * @param startUp the limit until the first test or container starts
+   * @param timeout the limit from each start or finish to the next
+   */
+  public Exit await(Duration startUp, Duration timeout, Observer observer) throws IOException {
+    Exit.Cause cause;
+    long quietMs;
+    List<String> leftovers = List.of();
+    List<String> survivors = List.of();
+    boolean clean = false;
+    try (EventReader reader = new EventReader(files.events())) {
+      cause = watch(reader, startUp, timeout, observer);
+      quietMs = since(progressAt).toMillis();
+      if (cause == Exit.Cause.ITSELF) {
+        leftovers = leftovers();
+        clean = leftovers.isEmpty();
+      } else {
+        host.peers().ending(cause);
+        if (cause != Exit.Cause.CANCELLED) {
+          dumpThreads(reader);
+        }
+        host.peers().beforeKill();
+        if (cause != Exit.Cause.STUCK_EXITING) {
+          // Politely first, so that a coverage agent can write and a launcher can clean up.
+          family.members().forEach(ProcessHandle::destroy);
+          waitFor(TERM_GRACE.toMillis());
+        }
+      }
+    } finally {
+      if (!clean) {
+        survivors = kill();
+      }
+      FileTrees.delete(files.temporary());
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    Message hello = stateEvents.get(Protocol.HELLO);
+    return new Exit(
+        cause,
+        cause == Exit.Cause.ITSELF ? process.exitValue() : null,
+        hello == null || hello.find("pid") == null ? process.pid() : hello.number("pid"),
+        since(startedAt).toMillis(),
+        quietMs,
+        stateEvents,
+        events,
+        leftovers,
+        survivors);
+  }
+
+  private Exit.Cause watch(
+      EventReader reader, Duration startUp, Duration timeout, Observer observer)
+      throws IOException {
+    boolean stopSent = false;
+    while (true) {
+      boolean ended = waitFor(POLL_MS);
+      LogOffsets printed = ended ? mark : files.printed();
+      reader.drain(event -> accept(event, observer));
+      if (ended) {
+        return Exit.Cause.ITSELF;
+      }
+      if (host.isCancelled() || interrupted) {
+        return Exit.Cause.CANCELLED;
+      }
+      if (!exiting && host.peers().timedOut()) {
+        return Exit.Cause.TIMEOUT;
+      }
+      if (!exiting && host.peers().areStarting()) {
+        progressAt = System.nanoTime();
+      }
+      Duration quiet = since(progressAt);
+      if (quiet.compareTo(exiting ? EXIT_GRACE : progressed ? timeout : startUp) > 0) {
+        return exiting ? Exit.Cause.STUCK_EXITING : Exit.Cause.TIMEOUT;
+      }
+      if (host.isStopping() && !stopSent) {
+        stopSent = files.directory().resolve(Protocol.STOP_FILE).toFile().createNewFile();
+      }
+      observer.waiting(quiet);
+      family.observe();
+      discardFlood(files.stdout(), mark.out(), printed.out());
+      discardFlood(files.stderr(), mark.err(), printed.err());
+    }
+  }
+
+  private void accept(Message event, Observer observer) {
+    events++;
+    if (PROGRESS.contains(event.type())) {
+      progressed = true;
+      progressAt = System.nanoTime();
+      mark = mark.advancedTo(event);
+    } else {
+      stateEvents.put(event.type(), event);
+      if (event.type().equals(Protocol.DONE) || event.type().equals(Protocol.EXITING)) {
+        exiting = true;
+        progressAt = System.nanoTime();
+      }
+    }
+    observer.on(event);
+  }
+
+  /** Keeps a test that prints without end from filling the disk. Its start and its end stay. */
+  private void discardFlood(Path log, long testStart, long length) {
+    long from = Math.max(testStart + LogSlice.KEPT_BYTES, LogSlice.LOG_LIMIT);
+    from = Math.max(from, discardedTo.getOrDefault(log, 0L));
+    long to = length - LogSlice.KEPT_BYTES;
+    if (to - from >= DISCARD_STEP) {
+      host.control().discard(log, from, to);
+      discardedTo.put(log, to);
+    }
+  }
+
+  private void dumpThreads(EventReader reader) throws IOException {
+    if (!stateEvents.containsKey(Protocol.HELLO)) {
+      return;
+    }
+    files.directory().resolve(Protocol.DUMP_FILE).toFile().createNewFile();
+    long askedAt = System.nanoTime();
+    boolean ended = false;
+    while (!ended && !host.isCancelled() && since(askedAt).compareTo(DUMP_WAIT) < 0) {
+      ended = waitFor(POLL_MS);
+      reader.drain(
+          event -> {
+            if (event.type().equals(Protocol.THREADS)) {
+              stateEvents.put(event.type(), event);
+            }
+          });
+      Message dump = stateEvents.get(Protocol.THREADS);
+      if (dump != null) {
+        Files.write(files.threadDump(), (dump.get("trace") + dump.get("others")).getBytes(UTF_8));
+        return;
+      }
+    }
+  }
+
+  /** A helper that is about to exit, such as that of an agent attaching, is no leak. */
+  private List<String> leftovers() {
+    if (family.members().isEmpty()) {
+      return family.endedElsewhere();
+    }
+    pause(LEFTOVER_GRACE_MS);
+    return describe(family.members());
+  }
+
+  private List<String> kill() {
+    long firstTry = System.nanoTime();
+    List<ProcessHandle> alive = family.members();
+    while (!alive.isEmpty() && since(firstTry).compareTo(KILL_WAIT) < 0) {
+      alive.forEach(ProcessHandle::destroyForcibly);
+      pause(10);
+      alive = family.members();
+    }
+    return describe(alive);
+  }
+
+  private static List<String> describe(List<ProcessHandle> processes) {
+    List<String> names = new ArrayList<>();
+    for (ProcessHandle process : processes) {
+      String line = process.info().commandLine().orElse("?");
+      names.add(
+          (line.length() > 120 ? line.substring(0, 120) + "..." : line)
+              + (" (pid " + process.pid() + ")"));
+    }
+    return names;
+  }
+
+  private boolean waitFor(long millis) {
+    try {
+      return process.waitFor(millis, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+      return false;
+    }
+  }
+
+  private void pause(long millis) {
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+  }
+
+  private static Duration since(long nanoTime) {
+    return Duration.ofNanos(System.nanoTime() - nanoTime);
+  }
+}

@@ -1,0 +1,82 @@
+package dev.isorun.internal.fork.process;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.worker.Protocol;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The directory that a fork and its parent share, and the fork's own temporary directory. */
+public record ForkFiles(Path directory, Path temporary) {
+  public Path stdout() {
+    return directory.resolve(Protocol.STDOUT_FILE);
+  }
+
+  public Path stderr() {
+    return directory.resolve(Protocol.STDERR_FILE);
+  }
+
+  Path request() {
+    return directory.resolve(Protocol.REQUEST_FILE);
+  }
+
+  public Path events() {
+    return directory.resolve(Protocol.EVENTS_FILE);
+  }
+
+  public Path crashLog() {
+    return directory.resolve("hs_err.log");
+  }
+
+  public Path threadDump() {
+    return directory.resolve("threads.txt");
+  }
+
+  /** Those of one of its ranks, which are there only once the ranks are about to start. */
+  public ForkFiles ofRank(int rank) {
+    return part("rank-" + rank);
+  }
+
+  public ForkFiles ofLauncher() {
+    return part("launcher");
+  }
+
+  private ForkFiles part(String name) {
+    return new ForkFiles(directory.resolve(name), temporary.resolve(name));
+  }
+
+  /** Makes both directories. */
+  public ForkFiles create() throws IOException {
+    return new ForkFiles(Files.createDirectory(directory), Files.createDirectories(temporary));
+  }
+
+  /** How much the fork has printed so far. */
+  public LogOffsets printed() {
+    return new LogOffsets(stdout().toFile().length(), stderr().toFile().length());
+  }
+
+  /** Removes all that no person would read, once the output has been taken. Returns the rest. */
+  public List<Path> tidy() {
+    List<Path> kept = new ArrayList<>();
+    for (Path file : List.of(stdout(), stderr(), crashLog(), threadDump())) {
+      if (file.toFile().length() > 0) {
+        kept.add(file);
+        LogSlice.trimLog(file);
+      }
+    }
+    for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+      if (file.getName().matches("rank-\\d+|launcher")) {
+        kept.addAll(new ForkFiles(file.toPath(), temporary).tidy());
+      } else if (!kept.contains(file.toPath())) {
+        file.delete();
+      }
+    }
+    directory.toFile().delete();
+    return kept;
+  }
+}

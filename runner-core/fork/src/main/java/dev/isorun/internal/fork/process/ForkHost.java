@@ -1,0 +1,180 @@
+package dev.isorun.internal.fork.process;
+
+import dev.isorun.internal.fork.base.CannotStartException;
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.PrivateFiles;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+
+/** Starts the forks of one run, and sees to it that none outlives the run. Thread-safe. */
+public class ForkHost implements AutoCloseable {
+  private static final String LIFELINE = "lifeline";
+
+  private final Path directory;
+  private final Path temporaryRoot;
+  private final FileChannel lifeline;
+  private final ProcessControl control;
+  private volatile boolean stopping;
+  private volatile boolean cancelled;
+
+  /** {@code directory} must exist and be this run's alone; each fork gets a directory in it. */
+  public ForkHost(Path directory) throws IOException {
+    String token = HexFormat.of().toHexDigits(new Random().nextLong());
+    this.directory = directory;
+    this.lifeline =
+        FileChannel.open(
+            directory.resolve(LIFELINE), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    try {
+      lifeline.lock();
+    } catch (IOException e) {
+      // A file system without locks: workers then get an error too, and go on running.
+    }
+    // Not in the project, where the path of a Unix socket would be too long.
+    this.temporaryRoot = Path.of(System.getProperty("java.io.tmpdir"), "isorun-" + token);
+    PrivateFiles.createDirectory(temporaryRoot);
+    this.control = ProcessControl.create(token, temporaryRoot);
+  }
+
+  /** A view of a host, which shares all with it and is not closed. */
+  protected ForkHost(ForkHost whole) {
+    this.directory = whole.directory;
+    this.temporaryRoot = whole.temporaryRoot;
+    this.lifeline = whole.lifeline;
+    this.control = whole.control;
+  }
+
+  /** Whether a host in another process is using this directory. */
+  public static boolean isInUse(Path directory) {
+    try (FileChannel channel = FileChannel.open(directory.resolve(LIFELINE))) {
+      return channel.tryLock(0, Long.MAX_VALUE, true) == null;
+    } catch (OverlappingFileLockException e) {
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Makes the directories of a fork. {@code name} must be new in this run. */
+  public ForkFiles files(String name) throws IOException {
+    return new ForkFiles(
+        Files.createDirectory(directory.resolve(name)),
+        Files.createDirectory(temporaryRoot.toAbsolutePath().resolve(name)));
+  }
+
+  /** Starts a worker on these jobs. It stops by itself after {@code maxFailures} failures. */
+  public Fork startWorker(
+      Jvm jvm, Startup startup, ForkFiles files, List<Message> jobs, int maxFailures)
+      throws IOException {
+    Message setup =
+        new Message(Protocol.SETUP)
+            .with("lifeline", isRemote() ? null : directory.resolve(LIFELINE))
+            .with("maxFailures", maxFailures);
+    return start(JavaCommand.prepare(jvm, startup, files, setup, jobs), jvm.environment(), files);
+  }
+
+  /** Starts any program, with an empty stdin. */
+  public Fork start(List<String> command, Environment environment, ForkFiles files)
+      throws IOException {
+    // A build may name one that does not exist yet, such as a directory for each slot.
+    environment.directory().toFile().mkdirs();
+    if (!Files.isDirectory(environment.directory())) {
+      throw new SetupException("cannot create the working directory " + environment.directory());
+    }
+    List<String> words = new ArrayList<>(command);
+    words.forEach(word -> NativeText.check(word, "the argument " + word));
+    words.set(0, executable(command.get(0), environment));
+    // Not ZT-Exec here, which offers only pipes: a grandchild could hold those open for ever, and
+    // a test's share of the output could not be told by its offset.
+    ProcessBuilder builder =
+        new ProcessBuilder(words)
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(files.stdout().toFile()))
+            .redirectError(ProcessBuilder.Redirect.appendTo(files.stderr().toFile()));
+    environment.applyTo(builder);
+    ProcessControl.Family family = control.start(builder, files);
+    family.process().getOutputStream().close();
+    return new Fork(this, family, files);
+  }
+
+  /** Looked up here, because the fork's own PATH may be cleared. */
+  public static String executable(String name, Environment environment) {
+    boolean bare = name.indexOf('/') < 0 && name.indexOf(File.separatorChar) < 0;
+    if (bare && File.separatorChar == '\\') {
+      return name;
+    }
+    Optional<Path> file =
+        bare
+            ? ExternalCommand.find(name, environment.get("PATH"))
+                .or(() -> ExternalCommand.find(name))
+            : Optional.of(environment.directory().resolve(name))
+                .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path));
+    String problem = bare ? "it is not on the PATH" : "it is not an executable file";
+    return file.orElseThrow(() -> new CannotStartException("cannot run " + name + ": " + problem))
+        .toString();
+  }
+
+  /** Lets the running tests finish, and has every worker start no other. */
+  public void stop() {
+    stopping = true;
+  }
+
+  /** Ends all forks now. */
+  public void cancel() {
+    stopping = true;
+    cancelled = true;
+  }
+
+  public boolean isStopping() {
+    return stopping;
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Whether its forks are on another machine, which may not see this one's locks. */
+  protected boolean isRemote() {
+    return false;
+  }
+
+  public Path temporaryRoot() {
+    return temporaryRoot.toAbsolutePath();
+  }
+
+  protected Peers peers() {
+    return Peers.NONE;
+  }
+
+  ProcessControl control() {
+    return control;
+  }
+
+  @Override
+  public void close() {
+    control.close();
+    FileTrees.delete(temporaryRoot);
+    try {
+      lifeline.close();
+      Files.deleteIfExists(directory.resolve(LIFELINE));
+    } catch (IOException e) {
+      // The lock goes with this JVM.
+    }
+  }
+}

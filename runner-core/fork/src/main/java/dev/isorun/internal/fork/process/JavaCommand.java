@@ -1,0 +1,99 @@
+package dev.isorun.internal.fork.process;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.WorkerMain;
+import java.io.BufferedOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Collectors;
+
+/** Writes a fork's request, and makes the command line that has the worker carry it out. */
+public final class JavaCommand {
+  /** Linux refuses an argument over 128 KiB, and Windows a whole line over 32 KiB. */
+  private static final int LONGEST_CLASS_PATH = File.separatorChar == '\\' ? 16_000 : 30_000;
+
+  private JavaCommand() {}
+
+  public static List<String> prepare(
+      Jvm jvm, Startup startup, ForkFiles files, Message setup, List<Message> jobs)
+      throws IOException {
+    Map<String, String> properties = new LinkedHashMap<>();
+    properties.put("java.class.path", join(jvm.classPath()));
+    properties.putAll(jvm.systemProperties());
+    setup.withAll("searchOrder", startup.searchOrder());
+    setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
+      out.write(setup.encode());
+      for (Message job : jobs) {
+        out.write(job.encode());
+      }
+    }
+    List<String> command = new ArrayList<>(jvm.wrapper());
+    command.add(jvm.jdk().java().toString());
+    command.add("-XX:ErrorFile=" + files.crashLog().toString().replace("%", "%%"));
+    if (jvm.jdk().feature() > 8) {
+      command.add("-XX:-CreateCoredumpOnCrash");
+    }
+    String ownTemporary = jvm.systemProperties().get("java.io.tmpdir");
+    if (jvm.environment().javaOptions().values().stream()
+        .noneMatch(options -> options.contains("-Djava.io.tmpdir="))) {
+      command.add("-Djava.io.tmpdir=" + requireNonNullElse(ownTemporary, files.temporary()));
+    }
+    command.addAll(startup.flags());
+    command.addAll(jvm.args());
+    command.addAll(classPathArgs(jvm.jdk(), startup.classPath(), files.directory()));
+    command.add(WorkerMain.class.getName());
+    command.add(files.directory().toString());
+    return command;
+  }
+
+  /** The arguments that set a class path of any length; a long one goes to a file in scratch. */
+  public static List<String> classPathArgs(Jdk jdk, List<Path> entries, Path scratch)
+      throws IOException {
+    String classPath = NativeText.check(join(entries), "the class path");
+    if (classPath.length() <= LONGEST_CLASS_PATH) {
+      return List.of("-cp", classPath);
+    }
+    if (jdk.feature() == 8) {
+      return List.of("-cp", manifestJar(entries, scratch.resolve("class-path.jar")).toString());
+    }
+    String quoted = classPath.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+    Path file = scratch.resolve("class-path.args");
+    Files.writeString(file, "-cp \"" + quoted + "\"\n", NativeText.CHARSET);
+    return List.of("@" + file);
+  }
+
+  private static Path manifestJar(List<Path> entries, Path jar) throws IOException {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    manifest
+        .getMainAttributes()
+        .put(
+            Attributes.Name.CLASS_PATH,
+            entries.stream()
+                .map(entry -> entry.toUri().toASCIIString())
+                .collect(Collectors.joining(" ")));
+    new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+    return jar;
+  }
+
+  private static String join(List<Path> entries) {
+    return entries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+  }
+}

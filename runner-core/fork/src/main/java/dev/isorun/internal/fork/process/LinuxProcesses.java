@@ -1,0 +1,188 @@
+package dev.isorun.internal.fork.process;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Process control through sessions and {@code /proc}. Each fork leads a session of its own, which
+ * also keeps the terminal's Ctrl-C away from it. A descendant that left the session is still known
+ * by its parent, by the marker in its environment, or by the log that it holds open.
+ */
+final class LinuxProcesses implements ProcessControl {
+  /** Waits on a pipe that only this JVM holds. A bare end of input means that it was killed. */
+  private static final String REAPER =
+      """
+      read -r _ && exit 0
+      marked() { grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3; }
+      pids=$(marked "$1")
+      for p in $pids; do kill -TERM "-$p" "$p"; done
+      sleep 2
+      for p in $pids $(marked "$1"); do kill -KILL "-$p" "$p"; done
+      rm -rf "$2"
+      """;
+
+  private record Stat(long pid, char state, long parent, long session, long startTime) {}
+
+  private final Path setsid;
+  private final String runToken;
+  private final Process reaper;
+  private final long ownStartTime;
+  private final AtomicLong forks = new AtomicLong();
+
+  /** Processes older than this JVM, which need no second look. */
+  private volatile Set<String> elders = Set.of();
+
+  LinuxProcesses(Path setsid, String runToken, Path temporaryRoot) throws IOException {
+    this.setsid = setsid;
+    this.runToken = runToken;
+    Stat own = stat("self");
+    this.ownStartTime = own == null ? 0 : own.startTime();
+    ProcessBuilder builder =
+        new ProcessBuilder(
+                setsid.toString(),
+                "/bin/sh",
+                "-c",
+                REAPER,
+                "isorun-reaper",
+                MARKER + "=" + runToken + "-",
+                temporaryRoot.toString())
+            .directory(new File("/"))
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
+    // Inside another run's fork, it has to outlive that fork.
+    builder.environment().remove(MARKER);
+    this.reaper = builder.start();
+  }
+
+  @Override
+  public Family start(ProcessBuilder builder, ForkFiles files) throws IOException {
+    String marker = runToken + "-" + forks.incrementAndGet();
+    builder.environment().put(MARKER, marker);
+    builder.command().add(0, setsid.toString());
+    Process process = builder.start();
+    Set<Path> logs = Set.of(files.stdout().toRealPath(), files.stderr().toRealPath());
+    return new Family() {
+      @Override
+      public Process process() {
+        return process;
+      }
+
+      @Override
+      public void observe() {
+        // Nothing needs remembering: /proc tells all when it is asked.
+      }
+
+      @Override
+      public List<ProcessHandle> members() {
+        return find(process.pid(), MARKER + "=" + marker + "\0", logs);
+      }
+    };
+  }
+
+  private List<ProcessHandle> find(long leader, String marker, Set<Path> logs) {
+    Set<String> knownElders = elders;
+    Set<String> presentElders = new HashSet<>();
+    List<Stat> others = new ArrayList<>();
+    Set<Long> family = new LinkedHashSet<>();
+    for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
+      if (knownElders.contains(name)) {
+        presentElders.add(name);
+        continue;
+      }
+      Stat stat = Character.isDigit(name.charAt(0)) ? stat(name) : null;
+      if (stat == null || stat.state() == 'Z' || stat.state() == 'X') {
+        continue;
+      }
+      if (stat.startTime() <= ownStartTime) {
+        presentElders.add(name);
+      } else if (stat.pid() == leader || stat.session() == leader) {
+        family.add(stat.pid());
+      } else if (stat.parent() == ProcessHandle.current().pid()) {
+        // Another fork.
+        continue;
+      } else if (read(name, "environ").contains(marker) || writesTo(name, logs)) {
+        family.add(stat.pid());
+      } else {
+        others.add(stat);
+      }
+    }
+    elders = presentElders;
+    for (int size = 0; size != family.size(); ) {
+      size = family.size();
+      others.stream().filter(s -> family.contains(s.parent())).forEach(s -> family.add(s.pid()));
+    }
+    return family.stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
+  }
+
+  private static boolean writesTo(String pid, Set<Path> logs) {
+    try {
+      return logs.contains(Files.readSymbolicLink(Path.of("/proc", pid, "fd/1")))
+          || logs.contains(Files.readSymbolicLink(Path.of("/proc", pid, "fd/2")));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static @Nullable Stat stat(String pid) {
+    String line = read(pid, "stat");
+    // The fields follow the program's name, which may itself hold spaces and parentheses.
+    String[] fields = line.substring(line.lastIndexOf(')') + 1).strip().split(" ");
+    return fields.length < 20
+        ? null
+        : new Stat(
+            Long.parseLong(line.substring(0, line.indexOf(' '))),
+            fields[0].charAt(0),
+            Long.parseLong(fields[1]),
+            Long.parseLong(fields[3]),
+            Long.parseLong(fields[19]));
+  }
+
+  private static String read(String pid, String file) {
+    try (InputStream in = Files.newInputStream(Path.of("/proc", pid, file))) {
+      return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+    } catch (IOException e) {
+      // It has ended, or is another user's.
+      return "";
+    }
+  }
+
+  @Override
+  public void discard(Path file, long from, long to) {
+    try {
+      ExternalCommand.run(
+          List.of("fallocate", "-p", "-o", "" + from, "-l", "" + (to - from), file.toString()),
+          Path.of("/"),
+          Map.of(),
+          Duration.ofSeconds(10));
+    } catch (SetupException e) {
+      // The log is cut when its fork has ended.
+    }
+  }
+
+  @Override
+  public void close() {
+    try (OutputStream pipe = reaper.getOutputStream()) {
+      pipe.write('\n');
+    } catch (IOException e) {
+      reaper.destroyForcibly();
+    }
+  }
+}

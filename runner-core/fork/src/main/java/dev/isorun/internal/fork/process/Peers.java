@@ -1,0 +1,24 @@
+package dev.isorun.internal.fork.process;
+
+/**
+ * How the other ranks of its group bear on a fork's clock and end. A lone fork has {@link #NONE}.
+ */
+public interface Peers {
+  Peers NONE = new Peers() {};
+
+  /** Whether its time should not count yet, because another rank is still starting. */
+  default boolean areStarting() {
+    return false;
+  }
+
+  /** Whether another rank has timed out, so that this one has to show its stack too. */
+  default boolean timedOut() {
+    return false;
+  }
+
+  /** The parent has decided to end it. */
+  default void ending(Exit.Cause cause) {}
+
+  /** Its threads are dumped. Returns when it may be killed. */
+  default void beforeKill() {}
+}

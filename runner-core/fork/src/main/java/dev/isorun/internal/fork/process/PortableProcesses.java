@@ -1,0 +1,47 @@
+package dev.isorun.internal.fork.process;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Process control from {@link ProcessHandle} alone. It misses a descendant that was started and
+ * orphaned between two looks.
+ */
+final class PortableProcesses implements ProcessControl {
+  @Override
+  public Family start(ProcessBuilder builder, ForkFiles files) throws IOException {
+    Process process = builder.start();
+    Set<ProcessHandle> seen = new LinkedHashSet<>(List.of(process.toHandle()));
+    return new Family() {
+      @Override
+      public Process process() {
+        return process;
+      }
+
+      @Override
+      public void observe() {
+        process.descendants().forEach(seen::add);
+      }
+
+      @Override
+      public List<ProcessHandle> members() {
+        observe();
+        seen.removeIf(member -> !member.isAlive());
+        return List.copyOf(seen);
+      }
+    };
+  }
+
+  @Override
+  public void discard(Path file, long from, long to) {
+    // There is no portable way; the log is cut when its fork has ended.
+  }
+
+  @Override
+  public void close() {
+    // Nothing is held. Workers end themselves when their parent dies.
+  }
+}

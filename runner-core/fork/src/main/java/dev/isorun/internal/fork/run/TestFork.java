@@ -1,0 +1,164 @@
+package dev.isorun.internal.fork.run;
+
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.process.EventReader;
+import dev.isorun.internal.fork.process.Exit;
+import dev.isorun.internal.fork.process.Fork;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JVM that runs tests.
+ *
+ * @param batches run in this order; the order within a batch is the engines'
+ * @param maxFailures after so many, the fork stops and leaves the rest
+ */
+public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, int maxFailures) {
+  /** A short timeout is meant for the tests, not for the start of a JVM on a busy machine. */
+  private static final Duration LEAST_START_UP = Duration.ofSeconds(30);
+
+  /** Called on the thread that runs the fork. */
+  public interface Listener {
+    /** The fork is about to start, and will write to these. */
+    default void starting(ForkFiles files) {}
+
+    /** The process is there; called again if the JVM turns out to be a child of a wrapper. */
+    default void running(long pid) {}
+
+    default void started(TestInfo test) {}
+
+    /** Called several times a second while this test or container runs. */
+    default void waiting(TestInfo test, Duration elapsed) {}
+
+    /** A second outcome for a test replaces the first. Read its output before returning. */
+    void finished(TestOutcome outcome);
+  }
+
+  /**
+   * How a fork went.
+   *
+   * @param remaining the tests that it did not get to, in their order
+   * @param testMs the time spent in tests
+   */
+  public record Report(Exit exit, List<Target> remaining, long testMs) {}
+
+  public static Duration startUpLimit(Duration timeout) {
+    return timeout.compareTo(LEAST_START_UP) > 0 ? timeout : LEAST_START_UP;
+  }
+
+  /**
+   * Runs it to its end.
+   *
+   * @throws SetupException if the JVM cannot start
+   */
+  public Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener)
+      throws IOException {
+    return run(host, startup, files, listener, batches.stream().map(Target::batch).toList());
+  }
+
+  /** As above, with other {@code jobs} for the worker that run the same tests. */
+  Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener, List<Message> jobs)
+      throws IOException {
+    List<Target> targets = batches.stream().flatMap(List::stream).toList();
+    // Where only the parent knows which invocations are wanted, the worker cannot count failures.
+    boolean counts = targets.stream().allMatch(t -> t.range() == null || t.isDivisible());
+    Fork fork =
+        host.startWorker(jvm, startup, files, jobs, counts ? maxFailures : Integer.MAX_VALUE);
+    listener.running(fork.pid());
+    OutcomeTracker tracker = new OutcomeTracker(targets, files, listener);
+    Exit exit = fork.await(startUpLimit(timeout), timeout, observer(tracker, listener));
+    Postmortem.checkWorker(exit, jvm, files);
+    boolean done = exit.said(Protocol.DONE);
+    Verdict death = done ? null : Postmortem.of(exit, files, timeout);
+    List<Target> remaining = tracker.close(exit, death);
+    OutcomeRevisions revisions = tracker.revisions;
+    if (done && exit.code() != null && exit.code() != 0) {
+      revisions.overrule(0, tracker.outcomes(), badExit(exit, files));
+    }
+    addWarnings(revisions, exit, files);
+    if (!revisions.isEmpty()) {
+      replay(targets, files, exit, death, reviser(tracker, listener));
+    }
+    return new Report(exit, remaining, tracker.testMs());
+  }
+
+  private static Fork.Observer observer(OutcomeTracker tracker, Listener listener) {
+    return new Fork.Observer() {
+      @Override
+      public void on(Message event) {
+        if (event.type().equals(Protocol.HELLO) && event.find("pid") != null) {
+          listener.running(event.number("pid"));
+        }
+        tracker.on(event);
+      }
+
+      @Override
+      public void waiting(Duration sinceProgress) {
+        TestInfo running = tracker.running();
+        if (running != null) {
+          listener.waiting(running, sinceProgress);
+        }
+      }
+    };
+  }
+
+  private Verdict badExit(Exit exit, ForkFiles files) {
+    Verdict cause = Postmortem.of(exit, files, timeout).prefixed("after the test passed: ");
+    return new Verdict(
+        Verdict.Kind.FAILED, cause.message(), cause.trace(), cause.exitCode(), cause.signal());
+  }
+
+  private static void addWarnings(OutcomeRevisions revisions, Exit exit, ForkFiles files) {
+    Message done = exit.stateEvents().get(Protocol.DONE);
+    if (done != null) {
+      done.pairs("leftThread")
+          .forEach(
+              (thread, uniqueId) ->
+                  revisions.warn(
+                      uniqueId, "left the non-daemon thread \"" + thread + "\" running"));
+    }
+    Postmortem.warnings(exit, files).forEach(warning -> revisions.warn("", warning));
+  }
+
+  private static Listener reviser(OutcomeTracker first, Listener listener) {
+    AtomicInteger numbers = new AtomicInteger();
+    return outcome -> {
+      int number = numbers.getAndIncrement();
+      TestOutcome revised = first.revisions.revise(number, number == first.outcomes() - 1, outcome);
+      if (!revised.equals(outcome)) {
+        listener.finished(revised);
+      }
+    };
+  }
+
+  /** Makes the fork's outcomes again from its events, as they were too many to keep. */
+  private static void replay(
+      List<Target> targets, ForkFiles files, Exit exit, @Nullable Verdict death, Listener listener)
+      throws IOException {
+    OutcomeTracker tracker = new OutcomeTracker(targets, files, listener);
+    AtomicLong read = new AtomicLong();
+    try (EventReader reader = new EventReader(files.events())) {
+      reader.drain(
+          event -> {
+            if (read.incrementAndGet() <= exit.events()) {
+              tracker.on(event);
+            }
+          });
+    }
+    tracker.close(exit, death);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.isorun.internal.runner.order;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.model.IndexedId;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.runner.order.search.Result;
+import dev.isorun.internal.worker.Protocol;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The results of the tests of one JVM, gathered as it runs. */
+class TrialResults implements TestFork.Listener {
+  private final List<Target> order;
+  private final Map<String, Target> byId = new HashMap<>();
+  private final Map<Target, Result> results = new HashMap<>();
+  private IntConsumer progress = started -> {};
+  private int started;
+  private @Nullable Target running;
+  private @Nullable Target fatal;
+  private @Nullable ForkFiles files;
+
+  TrialResults(List<Target> order) {
+    this.order = order;
+    order.forEach(test -> byId.putIfAbsent(test.test().id(), test));
+    order.forEach(test -> byId.put(test.asked().id(), test));
+  }
+
+  final List<Target> order() {
+    return order;
+  }
+
+  final void onProgress(IntConsumer action) {
+    progress = action;
+  }
+
+  /** Null if the JVM did not get to it. */
+  final @Nullable Result resultOf(Target test) {
+    return results.get(test);
+  }
+
+  /** The test at which the JVM crashed or timed out, if it did. */
+  final @Nullable Target fatal() {
+    return fatal;
+  }
+
+  @Override
+  public final void starting(ForkFiles own) {
+    files = own;
+  }
+
+  @Override
+  public final void started(TestInfo info) {
+    Target test = IndexedId.parse(info.id()).findIn(byId);
+    if (test != null && !test.equals(running)) {
+      running = test;
+      progress.accept(++started);
+      begins(test);
+    }
+  }
+
+  @Override
+  public final void finished(TestOutcome outcome) {
+    Verdict.Kind kind = outcome.verdict().kind();
+    Target test = IndexedId.parse(outcome.test().id()).findIn(byId);
+    Target last = order.get(order.size() - 1);
+    if (test == null
+        && outcome.test().methodName() == null
+        && last.scanClass().equals(outcome.test().className())) {
+      // The set-up of a class whose tests have all run before is charged to no test.
+      test = last;
+    }
+    if (test == null || kind == Verdict.Kind.NOT_RUN) {
+      return;
+    }
+    if (fatal == null && (kind == Verdict.Kind.CRASHED || kind == Verdict.Kind.TIMED_OUT)) {
+      fatal = test;
+    }
+    Result result = kind == Verdict.Kind.PASSED ? Result.PASS : Result.SKIP;
+    result = outcome.verdict().isFailure() ? Result.FAIL : result;
+    results.merge(test, result, Result::and);
+    ends(test, result);
+  }
+
+  /** Called when another test than the last one starts. */
+  void begins(Target test) {}
+
+  /** Called for each outcome of a test, of which it has one for each invocation. */
+  void ends(Target test, Result result) {}
+
+  /** Has the JVM start no further test. */
+  final void stop() {
+    try {
+      requireNonNull(files).directory().resolve(Protocol.STOP_FILE).toFile().createNewFile();
+    } catch (IOException e) {
+      // It then runs to its end.
+    }
+  }
+
+  /** Nobody reads the output of a trial: {@code repro} shows it. */
+  final void discardLogs() {
+    FileTrees.delete(requireNonNull(files).directory());
+  }
+}

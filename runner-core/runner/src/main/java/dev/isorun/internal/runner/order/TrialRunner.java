@@ -1,0 +1,111 @@
+package dev.isorun.internal.runner.order;
+
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.run.OrderedFork;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.schedule.ForkRunner;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+/** Runs the forks of a search, counts them, and shows how far it has got. Thread-safe. */
+public final class TrialRunner {
+  private final Session session;
+  private final Terminal terminal;
+  private final int jobs;
+  private final BlockingQueue<Integer> slots = new PriorityBlockingQueue<>();
+  private final AtomicInteger forks = new AtomicInteger();
+  private volatile String topic = "";
+  private volatile String phase = "";
+
+  public TrialRunner(Session session, Terminal terminal, int jobs) {
+    this.session = session;
+    this.terminal = terminal;
+    this.jobs = jobs;
+    IntStream.rangeClosed(1, jobs).forEach(slots::add);
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  /** No more forks than these may be asked for at once. */
+  int width(Suite suite) {
+    return suite.contends() ? 1 : jobs;
+  }
+
+  public int forks() {
+    return forks.get();
+  }
+
+  /** What the progress line is about from now on. */
+  void topic(String text) {
+    topic = Terminal.printable(text);
+  }
+
+  /** Without a terminal, each phase gets a line. */
+  public void phase(String text) {
+    phase = text;
+    if (terminal.isLive()) {
+      show("");
+    } else {
+      terminal.info(topic + ": " + text);
+    }
+  }
+
+  private void show(String detail) {
+    terminal.status(
+        terminal.paint(
+            Terminal.Style.FAINT,
+            "%s: %s [fork %d%s]".formatted(topic, phase, forks.get(), detail)));
+  }
+
+  /** A new directory, for the caller to remove. */
+  public Path scratch() {
+    try {
+      return Files.createTempDirectory(session.directory(), "trial");
+    } catch (IOException e) {
+      throw IoErrors.cannot("write in " + session.directory(), e);
+    }
+  }
+
+  TrialResults run(Suite suite, List<Target> order) {
+    return run(suite, new TrialResults(order), List.of(), new Message(Protocol.ORDERED));
+  }
+
+  /** Carries out {@code run}, with further JVM arguments. */
+  TrialResults run(Suite suite, TrialResults run, List<String> jvmArgs, Message job) {
+    int slot = slots.remove();
+    try {
+      forks.incrementAndGet();
+      show("");
+      run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
+      Variant variant = suite.variant();
+      Settings more = new Settings(Map.of(), null, jvmArgs, null, null, null, null, null, null);
+      Jvm jvm =
+          new Variant(variant.module(), variant.scope(), variant.settings().then(more)).jvm(slot);
+      ForkRunner.run(session, new OrderedFork(jvm, run.order(), variant.timeout(), job), run);
+    } finally {
+      slots.add(slot);
+    }
+    if (session.host().isCancelled()) {
+      throw new SetupException("the search was interrupted");
+    }
+    run.discardLogs();
+    return run;
+  }
+}

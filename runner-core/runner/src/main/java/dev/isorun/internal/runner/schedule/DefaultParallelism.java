@@ -1,0 +1,71 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.TestModule;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How many forks run at once when the user does not say. */
+public final class DefaultParallelism {
+  private static final long MIB = 1 << 20;
+
+  /** What a JVM needs beside its heap; also what is left for the runner. */
+  private static final long OVERHEAD = 256 * MIB;
+
+  private static final long USUAL_HEAP = 256 * MIB;
+  private static final Pattern MAX_HEAP = Pattern.compile("-Xmx(\\d{1,12})([kKmMgG]?)");
+  private static final List<String> MEMORY_LIMITS =
+      List.of("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes");
+
+  private DefaultParallelism() {}
+
+  /** The build's fork count; else the cores, of which the JVM knows the container's share. */
+  public static int byDefault(Project project, Settings settings) {
+    OptionalInt fromBuild =
+        project.modules().stream()
+            .map(TestModule::forkCount)
+            .filter(Objects::nonNull)
+            .mapToInt(Integer::intValue)
+            .min();
+    if (fromBuild.isPresent()) {
+      return Math.max(1, fromBuild.getAsInt());
+    }
+    List<String> args = new ArrayList<>();
+    project.modules().forEach(module -> args.addAll(module.jvmArgs()));
+    args.addAll(settings.jvmArgs());
+    return fitting(Runtime.getRuntime().availableProcessors(), memoryLimit(), args);
+  }
+
+  static int fitting(int cores, long memory, List<String> jvmArgs) {
+    long heap = USUAL_HEAP;
+    for (String arg : jvmArgs) {
+      Matcher size = MAX_HEAP.matcher(arg);
+      if (size.matches()) {
+        int unit =
+            size.group(2).isEmpty() ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+        heap = (long) Math.min(1e15, Long.parseLong(size.group(1)) * Math.pow(1024, unit));
+      }
+    }
+    return (int) Math.max(1, Math.min(cores, (memory - OVERHEAD) / (heap + OVERHEAD)));
+  }
+
+  private static long memoryLimit() {
+    for (String file : MEMORY_LIMITS) {
+      try {
+        return Long.parseLong(Files.readString(Path.of(file)).strip());
+      } catch (IOException | NumberFormatException e) {
+        // Not this kind of container, or "max".
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+}

@@ -1,0 +1,132 @@
+package dev.isorun.internal.runner.project;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.runner.support.Digest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BuildCacheTest {
+  @TempDir Path root;
+  private int builds;
+  private Runnable duringBuild = () -> {};
+
+  /**
+   * Stands for a build that reads {@code pom.xml}, {@code src} and a jar, and fills {@code out}.
+   */
+  private final BuildTool tool =
+      new BuildTool() {
+        @Override
+        public String name() {
+          return "Tool";
+        }
+
+        @Override
+        public Path top() {
+          return root;
+        }
+
+        @Override
+        public void identify(Digest digest) {}
+
+        @Override
+        public void ask(Path answer) {
+          builds++;
+          duringBuild.run();
+          write(
+              answer.toString(),
+              BuildFacts.line("setting", root + "/pom.xml")
+                  + BuildFacts.line("source", root + "/src")
+                  + BuildFacts.line("library", root + "/lib.jar")
+                  + BuildFacts.line("present", root + "/flag")
+                  + BuildFacts.line("output", root + "/out"),
+              0);
+        }
+
+        @Override
+        public List<TestModule> modules(BuildFacts facts) {
+          return List.of();
+        }
+      };
+
+  private void write(String name, String text, long ageMillis) {
+    try {
+      Path file = root.resolve(name);
+      Files.createDirectories(file.getParent());
+      Files.setLastModifiedTime(
+          Files.writeString(file, text),
+          FileTime.fromMillis(System.currentTimeMillis() - ageMillis));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private int load(boolean build, String... arguments) {
+    new BuildCache(tool, new RecordingLog().request(root, build, arguments)).recallOrAsk();
+    return builds;
+  }
+
+  @BeforeEach
+  void buildOnce() {
+    for (String name : List.of("pom.xml", "src/a/A.java", "lib.jar", "out/A.class")) {
+      write(name, "old", 60_000);
+    }
+    assertThat(load(true)).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"pom.xml", "src/a/A.java", "src/B.java", "lib.jar", "out/A.class", "flag"})
+  void aChangeBuildsOnce(String name) {
+    write(name, "new", 30_000);
+    assertThat(load(true)).isEqualTo(2);
+    assertThat(load(true)).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"src/a", "out", "lib.jar"})
+  void aDeletionBuilds(String name) {
+    FileTrees.delete(root.resolve(name));
+    assertThat(load(true)).isEqualTo(2);
+  }
+
+  @Test
+  void otherFilesDoNotMatter() {
+    write("README.md", "new", 0);
+    assertThat(load(true)).isEqualTo(1);
+  }
+
+  @Test
+  void argumentsHaveTheirOwnAnswer() {
+    assertThat(load(true, "-Pother")).isEqualTo(2);
+    assertThat(load(true)).isEqualTo(2);
+    assertThat(load(true, "-U") + 1).isEqualTo(load(true, "-U"));
+  }
+
+  @Test
+  void noBuildAsksOnlyForSettingsAndCountsAsNoBuild() {
+    write("src/a/A.java", "new", 30_000);
+    assertThat(load(false)).isEqualTo(1);
+    write("pom.xml", "new", 30_000);
+    assertThat(load(false)).isEqualTo(2);
+    assertThat(load(true)).isEqualTo(3);
+  }
+
+  @Test
+  void anEditDuringTheBuildIsNotTakenForBuilt() {
+    duringBuild = () -> write("src/a/A.java", "late", 0);
+    assertThat(load(true, "-x")).isEqualTo(2);
+    duringBuild = () -> {};
+    assertThat(load(true, "-x")).isEqualTo(3);
+  }
+}

@@ -1,0 +1,15 @@
+package dev.isorun.internal.runner.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DefaultParallelismTest {
+  @ParameterizedTest
+  @CsvSource({"8, 65536, -ea, 8", "8, 2048, -ea, 3", "8, 8192, -Xmx2g, 3", "8, 512, -Xmx4G, 1"})
+  void jobsFitTheContainersMemory(int cores, long mebibytes, String arg, int jobs) {
+    assertThat(DefaultParallelism.fitting(cores, mebibytes << 20, List.of(arg))).isEqualTo(jobs);
+  }
+}
