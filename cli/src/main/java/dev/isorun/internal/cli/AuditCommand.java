@@ -46,7 +46,7 @@ final class AuditCommand implements Callable<Integer> {
         bench.terminal.warn(
             Terminal.printable(broken.test().id() + " is left out: " + broken.verdict().message()));
       }
-      List<Suite> suites = Suite.allIn(PlannedTest.allIn(plan));
+      List<Suite> suites = Suite.allIn(PlannedTest.allIn(plan), bench.session.pool());
       if (plan.forks().isEmpty()) {
         return plan.broken().isEmpty() ? bench.noTests() : ExitCode.SETUP_FAILED;
       }

@@ -56,7 +56,7 @@ final class BisectCommand implements Callable<Integer> {
           throw NoSuchTestException.in(own, id);
         }
       }
-      return bisect(bench, named, Suite.allIn(all), foreign);
+      return bisect(bench, named, Suite.allIn(all, bench.session.pool()), foreign);
     }
   }
 

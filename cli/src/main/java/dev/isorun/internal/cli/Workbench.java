@@ -11,6 +11,7 @@ import dev.isorun.internal.runner.config.ConfigFile;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.Planner;
@@ -69,7 +70,12 @@ final class Workbench implements AutoCloseable {
     StateDirectory state = options.state.of(root);
     this.cache = Cache.locate(state.path());
     this.session =
-        new Session(root, state, cache, !options.project.noFastStart, options.pool(), terminal);
+        new Session(
+            root,
+            state,
+            options.pool(),
+            terminal,
+            directory -> new FastStart(cache, !options.project.noFastStart, directory, terminal));
     Interrupts.onInterrupt(session.host()::cancel);
   }
 

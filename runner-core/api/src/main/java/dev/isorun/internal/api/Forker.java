@@ -15,6 +15,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.worker.SavedThrowables;
@@ -90,10 +91,7 @@ public final class Forker implements AutoCloseable {
       List<Target> targets = List.of(waiting.remove());
       TestFork fork =
           new TestFork(
-              jvm,
-              List.of(targets),
-              requireNonNullElse(own.timeout(), DEFAULT_TIMEOUT),
-              Integer.MAX_VALUE);
+              jvm, targets, requireNonNullElse(own.timeout(), DEFAULT_TIMEOUT), Integer.MAX_VALUE);
       Map<String, TestOutcome> outcomes = new LinkedHashMap<>();
       try {
         ForkFiles files = host.files("fork-" + ++forks);
@@ -104,7 +102,7 @@ public final class Forker implements AutoCloseable {
                     files,
                     outcome -> outcomes.put(outcome.test().id(), outcome),
                     (rank, on, its, listener) ->
-                        fork.run(on, Startup.plain(List.of(), jvm), its, listener));
+                        fork.run(on, new FreshJvm(Startup.plain(List.of(), jvm)), its, listener));
         if (Thread.currentThread().isInterrupted()) {
           throw new SetupException("the wait for the test's JVM was interrupted");
         }
@@ -113,11 +111,8 @@ public final class Forker implements AutoCloseable {
             .forEach(
                 outcome -> results.accept(new EndedTest(outcome, report.exit().pid(), directory)));
         waiting.addAll(report.remaining());
-        // A crash log that a message names has to stay.
-        if (outcomes.values().stream()
-            .noneMatch(
-                o ->
-                    String.valueOf(o.verdict().message()).contains(files.directory().toString()))) {
+        // A crash's message names its log, which therefore has to stay.
+        if (files.tidy().stream().noneMatch(ForkFiles::isCrashLog)) {
           FileTrees.delete(files.directory());
         }
       } catch (IOException e) {

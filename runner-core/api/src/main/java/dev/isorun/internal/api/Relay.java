@@ -9,6 +9,7 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.DeclaredSettings;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.worker.TestId;
 import dev.isorun.internal.worker.TestNames;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -92,7 +93,7 @@ final class Relay {
     StringJoiner axes = new StringJoiner(",", "{", "}").setEmptyValue("");
     cell.forEach(
         (name, value) -> {
-          String shown = requireNonNullElse(value, "<unset>");
+          String shown = requireNonNullElse(value, TestId.UNSET);
           if (value != null && SecretNames.includes(name)) {
             List<@Nullable String> values = new ArrayList<>(requireNonNull(own.matrix().get(name)));
             values.remove(null);
@@ -104,8 +105,8 @@ final class Relay {
   }
 
   private void addChild(ForkedNode node, TestInfo test, String axes, EndedTest ended) {
-    String id = ended.outcome().test().id();
-    String indices = id.startsWith(test.id()) ? id.substring(test.id().length()) : " " + id;
+    TestId id = ended.outcome().test().parsedId();
+    String indices = id.upTo(0).equals(test.parsedId()) ? id.withoutConfig().suffixes() : " " + id;
     String name =
         ((indices.isEmpty() ? "" : ended.outcome().test().displayName() + " ") + axes).strip();
     ForkedNode child =

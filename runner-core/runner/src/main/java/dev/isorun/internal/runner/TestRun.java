@@ -68,7 +68,7 @@ public final class TestRun implements AutoCloseable {
           .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
           .forEach(
               (variant, forks) ->
-                  session.startups().expect(variant.jvm(1), forks.intValue() * limits.repeat()));
+                  session.starters().expect(variant.jvm(1), forks.intValue() * limits.repeat()));
       RunEvent event =
           new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * limits.repeat());
       reporters.forEach(reporter -> reporter.on(event));

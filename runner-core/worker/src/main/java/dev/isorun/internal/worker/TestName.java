@@ -1,10 +1,10 @@
 package dev.isorun.internal.worker;
 
+import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
 /** What a test or container is called: the {@code class#method(types)[i]} part of an id. */
-public final class TestName {
-  private static final String DELIMITERS = "\\#()[]@{},";
+final class TestName {
 
   final String id;
   final @Nullable String className;
@@ -17,32 +17,20 @@ public final class TestName {
   }
 
   static TestName ofClass(String className) {
-    return new TestName(escape(className, ""), className, null);
+    return new TestName(TestId.named(className).toString(), className, null);
   }
 
   static TestName ofMethod(String className, String methodName, String types) {
-    String id = escape(className, "") + "#" + escape(methodName, "");
-    return new TestName(types.isEmpty() ? id : id + "(" + types + ")", className, methodName);
+    return new TestName(
+        TestId.ofMethod(className, methodName, types).toString(), className, methodName);
   }
 
-  TestName at(Object index) {
-    return new TestName(id + "[" + index + "]", className, methodName);
+  TestName at(int index) {
+    return new TestName(
+        TestId.parse(id).at(Collections.singletonList(index)).toString(), className, methodName);
   }
 
   Message addTo(Message event) {
     return event.with("id", id).with("class", className).with("method", methodName);
-  }
-
-  /** Puts a backslash before each delimiter of an id, and before each of {@code more}. */
-  public static String escape(String part, String more) {
-    StringBuilder escaped = new StringBuilder(part.length());
-    for (int i = 0; i < part.length(); i++) {
-      char c = part.charAt(i);
-      if (DELIMITERS.indexOf(c) >= 0 || more.indexOf(c) >= 0 || part.startsWith("::", i)) {
-        escaped.append('\\');
-      }
-      escaped.append(c);
-    }
-    return escaped.toString();
   }
 }

@@ -97,7 +97,7 @@ public final class TestNames {
     return segments.size() == 3
         ? method
         : new TestName(
-            method.id + "@" + TestName.escape(segments.get(3).getValue(), ","),
+            TestId.parse(method.id).withConfig(segments.get(3).getValue()).toString(),
             className,
             method.methodName);
   }
@@ -105,11 +105,11 @@ public final class TestNames {
   private static TestName ofJupiter(UniqueId uniqueId) {
     List<UniqueId.Segment> segments = uniqueId.getSegments();
     StringBuilder className = new StringBuilder(segments.get(1).getValue());
-    List<String> indices = new ArrayList<>();
+    List<Integer> indices = new ArrayList<>();
     String method = null;
     for (UniqueId.Segment segment : segments.subList(2, segments.size())) {
       if (segment.getValue().startsWith("#")) {
-        indices.add(segment.getValue().substring(1));
+        indices.add(Integer.valueOf(segment.getValue().substring(1)));
       } else if (segment.getValue().endsWith(")")) {
         method = segment.getValue();
       } else {
@@ -128,7 +128,7 @@ public final class TestNames {
               methodName,
               ParameterTypes.of(className.toString(), methodName, types));
     }
-    for (String index : indices) {
+    for (int index : indices) {
       name = name.at(index);
     }
     return name;

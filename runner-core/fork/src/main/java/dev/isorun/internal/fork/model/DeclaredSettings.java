@@ -2,6 +2,7 @@ package dev.isorun.internal.fork.model;
 
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.worker.TestId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ public record DeclaredSettings(
           matrix.put(value, axis);
         }
         case "value" -> {
-          String cell = value.equals("<unset>") ? null : value;
+          String cell = value.equals(TestId.UNSET) ? null : value;
           if (!axis.contains(cell)) {
             axis.add(cell);
           }

@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One layer of what a fork needs of the machine. Null says nothing, and leaves an earlier layer be.
+ * What a fork needs of the machine. A null field is unset: the value from the lower-priority
+ * settings applies.
  *
  * @param gpus for each process
  * @param resources how much of each named resource
@@ -25,7 +26,7 @@ public record Needs(
 
   private static final Pattern AMOUNT = Pattern.compile("([^=,\\s]+)(?:=([1-9]\\d{0,8}))?");
 
-  /** These under a later layer, which wins. */
+  /** These needs, overridden by what {@code later} sets. */
   public Needs then(Needs later) {
     if (later.equals(NONE)) {
       return this;
@@ -37,6 +38,20 @@ public record Needs(
         later.gpus != null ? later.gpus : gpus,
         merged,
         later.exclusive != null ? later.exclusive : exclusive);
+  }
+
+  /** What one JVM needs to run both these tests and the others in turn. Neither may have ranks. */
+  public Needs and(Needs other) {
+    if (equals(other)) {
+      return this;
+    }
+    Map<String, Integer> most = new TreeMap<>(resources);
+    other.resources.forEach((name, amount) -> most.merge(name, amount, Math::max));
+    return new Needs(
+        null,
+        Math.max(gpusEach(), other.gpusEach()),
+        most,
+        Boolean.TRUE.equals(exclusive) || Boolean.TRUE.equals(other.exclusive));
   }
 
   public int gpusEach() {

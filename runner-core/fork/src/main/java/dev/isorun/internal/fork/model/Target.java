@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.TestApi;
-import dev.isorun.internal.worker.TestName;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +30,7 @@ public record Target(
   /** A main class that is run as a test, without JUnit, and needs a fork to itself. */
   public static Target call(String mainClass, String name) {
     return new Target(
-        new TestInfo(TestName.escape(name, ""), "[engine:" + CALL + "]", null, null, name),
+        new TestInfo(TestId.named(name).toString(), "[engine:" + CALL + "]", null, null, name),
         mainClass,
         null);
   }
@@ -44,16 +44,15 @@ public record Target(
     if (range == null || range.endless()) {
       return test;
     }
-    String id = new IndexedId(test.id(), range.first()).toString();
+    String id = test.parsedId().at(range.first()).toString();
     return new TestInfo(id, null, test.className(), test.methodName(), test.displayName());
   }
 
   /** Whether a result is that of what was asked for, of a part of it, or of its whole method. */
   public boolean covers(TestInfo result) {
-    String id = asked().id();
-    return result.id().equals(id)
-        || result.id().startsWith(id + "[")
-        || id.startsWith(result.id() + "[");
+    TestId own = asked().parsedId();
+    TestId other = result.parsedId();
+    return own.equals(other) || other.ancestors().contains(own) || own.ancestors().contains(other);
   }
 
   /** Whether its invocations can be selected one by one. */

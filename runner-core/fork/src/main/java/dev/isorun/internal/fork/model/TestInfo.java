@@ -2,7 +2,7 @@ package dev.isorun.internal.fork.model;
 
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.TestApi;
-import dev.isorun.internal.worker.TestName;
+import dev.isorun.internal.worker.TestId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +26,10 @@ public record TestInfo(
         event.get("name"));
   }
 
+  public TestId parsedId() {
+    return TestId.parse(id);
+  }
+
   /** The id of its JUnit Platform engine; empty for what is not a JUnit test. */
   public String engine() {
     return uniqueId == null ? "" : uniqueId.substring("[engine:".length(), uniqueId.indexOf(']'));
@@ -36,11 +40,7 @@ public record TestInfo(
     if (className == null || methodName == null || !engine().equals(TestApi.ENGINE)) {
       return null;
     }
-    int name =
-        TestName.escape(className, "").length()
-            + TestName.escape(methodName, "").length()
-            + "#@".length();
-    return name > id.length() ? null : id.substring(name).replaceAll("(?s)\\\\(.)", "$1");
+    return parsedId().config();
   }
 
   /** Whether it is the container with this unique id, or lies beneath it. Empty is above all. */

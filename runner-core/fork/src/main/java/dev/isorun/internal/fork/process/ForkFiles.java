@@ -13,6 +13,8 @@ import java.util.List;
 
 /** The directory that a fork and its parent share, and the fork's own temporary directory. */
 public record ForkFiles(Path directory, Path temporary) {
+  private static final String CRASH_LOG = "hs_err.log";
+
   public Path stdout() {
     return directory.resolve(Protocol.STDOUT_FILE);
   }
@@ -30,7 +32,12 @@ public record ForkFiles(Path directory, Path temporary) {
   }
 
   public Path crashLog() {
-    return directory.resolve("hs_err.log");
+    return directory.resolve(CRASH_LOG);
+  }
+
+  /** Whether this file of a fork, or of one of its ranks, is the log of a JVM's crash. */
+  public static boolean isCrashLog(Path file) {
+    return file.endsWith(CRASH_LOG);
   }
 
   public Path threadDump() {
@@ -60,7 +67,7 @@ public record ForkFiles(Path directory, Path temporary) {
     return new LogOffsets(stdout().toFile().length(), stderr().toFile().length());
   }
 
-  /** Removes all that no person would read, once the output has been taken. Returns the rest. */
+  /** Once the output has been read: deletes all but non-empty logs and dumps, and returns those. */
   public List<Path> tidy() {
     List<Path> kept = new ArrayList<>();
     for (Path file : List.of(stdout(), stderr(), crashLog(), threadDump())) {

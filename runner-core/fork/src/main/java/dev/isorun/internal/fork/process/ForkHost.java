@@ -7,10 +7,6 @@ import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Environment;
-import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.fork.jvm.Startup;
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -23,6 +19,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the forks of one run, and sees to it that none outlives the run. Thread-safe. */
 public class ForkHost implements AutoCloseable {
@@ -79,15 +76,17 @@ public class ForkHost implements AutoCloseable {
         Files.createDirectory(temporaryRoot.toAbsolutePath().resolve(name)));
   }
 
-  /** Starts a worker on these jobs. It stops by itself after {@code maxFailures} failures. */
-  public Fork startWorker(
-      Jvm jvm, Startup startup, ForkFiles files, List<Message> jobs, int maxFailures)
-      throws IOException {
-    Message setup =
-        new Message(Protocol.SETUP)
-            .with("lifeline", isRemote() ? null : directory.resolve(LIFELINE))
-            .with("maxFailures", maxFailures);
-    return start(JavaCommand.prepare(jvm, startup, files, setup, jobs), jvm.environment(), files);
+  /**
+   * The file that stays locked while this run lives, so that a worker can tell when to give up.
+   * Null for forks on another machine, which may not see this one's locks.
+   */
+  public @Nullable Path lifeline() {
+    return isRemote() ? null : directory.resolve(LIFELINE);
+  }
+
+  /** Puts a process that was started by other means under this run's clock. */
+  public Fork watch(ProcessControl.Family family, ForkFiles files) {
+    return new Fork(this, family, files);
   }
 
   /** Starts any program, with an empty stdin. */
@@ -110,7 +109,7 @@ public class ForkHost implements AutoCloseable {
     environment.applyTo(builder);
     ProcessControl.Family family = control.start(builder, files);
     family.process().getOutputStream().close();
-    return new Fork(this, family, files);
+    return watch(family, files);
   }
 
   /** Looked up here, because the fork's own PATH may be cleared. */

@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.WorkerMain;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -22,6 +23,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a fork's request, and makes the command line that has the worker carry it out. */
 public final class JavaCommand {
@@ -30,9 +32,15 @@ public final class JavaCommand {
 
   private JavaCommand() {}
 
+  /** {@code lifeline} is as {@link ForkHost#lifeline} gives it. */
   public static List<String> prepare(
-      Jvm jvm, Startup startup, ForkFiles files, Message setup, List<Message> jobs)
+      WorkerRequest request, Startup startup, ForkFiles files, @Nullable Path lifeline)
       throws IOException {
+    Jvm jvm = request.jvm();
+    Message setup =
+        new Message(Protocol.SETUP)
+            .with("lifeline", lifeline)
+            .with("maxFailures", request.maxFailures());
     Map<String, String> properties = new LinkedHashMap<>();
     properties.put("java.class.path", join(jvm.classPath()));
     properties.putAll(jvm.systemProperties());
@@ -40,7 +48,7 @@ public final class JavaCommand {
     setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
       out.write(setup.encode());
-      for (Message job : jobs) {
+      for (Message job : request.jobs()) {
         out.write(job.encode());
       }
     }

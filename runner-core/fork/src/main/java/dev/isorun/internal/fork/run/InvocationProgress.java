@@ -2,10 +2,10 @@ package dev.isorun.internal.fork.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +31,8 @@ final class InvocationProgress {
 
   /** The indices of an id at or beneath this test, counted from the test. */
   List<Integer> indicesOf(String id) {
-    return IndexedId.parse("_" + id.substring(test().id().length())).indices();
+    List<Integer> all = TestId.parse(id).indices();
+    return all.subList(test().parsedId().indices().size(), all.size());
   }
 
   void started(String id) {

@@ -6,6 +6,8 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.JavaCommand;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
@@ -29,21 +31,23 @@ public record OrderedFork(Jvm jvm, List<Target> order, Duration timeout, Message
 
   /** Runs it to its end, whatever fails. */
   public TestFork.Report run(
-      ForkHost host, Startup startup, ForkFiles files, TestFork.Listener listener)
+      ForkHost host, WorkerStarter starter, ForkFiles files, TestFork.Listener listener)
       throws IOException {
-    listener.starting(files);
-    return new TestFork(jvm, List.of(order), timeout, Integer.MAX_VALUE)
-        .run(host, startup, files, listener, jobs(job));
+    return new TestFork(jvm, order, timeout, Integer.MAX_VALUE)
+        .run(host, starter, files, listener, jobs(job));
   }
 
   /** Writes the request to {@code files}, and returns a command that needs no parent process. */
   public List<String> standalone(Startup startup, ForkFiles files) throws IOException {
-    Message setup = new Message(Protocol.SETUP).with("maxFailures", Integer.MAX_VALUE);
     Message alone = new Message(Protocol.ORDERED).with("standalone", true);
-    return JavaCommand.prepare(jvm, startup, files, setup, jobs(alone));
+    return JavaCommand.prepare(
+        new WorkerRequest(jvm, jobs(alone), Integer.MAX_VALUE), startup, files, null);
   }
 
-  /** From the end, so that a test that comes again stays with the one before it. */
+  /**
+   * One batch for each test. They are grouped from the end, so that a repeated test joins the one
+   * before it.
+   */
   private List<Message> jobs(Message first) {
     Deque<Message> jobs = new ArrayDeque<>();
     Set<String> inRun = new HashSet<>();

@@ -2,7 +2,6 @@ package dev.isorun.internal.fork.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -304,7 +303,7 @@ final class OutcomeTracker {
   }
 
   private @Nullable InvocationProgress progressOf(TestInfo info) {
-    return IndexedId.parse(info.id()).findIn(wanted);
+    return info.parsedId().findIn(wanted);
   }
 
   private @Nullable Open parentOf(String uniqueId) {

@@ -3,7 +3,6 @@ package dev.isorun.internal.fork.run;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
@@ -13,48 +12,66 @@ import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.LogOffsets;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A standalone program as a test: exit code 0 passes, and 77 skips. */
-public final class ProgramFork {
+public record ProgramFork(Jvm jvm, TestInfo program, Duration timeout) {
   private static final int SKIP = 77;
 
-  private ProgramFork() {}
-
   /** Runs a main class through the worker, which gives it a thread dump on a timeout. */
-  public static Fork startMain(
-      ForkHost host, Jvm jvm, Startup startup, ForkFiles files, String mainClass, List<String> args)
+  public TestFork.Report runMain(
+      String mainClass,
+      List<String> args,
+      ForkHost host,
+      WorkerStarter starter,
+      ForkFiles files,
+      TestFork.Listener listener)
       throws IOException {
     Message job = new Message(Protocol.MAIN).with("class", mainClass).withAll("arg", args);
-    return host.startWorker(jvm, startup, files, List.of(job), Integer.MAX_VALUE);
+    Exit exit = await(starter.start(WorkerRequest.of(jvm, job), host, files), listener);
+    if (starter.hasFallback()) {
+      // On the last try, a JVM that does not come up is the program's own result.
+      Postmortem.checkWorker(exit, jvm, files);
+    }
+    return report(exit, files, listener);
   }
 
-  /** Waits for a started program, and reports its one outcome. */
-  public static TestFork.Report await(
-      Fork fork, TestInfo program, ForkFiles files, Duration timeout, TestFork.Listener listener)
+  /** Runs an executable, with the JVM's wrapper and environment. */
+  public TestFork.Report runCommand(
+      List<String> words, ForkHost host, ForkFiles files, TestFork.Listener listener)
       throws IOException {
+    List<String> command = Stream.concat(jvm.wrapper().stream(), words.stream()).toList();
+    return report(await(host.start(command, jvm.environment(), files), listener), files, listener);
+  }
+
+  private Exit await(Fork fork, TestFork.Listener listener) throws IOException {
     listener.running(fork.pid());
     listener.started(program);
-    Exit exit =
-        fork.await(
-            timeout,
-            timeout,
-            new Fork.Observer() {
-              @Override
-              public void on(Message event) {
-                // A program tells how it went by its exit code alone.
-              }
+    return fork.await(
+        timeout,
+        timeout,
+        new Fork.Observer() {
+          @Override
+          public void on(Message event) {
+            // A program tells how it went by its exit code alone.
+          }
 
-              @Override
-              public void waiting(Duration sinceProgress) {
-                listener.waiting(program, sinceProgress);
-              }
-            });
+          @Override
+          public void waiting(Duration sinceProgress) {
+            listener.waiting(program, sinceProgress);
+          }
+        });
+  }
+
+  private TestFork.Report report(Exit exit, ForkFiles files, TestFork.Listener listener) {
     LogOffsets end = files.printed();
     listener.finished(
         new TestOutcome(

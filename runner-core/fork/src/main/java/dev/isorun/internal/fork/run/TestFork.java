@@ -2,7 +2,6 @@ package dev.isorun.internal.fork.run;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
@@ -12,6 +11,8 @@ import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
@@ -24,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One JVM that runs tests.
  *
- * @param batches run in this order; the order within a batch is the engines'
+ * @param targets run in the order that their engines choose
  * @param maxFailures after so many, the fork stops and leaves the rest
  */
-public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, int maxFailures) {
+public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxFailures) {
   /** A short timeout is meant for the tests, not for the start of a JVM on a busy machine. */
   private static final Duration LEAST_START_UP = Duration.ofSeconds(30);
 
@@ -65,19 +66,20 @@ public record TestFork(Jvm jvm, List<List<Target>> batches, Duration timeout, in
    *
    * @throws SetupException if the JVM cannot start
    */
-  public Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener)
+  public Report run(ForkHost host, WorkerStarter starter, ForkFiles files, Listener listener)
       throws IOException {
-    return run(host, startup, files, listener, batches.stream().map(Target::batch).toList());
+    return run(host, starter, files, listener, List.of(Target.batch(targets)));
   }
 
   /** As above, with other {@code jobs} for the worker that run the same tests. */
-  Report run(ForkHost host, Startup startup, ForkFiles files, Listener listener, List<Message> jobs)
+  Report run(
+      ForkHost host, WorkerStarter starter, ForkFiles files, Listener listener, List<Message> jobs)
       throws IOException {
-    List<Target> targets = batches.stream().flatMap(List::stream).toList();
     // Where only the parent knows which invocations are wanted, the worker cannot count failures.
     boolean counts = targets.stream().allMatch(t -> t.range() == null || t.isDivisible());
     Fork fork =
-        host.startWorker(jvm, startup, files, jobs, counts ? maxFailures : Integer.MAX_VALUE);
+        starter.start(
+            new WorkerRequest(jvm, jobs, counts ? maxFailures : Integer.MAX_VALUE), host, files);
     listener.running(fork.pid());
     OutcomeTracker tracker = new OutcomeTracker(targets, files, listener);
     Exit exit = fork.await(startUpLimit(timeout), timeout, observer(tracker, listener));

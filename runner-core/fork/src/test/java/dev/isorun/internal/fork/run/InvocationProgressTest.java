@@ -2,7 +2,6 @@ package dev.isorun.internal.fork.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -58,7 +57,7 @@ class InvocationProgressTest {
       if (targets.stream()
           .anyMatch(target -> target.range() == null || target.range().holds(leaf))) {
         for (int depth = 1; depth <= leaf.size(); depth++) {
-          progress.started(new IndexedId(FACTORY.id(), leaf).upTo(depth));
+          progress.started(FACTORY.parsedId().at(leaf).upTo(depth).toString());
         }
         ran.add(leaf);
         if (random.nextInt(3) == 0) {

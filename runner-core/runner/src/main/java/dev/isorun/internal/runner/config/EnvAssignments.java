@@ -6,8 +6,6 @@ import java.util.regex.Pattern;
 
 /** What an environment variable's name and value may be, wherever a user gives one. */
 public final class EnvAssignments {
-  /** The value that stands for no value, in a matrix or a config file. */
-  static final String UNSET = "<unset>";
 
   private static final Pattern NAME = Pattern.compile("[^=\"'\\p{Z}\\p{C}]+");
 

@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -59,7 +60,7 @@ public record Matrix(
     int start = 0;
     for (int i = 0; i <= text.length(); i++) {
       if (i == text.length() || text.charAt(i) == ',') {
-        values.add(text.substring(start, i).equals(EnvAssignments.UNSET) ? null : value.toString());
+        values.add(text.substring(start, i).equals(TestId.UNSET) ? null : value.toString());
         value.setLength(0);
         start = i + 1;
       } else {

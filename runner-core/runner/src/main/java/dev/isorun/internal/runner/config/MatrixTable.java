@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.SecretNames;
+import dev.isorun.internal.worker.TestId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,7 +54,7 @@ final class MatrixTable {
     }
     if (!values.contains(SettingsTable.variableValue(entry))) {
       List<String> known =
-          values.stream().map(value -> Objects.toString(value, EnvAssignments.UNSET)).toList();
+          values.stream().map(value -> Objects.toString(value, TestId.UNSET)).toList();
       if (SecretNames.includes(entry.key())) {
         throw entry.error("the axis " + entry.key() + " has no such value: name one of its own");
       }

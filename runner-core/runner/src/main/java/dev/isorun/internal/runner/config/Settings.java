@@ -91,4 +91,10 @@ public record Settings(
   private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {
     return first != null ? first : second;
   }
+
+  /** The same settings with these needs instead of their own. */
+  public Settings withNeeds(Needs other) {
+    return new Settings(
+        env, clearEnv, jvmArgs, timeout, isolation, retries, jdk, wrapper, jsig, other);
+  }
 }

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.config;
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.worker.TestId;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -61,7 +62,7 @@ final class SettingsTable {
   }
 
   static @Nullable String variableValue(Node node) {
-    return node.text().equals(EnvAssignments.UNSET) ? null : node.text();
+    return node.text().equals(TestId.UNSET) ? null : node.text();
   }
 
   private static Map<String, @Nullable String> env(Node table) {

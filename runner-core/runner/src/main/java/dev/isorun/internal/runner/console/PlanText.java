@@ -5,6 +5,7 @@ import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -41,7 +42,7 @@ public final class PlanText {
     Secrets.maskEnv(variant.env())
         .forEach(
             (name, value) ->
-                words.add(name + "=" + (value == null ? "<unset>" : ShellWords.quote(value))));
+                words.add(name + "=" + (value == null ? TestId.UNSET : ShellWords.quote(value))));
     return Terminal.printable(String.join(" ", words));
   }
 }

@@ -9,11 +9,12 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.run.Postmortem;
 import dev.isorun.internal.fork.run.TestFork;
-import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
@@ -109,13 +110,12 @@ public final class Discoverer {
           }
         };
     Duration limit = TestFork.startUpLimit(timeout);
-    FastStart.Attempt<Verdict> attempt =
-        startup -> {
+    WorkerStarters.Attempt<Verdict> attempt =
+        starter -> {
           ForkFiles files = session.files("discovery");
           Exit exit =
-              session
-                  .host()
-                  .startWorker(jvm, startup, files, List.of(job(classes)), 0)
+              starter
+                  .start(WorkerRequest.of(jvm, job(classes)), session.host(), files)
                   .await(limit, limit, observer);
           Postmortem.checkWorker(exit, jvm, files);
           if (exit.cause() == Exit.Cause.CANCELLED) {
@@ -126,7 +126,12 @@ public final class Discoverer {
           return death;
         };
     try {
-      return session.startups().run(jvm, FastStart.DISCOVERY, true, attempt);
+      return session
+          .starters()
+          .run(
+              new WorkerStarters.Purpose(
+                  jvm, WorkerStarters.DISCOVERY, WorkerStarters.Length.BRIEF),
+              attempt);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

@@ -5,7 +5,7 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
-import dev.isorun.internal.worker.TestName;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -61,7 +61,7 @@ public record ScannedClass(
 
   /** The class stands in for its tests, which nobody knows. */
   static ScannedClass broken(String name, Verdict verdict) {
-    TestInfo standIn = new TestInfo(TestName.escape(name, ""), null, name, null, name);
+    TestInfo standIn = new TestInfo(TestId.named(name).toString(), null, name, null, name);
     return new ScannedClass(
         name,
         List.of(new Found(standIn, Set.of())),

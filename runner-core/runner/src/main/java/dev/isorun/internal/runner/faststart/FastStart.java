@@ -7,6 +7,13 @@ import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.process.Fork;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.process.WorkerStarter;
+import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.Log;
@@ -21,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Decides how each fork's JVM is brought up. Any trouble with fast start only makes forks slower,
  * and is told under {@code -v}. Thread-safe.
  */
-public final class FastStart {
-  /** The subject of a fork that only discovers. */
-  public static final Set<String> DISCOVERY = Set.of("(discovery)");
+public final class FastStart implements WorkerStarters {
 
   /** What is the same for all forks with one JDK, class path and set of options. */
   private record Setup(
@@ -49,7 +55,7 @@ public final class FastStart {
   private final Log log;
   private final Map<Key, Setup> setups = new HashMap<>();
   private final Map<List<Path>, ArchivePath> paths = new HashMap<>();
-  private final Map<String, ArchiveTrainer> learners = new ConcurrentHashMap<>();
+  private final Map<String, ArchiveTrainer> trainers = new ConcurrentHashMap<>();
   private final AtomicInteger lists = new AtomicInteger();
   private @Nullable List<Path> worker;
 
@@ -70,50 +76,54 @@ public final class FastStart {
   }
 
   /** With no archive and no added flags. */
-  public synchronized Startup plain(Jvm jvm) {
+  private synchronized Startup plain(Jvm jvm) {
     if (worker == null) {
       worker = cache.bundled("worker");
     }
     return Startup.plain(worker, jvm);
   }
 
-  /** For a fork that there is nothing to learn from. */
-  public Startup of(Jvm jvm) {
-    return of(jvm, Set.of(), false);
-  }
-
-  /** One try at running a fork. */
-  public interface Attempt<T> {
-    T run(Startup startup) throws IOException;
-  }
-
-  /**
-   * Runs a fork of these test classes, and learns from it. If its JVM does not start, it is tried
-   * once more with nothing added.
-   *
-   * @param brief whether it is expected to end within a few seconds
-   */
-  public <T> T run(Jvm jvm, Collection<String> subjects, boolean brief, Attempt<T> attempt)
-      throws IOException {
-    Startup startup = of(jvm, subjects, brief);
+  /** Learns from the fork which classes an archive should hold. */
+  @Override
+  public <T> T run(Purpose purpose, Attempt<T> attempt) throws IOException {
+    Jvm jvm = purpose.jvm();
+    Startup startup = of(jvm, purpose.subjects(), purpose.length());
     T result;
     try {
-      result = attempt.run(startup);
+      result = attempt.run(startup.flags().isEmpty() ? new FreshJvm(startup) : tuned(startup));
     } catch (CannotStartException e) {
       if (startup.flags().isEmpty()) {
         throw e;
       }
-      result = attempt.run(plain(jvm));
+      result = attempt.run(new FreshJvm(plain(jvm)));
       log.debug("fast start: off, because with it " + e.getMessage());
       synchronized (this) {
         setups.put(key(jvm), new Setup(List.of(), List.of(), List.of(), null, null));
       }
     }
-    trainer(jvm).ifPresent(trainer -> trainer.ended(startup, !DISCOVERY.equals(subjects)));
+    trainer(jvm)
+        .ifPresent(trainer -> trainer.ended(startup, !DISCOVERY.equals(purpose.subjects())));
     return result;
   }
 
-  private Startup of(Jvm jvm, Collection<String> subjects, boolean brief) {
+  private WorkerStarter tuned(Startup startup) {
+    AtomicBoolean used = new AtomicBoolean();
+    return new WorkerStarter() {
+      @Override
+      public Fork start(WorkerRequest request, ForkHost host, ForkFiles files) throws IOException {
+        // Of several ranks, only one can write the list of classes.
+        Startup own = used.getAndSet(true) ? of(request.jvm(), Set.of(), Length.UNKNOWN) : startup;
+        return new FreshJvm(own).start(request, host, files);
+      }
+
+      @Override
+      public boolean hasFallback() {
+        return true;
+      }
+    };
+  }
+
+  private Startup of(Jvm jvm, Collection<String> subjects, Length length) {
     Startup startup = plain(jvm);
     if (!fast) {
       return startup;
@@ -126,16 +136,17 @@ public final class FastStart {
               .trainer()
               .startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
     }
-    return startup.withFlags(brief ? setup.briefTuning() : setup.tuning());
+    return startup.withFlags(length == Length.BRIEF ? setup.briefTuning() : setup.tuning());
   }
 
-  /** Announces forks, so that an archive is made during the run only if they repay it. */
+  @Override
   public void expect(Jvm jvm, int forks) {
     trainer(jvm).ifPresent(trainer -> trainer.expect(forks));
   }
 
+  @Override
   public void close(boolean interrupted) {
-    learners.values().forEach(trainer -> trainer.close(interrupted));
+    trainers.values().forEach(trainer -> trainer.close(interrupted));
   }
 
   private Optional<ArchiveTrainer> trainer(Jvm jvm) {
@@ -168,7 +179,7 @@ public final class FastStart {
     identity.addStamp(jvm.jdk().home().resolve("lib/modules")).addStamp(jvm.jdk().java());
     path.jars().forEach(identity::addStamp);
     ArchiveTrainer trainer =
-        learners.computeIfAbsent(
+        trainers.computeIfAbsent(
             identity.hex(),
             name ->
                 new ArchiveTrainer(

@@ -101,7 +101,7 @@ public final class Auditor {
     }
     trialRunner.phase(
         "running " + suite.tests().size() + " tests isolated, in " + forks.size() + " JVMs");
-    trialRunner.session().startups().expect(suite.variant().jvm(1), forks.size());
+    trialRunner.session().starters().expect(suite.variant().jvm(1), forks.size());
     Parallel.map(forks, trialRunner.width(suite), tests -> runAll(tests, this::ranIsolated));
     suite.tests().stream()
         .filter(test -> isolated.get(test) == Result.FAIL)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.results.Finding;
+import dev.isorun.internal.worker.TestId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ public record Explanation(Finding finding, boolean failsAlone, List<String> note
 
   /** An id without its class's package. */
   public static String shortId(String id) {
-    return id.replaceFirst("^(.*?(?<!\\\\)::)?(?:[\\w$]+\\.)+(?=[^.#]+(#|$))", "$1");
+    return TestId.parse(id).shortened();
   }
 
   public void print(Terminal terminal) {

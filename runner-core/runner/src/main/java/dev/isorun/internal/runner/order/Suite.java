@@ -1,7 +1,9 @@
 package dev.isorun.internal.runner.order;
 
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.InvocationRange;
+import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.order.search.Suspects;
@@ -28,11 +30,12 @@ import java.util.stream.Collectors;
 public record Suite(Variant variant, List<Target> tests, Set<String> together, boolean contends) {
   private record Key(IdScope scope, Jvm jvm) {}
 
-  public static List<Suite> allIn(List<PlannedTest> planned) {
+  /** Leaves out the tests that a run would skip here, for lack of a GPU or a resource. */
+  public static List<Suite> allIn(List<PlannedTest> planned, ResourcePool pool) {
     Map<Variant, Key> keys = new IdentityHashMap<>();
     Map<Key, List<PlannedTest>> groups = new LinkedHashMap<>();
     for (PlannedTest test : planned) {
-      if (test.shares()) {
+      if (test.shares() && pool.whyUnmet(test.needs()) == null) {
         Key key = keys.computeIfAbsent(test.variant(), Suite::keyOf);
         groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(test);
       }
@@ -46,6 +49,13 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
     return suites.stream()
         .filter(suite -> keyOf(suite.variant).equals(key))
         .findFirst()
+        .map(
+            suite ->
+                new Suite(
+                    suite.variant.alsoNeeding(test.needs()),
+                    suite.tests,
+                    suite.together,
+                    suite.contends || test.contends()))
         .orElseGet(() -> new Suite(test.variant(), List.of(), Set.of(), test.contends()));
   }
 
@@ -60,7 +70,8 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
             .max(Comparator.comparing(Variant::timeout))
             .orElseThrow();
     return new Suite(
-        mostPatient,
+        mostPatient.alsoNeeding(
+            tests.stream().map(PlannedTest::needs).reduce(Needs::and).orElseThrow()),
         tests.stream().map(PlannedTest::target).toList(),
         tests.stream().flatMap(test -> test.fork().together().stream()).collect(Collectors.toSet()),
         tests.stream().anyMatch(PlannedTest::contends));

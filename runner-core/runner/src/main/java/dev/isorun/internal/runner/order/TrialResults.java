@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.order;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
@@ -61,7 +60,7 @@ class TrialResults implements TestFork.Listener {
 
   @Override
   public final void started(TestInfo info) {
-    Target test = IndexedId.parse(info.id()).findIn(byId);
+    Target test = info.parsedId().findIn(byId);
     if (test != null && !test.equals(running)) {
       running = test;
       progress.accept(++started);
@@ -72,7 +71,7 @@ class TrialResults implements TestFork.Listener {
   @Override
   public final void finished(TestOutcome outcome) {
     Verdict.Kind kind = outcome.verdict().kind();
-    Target test = IndexedId.parse(outcome.test().id()).findIn(byId);
+    Target test = outcome.test().parsedId().findIn(byId);
     Target last = order.get(order.size() - 1);
     if (test == null
         && outcome.test().methodName() == null

@@ -1,13 +1,13 @@
 package dev.isorun.internal.runner.order;
 
 import dev.isorun.internal.fork.base.SetupException;
-import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.runner.schedule.ForkRunner;
+import dev.isorun.internal.runner.plan.Workload;
+import dev.isorun.internal.runner.schedule.OnDemandScheduler;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.worker.Message;
@@ -17,17 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 
 /** Runs the forks of a search, counts them, and shows how far it has got. Thread-safe. */
 public final class TrialRunner {
   private final Session session;
   private final Terminal terminal;
   private final int jobs;
-  private final BlockingQueue<Integer> slots = new PriorityBlockingQueue<>();
+  private final OnDemandScheduler scheduler;
   private final AtomicInteger forks = new AtomicInteger();
   private volatile String topic = "";
   private volatile String phase = "";
@@ -36,14 +33,14 @@ public final class TrialRunner {
     this.session = session;
     this.terminal = terminal;
     this.jobs = jobs;
-    IntStream.rangeClosed(1, jobs).forEach(slots::add);
+    this.scheduler = new OnDemandScheduler(session, 1, jobs);
   }
 
   public Session session() {
     return session;
   }
 
-  /** No more forks than these may be asked for at once. */
+  /** How many trials are worth running at once. */
   int width(Suite suite) {
     return suite.contends() ? 1 : jobs;
   }
@@ -89,19 +86,12 @@ public final class TrialRunner {
 
   /** Carries out {@code run}, with further JVM arguments. */
   TrialResults run(Suite suite, TrialResults run, List<String> jvmArgs, Message job) {
-    int slot = slots.remove();
-    try {
-      forks.incrementAndGet();
-      show("");
-      run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
-      Variant variant = suite.variant();
-      Settings more = new Settings(Map.of(), null, jvmArgs, null, null, null, null, null, null);
-      Jvm jvm =
-          new Variant(variant.module(), variant.scope(), variant.settings().then(more)).jvm(slot);
-      ForkRunner.run(session, new OrderedFork(jvm, run.order(), variant.timeout(), job), run);
-    } finally {
-      slots.add(slot);
-    }
+    forks.incrementAndGet();
+    show("");
+    run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
+    Settings more = new Settings(Map.of(), null, jvmArgs, null, null, null, null, null, null);
+    Variant variant = suite.variant().with(suite.variant().settings().then(more));
+    scheduler.run(PlannedFork.of(variant, run.order(), new Workload.InOrder(job)), run);
     if (session.host().isCancelled()) {
       throw new SetupException("the search was interrupted");
     }

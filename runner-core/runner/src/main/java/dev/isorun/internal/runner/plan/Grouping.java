@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.plan;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
@@ -43,7 +42,7 @@ final class Grouping {
     if (byClass || together) {
       unit = target.scanClass();
     } else if (isolation == Isolation.METHOD) {
-      unit = IndexedId.parse(target.test().id()).base();
+      unit = target.test().parsedId().upTo(0).toString();
     } else {
       unit = Integer.toString(tests);
       if (target.range() == null && target.isDivisible()) {
@@ -65,8 +64,8 @@ final class Grouping {
             forks.add(
                 new PlannedFork(
                     key.variant(),
-                    List.of(List.copyOf(group.targets())),
-                    null,
+                    List.copyOf(group.targets()),
+                    Workload.TESTS,
                     group.together(),
                     group.declared())));
     return forks;

@@ -45,7 +45,7 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
     List<PlannedFork> result = new ArrayList<>();
     Map<Variant, List<PlannedFork>> shared = new LinkedHashMap<>();
     for (PlannedFork fork : forks) {
-      if (fork.program() == null && fork.variant().isolation() == Isolation.NONE) {
+      if (!fork.isProgram() && fork.variant().isolation() == Isolation.NONE) {
         shared.computeIfAbsent(fork.variant(), variant -> new ArrayList<>()).add(fork);
       } else {
         result.add(fork);

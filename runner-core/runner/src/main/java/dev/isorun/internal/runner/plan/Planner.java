@@ -176,7 +176,7 @@ public final class Planner {
       if (request.selection().tags().isEmpty() && !selector.filter.select(info, scope).isEmpty()) {
         Variant variant = new Variant(module, scope, rules.settingsOf(program, found, scope));
         Target target = new Target(info, program.name(), null);
-        forks.add(new PlannedFork(variant, List.of(List.of(target)), program, Set.of(), false));
+        forks.add(PlannedFork.of(variant, List.of(target), new Workload.Standalone(program)));
         Plan.checkSize(forks.size());
       }
     }

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.plan;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.worker.TestId;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -92,7 +93,7 @@ public record Shard(int index, int count) {
           long ms =
               test.durationMs() + (fork != null && fork < setUpShare.length ? setUpShare[fork] : 0);
           durations.merge(test.id(), ms, Long::sum);
-          String method = test.id().replaceFirst("(?<!\\\\)(\\[\\d+])+(?=$|[@{])", "");
+          String method = TestId.parse(test.id()).upTo(0).toString();
           if (!method.equals(test.id())) {
             durations.merge(method, ms, Long::sum);
           }

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jsig;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.JavaAgents;
@@ -47,6 +48,16 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
         module,
         scope,
         settings.then(new Settings(Map.of(), null, List.of(), null, own, null, null, null, null)));
+  }
+
+  /** The same variant with other settings. */
+  public Variant with(Settings other) {
+    return new Variant(module, scope, other);
+  }
+
+  /** The variant for a JVM that also runs tests with these needs. */
+  public Variant alsoNeeding(Needs needs) {
+    return with(settings.withNeeds(settings.needs().and(needs)));
   }
 
   public int retries() {

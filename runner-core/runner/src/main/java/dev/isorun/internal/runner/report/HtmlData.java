@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.io.CharacterEscapes;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.FindingsFile;
 import dev.isorun.internal.runner.results.ForkRecord;
-import dev.isorun.internal.runner.results.MatrixRow;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.ResultsCodec;
@@ -14,6 +13,7 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.results.Visitor;
+import dev.isorun.internal.worker.TestId;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -151,7 +151,7 @@ final class HtmlData {
     }
     Map<String, @Nullable String> cell = test.cell();
     if (cell != null && !cell.isEmpty()) {
-      out.writeNumberField("rowLength", MatrixRow.withoutCell(test.id()).length());
+      out.writeNumberField("rowLength", TestId.parse(test.id()).withoutCell().toString().length());
       variables("cell", cell);
     }
     if (!test.env().equals(cell)) {

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.worker.TestId;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
@@ -92,10 +93,7 @@ final class JunitTestCase {
 
   /** The id without module and class, so that each invocation, config and cell has its own name. */
   private String name() {
-    String id = test.id();
-    String prefix = test.className() + "#";
-    int at = id.indexOf(prefix);
-    return at < 0 ? id : id.substring(at + prefix.length());
+    return test.methodName() == null ? test.id() : TestId.parse(test.id()).withinClass();
   }
 
   private @Nullable String skipReason() {

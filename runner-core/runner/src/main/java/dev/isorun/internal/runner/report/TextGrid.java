@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.isorun.internal.runner.results.MatrixRow;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class TextGrid {
   private static final String CODES = "abcdefghijklmnopqrstuvwxyz0123456789";
   private static final int MOST_BLOCKS = 4;
-  private static final Pattern PACKAGE = Pattern.compile("(?<=^|::)(?:[a-z_]\\w*\\.)+(?=\\w)");
+
   private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   /** A test's status by the index of the cell; null, or past the end, where it has none. */
@@ -113,8 +114,7 @@ final class TextGrid {
       this.axes = axes;
       this.columns = columns;
       this.width = width;
-      List<String> plain =
-          rows.stream().map(row -> PACKAGE.matcher(row.test()).replaceFirst("")).toList();
+      List<String> plain = rows.stream().map(row -> TestId.parse(row.test()).shortened()).toList();
       names =
           plain.stream().distinct().count() == rows.size()
               ? plain

@@ -50,6 +50,10 @@ public record PlannedTest(PlannedFork fork, Target target) {
     return fork.variant().scope();
   }
 
+  public Needs needs() {
+    return variant().settings().needs();
+  }
+
   /** The whole id. */
   public String id() {
     return scope().id(target.asked().id());
@@ -57,7 +61,7 @@ public record PlannedTest(PlannedFork fork, Target target) {
 
   /** Whether it can run in one JVM with other tests. */
   public boolean canShare() {
-    return fork.program() == null && !fork.hasRanks();
+    return !fork.isProgram() && !fork.hasRanks();
   }
 
   /** Whether it does so under a runner that reuses its JVM. */
@@ -67,6 +71,6 @@ public record PlannedTest(PlannedFork fork, Target target) {
 
   /** Whether it names a resource that a fork beside its own might be using. */
   public boolean contends() {
-    return !variant().settings().needs().equals(Needs.NONE) || !target.locks().equals(Locks.NONE);
+    return !needs().equals(Needs.NONE) || !target.locks().equals(Locks.NONE);
   }
 }

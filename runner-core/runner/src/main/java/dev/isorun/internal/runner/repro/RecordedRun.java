@@ -7,8 +7,10 @@ import dev.isorun.internal.runner.results.RunInfo;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.IdScope;
+import dev.isorun.internal.worker.TestId;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +48,8 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
 
   public static RecordedRun read(Path file) {
     try (StoredResults results = ResultsFile.open(file)) {
-      List<ForkRecord> forks = results.forks();
+      // Copied, because that list parses a fork again each time it is asked for one.
+      List<ForkRecord> forks = List.copyOf(results.forks());
       Map<String, Entry> tests = new LinkedHashMap<>();
       results.forEachTest(
           test -> {
@@ -82,11 +85,9 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
   }
 
   private static String bare(TestResult test) {
-    String id = test.id();
-    if (test.cell() != null && !test.cell().isEmpty()) {
-      id = id.replaceFirst("(?s)(?<!\\\\)\\{(?:\\\\.|[^\\\\{])*+$", "");
-    }
-    return test.config() == null ? id : id.replaceFirst("(?s)(?<!\\\\)@(?:\\\\.|[^\\\\@])*+$", "");
+    TestId id = TestId.parse(test.id());
+    id = test.cell() == null || test.cell().isEmpty() ? id : id.withoutCell();
+    return (test.config() == null ? id : id.withoutConfig()).toString();
   }
 
   /** The entry of this test, or of the first of its invocations to run. */
@@ -95,9 +96,9 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
     if (entry != null) {
       return entry;
     }
-    String id = test.target().asked().id();
+    TestId id = TestId.parse(test.id());
     for (int depth = 1; entry == null && depth <= 4; depth++) {
-      entry = tests.get(test.scope().id(id + "[1]".repeat(depth)));
+      entry = tests.get(id.at(Collections.nCopies(depth, 1)).toString());
     }
     return entry;
   }

@@ -6,18 +6,20 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.process.ForkFiles;
-import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.FailureText;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.schedule.ForkRunner;
+import dev.isorun.internal.runner.schedule.OnDemandScheduler;
 import dev.isorun.internal.runner.schedule.ResultMaker;
 import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,9 +62,9 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
         fork.in(new Variant(variant.module(), variant.scope(), settings)), after, slot);
   }
 
-  OrderedFork ordered() {
-    List<Target> order = Stream.concat(after.stream(), fork.targets().stream()).toList();
-    return new OrderedFork(fork.variant().jvm(slot), order, fork.variant().timeout());
+  /** All of its tests, in the order to run them. */
+  List<Target> order() {
+    return Stream.concat(after.stream(), fork.targets().stream()).toList();
   }
 
   /** Runs it with live output and prints the verdicts. Returns those of the tests asked about. */
@@ -96,10 +98,12 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
   }
 
   private TestFork.Report start(Session session, Watcher watcher) {
-    if (after.isEmpty()) {
-      return ForkRunner.run(session, fork, slot, Integer.MAX_VALUE, watcher).report();
-    }
-    return ForkRunner.run(session, ordered(), watcher);
+    PlannedFork whole =
+        after.isEmpty()
+            ? fork
+            : PlannedFork.of(
+                fork.variant(), order(), new Workload.InOrder(new Message(Protocol.ORDERED)));
+    return new OnDemandScheduler(session, slot, 1).run(whole, watcher);
   }
 
   private final class Watcher implements TestFork.Listener {

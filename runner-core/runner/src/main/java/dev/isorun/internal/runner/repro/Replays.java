@@ -8,11 +8,14 @@ import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.select.IdScope;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -27,12 +30,8 @@ public final class Replays {
   public record Found(Replay replay, List<String> recordedBefore) {
     /** Those of them that it builds on, because its class shares state on purpose. */
     public List<String> earlierSteps() {
-      IdScope bare = replay.fork().variant().scope().bare();
-      List<String> classes = replay.fork().together().stream().map(bare::id).toList();
       return recordedBefore.stream()
-          .filter(
-              id ->
-                  classes.stream().anyMatch(c -> id.startsWith(c + "#") || id.startsWith(c + "$")))
+          .filter(id -> replay.fork().keepsTogether(TestId.parse(id)))
           .toList();
     }
   }
@@ -91,7 +90,11 @@ public final class Replays {
             fork.in(new Variant(fork.variant().module(), unknownHere, fork.variant().settings()));
       }
       int slot = entry == null || entry.fork() == null ? 1 : entry.fork().slot();
-      Replay replay = new Replay(fork, predecessors(first, before, all), slot);
+      List<PlannedTest> earlier = predecessors(first, before, all);
+      for (PlannedTest test : earlier) {
+        fork = fork.in(fork.variant().alsoNeeding(test.needs()));
+      }
+      Replay replay = new Replay(fork, earlier.stream().map(PlannedTest::target).toList(), slot);
       found.add(new Found(replay, entry == null ? List.of() : entry.predecessors()));
     }
     return found;
@@ -107,29 +110,29 @@ public final class Replays {
     return planner.apply(base.naming(ids));
   }
 
-  private static List<Target> predecessors(
+  private static List<PlannedTest> predecessors(
       PlannedTest test, List<String> ids, List<PlannedTest> all) {
-    List<Target> targets = new ArrayList<>();
+    List<PlannedTest> tests = new ArrayList<>();
     for (String id : ids) {
       List<PlannedTest> named = PlannedTest.named(id, all);
       if (named.isEmpty()) {
         throw new NoSuchTestException(id);
       }
       // A test of another config can still run in this one's JVM; one of another module cannot.
-      List<Target> usable =
+      Set<Target> seen = new HashSet<>();
+      List<PlannedTest> usable =
           named.stream()
               .filter(other -> other.canShare() && test.canShare())
               .filter(other -> Objects.equals(other.scope().module(), test.scope().module()))
-              .map(PlannedTest::target)
-              .distinct()
+              .filter(other -> seen.add(other.target()))
               .toList();
       if (usable.isEmpty()) {
         throw new UsageException(
             "%s cannot share a JVM with %s: --after takes plain tests of the same module"
                 .formatted(id, test.id()));
       }
-      targets.addAll(usable);
+      tests.addAll(usable);
     }
-    return targets;
+    return tests;
   }
 }

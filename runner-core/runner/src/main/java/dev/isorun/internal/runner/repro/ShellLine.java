@@ -4,12 +4,16 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.JavaCommand;
+import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
@@ -67,14 +71,17 @@ public final class ShellLine {
   }
 
   private static List<String> command(Replay replay, Jvm jvm, Session session) {
-    Program program = replay.fork().program();
+
     String name = new Digest().addAll(replay.fork().ids()).add(replay.after().toString()).hex();
     Path directory = session.state().path().resolve("repro").resolve(name);
     try {
       ForkFiles files = new ForkFiles(directory, Files.createDirectories(directory.resolve("tmp")));
-      if (program == null) {
-        return replay.ordered().standalone(session.startups().plain(jvm), files);
+      if (!(replay.fork().workload() instanceof Workload.Standalone standalone)) {
+        List<Path> worker = Cache.locate(session.state().path()).bundled("worker");
+        return new OrderedFork(jvm, replay.order(), replay.fork().variant().timeout())
+            .standalone(Startup.plain(worker, jvm), files);
       }
+      Program program = standalone.program();
       List<String> command = new ArrayList<>(jvm.wrapper());
       if (program.mainClass() != null) {
         command.add(jvm.jdk().java().toString());

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
+import dev.isorun.internal.worker.TestId;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,14 +13,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a journal back, whether or not its runner lived to finish it. */
 final class JournalRecovery {
-  /** The last invocation index of an id, which stands before any config and cell. */
-  private static final Pattern LAST_INDEX = Pattern.compile("(?<!\\\\)\\[\\d+](?=$|[@{])");
 
   private static final int MOST_FORKS = 10_000_000;
 
@@ -110,8 +107,8 @@ final class JournalRecovery {
           boolean over =
               test.fork() == null
                   || ended.computeIfAbsent(test.fork(), i -> forks.get(i).slot() > 0);
-          for (String parent = parent(test.id()); parent != null; parent = parent(parent)) {
-            (over ? begun : cutOff).add(parent);
+          for (TestId parent : TestId.parse(test.id()).ancestors()) {
+            (over ? begun : cutOff).add(parent.toString());
           }
         });
     begun.removeAll(cutOff);
@@ -132,10 +129,5 @@ final class JournalRecovery {
             run.planHash(),
             run.shard(),
             run.projectArgs()));
-  }
-
-  private static @Nullable String parent(String id) {
-    Matcher index = LAST_INDEX.matcher(id);
-    return index.find() ? id.substring(0, index.start()) + id.substring(index.end()) : null;
   }
 }

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,22 +29,9 @@ public record MatrixRow(String test, List<Verdict> verdicts) {
     rows.endRow();
   }
 
-  /** The id of a test that has a cell, without it. */
-  public static String withoutCell(String id) {
-    int cell = id.length();
-    for (int i = 0; i < id.length(); i++) {
-      if (id.charAt(i) == '\\') {
-        i++;
-      } else if (id.charAt(i) == '{') {
-        cell = i;
-      }
-    }
-    return id.substring(0, cell);
-  }
-
   /** An axis value as users write it. */
   public static String label(@Nullable String value) {
-    return value == null ? "<unset>" : value.isEmpty() ? "\"\"" : value;
+    return value == null ? TestId.UNSET : value.isEmpty() ? "\"\"" : value;
   }
 
   public long count(Status status) {
@@ -64,7 +52,7 @@ public record MatrixRow(String test, List<Verdict> verdicts) {
       if (axes == null || axes.isEmpty()) {
         return;
       }
-      String test = withoutCell(result.id());
+      String test = TestId.parse(result.id()).withoutCell().toString();
       if (row == null || !row.test().equals(test)) {
         endRow();
         row = new MatrixRow(test, new ArrayList<>());

@@ -56,10 +56,10 @@ final class Admission {
   private final List<Locks> heldLocks = new ArrayList<>();
   private int usableSlots;
 
-  Admission(int jobs, ResourcePool pool) {
+  Admission(int firstSlot, int jobs, ResourcePool pool) {
     this.pool = pool;
     this.usableSlots = jobs;
-    IntStream.rangeClosed(1, jobs).forEach(freeSlots::add);
+    IntStream.range(firstSlot, firstSlot + jobs).forEach(freeSlots::add);
   }
 
   boolean hasSlotsFor(Claim claim) {
@@ -95,13 +95,15 @@ final class Admission {
     return new Grant(claim, slots, gpus);
   }
 
-  /** {@code retire} keeps the fork's own slot from being used again. */
-  void release(Grant grant, boolean retire) {
+  /** Releases all but the fork's own slot, which a process that cannot be ended still uses. */
+  void retire(Grant grant) {
+    release(grant);
+    freeSlots.remove(grant.slot());
+    usableSlots--;
+  }
+
+  void release(Grant grant) {
     freeSlots.addAll(grant.slots());
-    if (retire) {
-      freeSlots.remove(grant.slot());
-      usableSlots--;
-    }
     grant.gpus().forEach(takenGpus::remove);
     grant
         .claim()

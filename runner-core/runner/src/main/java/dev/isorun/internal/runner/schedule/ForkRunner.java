@@ -3,18 +3,19 @@ package dev.isorun.internal.runner.schedule;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
 import dev.isorun.internal.fork.run.TestFork;
-import dev.isorun.internal.runner.config.Program;
-import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,113 +23,78 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Starts one planned fork, of tests or of a program, and waits for it. */
-public final class ForkRunner {
-  private ForkRunner() {}
-
+/**
+ * Places one admitted fork, starts it and waits for it. Every command's forks come through here.
+ */
+final class ForkRunner {
   /** How a fork went, the JVM it had, and the files that were kept of it. */
-  public record Ended(TestFork.Report report, Jvm jvm, List<Path> files) {}
+  record Ended(TestFork.Report report, Jvm jvm, List<Path> files) {}
 
-  /**
-   * Runs it on the calling thread.
-   *
-   * @param maxFailures after so many, it leaves the rest of its tests
-   */
-  public static Ended run(
-      Session session, PlannedFork fork, int slot, int maxFailures, TestFork.Listener listener) {
-    return run(
-        session,
-        fork,
-        slot,
-        session.pool().firstGpus(fork.variant().settings().needs()),
-        false,
-        maxFailures,
-        listener);
+  private final Session session;
+  private final PlannedFork fork;
+  private final Admission.Grant grant;
+  private final int maxFailures;
+  private final Jvm jvm;
+
+  /** After {@code maxFailures} failures, the fork leaves the rest of its tests. */
+  ForkRunner(Session session, PlannedFork fork, Admission.Grant grant, int maxFailures) {
+    this.session = session;
+    this.fork = fork;
+    this.grant = grant;
+    this.maxFailures = maxFailures;
+    this.jvm = fork.variant().jvm(grant.slot());
   }
 
-  /**
-   * As above, beside other forks.
-   *
-   * @param gpus those that it holds
-   * @param brief as for {@link FastStart#run}
-   */
-  static Ended run(
-      Session session,
-      PlannedFork fork,
-      int slot,
-      List<String> gpus,
-      boolean brief,
-      int maxFailures,
-      TestFork.Listener listener) {
-    Jvm jvm = fork.variant().jvm(slot);
-    // Surefire makes it too, and it may be named for the slot.
-    jvm.environment().directory().toFile().mkdirs();
-    FastStart.Attempt<Ended> attempt =
-        startup -> {
-          ForkFiles files = session.files("fork");
-          listener.starting(files);
-          Placement.Member member =
-              (rank, host, own, heard) -> {
-                // Only one JVM can write the list of classes that fast start learns from.
-                Startup ofRank =
-                    rank == 0 || startup.flags().isEmpty() ? startup : session.startups().of(jvm);
-                Program program = fork.program();
-                Duration timeout = fork.variant().timeout();
-                return program == null
-                    ? new TestFork(jvm, fork.batches(), timeout, maxFailures)
-                        .run(host, ofRank, own, heard)
-                    : ProgramFork.await(
-                        start(host, program, jvm, ofRank, slot, own),
-                        fork.targets().get(0).test(),
-                        own,
-                        timeout,
-                        heard);
-              };
-          TestFork.Report report =
-              new Placement(session.pool(), fork.variant().settings().needs(), gpus, fork.targets())
-                  .run(session.host(), files, listener, member);
-          return new Ended(report, jvm, files.tidy());
-        };
+  /** Runs it on the calling thread. */
+  Ended run(WorkerStarters.Length length, TestFork.Listener listener) {
     Set<String> classes =
         fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet());
     try {
       return fork.isJvm()
-          ? session.startups().run(jvm, classes, brief, attempt)
-          : attempt.run(Startup.plain(List.of(), jvm));
+          ? session
+              .starters()
+              .run(
+                  new WorkerStarters.Purpose(jvm, classes, length),
+                  starter -> place(starter, listener))
+          : place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }
   }
 
-  /** Runs tests in an exact order, on the calling thread. */
-  public static TestFork.Report run(Session session, OrderedFork fork, TestFork.Listener listener) {
-    fork.jvm().environment().directory().toFile().mkdirs();
-    FastStart.Attempt<TestFork.Report> attempt =
-        startup -> {
-          ForkFiles files = session.files("fork");
-          TestFork.Report report = fork.run(session.host(), startup, files, listener);
-          files.tidy();
-          return report;
-        };
-    Set<String> classes = fork.order().stream().map(Target::scanClass).collect(Collectors.toSet());
-    try {
-      return session.startups().run(fork.jvm(), classes, false, attempt);
-    } catch (IOException e) {
-      throw IoErrors.cannot("run a fork in " + session.directory(), e);
-    }
+  private Ended place(WorkerStarter starter, TestFork.Listener listener) throws IOException {
+    ForkFiles files = session.files("fork");
+    listener.starting(files);
+    TestFork.Report report =
+        new Placement(
+                session.pool(), fork.variant().settings().needs(), grant.gpus(), fork.targets())
+            .run(
+                session.host(),
+                files,
+                listener,
+                (rank, host, own, heard) -> runProcess(host, starter, own, heard));
+    return new Ended(report, jvm, files.tidy());
   }
 
-  private static Fork start(
-      ForkHost host, Program program, Jvm jvm, Startup startup, int slot, ForkFiles files)
+  /** Runs the fork's only process, or one of its ranks. */
+  private TestFork.Report runProcess(
+      ForkHost host, WorkerStarter starter, ForkFiles files, TestFork.Listener listener)
       throws IOException {
-    List<String> words = Variant.fill(program.command(), slot);
-    String mainClass = program.mainClass();
-    if (mainClass != null) {
-      return ProgramFork.startMain(host, jvm, startup, files, mainClass, words);
+    Duration timeout = fork.variant().timeout();
+    if (fork.workload() instanceof Workload.InOrder ordered) {
+      return new OrderedFork(jvm, fork.targets(), timeout, ordered.job())
+          .run(host, starter, files, listener);
     }
-    List<String> command = Stream.concat(jvm.wrapper().stream(), words.stream()).toList();
-    return host.start(command, jvm.environment(), files);
+    if (fork.workload() instanceof Workload.Standalone standalone) {
+      ProgramFork process = new ProgramFork(jvm, fork.targets().get(0).test(), timeout);
+      List<String> words = Variant.fill(standalone.program().command(), grant.slot());
+      String mainClass = standalone.program().mainClass();
+      return mainClass == null
+          ? process.runCommand(words, host, files, listener)
+          : process.runMain(mainClass, words, host, starter, files, listener);
+    }
+    return new TestFork(jvm, fork.targets(), timeout, maxFailures)
+        .run(host, starter, files, listener);
   }
 }

@@ -1,11 +1,11 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -64,13 +64,13 @@ record Job(PlannedFork fork, int attempt, Set<String> retried) {
 
   private static List<Target> targetsFor(
       PlannedFork whole, TestInfo test, Map<String, Target> byId) {
-    IndexedId id = IndexedId.parse(test.id());
+    TestId id = test.parsedId();
     Target target = id.findIn(byId);
     String owner = target == null ? test.className() : target.scanClass();
     if (target == null || whole.together().contains(owner)) {
       return whole.targets().stream().filter(other -> other.scanClass().equals(owner)).toList();
     }
-    int depth = IndexedId.parse(target.test().id()).indices().size();
+    int depth = target.test().parsedId().indices().size();
     List<Integer> indices = id.indices().subList(depth, id.indices().size());
     return List.of(target.within(indices.isEmpty() ? null : InvocationRange.exactly(indices)));
   }

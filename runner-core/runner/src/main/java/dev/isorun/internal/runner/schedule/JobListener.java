@@ -2,14 +2,15 @@ package dev.isorun.internal.runner.schedule;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.RunEvent;
+import dev.isorun.internal.worker.TestId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,6 +48,12 @@ final class JobListener implements TestFork.Listener {
     this.recorder = recorder;
     this.maker = maker;
     this.afterResult = afterResult;
+  }
+
+  @Override
+  public void starting(ForkFiles files) {
+    // An earlier try's JVM may have failed to come up after its program was announced.
+    order.clear();
   }
 
   @Override
@@ -93,9 +100,9 @@ final class JobListener implements TestFork.Listener {
   /** A retry may run tests that passed before, to keep a class together; those results stand. */
   private boolean countsInRetry(TestOutcome outcome) {
     TestInfo test = outcome.test();
-    IndexedId id = IndexedId.parse(test.id());
+    TestId id = test.parsedId();
     for (int depth = 0; depth < id.indices().size(); depth++) {
-      String above = id.upTo(depth);
+      String above = id.upTo(depth).toString();
       // What failed before it had invocations has now got as far as one.
       if (job.retried().contains(above) && heardOf.add(above)) {
         TestInfo parent =

@@ -39,7 +39,7 @@ final class JobQueue {
   private boolean closed;
 
   JobQueue(List<PlannedFork> forks, int repeat, int jobs, ResourcePool pool) {
-    this.admission = new Admission(jobs, pool);
+    this.admission = new Admission(1, jobs, pool);
     List<Admission.Claim> claims =
         forks.stream().map(fork -> Admission.Claim.of(fork, pool)).toList();
     for (int round = 0; round < repeat; round++) {
@@ -108,7 +108,11 @@ final class JobQueue {
     for (int i = followUps.size() - 1; i >= 0; i--) {
       addFirst(followUps.get(i), entry.planned(), entry.grant().claim());
     }
-    admission.release(entry.grant(), retire);
+    if (retire) {
+      admission.retire(entry.grant());
+    } else {
+      admission.release(entry.grant());
+    }
     running--;
     done++;
     notifyAll();

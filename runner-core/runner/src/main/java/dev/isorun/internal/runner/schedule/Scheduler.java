@@ -11,6 +11,7 @@ import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Parallel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -134,15 +135,10 @@ public final class Scheduler {
     boolean retire = false;
     ForkRunner.Ended ended;
     try {
+      boolean brief = job.attempt() == 0 && durations.wasBrief(job.fork());
       ended =
-          ForkRunner.run(
-              session,
-              job.fork(),
-              slot,
-              entry.grant().gpus(),
-              job.attempt() == 0 && durations.wasBrief(job.fork()),
-              allowedFailures,
-              listener);
+          new ForkRunner(session, job.fork(), entry.grant(), allowedFailures)
+              .run(brief ? WorkerStarters.Length.BRIEF : WorkerStarters.Length.UNKNOWN, listener);
       retire = !ended.report().exit().survivors().isEmpty();
       followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       if (!listener.failed.isEmpty()) {

@@ -2,16 +2,14 @@ package dev.isorun.internal.runner.select;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.worker.TestName;
-import java.util.ArrayList;
+import dev.isorun.internal.worker.TestId;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a test runs: the parts of its id that a worker does not know of.
+ * The module, config and matrix cell that a test runs in: the parts of its id that the runner adds.
  *
  * @param cell as it is shown, with a label for a secret; a null value is unset
  * @param cellEnv the cell's real values
@@ -34,20 +32,7 @@ public record IdScope(
 
   /** The whole id of what a worker calls {@code testId}. */
   public String id(String testId) {
-    return (module == null ? "" : TestName.escape(module, "") + "::")
-        + testId
-        + (config == null ? "" : "@" + TestName.escape(config, ""))
-        + (cell.isEmpty() ? "" : "{" + String.join(",", axes()) + "}");
-  }
-
-  List<String> axes() {
-    List<String> axes = new ArrayList<>();
-    cell.forEach(
-        (name, value) -> {
-          String shown = value == null ? "<unset>" : TestName.escape(value, "=<");
-          axes.add(TestName.escape(name, "=") + "=" + shown);
-        });
-    return axes;
+    return TestId.whole(module, testId, config, cell);
   }
 
   /** A directory stands for all its executions and tasks; {@code .} is the root. */

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.select;
 
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.fork.model.IndexedId;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -77,17 +77,17 @@ final class PatternParser {
 
   private TestPattern parse() {
     int separator = find(rest, "::", 0);
-    String module = separator < 0 ? null : unescape(rest.substring(0, separator));
+    String module = separator < 0 ? null : TestId.unescape(rest.substring(0, separator));
     rest = rest.substring(separator < 0 ? 0 : separator + 2);
     String axes = cutBracketed("{", "}");
     List<String> cell = axes == null ? List.of() : split(axes, ',');
     String config = cut("@");
-    config = config == null ? null : unescape(config);
-    IndexedId indexed = IndexedId.parse(rest);
+    config = config == null ? null : TestId.unescape(config);
+    TestId indexed = TestId.parse(rest);
     if (indexed.indices().contains(0)) {
       throw invalid(text, "indices count from 1");
     }
-    rest = indexed.base();
+    rest = indexed.upTo(0).toString();
     if (rest.startsWith("[engine:")) {
       return new TestPattern(
           text, exact, module, null, null, null, null, rest, indexed.indices(), config, cell);
@@ -168,10 +168,6 @@ final class PatternParser {
       }
     }
     return regex.toString();
-  }
-
-  private static String unescape(String part) {
-    return part.replaceAll("(?s)\\\\(.)", "$1");
   }
 
   private static UsageException invalid(String text, String reason) {

@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.select;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.model.IndexedId;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.worker.TestId;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -77,12 +77,12 @@ public record TestPattern(
   @Nullable List<Integer> match(TestInfo test, IdScope scope) {
     if ((module != null && !scope.isInModule(module))
         || (config != null && !namesConfig(config, test, scope))
-        || !scope.axes().containsAll(cell)
+        || !TestId.axes(scope.cell()).containsAll(cell)
         || !matchesName(test)
         || (exact && !isExactly(test, scope))) {
       return null;
     }
-    List<Integer> own = IndexedId.parse(test.id()).indices();
+    List<Integer> own = test.parsedId().indices();
     int shared = Math.min(own.size(), indices.size());
     return own.subList(0, shared).equals(indices.subList(0, shared))
         ? indices.subList(shared, indices.size())
@@ -99,12 +99,12 @@ public record TestPattern(
 
   private boolean isExactly(TestInfo test, IdScope scope) {
     // A class stands for all its tests: its id is that of a class that could not be loaded.
-    String base = IndexedId.parse(test.id()).base();
+    TestId base = test.parsedId().upTo(0);
     boolean wholeClass = methods == null && uniqueId == null;
     return Objects.equals(module, scope.module())
         && (Objects.equals(config, scope.config()) || test.ownConfig() != null)
         && cell.size() == scope.cell().size()
-        && (wholeClass || text.equals(scope.id(new IndexedId(base, indices).toString())));
+        && (wholeClass || text.equals(scope.id(base.at(indices).toString())));
   }
 
   private boolean matchesName(TestInfo test) {
@@ -120,7 +120,7 @@ public record TestPattern(
         || !methods.matcher(test.methodName()).matches()) {
       return false;
     }
-    String id = IndexedId.parse(test.id()).base();
+    String id = test.parsedId().name();
     boolean hasTypes = id.endsWith(")") && !id.endsWith("\\)");
     return types == null || (types.isEmpty() ? !hasTypes : id.endsWith("(" + types + ")"));
   }

@@ -6,8 +6,6 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.runner.faststart.FastStart;
-import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
 import dev.isorun.internal.worker.Protocol;
@@ -16,8 +14,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
-/** The means to fork, for the time of one command. Thread-safe. */
+/** What the forks of one command share: its directory, processes and resources. Thread-safe. */
 public final class Session implements AutoCloseable {
   private static final String RESERVE = "reserve";
   private static final int RESERVE_BYTES = 256 * 1024;
@@ -28,12 +27,19 @@ public final class Session implements AutoCloseable {
   private final ResourcePool pool;
   private final Path directory;
   private final ForkHost host;
-  private final FastStart startups;
+  private final WorkerStarters starters;
   private final AtomicInteger names = new AtomicInteger();
 
-  /** {@code root} is the project's directory, or else the working directory. */
+  /**
+   * @param root the project's directory, or else the working directory
+   * @param starters given this run's own directory
+   */
   public Session(
-      Path root, StateDirectory state, Cache cache, boolean fastStart, ResourcePool pool, Log log) {
+      Path root,
+      StateDirectory state,
+      ResourcePool pool,
+      Log log,
+      Function<Path, WorkerStarters> starters) {
     this.pool = pool;
     this.root = root;
     this.state = state;
@@ -44,7 +50,7 @@ public final class Session implements AutoCloseable {
     } catch (IOException e) {
       throw IoErrors.cannot("set up a run in " + state.path() + " and the temporary directory", e);
     }
-    this.startups = new FastStart(cache, fastStart, directory, log);
+    this.starters = starters.apply(directory);
   }
 
   public Path root() {
@@ -72,8 +78,8 @@ public final class Session implements AutoCloseable {
     return host;
   }
 
-  public FastStart startups() {
-    return startups;
+  public WorkerStarters starters() {
+    return starters;
   }
 
   /** The directories for a further fork, named like {@code kind-7}. */
@@ -98,7 +104,7 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
-    startups.close(host.isCancelled());
+    starters.close(host.isCancelled());
     host.close();
     // Only a run that kept nothing goes.
     directory.toFile().delete();

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.results;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.internal.runner.results.MatrixRow.Verdict;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -111,7 +112,8 @@ class ConditionSearchTest {
 
   @Test
   void theCellOfAnIdMayHoldEscapedBraces() {
-    assertThat(MatrixRow.withoutCell("A#a@c\\{{K=\\{x\\},L=\\\\}")).isEqualTo("A#a@c\\{");
+    assertThat(TestId.parse("A#a@c\\{{K=\\{x\\},L=\\\\}").withoutCell().toString())
+        .isEqualTo("A#a@c\\{");
   }
 
   /** The counts are right, every failure meets the condition, and no clause can go. */

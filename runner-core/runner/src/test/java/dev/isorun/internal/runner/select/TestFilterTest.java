@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.TestInfo;
-import dev.isorun.internal.worker.TestName;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -21,7 +21,7 @@ class TestFilterTest {
   private static final IdScope ROOT = new IdScope(null, null, new TreeMap<>());
 
   private static TestInfo test(String className, String method, String suffix) {
-    String id = className + "#" + TestName.escape(method, "") + suffix;
+    String id = className + "#" + TestId.escape(method, "") + suffix;
     return new TestInfo(id, "[engine:e]/[x:" + method + "]", className, method, method);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.repro.RecordedRun;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -82,11 +83,13 @@ public record RecoveredOrder(List<Target> before, List<String> notes) {
   private static RecoveredOrder fromResults(
       RecordedRun recording, List<Target> tests, Target subject, Function<Target, String> idOf) {
     Map<String, Target> byId = new HashMap<>();
-    tests.forEach(test -> byId.put(withoutIndices(idOf.apply(test)), test));
+    tests.forEach(test -> byId.put(TestId.parse(idOf.apply(test)).upTo(0).toString(), test));
     String id = idOf.apply(subject);
     RecordedRun.Entry entry =
         recording.tests().values().stream()
-            .filter(test -> test.id().equals(id) || withoutIndices(test.id()).equals(id))
+            .filter(
+                test ->
+                    test.id().equals(id) || TestId.parse(test.id()).upTo(0).toString().equals(id))
             .findFirst()
             .orElse(null);
     if (entry == null) {
@@ -96,7 +99,7 @@ public record RecoveredOrder(List<Target> before, List<String> notes) {
     Set<Target> before = new LinkedHashSet<>();
     List<String> unknown = new ArrayList<>();
     for (String earlier : entry.predecessors()) {
-      Target test = byId.getOrDefault(earlier, byId.get(withoutIndices(earlier)));
+      Target test = TestId.parse(earlier).findIn(byId);
       if (test == null) {
         unknown.add(earlier);
       } else if (!test.test().equals(subject.test())) {
@@ -104,10 +107,6 @@ public record RecoveredOrder(List<Target> before, List<String> notes) {
       }
     }
     return new RecoveredOrder(List.copyOf(before), missing(unknown));
-  }
-
-  private static String withoutIndices(String id) {
-    return id.replaceFirst("(?<!\\\\)(\\[\\d+])+(?=$|[@{])", "");
   }
 
   private static String method(Target test) {
