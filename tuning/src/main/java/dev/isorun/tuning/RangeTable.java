@@ -47,7 +47,7 @@ public record RangeTable(Map<Collective, Row> rows) {
     return switch (Arch.of(arch)) {
       case GFX942 -> GFX942;
       case GFX950 -> GFX950;
-      case GFX90A, OTHER -> NONE;
+      case GFX90A, GFX12, OTHER -> NONE;
     };
   }
 

@@ -8,11 +8,12 @@ public enum Arch {
   GFX90A,
   GFX942,
   GFX950,
+  GFX12,
   OTHER;
 
   /** RCCL matches the start of the name, and minds its case. */
   public static Arch of(String name) {
-    return Stream.of(GFX90A, GFX942, GFX950)
+    return Stream.of(GFX90A, GFX942, GFX950, GFX12)
         .filter(arch -> name.startsWith(arch.toString()))
         .findFirst()
         .orElse(OTHER);

@@ -23,7 +23,8 @@ public final class ChunkSizeRule {
           Ruling.of(
               OptionalInt.of(ranks >= 32 ? 524_288 : ranks >= 16 ? 262_144 : 131_072),
               "gfx950 uses 512K from 32 ranks, 256K from 16, else 128K");
-      case GFX90A, OTHER -> Ruling.of(OptionalInt.empty(), "it is tuned only on gfx942 and gfx950");
+      case GFX90A, GFX12, OTHER ->
+          Ruling.of(OptionalInt.empty(), "it is tuned only on gfx942 and gfx950");
     };
   }
 }

@@ -15,6 +15,11 @@ public record IntegerParam(String variable, long fallback) {
   public static final IntegerParam CHUNK_SIZE = new IntegerParam("NCCL_P2P_NET_CHUNKSIZE", 131_072);
   public static final IntegerParam PXN_DISABLE = new IntegerParam("NCCL_PXN_DISABLE", 1);
 
+  public static final IntegerParam PAT_ENABLE = new IntegerParam("NCCL_PAT_ENABLE", 0);
+  public static final IntegerParam COLLNET_ENABLE = new IntegerParam("NCCL_COLLNET_ENABLE", 0);
+  public static final IntegerParam DIRECT_ALL_GATHER =
+      new IntegerParam("RCCL_DIRECT_ALLGATHER_THRESHOLD", 75_497_472);
+
   private static final Pattern NUMBER =
       Pattern.compile("\\s*([+-]?)(?:0[xX](\\p{XDigit}+)|(0[0-7]*)|(\\d+))");
 

@@ -49,12 +49,12 @@ public record Decision(
     return new Decision(value, source, variables, reason + "; " + remark);
   }
 
-  /** The same, with one more variable that had a say. */
-  Decision given(String variable) {
+  /** The same, with more variables that had a say. */
+  Decision given(List<String> more) {
     return new Decision(
         value,
         source,
-        Stream.concat(variables.stream(), Stream.of(variable)).distinct().toList(),
+        Stream.concat(variables.stream(), more.stream()).distinct().toList(),
         reason);
   }
 }

@@ -1,12 +1,9 @@
 package dev.isorun.internal.tuning.explain;
 
-import dev.isorun.internal.tuning.Arch;
 import dev.isorun.internal.tuning.ChunkSizeRule;
+import dev.isorun.internal.tuning.DirectAllGatherRule;
 import dev.isorun.internal.tuning.IntegerParam;
-import dev.isorun.internal.tuning.NameList;
-import dev.isorun.internal.tuning.OverrideRule;
 import dev.isorun.internal.tuning.PipeliningRule;
-import dev.isorun.internal.tuning.ProtocolRule;
 import dev.isorun.internal.tuning.PxnRule;
 import dev.isorun.internal.tuning.Ruling;
 import dev.isorun.internal.tuning.ScratchRule;
@@ -21,11 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Goes through the rules in RCCL's order. Costs are never estimated: they depend on the topology.
@@ -33,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Decisions {
   static final String ALGORITHM = "algorithm";
   static final String PROTOCOL = "protocol";
+  static final String LL128 = "ll128Enabled";
   static final String PIPELINING = "pipelining";
   static final String THREAD_THRESHOLD = "threadThreshold";
 
@@ -60,18 +55,14 @@ final class Decisions {
 
   private Map<String, Decision> all() {
     Map<String, Decision> all = new LinkedHashMap<>();
-    Decision protocol = protocolBeforeOverride();
-    all.put(
-        ALGORITHM,
-        overridden(listed(NameList.ALGORITHMS), OverrideRule.ALGORITHM, NameList.ALGORITHMS));
-    all.put(PROTOCOL, overridden(protocol, OverrideRule.PROTOCOL, NameList.PROTOCOLS));
-    all.put("ll128Enabled", ll128());
+    Selection.Chosen chosen = new Selection(env, comm, collective, bytes).choose();
+    all.put(ALGORITHM, chosen.algorithm());
+    all.put(PROTOCOL, chosen.protocol());
+    all.put(LL128, ll128());
     Ruling<Boolean> pipelining =
         PipeliningRule.decide(env, comm, collective, question.type(), bytes);
     all.put(PIPELINING, Decision.of(pipelining.value(), pipelining));
-    all.put(
-        THREAD_THRESHOLD,
-        threadThreshold(protocol.value() instanceof Protocol known ? known : null));
+    all.put(THREAD_THRESHOLD, threadThreshold(chosen.thresholdProtocol()));
     all.put("maxSendRecvCount", maxSendRecvCount());
     all.put("p2pNetChunkSize", chunkSize());
     Ruling<Pxn> pxn = PxnRule.decide(env, comm);
@@ -83,86 +74,18 @@ final class Decisions {
             .orElseGet(() -> untuned(!IntegerParam.PXN_DISABLE.isOn(env), pxn)));
     all.put(
         "customCollectives",
-        Decision.of(
-            pxn.value().customCollectives(),
-            new Ruling<>(pxn.value(), "on gfx942 and gfx950 they go with PXN", pxn.variables())));
+        DirectAllGatherRule.covers(comm, collective)
+            ? new Decision(
+                true,
+                Decision.Source.RULE,
+                List.of(),
+                "on gfx942 and gfx950 any AllGather turns them on")
+            : Decision.of(
+                pxn.value().customCollectives(),
+                new Ruling<>(
+                    pxn.value(), "on gfx942 and gfx950 they go with PXN", pxn.variables())));
     all.put("hsaScratchValid", scratch());
     return all;
-  }
-
-  private Decision protocolBeforeOverride() {
-    Decision listed = listed(NameList.PROTOCOLS);
-    if (listed.source() != Decision.Source.COST_MODEL) {
-      return listed;
-    }
-    Ruling<Optional<Protocol>> bySize = ProtocolRule.decide(env, comm, collective, bytes);
-    return bySize
-        .value()
-        .map(protocol -> Decision.of(protocol, bySize))
-        .orElseGet(
-            () ->
-                new Decision(null, listed.source(), bySize.variables(), listed.reason())
-                    .and(bySize.reason()));
-  }
-
-  /** What the cost model is left to choose from. */
-  private <E extends Enum<E>> Decision listed(NameList<E> list) {
-    Ruling<Optional<Set<E>>> ruling = list.enabled(env, collective);
-    List<String> variables = ruling.variables();
-    if (ruling.value().isEmpty()) {
-      return new Decision(
-          null,
-          Decision.Source.ERROR,
-          variables,
-          "RCCL does not start, because " + list.variable() + " is invalid");
-    }
-    if (!collective.isTunable()) {
-      return new Decision(null, Decision.Source.DEFAULT, variables, collective + " is not tuned");
-    }
-    if (variables.isEmpty()) {
-      return new Decision(null, Decision.Source.COST_MODEL, variables, "RCCL's cost model decides");
-    }
-    List<E> usable = ruling.value().get().stream().filter(this::isUsable).toList();
-    String reason =
-        ruling.reason()
-            + (usable.size() < ruling.value().get().size() ? ", but LL128 is not enabled" : "");
-    return switch (usable.size()) {
-      case 0 ->
-          new Decision(null, Decision.Source.ERROR, variables, reason).and("the collective fails");
-      case 1 -> new Decision(usable.get(0), Decision.Source.VARIABLE, variables, reason);
-      default ->
-          new Decision(null, Decision.Source.COST_MODEL, variables, reason)
-              .and("RCCL's cost model decides among those");
-    };
-  }
-
-  private <E extends Enum<E>> Decision overridden(
-      Decision before, OverrideRule<E> rule, NameList<E> list) {
-    E forced = rule.forced(env).orElse(null);
-    if (forced == null || before.source() == Decision.Source.ERROR || !collective.isTunable()) {
-      return before;
-    }
-    // Either of these takes the pair out of the cost table, and RCCL drops the override's error.
-    String refused = rule.variable() + " is refused, as ";
-    if (!isUsable(forced)) {
-      return before.and(refused + "LL128 is not enabled");
-    }
-    if (!list.enabled(env, collective).value().orElseThrow().contains(forced)) {
-      return before.and(refused + list.variable() + " turns " + forced + " off");
-    }
-    Decision decision =
-        new Decision(
-            forced,
-            Decision.Source.VARIABLE,
-            List.of(rule.variable()),
-            rule.variable() + " forces it, if the cost table offers it for " + collective);
-    return before.variables().contains(list.variable())
-        ? decision.given(list.variable())
-        : decision;
-  }
-
-  private boolean isUsable(Enum<?> choice) {
-    return choice != Protocol.LL128 || (comm.ll128Enabled() && Arch.of(comm.arch()) != Arch.OTHER);
   }
 
   private Decision ll128() {
@@ -176,14 +99,17 @@ final class Decisions {
         List.of(),
         comm.ll128Enabled()
             ? "--ll128 says that the topology allows it"
-            : "assumed: pass --ll128 if RCCL enables it on your topology");
+            : "assumed: pass --ll128 if RCCL enables it on your topology, as on 8 gfx942 with 4 or 8 network cards");
   }
 
-  private Decision threadThreshold(@Nullable Protocol protocol) {
+  private Decision threadThreshold(Decision chosen) {
+    if (chosen.source() == Decision.Source.ERROR || chosen.source() == Decision.Source.DEFAULT) {
+      return new Decision(null, Decision.Source.DEFAULT, List.of(), "no tuned collective runs");
+    }
+    Protocol protocol = chosen.value() instanceof Protocol known ? known : null;
     Ruling<OptionalLong> ruling = ThresholdRule.decide(env, comm, collective, protocol);
     if (ruling.value().isPresent()) {
-      return Decision.of(ruling.value().getAsLong(), ruling)
-          .and("not with CollNetDirect, NVLS or NVLSTree");
+      return Decision.of(ruling.value().getAsLong(), ruling);
     }
     boolean open =
         protocol == null

@@ -38,6 +38,10 @@ public final class ExplanationText {
                     count(comm.ranks(), "rank"),
                     count(comm.nodes(), "node"))));
     if (explanation.sweep()) {
+      Decision ll128 = Objects.requireNonNull(explanation.atFullSize().get(Decisions.LL128));
+      if (ll128.value() instanceof Boolean enabled && !enabled) {
+        lines.add("Without LL128, which is " + ll128.reason());
+      }
       addTable(lines, sweep(explanation));
       lines.addAll(List.of("", "At " + size + ":"));
     }

@@ -27,7 +27,10 @@ final class VariableNotes {
           IntegerParam.PIPELINE_ALL_TYPES,
           IntegerParam.FORCE_LL128,
           IntegerParam.CHUNK_SIZE,
-          IntegerParam.PXN_DISABLE);
+          IntegerParam.PXN_DISABLE,
+          IntegerParam.PAT_ENABLE,
+          IntegerParam.COLLNET_ENABLE,
+          IntegerParam.DIRECT_ALL_GATHER);
 
   /** Every variable that the rules read, and what it takes for it to count. */
   private static final Map<String, String> NEEDS = needs();
@@ -62,7 +65,8 @@ final class VariableNotes {
       note = fault.get();
     } else if (!decided.isEmpty()) {
       status = VariableNote.Status.USED;
-      note = "for " + Names.list(decided);
+      note =
+          breaksTheCollective(name) ? "it makes the collective fail" : "for " + Names.list(decided);
     } else if (name.equals(ConfFiles.VARIABLE)
         && ConfFiles.locate(env).stream()
             .anyMatch(path -> path.toString().equals(value) && Files.isReadable(path))) {
@@ -78,6 +82,13 @@ final class VariableNotes {
               : "RCCL reads " + meant.get();
     }
     return new VariableNote(name, value, file, status, note);
+  }
+
+  private boolean breaksTheCollective(String name) {
+    return decisions.stream()
+        .flatMap(row -> row.values().stream())
+        .anyMatch(
+            each -> each.source() == Decision.Source.ERROR && each.variables().contains(name));
   }
 
   private Optional<String> fault(String name, String value) {
@@ -106,12 +117,23 @@ final class VariableNotes {
 
   private static Map<String, String> needs() {
     Map<String, String> needs = new HashMap<>();
-    needs.put(NameList.PROTOCOLS.variable(), "for a tuned collective");
-    needs.put(NameList.ALGORITHMS.variable(), "with an entry that covers this collective");
+    needs.put(NameList.PROTOCOLS.variable(), "where the cost table's choice stands");
     needs.put(
-        OverrideRule.PROTOCOL.variable(), "if that protocol is enabled for a tuned collective");
+        NameList.ALGORITHMS.variable(),
+        "with an entry that covers this collective, where the cost table is used");
     needs.put(
-        OverrideRule.ALGORITHM.variable(), "if that algorithm is enabled for a tuned collective");
+        OverrideRule.PROTOCOL.variable(),
+        "if the cost table has the resulting pair, and no later rule replaces it");
+    needs.put(
+        OverrideRule.ALGORITHM.variable(),
+        "if the cost table has the resulting pair, and no later rule replaces it");
+    needs.put(
+        IntegerParam.PAT_ENABLE.variable(),
+        "for AllGather and ReduceScatter with one rank per node");
+    needs.put(IntegerParam.COLLNET_ENABLE.variable(), "for AllReduce on two or more nodes");
+    needs.put(
+        IntegerParam.DIRECT_ALL_GATHER.variable(),
+        "for AllGather: as -1 on gfx942 and gfx950, or as the limit on 64 or more nodes of gfx950");
     needs.put(IntegerParam.DISABLE_PIPELINING.variable(), "if it is not 0");
     needs.put(IntegerParam.FORCE_LL128.variable(), "if it is not 0");
     needs.put(

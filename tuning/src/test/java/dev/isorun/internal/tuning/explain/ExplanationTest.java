@@ -39,7 +39,7 @@ class ExplanationTest {
       NCCL_PROTO=|threadThreshold|null|COST_MODEL|USED
       NCCL_PROTO=LL128|protocol|null|ERROR|USED
       NCCL_PROTO=fast|protocol|null|ERROR|INVALID
-      NCCL_ALGO=allreduce:tree|algorithm|null|COST_MODEL|IGNORED
+      NCCL_ALGO=allreduce:tree|algorithm|Ring|RULE|IGNORED
       RCCL_OVERRIDE_ALGO=ring|algorithm|Ring|VARIABLE|USED
       RCCL_OVERRIDE_ALGO=pat NCCL_ALGO=ring|algorithm|Ring|VARIABLE|IGNORED
       RCCL_OVERRIDE_PROTO=fast|protocol|LL|RULE|INVALID
@@ -62,11 +62,7 @@ class ExplanationTest {
       String value,
       Decision.Source source,
       VariableNote.Status status) {
-    Map<String, String> env =
-        Stream.of(settings.split(" "))
-            .map(setting -> setting.split("=", 2))
-            .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
-    Explanation explanation = Explanation.of(QUESTION, 1 << 20, false, env, List.of());
+    Explanation explanation = Explanation.of(QUESTION, 1 << 20, false, env(settings), List.of());
     Decision decision = explanation.atFullSize().get(name);
     assertThat(String.valueOf(decision.value())).isEqualTo(value);
     assertThat(decision.source()).isEqualTo(source);
@@ -74,6 +70,69 @@ class ExplanationTest {
         .filteredOn(note -> settings.startsWith(note.name()))
         .extracting(VariableNote::status)
         .containsExactly(status);
+  }
+
+  private static Map<String, String> env(String settings) {
+    return Stream.of(settings.split(" "))
+        .map(setting -> setting.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+  }
+
+  /** The answers are those of RCCL's source at 7e10267d. A choice that is open shows its source. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      gfx942|64|8|ALL_GATHER|1G|NCCL_ALGO=Tree|error/error|AllGather has no Tree
+      gfx942|8|1|ALL_REDUCE|64M|NCCL_ALGO=Tree NCCL_PROTO=Simple|error/error|left out on one node
+      gfx942|16|2|ALL_REDUCE|64M|NCCL_ALGO=Tree NCCL_PROTO=Simple|Tree/Simple|NCCL_ALGO leaves
+      gfx942|8|1|ALL_REDUCE|64M|NCCL_ALGO=Tree|Tree/LL|NCCL_ALGO leaves
+      gfx942|8|1|ALL_REDUCE|64M|NCCL_PROTO=Simple|Ring/Simple|offers only Ring
+      gfx942|8|1|ALL_REDUCE|64M|NCCL_ALGO=NVLS|error/error|NVSwitch
+      gfx942|8|1|ALL_REDUCE|64M|RCCL_OVERRIDE_ALGO=NVLS|costModel/costModel|is refused
+      gfx942|8|1|ALL_REDUCE|64M|RCCL_OVERRIDE_PROTO=Simple|costModel/costModel|among Tree, Ring
+      gfx942|8|1|ALL_REDUCE|64M|RCCL_OVERRIDE_ALGO=Ring RCCL_OVERRIDE_PROTO=Simple|Ring/Simple|forces
+      gfx1201|8|1|ALL_REDUCE|1M|NCCL_PROTO=LL|error/error|LL is off on gfx12
+      gfx1201|8|1|ALL_REDUCE|1M|A=1|costModel/Simple|among Tree, Ring
+      gfx942|16|2|ALL_GATHER|4M|NCCL_ALGO=Tree|Direct/default|up to 4194304
+      gfx942|16|2|ALL_GATHER|4194305|A=1|Ring/Simple|offers only Ring
+      gfx942|12|2|ALL_GATHER|1M|A=1|Ring/LL|offers only Ring
+      gfx942|16|2|ALL_GATHER|1M|RCCL_DIRECT_ALLGATHER_THRESHOLD=-1|Ring/LL|turns the direct
+      gfx942|16|2|ALL_GATHER|1M|RCCL_DIRECT_ALLGATHER_THRESHOLD=1|Direct/default|up to 4194304
+      gfx950|8|1|ALL_GATHER|8M|A=1|Direct/default|up to 8388608
+      gfx950|504|63|ALL_GATHER|126M|A=1|Direct/default|up to 132120576
+      gfx950|512|64|ALL_GATHER|72M|A=1|Direct/default|up to 75497472
+      gfx950|512|64|ALL_GATHER|1M|RCCL_DIRECT_ALLGATHER_THRESHOLD=1024|Ring/LL|up to 1024
+      gfx950|8|1|ALL_REDUCE|64K|NCCL_PROTO=Simple|Tree/LL|from 64 to 262144
+      gfx950|8|1|ALL_REDUCE|256K|RCCL_OVERRIDE_ALGO=Ring|Tree/LL|from 64 to 262144
+      gfx950|8|1|ALL_REDUCE|63|NCCL_PROTO=Simple|Ring/Simple|offers only Ring
+      gfx950|8|1|ALL_REDUCE|64K|NCCL_ALGO=Ring|Ring/costModel|NCCL_ALGO leaves
+      gfx942|16|2|BROADCAST|1G|A=1|Ring/Simple|offers only Ring
+      gfx942|4|4|REDUCE_SCATTER|1G|NCCL_ALGO=PAT|error/error|NCCL_PAT_ENABLE=1
+      gfx942|4|4|REDUCE_SCATTER|1G|NCCL_ALGO=PAT NCCL_PAT_ENABLE=1|PAT/Simple|NCCL_ALGO leaves
+      gfx942|1|1|ALL_REDUCE|1G|NCCL_ALGO=NVLS|default/default|only copies
+      """)
+  void namesOnlyWhatRcclWouldRun(
+      String arch,
+      int ranks,
+      int nodes,
+      Collective collective,
+      String bytes,
+      String settings,
+      String pair,
+      String reason) {
+    Question question =
+        new Question(Communicator.of(arch, ranks, nodes), collective, DataType.FLOAT32, null, null);
+    Map<String, Decision> decisions =
+        Decisions.of(env(settings), question, Sizes.parse(bytes).orElseThrow());
+
+    assertThat(
+            Stream.of(decisions.get("algorithm"), decisions.get("protocol"))
+                .map(each -> (each.value() == null ? each.source() : each.value()).toString())
+                .collect(Collectors.joining("/")))
+        .isEqualTo(pair);
+    assertThat(decisions.get("algorithm").reason()).contains(reason);
   }
 
   @Test
@@ -100,7 +159,7 @@ class ExplanationTest {
     assertThat(
             ExplanationText.lines(
                 Explanation.of(QUESTION, Long.MAX_VALUE, true, Map.of(), List.of())))
-        .anyMatch(line -> line.matches(" +32M +\\(cost model\\) +LL +no +1024"))
-        .anyMatch(line -> line.matches(" +64M +\\(cost model\\) +Simple +no +1024"));
+        .anyMatch(line -> line.matches(" +32M +Ring +LL +no +1024"))
+        .anyMatch(line -> line.matches(" +64M +Ring +Simple +no +1024"));
   }
 }
