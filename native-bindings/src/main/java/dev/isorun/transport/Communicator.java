@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * the vendor's library if that can do it, else on MPI, else it fails with {@code NOT_SUPPORTED}. So
  * that all ranks choose alike, they must agree on the type, and on host or device memory.
  *
- * <p>Use a communicator from one thread at a time.
+ * <p>Use a communicator from one thread at a time. Its {@code toString} names the version and file
+ * of each library behind it.
  */
 public interface Communicator extends AutoCloseable {
   /**
@@ -67,6 +68,15 @@ public interface Communicator extends AutoCloseable {
    */
   void group(Runnable body);
 
+  /**
+   * Closes it without waiting for the other ranks, and cancels its queued operations. Use it after
+   * a failure, when the others may be in a collective that this rank will never join.
+   */
+  default void abort() {
+    close();
+  }
+
+  /** Every rank must call it or {@link #abort}: NCCL and RCCL may wait here for the others. */
   @Override
   void close();
 }

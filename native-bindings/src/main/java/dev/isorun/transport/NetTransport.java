@@ -1,5 +1,6 @@
 package dev.isorun.transport;
 
+import dev.isorun.internal.transport.device.NativeDevice;
 import dev.isorun.internal.transport.fabric.FabricTransport;
 import dev.isorun.internal.transport.ffi.Environment;
 import dev.isorun.internal.transport.ffi.Idle;
@@ -18,7 +19,9 @@ public interface NetTransport extends AutoCloseable {
   /** The plugin that {@code ISORUN_NET_PLUGIN} names, else libfabric on its best provider. */
   static NetTransport open() {
     String plugin = Environment.get("ISORUN_NET_PLUGIN");
-    return plugin == null ? FabricTransport.open(null) : PluginTransport.open(plugin, 0);
+    return plugin == null
+        ? FabricTransport.open(null)
+        : PluginTransport.open(plugin, 0, NativeDevice.ofThisRank());
   }
 
   /** libfabric on this provider, such as {@code tcp} or {@code shm}. */
@@ -26,9 +29,18 @@ public interface NetTransport extends AutoCloseable {
     return FabricTransport.open(provider);
   }
 
-  /** The first device of an NCCL net plugin. */
+  /** The first device of an NCCL net plugin, working with the GPU of this local rank, if any. */
   static NetTransport plugin(Path library) {
-    return PluginTransport.open(library.toAbsolutePath().toString(), 0);
+    return plugin(library, NativeDevice.ofThisRank());
+  }
+
+  /**
+   * The first device of an NCCL net plugin.
+   *
+   * @param gpu the current device whenever the plugin starts, connects, registers or closes
+   */
+  static NetTransport plugin(Path library, Device gpu) {
+    return PluginTransport.open(library.toAbsolutePath().toString(), 0, NativeDevice.of(gpu));
   }
 
   String name();

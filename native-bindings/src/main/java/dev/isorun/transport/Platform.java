@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param priority the highest among those present wins, and the earlier one on a tie. The CPU has 1
  *     and the built-in vendors 5.
  * @param present whether this machine has the hardware; asked once at most
- * @param homes install directories, whose {@code lib64} and {@code lib} are searched first
+ * @param homes install directories, whose {@code lib64} and {@code lib} are searched after {@code
+ *     ISORUN_LIBRARY_PATH} and {@code LD_LIBRARY_PATH}
  * @param runtime a library with the CUDA runtime's functions, or null if there are no devices
  * @param collectives a library with NCCL's functions, or null if there is none
  */

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for every transport. */
 @ParameterizedClass
-@ValueSource(strings = {"tcp", "shm", "ABI=8", "ABI=9", "ABI=10", "ABI=11", "ABI=12"})
+@ValueSource(strings = {"tcp", "shm", "ABI=6", "ABI=8", "ABI=9", "ABI=10", "ABI=11", "ABI=12"})
 class NetTransportTest {
   @Parameter String kind;
   private Link link;

@@ -63,12 +63,13 @@ class TransportSuiteIT {
                 assertThat(test.get("message").asText()).matches("needs \\d GPUs?, and has 0");
               }
             });
-    assertThat(paths(ran.test("EagerReceiveTest#T6(Rank)"))).contains("0 eager, 1 written");
-    assertThat(paths(ran.test("BurstTest#pushesBackAFullQueue(Rank)")))
+    assertThat(stdoutOfRankZero(ran.test("EagerReceiveTest#T6(Rank)")))
+        .contains("0 eager, 1 written");
+    assertThat(stdoutOfRankZero(ran.test("BurstTest#pushesBackAFullQueue(Rank)")))
         .contains("32 eager, 0 written, 42 pushbacks");
   }
 
-  private static String paths(JsonNode test) {
+  private static String stdoutOfRankZero(JsonNode test) {
     return test.get("ranks").get(0).get("stdout").asText();
   }
 
@@ -129,31 +130,65 @@ class TransportSuiteIT {
   }
 
   /** A config that runs these tests on a stand-in plugin. */
-  private String plugin(String name, String tests, String macro) throws IOException {
+  private String plugin(String name, String tests, String... macros) throws IOException {
     Path library =
-        Natives.standIn(Files.createDirectory(directory.resolve(name)), "net_plugin", macro);
+        Natives.standIn(Files.createDirectory(directory.resolve(name)), "net_plugin", macros);
     return "[[config]]\nname = '%s'\ntest = '%s'\nenv = { ISORUN_NET_PLUGIN = '%s' }\n"
         .formatted(name, tests, library);
   }
 
-  /** This proves the scenarios' own code, and nothing about a GPU. */
   @Test
-  void theGpuScenariosPassOnAStandIn() throws IOException {
-    Path vendor = Natives.standIn(directory, "vendor", "DEVICES=1");
+  void aPluginWithNcclsOwnLimitsPassesAndGetsAGpuContext() throws IOException {
+    Files.writeString(
+        directory.resolve("isorun.toml"),
+        plugin("grouped", "EagerReceiveTest#T8+T15", "NCCL_LIMITS", "NEEDS_CONTEXT")
+            + plugin("single", "#messageNumbersWrap", "NCCL_LIMITS", "MAX_RECVS=1"));
+
+    Ran ran =
+        suite(
+            onStandInGpus(),
+            "--config-file",
+            "isorun.toml",
+            "-t",
+            "EagerReceiveTest#T8+T15,#messageNumbersWrap");
+
+    assertThat(ran.exitedWith(0).verdicts()).hasSize(3).allMatch(each -> each.endsWith(" passed"));
+  }
+
+  private Isorun onStandInGpus(String... macros) throws IOException {
+    Path vendor = Natives.standIn(directory, "vendor", macros);
     Files.createSymbolicLink(directory.resolve("libcudart.so"), vendor);
     Files.createSymbolicLink(directory.resolve("libnccl.so.2"), vendor);
-    Isorun isorun =
-        isorun()
-            .env("CUDA_VISIBLE_DEVICES", "0")
-            .env("ISORUN_PLATFORM", "nvidia")
-            .env("ISORUN_LIBRARY_PATH", directory.toString());
+    return isorun()
+        .env("CUDA_VISIBLE_DEVICES", "0,1")
+        .env("HIP_VISIBLE_DEVICES", null)
+        .env("ISORUN_PLATFORM", "nvidia")
+        .env("TMPDIR", directory.toString())
+        .env("LD_LIBRARY_PATH", directory.toString());
+  }
 
-    Ran ran = suite(isorun, "-t", "*Gpu*Test").exitedWith(0);
+  /** This proves the scenarios' own code, and nothing about a GPU. */
+  @Test
+  void theGpuScenariosPassOnANonBlockingStandInAndNameIt() throws IOException {
+    Ran ran =
+        suite(
+            onStandInGpus().env("NCCL_COMM_BLOCKING", "0"),
+            "-t",
+            "TwoGpusTest,OneGpuTest#sendRecvInAGroup");
 
-    assertThat(ran.verdicts())
-        .filteredOn(verdict -> verdict.endsWith(" passed"))
-        .hasSize(6)
-        .allMatch(verdict -> verdict.startsWith("OneGpuTest#"));
-    assertThat(message(ran, "TwoGpusTest#allReduce(Rank)")).isEqualTo("needs 2 GPUs, and has 1");
+    assertThat(ran.exitedWith(0).verdicts()).hasSize(8).allMatch(each -> each.endsWith(" passed"));
+    assertThat(ran.tests().values())
+        .allSatisfy(
+            test -> assertThat(stdoutOfRankZero(test)).contains("NCCL 2.30.7 (" + directory));
+  }
+
+  @Test
+  void aWrongByteOnOneRankIsAFailureThatNamesTheLibrary() throws IOException {
+    Ran ran = suite(onStandInGpus("WRONG_RANK=1"), "-t", "TwoGpusTest#allReduce").exitedWith(1);
+
+    assertThat(ran.verdicts()).containsExactly("TwoGpusTest#allReduce(Rank) failed");
+    assertThat(message(ran, "TwoGpusTest#allReduce(Rank)"))
+        .startsWith("rank 1 failed first: ")
+        .contains("NCCL 2.30.7 (" + directory, "array contents differ at index [0]");
   }
 }

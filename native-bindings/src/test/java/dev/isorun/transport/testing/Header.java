@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Facts about a C header, which the C compiler is asked to confirm. */
@@ -18,6 +19,8 @@ public final class Header {
   private final List<String> compiler;
   private final StringBuilder source =
       new StringBuilder("#include <stddef.h>\n#include <stdint.h>\n");
+
+  private UnaryOperator<String> rename = UnaryOperator.identity();
 
   public Header(List<String> compiler, String... includes) {
     this.compiler = compiler;
@@ -36,9 +39,16 @@ public final class Header {
     return compile("-M", source.toString()).exitCode() == 0;
   }
 
+  /** The facts that follow are about a header that has another prefix in its names. */
+  public Header renaming(String prefix, String replacement) {
+    rename = expression -> expression.replace(prefix, replacement);
+    return this;
+  }
+
   public Header value(String expression, long expected) {
     source.append(
-        "_Static_assert((long) (%s) == %dL, \"%1$s\");\n".formatted(expression, expected));
+        "_Static_assert((long) (%s) == %dL, \"%1$s\");\n"
+            .formatted(rename.apply(expression), expected));
     return this;
   }
 

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 interface Backend extends AutoCloseable {
   String name();
 
+  /** The library's name, version and file. */
+  String describe();
+
   /** Why it cannot run this call, or null if it can. */
   @Nullable String obstacle(Call call);
 
@@ -14,6 +17,9 @@ interface Backend extends AutoCloseable {
 
   /** Runs calls so that none of their sends and receives waits for another. */
   void runTogether(List<Call> calls);
+
+  /** Like {@link #close}, but waits for no other rank. */
+  void abort();
 
   @Override
   void close();

@@ -296,6 +296,21 @@ final class CheckedCommunicator implements Communicator {
   }
 
   @Override
+  public String toString() {
+    return "rank %d of %d on %s"
+        .formatted(
+            rank, size, backends.stream().map(Backend::describe).collect(Collectors.joining(", ")));
+  }
+
+  @Override
+  public synchronized void abort() {
+    if (!closed) {
+      closed = true;
+      Cleanup.all(backends, Backend::abort);
+    }
+  }
+
+  @Override
   public synchronized void close() {
     if (!closed) {
       closed = true;

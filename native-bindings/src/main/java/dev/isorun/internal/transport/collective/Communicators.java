@@ -62,7 +62,8 @@ public final class Communicators {
       return vendor;
     }
     if (vendor != null) {
-      vendor.close();
+      // Closing would wait for the rank that could not join.
+      vendor.abort();
     }
     return null;
   }

@@ -227,6 +227,18 @@ final class MpiBackend implements Backend {
   }
 
   @Override
+  public String describe() {
+    return "%s %s (%s)".formatted(name(), library.version(), library.file());
+  }
+
+  /** Leaves the communicator open, so that the process exits without waiting in MPI_Finalize. */
+  @Override
+  public void abort() {
+    staging.close();
+    request.close();
+  }
+
+  @Override
   public void close() {
     staging.close();
     request.close();

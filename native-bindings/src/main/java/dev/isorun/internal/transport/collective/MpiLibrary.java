@@ -4,9 +4,11 @@ import static dev.isorun.transport.TransportException.Status.NOT_FOUND;
 import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
 
 import dev.isorun.internal.transport.ffi.Block;
+import dev.isorun.internal.transport.ffi.Environment;
 import dev.isorun.internal.transport.ffi.NativeFunction;
 import dev.isorun.internal.transport.ffi.SharedLibrary;
 import dev.isorun.transport.TransportException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +28,7 @@ public final class MpiLibrary {
         SharedLibrary.load(
             flavor.label(),
             flavor.files,
-            List.of(),
+            besideLauncher(),
             SharedLibrary.installOrPoint("it (apt-get install " + flavor.debianPackage + ")"));
     for (MpiHandle handle : MpiHandle.values()) {
       handles[handle.ordinal()] =
@@ -36,6 +38,12 @@ public final class MpiLibrary {
     if (flavor == MpiFlavor.MPICH && library.find(MpiHandle.COMM_WORLD.openMpiSymbol) != 0) {
       throw new TransportException(NOT_FOUND, file() + " is named like MPICH, but is Open MPI");
     }
+  }
+
+  /** The installation of the {@code mpirun} that the runner used, which may not be the system's. */
+  private static List<Path> besideLauncher() {
+    String home = Environment.get("ISORUN_MPI_HOME");
+    return home == null ? List.of() : List.of(Path.of(home));
   }
 
   public String file() {

@@ -20,7 +20,11 @@ public final class MpiSession {
   @CValue("MPI_THREAD_MULTIPLE")
   static final int THREAD_MULTIPLE = 3;
 
-  private static final String OVERRIDE = "ISORUN_MPI";
+  private static final String OVERRIDE = "ISORUN_MPI_LIBRARY";
+
+  /** In a rank, the runner sets it to the launcher's kind, which may be a plugin of Slurm. */
+  private static final String LAUNCHER = "ISORUN_MPI";
+
   private static final String SRUN_SIZE = "SLURM_STEP_NUM_TASKS";
   private static @Nullable MpiSession instance;
 
@@ -102,7 +106,9 @@ public final class MpiSession {
   }
 
   private static MpiLibrary chooseLibrary() {
-    String override = Environment.get(OVERRIDE);
+    boolean inRank = Environment.get("ISORUN_RANK") != null;
+    String variable = inRank || Environment.get(OVERRIDE) != null ? OVERRIDE : LAUNCHER;
+    String override = Environment.get(variable);
     if (override != null) {
       return new MpiLibrary(
           switch (override) {
@@ -111,7 +117,7 @@ public final class MpiSession {
             default ->
                 throw new TransportException(
                     INVALID_ARGUMENT,
-                    OVERRIDE + ": no MPI '" + override + "' (known: openmpi, mpich)");
+                    variable + ": no MPI '" + override + "' (known: openmpi, mpich)");
           });
     }
     List<String> problems = new ArrayList<>();
@@ -136,8 +142,8 @@ public final class MpiSession {
     if (launched != null && size == 1 && !launched.equals("1")) {
       throw new TransportException(
           INVALID_USAGE,
-          "the launcher started %s ranks, but %s sees only this one. Use its own launcher (under srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH), or set %s."
-              .formatted(launched, library.flavor.label(), OVERRIDE));
+          "the launcher started %s ranks, but %s sees only this one. Use its own launcher (under srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH), or set %s to openmpi or mpich. It loaded %s; ISORUN_LIBRARY_PATH can name the directory of another."
+              .formatted(launched, library.flavor.label(), OVERRIDE, library.file()));
     }
   }
 

@@ -16,6 +16,8 @@ final class NcclBackend implements Backend {
   private final NcclLibrary library;
   private final NativeDevice device;
   private final long handle;
+  private final Runnable healthCheck = this::checkHealth;
+  private boolean closed;
 
   NcclBackend(NcclLibrary library, NativeDevice device, byte[] id, int size, int rank) {
     this.library = library;
@@ -69,7 +71,7 @@ final class NcclBackend implements Backend {
   @Override
   public void run(Call call) {
     device.select();
-    enqueue(call);
+    library.complete(call.operation.label, enqueue(call), handle);
   }
 
   @Override
@@ -79,37 +81,56 @@ final class NcclBackend implements Backend {
     long ended;
     try {
       for (int i = 0; i < calls.size(); i++) {
-        enqueue(calls.get(i));
+        library.check(calls.get(i).operation.label, enqueue(calls.get(i)));
       }
     } finally {
       // A group left open would swallow this thread's later calls.
       ended = library.groupEnd.call();
     }
-    library.check("GroupEnd", ended);
+    library.complete("GroupEnd", ended, handle);
   }
 
-  private void enqueue(Call call) {
+  private long enqueue(Call call) {
     NativeFunction function = Objects.requireNonNull(library.function(call.operation));
     long in = call.input.address;
     long out = call.output.address;
     int type = code(call.type);
     long stream = call.stream().handle();
-    long result =
-        switch (call.operation) {
-          case SEND -> function.call(in, call.count, type, call.peer, handle, stream);
-          case RECV -> function.call(out, call.count, type, call.peer, handle, stream);
-          case ALL_REDUCE, REDUCE_SCATTER ->
-              function.call(in, out, call.count, type, code(call.op), handle, stream);
-          case BROADCAST -> function.call(in, out, call.count, type, call.peer, handle, stream);
-          case REDUCE ->
-              function.call(in, out, call.count, type, code(call.op), call.peer, handle, stream);
-          case ALL_GATHER -> function.call(in, out, call.count, type, handle, stream);
-        };
-    library.check(call.operation.label, result);
+    call.stream().watch(healthCheck);
+    return switch (call.operation) {
+      case SEND -> function.call(in, call.count, type, call.peer, handle, stream);
+      case RECV -> function.call(out, call.count, type, call.peer, handle, stream);
+      case ALL_REDUCE, REDUCE_SCATTER ->
+          function.call(in, out, call.count, type, code(call.op), handle, stream);
+      case BROADCAST -> function.call(in, out, call.count, type, call.peer, handle, stream);
+      case REDUCE ->
+          function.call(in, out, call.count, type, code(call.op), call.peer, handle, stream);
+      case ALL_GATHER -> function.call(in, out, call.count, type, handle, stream);
+    };
+  }
+
+  /** Called by any thread that waits for a stream, so it must not meet a freed handle. */
+  private synchronized void checkHealth() {
+    if (!closed) {
+      library.checkState(handle);
+    }
   }
 
   @Override
-  public void close() {
+  public String describe() {
+    return library.describe();
+  }
+
+  @Override
+  public synchronized void abort() {
+    closed = true;
+    device.select();
+    library.abort(handle);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
     device.select();
     library.destroy(handle);
   }

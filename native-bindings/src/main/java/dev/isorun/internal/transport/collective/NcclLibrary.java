@@ -7,6 +7,7 @@ import com.sun.jna.Pointer;
 import com.sun.jna.Structure;
 import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.ffi.CValue;
+import dev.isorun.internal.transport.ffi.Idle;
 import dev.isorun.internal.transport.ffi.NativeFunction;
 import dev.isorun.internal.transport.ffi.SharedLibrary;
 import dev.isorun.internal.transport.ffi.SignalGuard;
@@ -23,12 +24,19 @@ public final class NcclLibrary {
   @CValue("sizeof(ncclUniqueId)")
   static final int ID_BYTES = 128;
 
+  /** What a non-blocking communicator answers while it works. */
+  @CValue("ncclInProgress")
+  static final int IN_PROGRESS = 7;
+
   private static final Map<Platform, NcclLibrary> LOADED = new ConcurrentHashMap<>();
 
   final NativeFunction groupStart;
   final NativeFunction groupEnd;
   private final NativeFunction commDestroy;
-  private final Map<Operation, NativeFunction> operations = new EnumMap<>(Operation.class);
+  private final @Nullable NativeFunction commAbort;
+  private final @Nullable NativeFunction getAsyncError;
+  private final Map<Operation, @Nullable NativeFunction> operations =
+      new EnumMap<>(Operation.class);
   private final SharedLibrary library;
   private final String prefix;
   private final String name;
@@ -45,12 +53,16 @@ public final class NcclLibrary {
     groupStart = library.function(prefix + "GroupStart");
     groupEnd = library.function(prefix + "GroupEnd");
     commDestroy = library.function(prefix + "CommDestroy");
+    commAbort = optional("CommAbort");
+    getAsyncError = optional("CommGetAsyncError");
     for (Operation operation : Operation.values()) {
-      long address = library.find(prefix + operation.label);
-      if (address != 0) {
-        operations.put(operation, new NativeFunction(address));
-      }
+      operations.put(operation, optional(operation.label));
     }
+  }
+
+  private @Nullable NativeFunction optional(String function) {
+    long address = library.find(prefix + function);
+    return address == 0 ? null : new NativeFunction(address);
   }
 
   public static NcclLibrary of(Platform platform) {
@@ -73,9 +85,17 @@ public final class NcclLibrary {
     return library.fileOf(prefix + "GroupStart");
   }
 
+  /** The name, version and file, so that a result says which build it is about. */
+  public String describe() {
+    return "%s %s (%s)".formatted(name, version(), file());
+  }
+
   public String version() {
     try (Block out = Block.allocate(Integer.BYTES)) {
-      check("GetVersion", library.function(prefix + "GetVersion").call(out.address()));
+      NativeFunction getVersion = optional("GetVersion");
+      if (getVersion == null || (int) getVersion.call(out.address()) != 0) {
+        return "of unknown version";
+      }
       int code = out.getInt(0);
       // Up to 2.8, the minor version had one digit.
       int major = code < 10_000 ? 1000 : 10_000;
@@ -103,7 +123,54 @@ public final class NcclLibrary {
           "CommInitRank",
           com.sun.jna.Function.getFunction(function)
               .invokeInt(new Object[] {out.address(), size, byValue, rank}));
-      return out.getLong(0);
+      long communicator = out.getLong(0);
+      try {
+        awaitReady("CommInitRank", communicator);
+      } catch (TransportException e) {
+        abort(communicator);
+        throw e;
+      }
+      return communicator;
+    }
+  }
+
+  /** Checks a call's result, and waits for it if a non-blocking communicator has only begun it. */
+  void complete(String function, long result, long communicator) {
+    check(function, result);
+    if ((int) result == IN_PROGRESS) {
+      awaitReady(function, communicator);
+    }
+  }
+
+  private void awaitReady(String function, long communicator) {
+    long start = System.nanoTime();
+    int state = state(communicator);
+    while (state == IN_PROGRESS) {
+      Idle.pause(start, Idle.NO_LIMIT, prefix + function);
+      state = state(communicator);
+    }
+    check(function, state);
+  }
+
+  /** Throws the error that the library's own threads have met, if any. */
+  void checkState(long communicator) {
+    check("CommGetAsyncError", state(communicator));
+  }
+
+  private int state(long communicator) {
+    if (getAsyncError == null) {
+      return 0;
+    }
+    try (Block out = Block.allocate(Integer.BYTES)) {
+      check("CommGetAsyncError", getAsyncError.call(communicator, out.address()));
+      return out.getInt(0);
+    }
+  }
+
+  /** Without the function, the communicator is left to the end of the process. */
+  void abort(long communicator) {
+    if (commAbort != null) {
+      check("CommAbort", commAbort.call(communicator));
     }
   }
 
@@ -117,15 +184,16 @@ public final class NcclLibrary {
 
   void check(String function, long result) {
     int code = (int) result;
-    if (code != 0) {
+    if (code != 0 && code != IN_PROGRESS) {
       String text = Block.string(library.function(prefix + "GetErrorString").call(code));
       long lastError = library.find(prefix + "GetLastError");
       String detail =
           lastError == 0 ? "" : Block.string(new NativeFunction(lastError).call(0)).strip();
       throw new TransportException(
           SYSTEM_ERROR,
-          "%s%s failed: %s (%d)%s"
-              .formatted(prefix, function, text, code, detail.isEmpty() ? "" : ": " + detail));
+          "%s%s failed: %s (%d)%s, in %s"
+              .formatted(
+                  prefix, function, text, code, detail.isEmpty() ? "" : ": " + detail, describe()));
     }
   }
 

@@ -39,7 +39,7 @@ public final class BuiltInPlatforms {
             "nvidia",
             GPU_PRIORITY,
             () -> machine.hasDevice("nvidia[0-9]*"),
-            machine.homes("usr/local/cuda", "CUDA_HOME", "CUDA_PATH", "NCCL_HOME"),
+            machine.homes("usr/local/cuda", "NCCL_HOME", "CUDA_HOME", "CUDA_PATH"),
             cuda,
             nccl),
         // Before AMD, whose driver's device file it shares.

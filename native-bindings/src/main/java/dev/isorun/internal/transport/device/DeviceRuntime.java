@@ -5,6 +5,9 @@ interface DeviceRuntime {
   /** Makes this the calling thread's device. */
   void select();
 
+  /** Selects the device and creates its context, which the driver's own functions need. */
+  default void activate() {}
+
   /** Zeroed memory. */
   long allocate(long size);
 
@@ -17,6 +20,11 @@ interface DeviceRuntime {
   void copyOut(long hostAddress, long address, long size);
 
   long createStream();
+
+  /** Whether the stream has unfinished work; false if the runtime cannot tell. */
+  default boolean isBusy(long stream) {
+    return false;
+  }
 
   void synchronize(long stream);
 

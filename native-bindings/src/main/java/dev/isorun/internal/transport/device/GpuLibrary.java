@@ -10,6 +10,7 @@ import dev.isorun.internal.transport.ffi.SignalGuard;
 import dev.isorun.transport.Platform;
 import dev.isorun.transport.TransportException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A vendor's runtime library: the CUDA runtime's functions under that vendor's prefix. */
 public final class GpuLibrary {
@@ -21,6 +22,9 @@ public final class GpuLibrary {
 
   @CValue("cudaErrorNoDevice")
   static final int NO_DEVICE = 100;
+
+  @CValue("cudaErrorNotReady")
+  static final int NOT_READY = 600;
 
   private static final int CAMBRICON_TO_DEVICE = 0;
   private static final Map<String, String> CAMBRICON_NAMES =
@@ -45,6 +49,7 @@ public final class GpuLibrary {
   private final NativeFunction streamCreate;
   private final NativeFunction streamSynchronize;
   private final NativeFunction streamDestroy;
+  private final @Nullable NativeFunction streamQuery;
 
   public GpuLibrary(Platform platform, Platform.Library runtime) {
     library =
@@ -63,6 +68,8 @@ public final class GpuLibrary {
     streamCreate = library.function(symbol("StreamCreate"));
     streamSynchronize = library.function(symbol("StreamSynchronize"));
     streamDestroy = library.function(symbol("StreamDestroy"));
+    long query = library.find(symbol("StreamQuery"));
+    streamQuery = query == 0 ? null : new NativeFunction(query);
   }
 
   public String file() {
@@ -119,6 +126,21 @@ public final class GpuLibrary {
     @Override
     public void select() {
       check("SetDevice", setDevice.call(index));
+    }
+
+    @Override
+    public void activate() {
+      select();
+      // Freeing null is the usual way to create the context.
+      if (!cambricon) {
+        check("Free", free.call(0));
+      }
+    }
+
+    @Override
+    public boolean isBusy(long stream) {
+      select();
+      return streamQuery != null && (int) streamQuery.call(stream) == NOT_READY;
     }
 
     @Override

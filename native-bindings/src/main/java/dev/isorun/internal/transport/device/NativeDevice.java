@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A device. There is one object for each, so devices compare by identity. */
 public final class NativeDevice implements Device {
@@ -44,6 +45,33 @@ public final class NativeDevice implements Device {
         });
   }
 
+  /**
+   * The GPU of this process: that of its local rank among the visible ones. The host if there is
+   * none, or if the runtime does not work, since a caller may get by without it.
+   */
+  public static NativeDevice ofThisRank() {
+    Platform platform = Platform.current();
+    try {
+      List<NativeDevice> gpus = gpus(platform);
+      int localRank =
+          Stream.of(
+                  "ISORUN_LOCAL_RANK",
+                  "OMPI_COMM_WORLD_LOCAL_RANK",
+                  "MPI_LOCALRANKID",
+                  "SLURM_LOCALID")
+              .map(name -> System.getenv().getOrDefault(name, ""))
+              .filter(value -> value.matches("\\d{1,9}"))
+              .mapToInt(Integer::parseInt)
+              .findFirst()
+              .orElse(0);
+      return gpus.isEmpty() ? HOST : gpus.get(localRank % gpus.size());
+    } catch (TransportException e) {
+      System.getLogger("dev.isorun.transport")
+          .log(System.Logger.Level.WARNING, "going on without a GPU: " + e.getMessage());
+      return HOST;
+    }
+  }
+
   public static NativeDevice of(Device device) {
     if (device instanceof NativeDevice ours) {
       return ours;
@@ -64,6 +92,11 @@ public final class NativeDevice implements Device {
   /** Makes this the calling thread's device. */
   public void select() {
     runtime.select();
+  }
+
+  /** Makes this the calling thread's device, with a current context. */
+  public void activate() {
+    runtime.activate();
   }
 
   @Override

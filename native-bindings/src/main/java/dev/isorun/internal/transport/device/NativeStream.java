@@ -3,14 +3,18 @@ package dev.isorun.internal.transport.device;
 import static dev.isorun.transport.TransportException.Status.INVALID_ARGUMENT;
 import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
 
+import dev.isorun.internal.transport.ffi.Idle;
 import dev.isorun.transport.DeviceStream;
 import dev.isorun.transport.TransportException;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.jspecify.annotations.Nullable;
 
 /** A stream of a device's runtime. */
 public final class NativeStream implements DeviceStream {
   private final NativeDevice device;
   private final long handle;
+  private final Set<Runnable> healthChecks = new CopyOnWriteArraySet<>();
   private volatile boolean closed;
 
   NativeStream(NativeDevice device) {
@@ -39,9 +43,21 @@ public final class NativeStream implements DeviceStream {
     return handle;
   }
 
+  /** Has {@link #synchronize} run a check that throws if queued work can no longer finish. */
+  public void watch(Runnable healthCheck) {
+    healthChecks.add(healthCheck);
+  }
+
   @Override
   public void synchronize() {
+    // The runtime's own wait would never return from a collective whose peer has died.
+    long start = System.nanoTime();
+    while (!healthChecks.isEmpty() && device.runtime.isBusy(handle())) {
+      healthChecks.forEach(Runnable::run);
+      Idle.pause(start, Idle.NO_LIMIT, "the stream");
+    }
     device.runtime.synchronize(handle());
+    healthChecks.forEach(Runnable::run);
   }
 
   @Override

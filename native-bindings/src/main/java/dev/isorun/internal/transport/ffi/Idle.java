@@ -12,6 +12,9 @@ public final class Idle {
   /** Longer than a socket buffer takes to drain, so that a running transfer is never slept on. */
   private static final long YIELD_NANOS = 50_000_000;
 
+  /** For a wait on other ranks, which only the test's timeout or an interrupt ends. */
+  public static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
+
   private static final long SLEEP_NANOS = 50_000;
 
   private Idle() {}

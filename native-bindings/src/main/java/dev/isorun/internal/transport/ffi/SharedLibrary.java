@@ -2,23 +2,29 @@ package dev.isorun.internal.transport.ffi;
 
 import static dev.isorun.transport.TransportException.Status.NOT_FOUND;
 import static dev.isorun.transport.TransportException.Status.NOT_SUPPORTED;
+import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import dev.isorun.transport.TransportException;
 import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A loaded shared library. It is never unloaded: its threads and exit hooks may still run. */
 public final class SharedLibrary {
   private static final String SEARCH_PATH = "ISORUN_LIBRARY_PATH";
+  private static final byte[] ELF_32 = {0x7f, 'E', 'L', 'F', 1};
 
   /**
    * RTLD_NOW, so that a missing symbol fails the load and not the process; and not RTLD_GLOBAL,
@@ -40,7 +46,9 @@ public final class SharedLibrary {
 
   /**
    * Loads the first file that works. A name with a slash is a path. Others are looked for in {@code
-   * ISORUN_LIBRARY_PATH}, under the homes, and then by the system's loader.
+   * ISORUN_LIBRARY_PATH}, in {@code LD_LIBRARY_PATH}, under the homes, and then by the system's
+   * loader. A broken file in one of the two variables' directories is an error: going on would test
+   * another build than the one that the user chose.
    *
    * @param fix a sentence for the error, on how to get the library
    */
@@ -50,7 +58,8 @@ public final class SharedLibrary {
       throw new TransportException(NOT_SUPPORTED, what + " needs Linux on x86-64 or AArch64");
     }
     StringBuilder tried = new StringBuilder();
-    for (String candidate : candidates(files, homes)) {
+    Set<String> chosen = within(chosenDirectories(), files);
+    for (String candidate : candidates(chosen, files, homes)) {
       boolean isPath = candidate.contains("/");
       String problem = "no such file";
       if (!isPath || new File(candidate).exists()) {
@@ -64,6 +73,12 @@ public final class SharedLibrary {
                   .limit(2)
                   .reduce("", (first, last) -> last)
                   .replace(candidate + ": ", "");
+          if (chosen.contains(candidate) && !is32Bit(candidate)) {
+            throw new TransportException(
+                SYSTEM_ERROR,
+                "cannot load %s from %s: %s. Rebuild it, or take its directory out of %s and LD_LIBRARY_PATH."
+                    .formatted(what, candidate, problem, SEARCH_PATH));
+          }
         }
       }
       tried
@@ -87,27 +102,38 @@ public final class SharedLibrary {
         SignalGuard.around(() -> NativeLibrary.getInstance(file, OPTIONS)), file);
   }
 
-  private static Set<String> candidates(List<String> files, List<Path> homes) {
-    List<String> directories = new ArrayList<>();
-    String searchPath = Environment.get(SEARCH_PATH);
-    if (searchPath != null) {
-      Arrays.stream(searchPath.split(":"))
-          .filter(entry -> !entry.isEmpty())
-          .forEach(directories::add);
-    }
-    for (Path home : homes) {
-      directories.add(home + "/lib64");
-      directories.add(home + "/lib");
-    }
-    Set<String> candidates = new LinkedHashSet<>();
-    for (String directory : directories) {
-      files.stream()
-          .filter(file -> !file.contains("/"))
-          .forEach(file -> candidates.add(new File(directory, file).getAbsolutePath()));
-    }
+  private static Stream<String> chosenDirectories() {
+    return Stream.of(SEARCH_PATH, "LD_LIBRARY_PATH")
+        .flatMap(name -> Arrays.stream(System.getenv().getOrDefault(name, "").split(":")))
+        .filter(entry -> !entry.isEmpty());
+  }
+
+  private static Set<String> within(Stream<String> directories, List<String> files) {
+    return directories
+        .flatMap(
+            directory ->
+                files.stream()
+                    .filter(file -> !file.contains("/"))
+                    .map(file -> new File(directory, file).getAbsolutePath()))
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private static Set<String> candidates(Set<String> chosen, List<String> files, List<Path> homes) {
+    Set<String> candidates = new LinkedHashSet<>(chosen);
+    candidates.addAll(
+        within(homes.stream().flatMap(home -> Stream.of(home + "/lib64", home + "/lib")), files));
     files.forEach(
         file -> candidates.add(file.contains("/") ? new File(file).getAbsolutePath() : file));
     return candidates;
+  }
+
+  /** The system's loader passes over such a file too. */
+  private static boolean is32Bit(String file) {
+    try (InputStream in = new FileInputStream(file)) {
+      return Arrays.equals(in.readNBytes(ELF_32.length), ELF_32);
+    } catch (IOException unreadable) {
+      return false;
+    }
   }
 
   /** A symbol's address, or 0. */

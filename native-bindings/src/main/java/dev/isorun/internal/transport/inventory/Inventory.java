@@ -98,7 +98,7 @@ public final class Inventory {
   }
 
   private static Entry netPlugin(String name, String library) {
-    try (NetPlugin plugin = new NetPlugin(library)) {
+    try (NetPlugin plugin = new NetPlugin(library, NativeDevice.ofThisRank())) {
       List<String> devices =
           plugin.devices().stream()
               .map(

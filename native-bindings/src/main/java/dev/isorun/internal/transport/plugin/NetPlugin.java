@@ -2,6 +2,7 @@ package dev.isorun.internal.transport.plugin;
 
 import static dev.isorun.transport.TransportException.Status.NOT_SUPPORTED;
 
+import dev.isorun.internal.transport.device.NativeDevice;
 import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.ffi.CValue;
 import dev.isorun.internal.transport.ffi.NativeFunction;
@@ -17,12 +18,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
-/** An initialized {@code ncclNet} plugin, with the differences between versions 8 to 12 hidden. */
+/** An initialized {@code ncclNet} plugin, with the differences between versions 6 to 12 hidden. */
 public final class NetPlugin implements AutoCloseable {
   /** What a plugin says about one of its devices. */
   public record Properties(String name, boolean takesGpuMemory, int speedMbps, int maxRecvs) {}
 
-  static final int OLDEST = 8;
+  static final int OLDEST = 6;
   static final int NEWEST = 12;
 
   @CValue("NCCL_PTR_HOST")
@@ -50,6 +51,7 @@ public final class NetPlugin implements AutoCloseable {
 
   private static final AtomicInteger COMMUNICATOR_IDS = new AtomicInteger();
 
+  private final NativeDevice gpu;
   private final int version;
   private final String name;
   private final String file;
@@ -62,8 +64,10 @@ public final class NetPlugin implements AutoCloseable {
 
   /**
    * @param library a path, or a name for the system's loader
+   * @param gpu made current for every call that may allocate on it, as NCCL does; or the host
    */
-  public NetPlugin(String library) {
+  public NetPlugin(String library, NativeDevice gpu) {
+    this.gpu = gpu;
     SharedLibrary loaded =
         SharedLibrary.load(
             "the net plugin",
@@ -90,6 +94,7 @@ public final class NetPlugin implements AutoCloseable {
     isend = function(NetFunction.ISEND);
     irecv = function(NetFunction.IRECV);
     test = function(NetFunction.TEST);
+    gpu.activate();
     context = SignalGuard.around(() -> init(struct));
   }
 
@@ -145,11 +150,11 @@ public final class NetPlugin implements AutoCloseable {
   }
 
   static int speedOffset(int version) {
-    return version == 8 ? 32 : 36;
+    return version < 8 ? 28 : version == 8 ? 32 : 36;
   }
 
   static int maxRecvsOffset(int version) {
-    return version == 8 ? 48 : 52;
+    return version < 8 ? 44 : version == 8 ? 48 : 52;
   }
 
   long listen(int device, Block handle) {
@@ -169,7 +174,8 @@ public final class NetPlugin implements AutoCloseable {
         NetFunction.CONNECT,
         out ->
             switch (version) {
-              case 8, 9 -> connect.call(device, handle.address(), out, out + Long.BYTES);
+              // Version 6 has no fourth parameter, and ignores the argument.
+              case 6, 7, 8, 9 -> connect.call(device, handle.address(), out, out + Long.BYTES);
               case 10 ->
                   connect.call(device, CONFIG.address(), handle.address(), out, out + Long.BYTES);
               default -> connect.call(context, device, handle.address(), out, out + Long.BYTES);
@@ -178,12 +184,19 @@ public final class NetPlugin implements AutoCloseable {
 
   /** Returns 0 for "not yet". */
   long accept(long listener) {
+    gpu.activate();
     return output(
         NetFunction.ACCEPT,
         out -> function(NetFunction.ACCEPT).call(listener, out, out + Long.BYTES));
   }
 
-  long register(long connection, long address, long size, boolean onHost) {
+  long register(long connection, long address, long size, NativeDevice owner) {
+    if (version < 8 && size > Integer.MAX_VALUE) {
+      throw new TransportException(
+          NOT_SUPPORTED, "ncclNet v%d cannot register 2 GiB or more".formatted(version));
+    }
+    boolean onHost = owner.isHost();
+    (onHost ? gpu : owner).activate();
     return output(
         NetFunction.REG_MR,
         out ->
@@ -211,7 +224,7 @@ public final class NetPlugin implements AutoCloseable {
 
   /** Returns the request, or 0 for "not yet". */
   long receive(long connection, int count, SlotArrays arrays) {
-    long sizes = version == 8 ? arrays.intSizes() : arrays.longSizes();
+    long sizes = version <= 8 ? arrays.intSizes() : arrays.longSizes();
     long out = arrays.clearOutput();
     check(
         NetFunction.IRECV,
@@ -234,6 +247,7 @@ public final class NetPlugin implements AutoCloseable {
   long flush(long connection, int count, SlotArrays arrays) {
     long out = arrays.clearOutput();
     if (table[NetFunction.IFLUSH.ordinal()] != 0) {
+      gpu.activate();
       check(
           NetFunction.IFLUSH,
           function(NetFunction.IFLUSH)
@@ -249,6 +263,7 @@ public final class NetPlugin implements AutoCloseable {
   }
 
   void close(NetFunction closer, long object) {
+    gpu.activate();
     check(closer, function(closer).call(object));
   }
 
@@ -270,6 +285,7 @@ public final class NetPlugin implements AutoCloseable {
 
   /** For calls in which a plugin on libfabric may open an endpoint. */
   private long guarded(NetFunction function, LongUnaryOperator call) {
+    gpu.activate();
     return SignalGuard.around(() -> output(function, call));
   }
 

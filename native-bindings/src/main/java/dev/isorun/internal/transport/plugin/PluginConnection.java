@@ -94,9 +94,10 @@ abstract class PluginConnection extends Connection<PluginConnection.Pending> {
           NOT_SUPPORTED,
           transport.name() + " takes host memory only, but the buffer is on " + buffer.device());
     }
-    buffer.device().select();
     return new Registration(
-        plugin.register(handle, buffer.address(), Math.max(1, buffer.size()), onHost), 0, 0);
+        plugin.register(handle, buffer.address(), Math.max(1, buffer.size()), buffer.device()),
+        0,
+        0);
   }
 
   @Override

@@ -9,10 +9,14 @@ import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.ffi.CValue;
 import dev.isorun.transport.TransportException;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The logger that plugins call. It keeps the last warning, which explains a bare error code. */
+/**
+ * The logger that plugins call. It prints to stderr what {@code NCCL_DEBUG} asks for, by default
+ * the warnings, and keeps the last warning to explain a bare error code.
+ */
 final class PluginLog {
   /**
    * The C function is variadic. Its integer and pointer arguments arrive as fixed ones would, so
@@ -38,6 +42,24 @@ final class PluginLog {
   @CValue("NCCL_LOG_WARN")
   static final int WARN = 2;
 
+  @CValue("NCCL_LOG_ABORT")
+  static final int ABORT = 4;
+
+  @CValue("NCCL_LOG_TRACE")
+  static final int TRACE = 5;
+
+  /** NCCL takes this from a plugin as it takes success. */
+  private static final int IN_PROGRESS = 7;
+
+  /** INFO includes level 4, which is ABORT in NCCL's headers and INFO in RCCL's. */
+  private static final int HIGHEST_PRINTED =
+      switch (System.getenv().getOrDefault("NCCL_DEBUG", "").toUpperCase(Locale.ROOT)) {
+        case "NONE", "VERSION" -> 0;
+        case "INFO", "ABORT" -> ABORT;
+        case "TRACE" -> TRACE;
+        default -> WARN;
+      };
+
   private static final System.Logger LOG = System.getLogger("dev.isorun.transport");
   private static final Pattern CONVERSION = Pattern.compile("%([-+ #0-9.*]*)([hlzjtqL]*)(.)");
   private static final ThreadLocal<String> LAST_WARNING = ThreadLocal.withInitial(() -> "");
@@ -47,6 +69,11 @@ final class PluginLog {
       (level, flags, file, line, format, a, b, c, d, e, f, g, h) -> {
         if (level == WARN) {
           LAST_WARNING.set(format(Block.string(format), a, b, c, d, e, f, g, h));
+        }
+        if (level <= HIGHEST_PRINTED) {
+          System.err.println(
+              (level == WARN ? "NCCL WARN " : level == TRACE ? "NCCL TRACE " : "NCCL INFO ")
+                  + format(Block.string(format), a, b, c, d, e, f, g, h));
         }
         LOG.log(
             System.Logger.Level.DEBUG, () -> format(Block.string(format), a, b, c, d, e, f, g, h));
@@ -71,7 +98,7 @@ final class PluginLog {
   /** Throws unless a plugin's function returned success. */
   static void check(String plugin, String function, long result) {
     int code = (int) result;
-    if (code != 0) {
+    if (code != 0 && code != IN_PROGRESS) {
       String warning = LAST_WARNING.get();
       LAST_WARNING.remove();
       throw new TransportException(

@@ -3,6 +3,7 @@ package dev.isorun.internal.transport.plugin;
 import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
 import static dev.isorun.transport.TransportException.Status.NOT_FOUND;
 
+import dev.isorun.internal.transport.device.NativeDevice;
 import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.net.BaseTransport;
 import dev.isorun.transport.NetTransport.Connector;
@@ -28,8 +29,8 @@ public final class PluginTransport extends BaseTransport {
   /**
    * @param library a path, or a name for the system's loader
    */
-  public static PluginTransport open(String library, int device) {
-    NetPlugin plugin = new NetPlugin(library);
+  public static PluginTransport open(String library, int device, NativeDevice gpu) {
+    NetPlugin plugin = new NetPlugin(library, gpu);
     try {
       List<NetPlugin.Properties> devices = plugin.devices();
       if (device < 0 || device >= devices.size()) {
@@ -55,6 +56,11 @@ public final class PluginTransport extends BaseTransport {
   @Override
   public String name() {
     return plugin.name() + " (ncclNet v" + plugin.version() + ")";
+  }
+
+  @Override
+  public String toString() {
+    return "%s from %s, device %s".formatted(name(), plugin.file(), properties.name());
   }
 
   @Override

@@ -9,11 +9,12 @@ import dev.isorun.transport.testing.Header;
 import dev.isorun.transport.testing.Needs;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CollectiveHeadersTest {
+  private static final List<String> GPU_COMPILER = List.of("cc", "-D__HIP_PLATFORM_AMD__");
+
   @ParameterizedTest
   @CsvSource({"OPENMPI, mpicc.openmpi, libopenmpi-dev", "MPICH, mpicc.mpich, libmpich-dev"})
   void mpi(MpiFlavor flavor, String compiler, String debianPackage) {
@@ -66,10 +67,11 @@ class CollectiveHeadersTest {
         .verifyAtRunTime(checks.toString());
   }
 
-  @Test
-  void nccl() {
-    Header header = new Header("nccl.h");
-    assumeTrue(header.isInstalled(), "needs nccl.h and the CUDA headers on CPATH");
+  @ParameterizedTest
+  @CsvSource({"nccl.h, cuda", "rccl/rccl.h, hip"})
+  void collectives(String file, String runtime) {
+    Header header = new Header(GPU_COMPILER, file).renaming("cuda", runtime);
+    assumeTrue(header.isInstalled(), "needs " + file + " and its runtime's headers on CPATH");
     for (DataType type : DataType.values()) {
       if (NcclBackend.code(type) != NcclBackend.NO_SUCH_TYPE) {
         header.value(ncclName(type), NcclBackend.code(type));
@@ -88,6 +90,8 @@ class CollectiveHeadersTest {
             ncclGetUniqueId(ncclUniqueId *)
             ncclCommInitRank(ncclComm_t *, int, ncclUniqueId, int)
             ncclCommDestroy(ncclComm_t)
+            ncclCommAbort(ncclComm_t)
+            ncclCommGetAsyncError(ncclComm_t, ncclResult_t *)
             ncclGroupStart(void)
             ncclGroupEnd(void)
             ncclSend(const void *, size_t, ncclDataType_t, int, ncclComm_t, cudaStream_t)
@@ -101,10 +105,11 @@ class CollectiveHeadersTest {
         .verify();
   }
 
-  @Test
-  void cudaRuntime() {
-    Header header = new Header("cuda_runtime_api.h");
-    assumeTrue(header.isInstalled(), "needs the CUDA headers on CPATH");
+  @ParameterizedTest
+  @CsvSource({"cuda_runtime_api.h, cuda", "hip/hip_runtime_api.h, hip"})
+  void runtime(String file, String prefix) {
+    Header header = new Header(GPU_COMPILER, file).renaming("cuda", prefix);
+    assumeTrue(header.isInstalled(), "needs " + file + " on CPATH");
     header
         .constantsOf(GpuLibrary.class)
         .functions("const char *", "cudaGetErrorString(cudaError_t)")
@@ -120,6 +125,7 @@ class CollectiveHeadersTest {
             cudaMemcpy(void *, const void *, size_t, enum cudaMemcpyKind)
             cudaStreamCreate(cudaStream_t *)
             cudaStreamSynchronize(cudaStream_t)
+            cudaStreamQuery(cudaStream_t)
             cudaStreamDestroy(cudaStream_t)
             """)
         .verify();

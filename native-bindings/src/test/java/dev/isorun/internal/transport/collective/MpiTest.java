@@ -58,6 +58,14 @@ class MpiTest {
   }
 
   @Test
+  void theNameOfSlurmsPluginInARankIsNoChoiceOfLibrary() {
+    Map<String, String> rank = Map.of("ISORUN_RANK", "0", "ISORUN_MPI", "pmix");
+    List<String> command = Child.java(Embedded.class.getName(), "OPENMPI");
+
+    assertThat(Mpirun.run(MpiFlavor.OPENMPI, 1, rank, command).succeeded()).contains("world of 1");
+  }
+
+  @Test
   void theOtherFlavorsLauncherIsRecognized() {
     Needs.program("mpirun.mpich", "mpich");
 
@@ -171,7 +179,7 @@ class MpiTest {
       }
     }
 
-    /** The stand-in cannot cross processes, so whatever arrives here came through MPI. */
+    /** The stand-in lacks allGather, INT16 and host memory, so these go through MPI. */
     private static void fallsBackPerOperation(Path library) {
       Device gpu = NativeDevice.gpus(StandIns.platform(library)).get(0);
       try (Communicator all = Communicator.mpiWorld(gpu);

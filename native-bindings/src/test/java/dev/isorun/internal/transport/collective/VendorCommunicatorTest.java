@@ -18,6 +18,7 @@ import dev.isorun.transport.Platform;
 import dev.isorun.transport.ReduceOp;
 import dev.isorun.transport.testing.Collectives;
 import dev.isorun.transport.testing.StandIns;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -200,6 +201,23 @@ class VendorCommunicatorTest {
       alone.group(() -> alone.allGather(four, out, 2, stream));
 
       assertThat(out.toInts()).containsExactly(1, 2, 0, 0);
+    }
+  }
+
+  @Test
+  void aLostPeerEndsTheWaitForTheStreamAndAbortWaitsForNobody() {
+    Path file = StandIns.build("vendor", "LOSES_PEER");
+    Platform losing = StandIns.platform(file);
+    Device device = NativeDevice.gpus(losing).get(0);
+    Communicator oneOfTwo = Communicator.join(NcclLibrary.of(losing).uniqueId(), 2, 0, device);
+    try (DeviceStream own = device.newStream();
+        Buffer buffer = device.allocate(DataType.INT32, 1)) {
+      oneOfTwo.allReduce(buffer, buffer, 1, ReduceOp.SUM, own);
+
+      assertFails(
+          SYSTEM_ERROR, "remote error (6), in NCCL 2.30.7 (" + file + ")", own::synchronize);
+      oneOfTwo.abort();
+      assertFails(INVALID_USAGE, "is closed", () -> oneOfTwo.broadcast(buffer, 1, 0, own));
     }
   }
 

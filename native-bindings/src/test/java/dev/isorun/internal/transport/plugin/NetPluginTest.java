@@ -15,21 +15,30 @@ import dev.isorun.transport.Device;
 import dev.isorun.transport.NetTransport;
 import dev.isorun.transport.NetTransport.Request;
 import dev.isorun.transport.NetTransport.Slot;
+import dev.isorun.transport.testing.Child;
 import dev.isorun.transport.testing.Link;
 import dev.isorun.transport.testing.StandIns;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NetPluginTest {
   @ParameterizedTest
-  @ValueSource(ints = {8, 9, 10, 11, 12})
+  @ValueSource(ints = {6, 7, 8, 9, 10, 11, 12})
   void readsEachVersionsProperties(int version) {
     try (NetPlugin plugin =
-        new NetPlugin(StandIns.build("net_plugin", "ABI=" + version).toString())) {
+        new NetPlugin(
+            StandIns.build("net_plugin", "ABI=" + version).toString(), NativeDevice.HOST)) {
       assertThat(plugin.version()).isEqualTo(version);
       assertThat(plugin.devices())
           .containsExactly(new NetPlugin.Properties("standin0", false, 1234, 8));
@@ -62,7 +71,7 @@ class NetPluginTest {
     assertFails(NOT_SUPPORTED, "has no isend function", () -> link("FAULT=LACKS_ISEND"));
     assertFails(
         NOT_FOUND,
-        "none of ncclNetPlugin_v8 to ncclNetPlugin_v12",
+        "none of ncclNetPlugin_v6 to ncclNetPlugin_v12",
         () -> NetTransport.plugin(StandIns.build("tuner_plugin", "ABI=4")));
     assertFails(
         NOT_FOUND,
@@ -71,7 +80,9 @@ class NetPluginTest {
     assertFails(
         NOT_FOUND,
         "no device 1",
-        () -> PluginTransport.open(StandIns.build("net_plugin", "ABI=11").toString(), 1));
+        () ->
+            PluginTransport.open(
+                StandIns.build("net_plugin", "ABI=11").toString(), 1, NativeDevice.HOST));
   }
 
   @ParameterizedTest
@@ -120,6 +131,46 @@ class NetPluginTest {
       assertThat(receive.sizes[0]).isEqualTo(90);
       assertThat(buffer.toBytes()).startsWith(Arrays.copyOf(link.pattern, 90));
       assertFails(NOT_SUPPORTED, "host memory only", () -> hostOnly.receiver.register(buffer));
+    }
+  }
+
+  @Test
+  void aPluginHasItsGpusContextOnEveryThreadAndItsLogFollowsNcclDebug(@TempDir Path directory)
+      throws IOException {
+    Files.createSymbolicLink(directory.resolve("libcudart.so"), StandIns.build("vendor"));
+    String plugin = StandIns.build("net_plugin", "NEEDS_CONTEXT").toString();
+    List<String> command = Child.java(ConnectsOnNewThreads.class.getName(), plugin);
+    String path = directory.toString();
+
+    Child withGpu =
+        Child.run(
+            Map.of(
+                "ISORUN_PLATFORM", "nvidia",
+                "LD_LIBRARY_PATH", path,
+                "ISORUN_LOCAL_RANK", "1",
+                "NCCL_DEBUG", "info"),
+            command);
+    Child without = Child.run(Map.of("ISORUN_PLATFORM", "cpu", "NCCL_DEBUG", ""), command);
+
+    assertThat(withGpu.succeeded())
+        .contains("NCCL INFO stand-in v11 starts", "NCCL INFO using GPU 1")
+        .doesNotContain("GPU 0");
+    assertThat(without.output())
+        .contains("NCCL WARN invalid device context", "init failed")
+        .doesNotContain("NCCL INFO");
+  }
+
+  static final class ConnectsOnNewThreads {
+    public static void main(String[] args) {
+      NetTransport net = NetTransport.plugin(Path.of(args[0]));
+      NetTransport.Listener listener = onNewThread(net::listen);
+      NetTransport.Connector connector = net.connect(listener.handle());
+      Link.until(() -> onNewThread(connector::poll) != null);
+      Link.until(() -> onNewThread(listener::accept) != null);
+    }
+
+    private static <T> T onNewThread(Supplier<T> call) {
+      return CompletableFuture.supplyAsync(call, task -> new Thread(task).start()).join();
     }
   }
 

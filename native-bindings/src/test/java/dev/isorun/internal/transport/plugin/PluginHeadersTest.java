@@ -16,7 +16,7 @@ class PluginHeadersTest {
       "needs plugins/net/example/nccl and src/include/plugin of NCCL's source on CPATH";
 
   @ParameterizedTest
-  @ValueSource(ints = {8, 9, 10, 11, 12})
+  @ValueSource(ints = {6, 7, 8, 9, 10, 11, 12})
   void net(int version) {
     Header header = new Header("net.h", "net_v12.h");
     assumeTrue(header.isInstalled(), NEEDS);
@@ -46,9 +46,9 @@ class PluginHeadersTest {
         T.devices(int *)
         T.getProperties(int, ncclNetProperties_vN_t *)
         T.listen(%3$sint, void *, void **)
-        T.connect(%3$sint, %4$svoid *, void **, ncclNetDeviceHandle_vN_t **)
-        T.accept(void *, void **, ncclNetDeviceHandle_vN_t **)
-        T.regMr(void *, void *, size_t, int, void **)
+        T.connect(%3$sint, %4$svoid *, void **%8$s)
+        T.accept(void *, void **%8$s)
+        T.regMr(void *, void *, %9$s, int, void **)
         T.deregMr(void *, void *)
         T.isend(void *, void *, %5$s, int, void *, %6$svoid **)
         T.irecv(void *, int, void **, %5$s *, int *, void **, %7$svoid **)
@@ -65,7 +65,9 @@ class PluginHeadersTest {
                     version == 10 ? config : "",
                     version >= 9 ? "size_t" : "int",
                     version >= 10 ? "void *, " : "",
-                    version >= 10 ? "void **, " : "")
+                    version >= 10 ? "void **, " : "",
+                    version >= 7 ? ", ncclNetDeviceHandle_vN_t **" : "",
+                    version >= 8 ? "size_t" : "int")
             + (version >= 11 ? "T.finalize(void *)" : "");
     header
         .constantsOf(NetPlugin.class, PluginLog.class, BaseTransport.class)
