@@ -31,7 +31,7 @@ final class PlanOptions {
   ResourcePool pool() {
     ResourcePool chosen = pool.pool();
     if (project.isNativeSuite()) {
-      chosen.findMpiOnDemand();
+      chosen.useSuiteDefaults();
     }
     return chosen;
   }

@@ -55,6 +55,29 @@ class SlurmIT {
   }
 
   @Test
+  void theBindingsJoinSlurmsRanksAndSharedGpusAreAllVisible() throws IOException {
+    Files.writeString(
+        directory.resolve("isorun.toml"),
+        """
+        [[program]]
+        name = "shared"
+        command = ["sh", "-c", "printf $SLURMD_NODENAME:$CUDA_VISIBLE_DEVICES"]
+        ranks = 4
+        gpus = 1
+        gpu-visibility = "shared"
+        """);
+    Isorun client =
+        cluster.client(directory).env("OMPI_MCA_btl", "self,vader").env("OMPI_MCA_pml", "ob1");
+    String pmixOnOneNode = RUN + "--launcher-arg=--mpi=pmix --launcher-arg=--nodes=1 ";
+
+    Ran mpi = client.run((pmixOnOneNode + "--suite transport -t MpiTest#sendRecv").split(" "));
+    assertThat(mpi.exitedWith(0).verdicts()).contains("MpiTest#sendRecv(Rank) passed");
+    Ran shared = RankSuite.run(client, RUN + "-t shared").exitedWith(0);
+    assertThat(ofRanks(shared.test("shared"), "stdout"))
+        .containsExactly("node1:0,1", "node1:0,1", "node2:0,1", "node2:0,1");
+  }
+
+  @Test
   void ordinaryTestsSpreadOverAnAllocation() throws IOException {
     // Five at once do not fit on one node.
     String meet =

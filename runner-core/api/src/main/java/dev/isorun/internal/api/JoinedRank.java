@@ -13,8 +13,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
@@ -25,6 +29,7 @@ public final class JoinedRank implements Rank {
   private final int index = number("ISORUN_RANK");
   private final RankChannel channel;
   private final Deque<AutoCloseable> deferred = new ConcurrentLinkedDeque<>();
+  private final Set<Throwable> releases = ConcurrentHashMap.newKeySet();
   private volatile boolean inTest;
 
   private JoinedRank(String file) {
@@ -130,7 +135,36 @@ public final class JoinedRank implements Rank {
 
   /** A program has no JUnit to abort it, and may have none on its class path. */
   private RuntimeException released(String reason) {
-    return inTest ? Aborts.of(reason) : new IllegalStateException(reason);
+    RuntimeException release = inTest ? Aborts.of(reason) : new IllegalStateException(reason);
+    if (releases.isEmpty() && !inTest) {
+      reportUncaughtRelease();
+    }
+    releases.add(release);
+    return release;
+  }
+
+  /** Tells the parent if the program dies of its release, which its exit code cannot. */
+  private void reportUncaughtRelease() {
+    Thread.UncaughtExceptionHandler usual = Thread.getDefaultUncaughtExceptionHandler();
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, thrown) -> {
+          if (isCausedByRelease(thrown)) {
+            send(RankChannel.Departure.FAILED_BY_RELEASE, thrown);
+          }
+          if (usual != null) {
+            usual.uncaughtException(thread, thrown);
+          } else {
+            System.err.print("Exception in thread \"" + thread.getName() + "\" ");
+            thrown.printStackTrace();
+          }
+        });
+  }
+
+  private boolean isCausedByRelease(Throwable thrown) {
+    // The limit is for causes that form a cycle.
+    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+        .limit(100)
+        .anyMatch(releases::contains);
   }
 
   @Override
@@ -145,9 +179,18 @@ public final class JoinedRank implements Rank {
 
   /** Releases the other ranks before any clean-up here, which may be slow or wait for them. */
   void leave(Throwable cause) {
+    if (Aborts.isOne(cause)) {
+      send(RankChannel.Departure.SKIPPED, cause);
+    } else if (isCausedByRelease(cause)) {
+      send(RankChannel.Departure.FAILED_BY_RELEASE, cause);
+    } else {
+      send(RankChannel.Departure.FAILED, cause);
+    }
+  }
+
+  private void send(RankChannel.Departure why, Throwable cause) {
     try {
-      channel.leave(
-          Aborts.isOne(cause), String.valueOf(requireNonNullElse(cause.getMessage(), cause)));
+      channel.leave(why, String.valueOf(requireNonNullElse(cause.getMessage(), cause)));
     } catch (IOException e) {
       cause.addSuppressed(e);
     }

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the GPUs that tests may be given, as the ids that the vendors' variables take. */
 public final class Gpus {
-  public static final List<String> VARIABLES =
-      List.of("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES");
+  private static final String CUDA = "CUDA_VISIBLE_DEVICES";
+  private static final String HIP = "HIP_VISIBLE_DEVICES";
+  public static final List<String> VARIABLES = List.of(CUDA, HIP);
 
   private Gpus() {}
 
@@ -26,7 +27,13 @@ public final class Gpus {
    * @param named by the user; null to take all that the shell allows
    */
   static List<String> pool(@Nullable List<String> named, Map<String, String> shell) {
-    for (String variable : VARIABLES) {
+    return pool(named, shell, new File("/dev/nvidiactl").exists());
+  }
+
+  /** CUDA reads only its own variable. HIP reads CUDA's only if its own is not set. */
+  static List<String> pool(
+      @Nullable List<String> named, Map<String, String> shell, boolean nvidiaDriver) {
+    for (String variable : nvidiaDriver ? List.of(CUDA, HIP) : List.of(HIP, CUDA)) {
       String value = shell.get(variable);
       if (value != null) {
         // The runtimes stop at the first id that is not valid, and -1 is the usual one.

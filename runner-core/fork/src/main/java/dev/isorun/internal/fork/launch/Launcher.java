@@ -2,23 +2,28 @@ package dev.isorun.internal.fork.launch;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds room for the processes of a test: on this machine, through {@code mpirun} or on Slurm. */
+/**
+ * Reserves nodes for the processes of a test: on this machine, through {@code mpirun} or on Slurm.
+ */
 public interface Launcher {
   /**
    * What a test asks for.
    *
    * @param gpusEach those that the launcher itself has to provide for each process
    */
-  record Request(int processes, int leastNodes, int mostNodes, int gpusEach) {}
+  record Request(
+      int processes, int leastNodes, int mostNodes, int gpusEach, GpuVisibility visibility) {}
 
-  /** Room that is held. Each process can be started once. */
+  /** The nodes reserved for one test. Each process can be started once. Closing releases them. */
   interface Allocation extends AutoCloseable {
     /** The node of each process. */
     List<String> nodes();
@@ -43,7 +48,7 @@ public interface Launcher {
   }
 
   /**
-   * Waits for room.
+   * Waits until the nodes are reserved.
    *
    * @return null if the run was cancelled meanwhile
    * @throws SetupException if the launcher fails
@@ -55,6 +60,11 @@ public interface Launcher {
 
   /** How its processes can start MPI, such as {@code openmpi}; null if they cannot. */
   default @Nullable String mpi() {
+    return null;
+  }
+
+  /** The installation whose {@code lib} has the MPI library that fits it; null if not known. */
+  default @Nullable Path mpiHome() {
     return null;
   }
 

@@ -113,4 +113,15 @@ final class MpiLauncher implements Launcher {
   public String mpi() {
     return openMpi ? "openmpi" : "mpich";
   }
+
+  @Override
+  public @Nullable Path mpiHome() {
+    Path program =
+        mpirun.contains("/") ? Path.of(mpirun) : ExternalCommand.find(mpirun).orElseThrow();
+    try {
+      return program.toRealPath().resolve("../..").normalize();
+    } catch (IOException gone) {
+      return null;
+    }
+  }
 }

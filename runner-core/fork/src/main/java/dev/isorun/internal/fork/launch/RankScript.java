@@ -5,6 +5,9 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.process.ForkFiles;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -26,64 +29,9 @@ final class RankScript {
 
   /** Takes the directory, then the variable that holds the rank. */
   static final String ENTRY =
-      "test -r \"$1/shim.sh\" || { echo \""
+      "test -r \"$1/rank.sh\" || { echo \""
           + NO_SHARED_FILES
-          + " $1 on $(uname -n)\" >&2; exit 97; }; . \"$1/shim.sh\"";
-
-  /**
-   * It stays until the file {@code end} appears, as a launcher would end all ranks on seeing one
-   * go. If its rank still runs then, it ends that.
-   */
-  static final String SCRIPT =
-      """
-      isorun_dir=$1
-      eval "isorun_own=\\$isorun_dir/\\${$2}"
-      await() {
-        isorun_naps=0
-        # Listing the directory makes NFS look again.
-        until [ -e "$1" ] || [ -e "$isorun_dir/end" ] || ! ls "$isorun_dir" >/dev/null 2>&1; do
-          isorun_naps=$((isorun_naps + 1))
-          if [ $isorun_naps -lt 20 ]; then sleep 0.05; else sleep 0.3; fi
-        done
-      }
-      publish() { cat >"$1.part" && mv "$1.part" "$1"; }
-      marked() { grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ | cut -d/ -f3; }
-      # Where the directory was not there, this is another host, and those around it can go too.
-      make_tmp() {
-        isorun_tmp=$1 isorun_around=
-        [ -d "$1" ] || isorun_around=$2
-        (umask 077; mkdir -p "$1" 2>/dev/null || mkdir -p "$1")
-      }
-      remove_tmp() {
-        rm -rf "$isorun_tmp"
-        while [ -n "$isorun_around" ] && [ "$isorun_tmp" != "$isorun_around" ]; do
-          isorun_tmp=${isorun_tmp%/*}
-          rmdir "$isorun_tmp" 2>/dev/null || break
-        done
-      }
-      printf '%s\\n' "$(uname -n)" "${SLURMD_NODENAME:-$(uname -n)}" | publish "$isorun_own.node"
-      await "$isorun_own.sh"
-      [ -e "$isorun_own.sh" ] || exit 0
-      trap 'kill -KILL $(marked) 2>/dev/null; remove_tmp; exit 143' TERM
-      # Launchers differ in how they end a rank, and some would leave what it started.
-      (
-        await "$isorun_own.exit"
-        [ ! -e "$isorun_own.exit" ] && kill -TERM $(marked) || exit
-        for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.2; [ ! -e "$isorun_own.exit" ] || exit; done
-        kill -KILL $(marked)
-      ) >/dev/null 2>&1 &
-      . "$isorun_own.sh"
-      code=$?
-      [ -z "$(marked)" ] || sleep 0.2
-      for pid in $(marked); do
-        echo "$(tr '\\0\\n' '  ' <"/proc/$pid/cmdline" | cut -c1-120)(pid $pid)" >>"$isorun_own.left"
-        kill -KILL "$pid"
-      done
-      remove_tmp
-      echo $code | publish "$isorun_own.exit"
-      await "$isorun_dir/end"
-      exit 0
-      """;
+          + " $1 on $(uname -n)\" >&2; exit 97; }; . \"$1/rank.sh\"";
 
   /** What launchers and schedulers set for each process, and what ties it to this run. */
   private static final List<String> LAUNCHERS =
@@ -107,6 +55,13 @@ final class RankScript {
       Set.of("HOSTNAME", "TMPDIR", "PWD", "OLDPWD", "SHLVL", "_");
 
   private RankScript() {}
+
+  /** Puts the script that {@link #ENTRY} runs into this directory. */
+  static void install(Path directory) throws IOException {
+    try (InputStream script = RankScript.class.getResourceAsStream("rank.sh")) {
+      Files.copy(script, directory.resolve("rank.sh"));
+    }
+  }
 
   /**
    * The script that runs one rank.

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A process that a launcher started. Only its exit code is known here, and only the launcher can
@@ -19,9 +20,15 @@ final class RemoteProcess extends Process implements ProcessControl.Family {
   private final LongSupplier pid;
   private final Supplier<Optional<Integer>> exitCode;
   private final Path leftovers;
+  private final boolean onThisHost;
 
-  /** {@code leftovers} is where its shim lists the processes that it had to end. */
-  RemoteProcess(LongSupplier pid, Supplier<Optional<Integer>> exitCode, Path leftovers) {
+  /**
+   * @param leftovers where its script lists the processes that it had to end
+   * @param onThisHost whether the pid means anything here
+   */
+  RemoteProcess(
+      LongSupplier pid, Supplier<Optional<Integer>> exitCode, Path leftovers, boolean onThisHost) {
+    this.onThisHost = onThisHost;
     this.leftovers = leftovers;
     this.pid = pid;
     this.exitCode = exitCode;
@@ -34,12 +41,19 @@ final class RemoteProcess extends Process implements ProcessControl.Family {
 
   @Override
   public void observe() {
-    // The shim looks for its descendants.
+    // The script looks for its descendants.
   }
 
   @Override
   public List<ProcessHandle> members() {
     return List.of();
+  }
+
+  @Override
+  public List<ProcessHandle> inspectable() {
+    return ProcessHandle.of(pid()).filter(process -> onThisHost).stream()
+        .flatMap(process -> Stream.concat(Stream.of(process), process.descendants()))
+        .toList();
   }
 
   @Override

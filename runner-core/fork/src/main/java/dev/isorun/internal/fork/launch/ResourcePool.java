@@ -1,6 +1,9 @@
 package dev.isorun.internal.fork.launch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import java.util.Arrays;
@@ -20,6 +23,7 @@ public final class ResourcePool {
   private final Map<String, Integer> resources;
   private @Nullable Launcher launcher;
   private @Nullable List<String> gpus;
+  private GpuVisibility defaultVisibility = GpuVisibility.OWN;
   private boolean findsMpi;
   private @Nullable Launcher foundMpi;
 
@@ -66,8 +70,16 @@ public final class ResourcePool {
         && !choice.name().equals("slurm");
   }
 
-  /** Under the local launcher, gives the tests that need MPI an installed one, and not a skip. */
-  public synchronized void findMpiOnDemand() {
+  public synchronized GpuVisibility gpuVisibility(Needs needs) {
+    return requireNonNullElse(needs.gpuVisibility(), defaultVisibility);
+  }
+
+  /**
+   * Sets the defaults of the transport suite: ranks see all of their test's GPUs, and under the
+   * local launcher a test that needs MPI gets an installed {@code mpirun} instead of a skip.
+   */
+  public synchronized void useSuiteDefaults() {
+    defaultVisibility = GpuVisibility.SHARED;
     findsMpi =
         choice.name().equals("local")
             && (choice.mpirun() != null || MpiLauncher.onPath().isPresent());

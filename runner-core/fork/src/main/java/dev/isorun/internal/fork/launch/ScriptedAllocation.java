@@ -29,7 +29,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Room that {@code mpirun} or {@code srun} holds, with a {@link RankScript} in each place. */
+/**
+ * The nodes that {@code mpirun} or {@code srun} has reserved, with a {@link RankScript} per rank.
+ */
 final class ScriptedAllocation implements Launcher.Allocation {
   private static final long POLL_MS = 25;
   private static final Duration NO_LIMIT = Duration.ofDays(3650);
@@ -72,7 +74,7 @@ final class ScriptedAllocation implements Launcher.Allocation {
       Runnable afterKill)
       throws IOException {
     ForkFiles files = group.ofLauncher().create();
-    Files.writeString(files.directory().resolve("shim.sh"), RankScript.SCRIPT);
+    RankScript.install(files.directory());
     List<String> command = new ArrayList<>(launcher);
     command.addAll(
         List.of(
@@ -187,7 +189,8 @@ final class ScriptedAllocation implements Launcher.Allocation {
         new RemoteProcess(
             () -> number(index, "pid").map(Long::valueOf).orElse(launcher.pid()),
             () -> exitCode(index, own),
-            file(index, "left")),
+            file(index, "left"),
+            !remote),
         own);
   }
 
@@ -240,7 +243,7 @@ final class ScriptedAllocation implements Launcher.Allocation {
       Files.write(files.directory().resolve("end"), new byte[0]);
       awaitGone(EXIT_WAIT_MS);
     } catch (IOException e) {
-      // Then the shims cannot be told, and go with their launcher.
+      // Then the scripts cannot be told, and go with their launcher.
     }
     if (interrupted) {
       Thread.currentThread().interrupt();

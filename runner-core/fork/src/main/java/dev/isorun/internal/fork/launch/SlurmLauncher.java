@@ -2,6 +2,7 @@ package dev.isorun.internal.fork.launch;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts each test with {@code srun}: as a step inside an allocation, else as a job of its own. */
@@ -84,7 +86,9 @@ final class SlurmLauncher implements Launcher {
       // Or each step would take the whole allocation, and tests would run one at a time.
       command.add("--exact");
     }
-    if (request.gpusEach() > 0) {
+    if (request.gpusEach() > 0 && request.visibility() == GpuVisibility.SHARED) {
+      command.addAll(sharedGpus(request, most));
+    } else if (request.gpusEach() > 0) {
       command.add("--gpus-per-task=" + request.gpusEach());
     } else if (job != null
         && choice.args().stream().noneMatch(arg -> arg.matches("--g(res|pus).*"))) {
@@ -94,6 +98,25 @@ final class SlurmLauncher implements Launcher {
     command.addAll(choice.args());
     return ScriptedAllocation.start(
         host, files, command, request.processes(), "SLURM_PROCID", QUEUE_LIMIT, () -> cancel(name));
+  }
+
+  /**
+   * Asks for GPUs by node, on the fewest nodes that have enough. {@code --gpus-per-task} hides each
+   * task's GPUs from the others, and with {@code --gpu-bind=none} Slurm 22.05 sets no variable at
+   * all, so that tests would see each other's.
+   */
+  private List<String> sharedGpus(Request request, int mostNodes) {
+    int each = request.gpusEach();
+    int count =
+        IntStream.range(request.leastNodes(), mostNodes)
+            .filter(some -> nodes.gpus(some, each) >= (long) request.processes() * each)
+            .findFirst()
+            .orElse(mostNodes);
+    int tasksPerNode = (request.processes() + count - 1) / count;
+    return List.of(
+        "--nodes=" + count,
+        "--ntasks-per-node=" + tasksPerNode,
+        "--gres=gpu:" + tasksPerNode * each);
   }
 
   /** A killed srun may leave its job behind. A step has no job of this name, and ends with srun. */

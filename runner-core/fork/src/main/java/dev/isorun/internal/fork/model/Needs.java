@@ -21,10 +21,23 @@ public record Needs(
     @Nullable RankNeeds ranks,
     @Nullable Integer gpus,
     Map<String, Integer> resources,
-    @Nullable Boolean exclusive) {
+    @Nullable Boolean exclusive,
+    @Nullable GpuVisibility gpuVisibility) {
   public static final Needs NONE = new Needs(null, null, Map.of(), null);
 
   private static final Pattern AMOUNT = Pattern.compile("([^=,\\s]+)(?:=([1-9]\\d{0,8}))?");
+
+  public Needs(
+      @Nullable RankNeeds ranks,
+      @Nullable Integer gpus,
+      Map<String, Integer> resources,
+      @Nullable Boolean exclusive) {
+    this(ranks, gpus, resources, exclusive, null);
+  }
+
+  public static Needs of(GpuVisibility visibility) {
+    return new Needs(null, null, Map.of(), null, visibility);
+  }
 
   /** These needs, overridden by what {@code later} sets. */
   public Needs then(Needs later) {
@@ -37,7 +50,8 @@ public record Needs(
         later.ranks != null ? later.ranks : ranks,
         later.gpus != null ? later.gpus : gpus,
         merged,
-        later.exclusive != null ? later.exclusive : exclusive);
+        later.exclusive != null ? later.exclusive : exclusive,
+        later.gpuVisibility != null ? later.gpuVisibility : gpuVisibility);
   }
 
   /** What one JVM needs to run both these tests and the others in turn. Neither may have ranks. */
@@ -51,7 +65,8 @@ public record Needs(
         null,
         Math.max(gpusEach(), other.gpusEach()),
         most,
-        Boolean.TRUE.equals(exclusive) || Boolean.TRUE.equals(other.exclusive));
+        Boolean.TRUE.equals(exclusive) || Boolean.TRUE.equals(other.exclusive),
+        gpuVisibility);
   }
 
   public int gpusEach() {

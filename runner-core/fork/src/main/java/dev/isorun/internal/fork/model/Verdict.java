@@ -36,6 +36,10 @@ public record Verdict(
     return kind == Kind.FAILED || kind == Kind.CRASHED || kind == Kind.TIMED_OUT;
   }
 
+  public Verdict withMessage(String other) {
+    return new Verdict(kind, other, trace, exitCode, signal);
+  }
+
   /** The same verdict, with words before its message. */
   public Verdict prefixed(String context) {
     return new Verdict(kind, context + requireNonNullElse(message, ""), trace, exitCode, signal);

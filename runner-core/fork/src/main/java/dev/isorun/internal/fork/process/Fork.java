@@ -183,6 +183,13 @@ public final class Fork {
 
   private void dumpThreads(EventReader reader) throws IOException {
     if (!stateEvents.containsKey(Protocol.HELLO)) {
+      String stacks = NativeStacks.of(family.inspectable()).orElse(null);
+      if (stacks != null) {
+        stateEvents.put(
+            Protocol.THREADS,
+            new Message(Protocol.THREADS).with("trace", stacks).with("others", ""));
+        Files.writeString(files.threadDump(), stacks);
+      }
       return;
     }
     files.directory().resolve(Protocol.DUMP_FILE).toFile().createNewFile();

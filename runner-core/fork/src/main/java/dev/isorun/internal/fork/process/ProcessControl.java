@@ -22,6 +22,11 @@ public interface ProcessControl extends AutoCloseable {
     /** Those that are alive, the process itself included. */
     List<ProcessHandle> members();
 
+    /** The processes that a debugger on this machine can attach to. */
+    default List<ProcessHandle> inspectable() {
+      return members();
+    }
+
     /** What the process left running where it cannot be reached from here, and was ended there. */
     default List<String> endedElsewhere() {
       return List.of();

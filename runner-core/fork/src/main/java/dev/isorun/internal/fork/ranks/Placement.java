@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.launch.Gpus;
 import dev.isorun.internal.fork.launch.Launcher;
 import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +61,8 @@ public record Placement(ResourcePool pool, Needs needs, List<String> gpus, List<
               pool.processes(needs),
               group.leastNodes(),
               group.mostNodes(),
-              pool.leavesGpusToLauncher(needs) ? needs.gpusEach() : 0);
+              pool.leavesGpusToLauncher(needs) ? needs.gpusEach() : 0,
+              pool.gpuVisibility(needs));
       try (Launcher.Allocation allocation = launcher.allocate(host, request, files)) {
         if (allocation == null) {
           return notStarted(Exit.Cause.CANCELLED, targets);
@@ -106,7 +109,7 @@ public record Placement(ResourcePool pool, Needs needs, List<String> gpus, List<
         };
     return member.run(
         0,
-        new RankHost(host, allocation, 0, gpuVariables(0), launcher, () -> false),
+        new RankHost(host, allocation, 0, gpuVariables(0, 1), launcher, () -> false),
         files,
         listener);
   }
@@ -116,20 +119,25 @@ public record Placement(ResourcePool pool, Needs needs, List<String> gpus, List<
     int local = Collections.frequency(nodes.subList(0, rank), nodes.get(rank));
     Map<String, @Nullable String> variables =
         new TreeMap<>(group.env().getOrDefault(rank, Map.of()));
-    variables.putAll(gpuVariables(local));
+    variables.putAll(
+        pool.gpuVisibility(needs) == GpuVisibility.SHARED
+            ? gpuVariables(0, Collections.frequency(nodes, nodes.get(rank)))
+            : gpuVariables(local, local + 1));
     variables.put("ISORUN_RANK", Integer.toString(rank));
     variables.put("ISORUN_SIZE", Integer.toString(nodes.size()));
     variables.put("ISORUN_LOCAL_RANK", Integer.toString(local));
     variables.put("ISORUN_NODES", Integer.toString(Set.copyOf(nodes).size()));
     variables.put("ISORUN_MPI", launcher.mpi());
+    variables.put("ISORUN_MPI_HOME", Objects.toString(launcher.mpiHome(), null));
     return variables;
   }
 
-  private Map<String, @Nullable String> gpuVariables(int localIndex) {
+  /** Shows the GPUs of the local ranks {@code from} up to, but without, {@code to}. */
+  private Map<String, @Nullable String> gpuVariables(int from, int to) {
     Map<String, @Nullable String> variables = new TreeMap<>();
     if (!gpus.isEmpty()) {
       int each = needs.gpusEach();
-      String own = String.join(",", gpus.subList(localIndex * each, (localIndex + 1) * each));
+      String own = String.join(",", gpus.subList(from * each, to * each));
       Gpus.VARIABLES.forEach(name -> variables.put(name, own));
     }
     return variables;

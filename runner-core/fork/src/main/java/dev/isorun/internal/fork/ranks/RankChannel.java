@@ -26,9 +26,6 @@ public final class RankChannel {
   /** The variable that names the file with the hub's token, port and addresses, one to a line. */
   public static final String FILE_VARIABLE = "ISORUN_BOOTSTRAP";
 
-  /** How the message of a released rank begins. */
-  public static final String RELEASED = "released: ";
-
   static final int VERSION = 1;
   static final int MOST_BYTES = 16 << 20;
   static final int CONNECT_MS = 10_000;
@@ -38,7 +35,7 @@ public final class RankChannel {
     BARRIER("barrier"),
     BROADCAST("broadcast"),
     ALL_GATHER("allGather"),
-    /** The number is 1 for a skip, and the bytes are the message. */
+    /** The number is the ordinal of a {@link Departure}, and the bytes are the message. */
     LEAVE("leave");
 
     final String label;
@@ -46,6 +43,14 @@ public final class RankChannel {
     Call(String label) {
       this.label = label;
     }
+  }
+
+  /** Why a rank's test ended early. */
+  public enum Departure {
+    FAILED,
+    SKIPPED,
+    /** It failed with an exception whose cause is its release, so the failure is not its own. */
+    FAILED_BY_RELEASE
   }
 
   /** What it gets back: the ordinal, a count, and so many arrays of bytes. */
@@ -122,12 +127,12 @@ public final class RankChannel {
   }
 
   /** Has the others released now. If a thread is in a call, they are when this rank's test ends. */
-  public void leave(boolean skipped, String message) throws IOException {
+  public void leave(Departure why, String message) throws IOException {
     if (lock.tryLock()) {
       try {
         call(
             Call.LEAVE,
-            skipped ? 1 : 0,
+            why.ordinal(),
             message.substring(0, Math.min(message.length(), LogSlice.KEPT_BYTES)).getBytes(UTF_8));
       } finally {
         lock.unlock();

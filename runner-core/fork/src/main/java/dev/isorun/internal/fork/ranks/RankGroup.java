@@ -83,7 +83,7 @@ final class RankGroup {
     }
     List<RankVerdicts.Ended> ended = parts.stream().map(Part::ended).toList();
     new RankVerdicts(ended, rendezvous, files).merge().forEach(listener::finished);
-    return report(ended.stream().map(RankVerdicts.Ended::report).toList());
+    return report(parts.stream().map(part -> requireNonNull(part.report)).toList());
   }
 
   private static void join(List<Thread> threads) {
@@ -173,7 +173,7 @@ final class RankGroup {
     RankVerdicts.Ended ended() {
       boolean takenDown =
           allocation.wasCut(rank) && requireNonNull(report).exit().cause() == Exit.Cause.ITSELF;
-      return new RankVerdicts.Ended(requireNonNull(report), outcomes, files, takenDown);
+      return new RankVerdicts.Ended(requireNonNull(report).exit(), outcomes, files, takenDown);
     }
 
     private void markStarted() {
@@ -216,6 +216,11 @@ final class RankGroup {
           listener.waiting(test, elapsed);
         }
       }
+    }
+
+    @Override
+    public void failing(Verdict verdict) {
+      rendezvous.left(rank, verdict);
     }
 
     @Override

@@ -135,10 +135,15 @@ final class RankHub implements AutoCloseable {
     if (call != RankChannel.Call.LEAVE) {
       return rendezvous.meet(rank, call, number, bytes);
     }
-    rendezvous.left(
-        rank,
-        Verdict.of(
-            number == 1 ? Verdict.Kind.SKIPPED : Verdict.Kind.FAILED, new String(bytes, UTF_8)));
+    if (number == RankChannel.Departure.FAILED_BY_RELEASE.ordinal()) {
+      rendezvous.failedByRelease(rank);
+    } else {
+      boolean skipped = number == RankChannel.Departure.SKIPPED.ordinal();
+      rendezvous.left(
+          rank,
+          Verdict.of(
+              skipped ? Verdict.Kind.SKIPPED : Verdict.Kind.FAILED, new String(bytes, UTF_8)));
+    }
     return RankChannel.Reply.of(RankChannel.Answer.OK, "");
   }
 

@@ -7,26 +7,29 @@ import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.LogOffsets;
-import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.worker.Protocol;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Makes one outcome for each test from those of its ranks. */
 record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
-  private static final Pattern COLLECTIVE =
-      Pattern.compile("\\.JoinedRank\\.(barrier|broadcast|allGather)\\(");
+  private static final int MOST_LATER_FAILURES = 3;
+
+  private static final Pattern LIBRARY_FRAME =
+      Pattern.compile("[ /](java|sun|jdk|dev\\.isorun\\.internal\\.(api|fork))\\.");
 
   /** The names of generated classes, and the hashes of locks. */
   private static final Pattern OF_ONE_JVM =
@@ -41,13 +44,38 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
    * A rank whose process is over.
    *
    * @param outcomes by id
-   * @param takenDown whether the launcher ended it unasked
+   * @param takenDown whether the launcher ended it without being asked to
    */
-  record Ended(
-      TestFork.Report report,
-      Map<String, TestOutcome> outcomes,
-      ForkFiles files,
-      boolean takenDown) {}
+  record Ended(Exit exit, Map<String, TestOutcome> outcomes, ForkFiles files, boolean takenDown) {}
+
+  /** How much a rank's verdict counts towards that of the test. The earliest constant wins. */
+  private enum Weight {
+    FAILURE,
+    TIMEOUT,
+    NOT_RUN,
+    SKIP,
+    RELEASE,
+    PASS
+  }
+
+  private record Weighed(int rank, Verdict verdict, Weight weight) {
+    static Weighed own(int rank, Verdict verdict) {
+      return new Weighed(
+          rank,
+          verdict,
+          switch (verdict.kind()) {
+            case FAILED, CRASHED -> Weight.FAILURE;
+            case TIMED_OUT -> Weight.TIMEOUT;
+            case NOT_RUN -> Weight.NOT_RUN;
+            case SKIPPED -> Weight.SKIP;
+            case PASSED -> Weight.PASS;
+          });
+    }
+
+    static Weighed released(int rank, String message) {
+      return new Weighed(rank, Verdict.of(Verdict.Kind.SKIPPED, message), Weight.RELEASE);
+    }
+  }
 
   List<TestOutcome> merge() {
     Map<String, TestInfo> tests = new LinkedHashMap<>();
@@ -58,115 +86,126 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
 
   private TestOutcome merge(TestInfo test) {
     List<TestOutcome.OfRank> parts = new ArrayList<>();
+    List<Weighed> verdicts = new ArrayList<>();
     List<String> warnings = new ArrayList<>();
     for (int rank = 0; rank < ranks.size(); rank++) {
-      TestOutcome part = part(rank, test);
-      parts.add(new TestOutcome.OfRank(part, ranks.get(rank).report().exit().pid()));
-      for (String warning : part.warnings()) {
+      TestOutcome own = outcome(ranks.get(rank), test);
+      Weighed weighed = weigh(rank, own.verdict());
+      verdicts.add(weighed);
+      parts.add(
+          new TestOutcome.OfRank(
+              new TestOutcome(
+                  test,
+                  weighed.verdict(),
+                  own.durationMs(),
+                  own.warnings(),
+                  own.stdout(),
+                  own.stderr()),
+              ranks.get(rank).exit().pid()));
+      for (String warning : own.warnings()) {
         warnings.add("rank " + rank + ": " + warning);
       }
     }
     LogSlice none = new LogSlice(files.stdout(), 0, 0);
     long durationMs = parts.stream().mapToLong(part -> part.outcome().durationMs()).max().orElse(0);
-    return new TestOutcome(
-        test,
-        verdict(parts.stream().map(part -> part.outcome().verdict()).toList()),
-        durationMs,
-        warnings,
-        none,
-        none,
-        parts);
+    return new TestOutcome(test, verdict(verdicts), durationMs, warnings, none, none, parts);
   }
 
-  private TestOutcome part(int rank, TestInfo test) {
-    Ended ended = ranks.get(rank);
+  private static TestOutcome outcome(Ended ended, TestInfo test) {
     LogOffsets end = ended.files().printed();
-    TestOutcome own =
-        ended
-            .outcomes()
-            .getOrDefault(
-                test.id(),
-                new TestOutcome(
-                    test,
-                    Verdict.of(Verdict.Kind.NOT_RUN, "this rank did not get to it"),
-                    0,
-                    List.of(),
-                    new LogSlice(ended.files().stdout(), 0, end.out()),
-                    new LogSlice(ended.files().stderr(), 0, end.err())));
-    Verdict verdict = own.verdict();
+    return ended
+        .outcomes()
+        .getOrDefault(
+            test.id(),
+            new TestOutcome(
+                test,
+                Verdict.of(Verdict.Kind.NOT_RUN, "this rank did not get to it"),
+                0,
+                List.of(),
+                new LogSlice(ended.files().stdout(), 0, end.out()),
+                new LogSlice(ended.files().stderr(), 0, end.err())));
+  }
+
+  /** Tells what a rank did itself from what happened to it because another one left. */
+  private Weighed weigh(int rank, Verdict verdict) {
     Integer first = rendezvous.first();
-    if (first != null && wasTakenDown(first) && ended.takenDown()) {
-      // No rank went first: that one was only noticed first.
-      verdict = TAKEN_DOWN;
-    } else if (first != null && verdict.kind() == Verdict.Kind.NOT_RUN && first == rank) {
-      verdict = requireNonNull(rendezvous.partingWords(rank));
-    } else if (first != null && first != rank) {
-      String released =
-          RankChannel.RELEASED
-              + Rendezvous.whoWent(first, requireNonNull(rendezvous.partingWords(first)));
-      if (verdict.kind() == Verdict.Kind.NOT_RUN
-          || (ended.takenDown() && verdict.kind() == Verdict.Kind.CRASHED)) {
-        verdict = Verdict.of(Verdict.Kind.SKIPPED, released + ", so this one was ended");
-      } else if (verdict.kind() == Verdict.Kind.FAILED
-          && String.valueOf(verdict.message()).contains(released)) {
-        // A program has no way to skip but to throw, and a test may have wrapped what was thrown.
-        verdict = Verdict.of(Verdict.Kind.SKIPPED, released);
-      }
+    if (first == null) {
+      return Weighed.own(rank, verdict);
     }
-    return new TestOutcome(
-        test, verdict, own.durationMs(), own.warnings(), own.stdout(), own.stderr());
+    boolean takenDown = ranks.get(rank).takenDown();
+    if (takenDown && wasTakenDown(first)) {
+      // No rank went first: that one was only noticed first.
+      return Weighed.own(rank, TAKEN_DOWN);
+    }
+    if (rendezvous.isRelease(rank, verdict)) {
+      return Weighed.released(rank, rendezvous.releaseMessage());
+    }
+    boolean cutOff =
+        verdict.kind() == Verdict.Kind.NOT_RUN
+            || (takenDown && verdict.kind() == Verdict.Kind.CRASHED);
+    Verdict reported = rendezvous.departureOf(rank);
+    boolean hungAfterFailing =
+        verdict.kind() == Verdict.Kind.TIMED_OUT && reported != null && reported.isFailure();
+    if (reported != null && !wasTakenDown(rank) && (cutOff || hungAfterFailing)) {
+      // It had reported its end, and was killed while it cleaned up.
+      return Weighed.own(rank, reported);
+    }
+    return cutOff && rank != first
+        ? Weighed.released(rank, rendezvous.releaseMessage() + ", so this one was ended")
+        : Weighed.own(rank, verdict);
   }
 
   private boolean wasTakenDown(int rank) {
     return ranks.get(rank).takenDown()
-        && requireNonNull(rendezvous.partingWords(rank)).kind() == Verdict.Kind.CRASHED;
+        && requireNonNull(rendezvous.departureOf(rank)).kind() == Verdict.Kind.CRASHED;
   }
 
-  private Verdict verdict(List<Verdict> verdicts) {
-    // A skip hides no failure, even one that came after it.
-    List<Predicate<Verdict>> byWeight =
-        List.of(
-            verdict -> verdict.isFailure() && verdict.kind() != Verdict.Kind.TIMED_OUT,
-            Verdict::isFailure,
-            verdict -> verdict.kind() == Verdict.Kind.NOT_RUN,
-            verdict -> verdict.kind() == Verdict.Kind.SKIPPED && !Rendezvous.isRelease(verdict),
-            Rendezvous::isRelease);
+  private Verdict verdict(List<Weighed> verdicts) {
     Integer first = rendezvous.first();
-    for (Predicate<Verdict> counts : byWeight) {
-      int lead =
-          first != null && counts.test(verdicts.get(first))
-              ? first
-              : IntStream.range(0, verdicts.size())
-                  .filter(rank -> counts.test(verdicts.get(rank)))
-                  .findFirst()
-                  .orElse(-1);
-      if (lead >= 0) {
-        Verdict verdict = verdicts.get(lead);
-        if (verdict.kind() == Verdict.Kind.TIMED_OUT) {
-          return timedOut(verdict, verdicts);
-        }
-        if (verdict.kind() == Verdict.Kind.NOT_RUN
-            || Rendezvous.isRelease(verdict)
-            || verdict.equals(TAKEN_DOWN)) {
-          return verdict;
-        }
-        String who = Rendezvous.whoWent(lead, verdict);
-        return verdict.prefixed(
-            (first == null || first == lead
-                    ? who
-                    : who.replace(" first", " after rank " + first + " skipped"))
-                + ": ");
-      }
+    Weighed lead =
+        Collections.min(
+            verdicts,
+            Comparator.comparing(Weighed::weight)
+                .thenComparing(each -> first == null || each.rank() != first));
+    Verdict verdict = lead.verdict();
+    if (lead.weight() == Weight.TIMEOUT) {
+      return timedOut(verdict);
     }
-    return verdicts.get(0);
+    if (verdict.equals(TAKEN_DOWN)
+        || (lead.weight() != Weight.FAILURE && lead.weight() != Weight.SKIP)) {
+      return verdict;
+    }
+    String when =
+        first == null || first == lead.rank() ? " first: " : " after rank " + first + " skipped: ";
+    Verdict named = verdict.prefixed(Rendezvous.describe(lead.rank(), verdict) + when);
+    return named.withMessage(named.message() + laterFailures(lead, verdicts));
   }
 
-  private Verdict timedOut(Verdict lead, List<Verdict> verdicts) {
+  /**
+   * The first rank to report need not be the cause: one that closes a connection on its way out
+   * makes its peer fail sooner than itself. So the other ranks' different messages are shown too.
+   */
+  private static String laterFailures(Weighed lead, List<Weighed> verdicts) {
+    Set<String> seen = new HashSet<>(Set.of(String.valueOf(lead.verdict().message())));
+    return verdicts.stream()
+        .filter(each -> each.weight() == Weight.FAILURE && !each.verdict().equals(TAKEN_DOWN))
+        .filter(each -> seen.add(String.valueOf(each.verdict().message())))
+        .limit(MOST_LATER_FAILURES)
+        .map(
+            each ->
+                "\n%s too: %s"
+                    .formatted(
+                        Rendezvous.describe(each.rank(), each.verdict()), each.verdict().message()))
+        .collect(Collectors.joining());
+  }
+
+  private Verdict timedOut(Verdict lead) {
     Map<String, SortedMap<Integer, String>> alike = new LinkedHashMap<>();
-    for (int rank = 0; rank < verdicts.size(); rank++) {
-      String stack = ranks.get(rank).report().exit().said(Protocol.THREADS, "trace");
+    for (int rank = 0; rank < ranks.size(); rank++) {
+      String stack = ranks.get(rank).exit().said(Protocol.THREADS, "trace");
       if (stack != null) {
-        String shown = withoutChannel(stack);
+        String call = rendezvous.stalledIn(rank);
+        String shown = call == null ? stack : waitingIn(call, stack);
         alike
             .computeIfAbsent(OF_ONE_JVM.matcher(shown).replaceAll(""), key -> new TreeMap<>())
             .put(rank, shown);
@@ -185,16 +224,12 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
         null);
   }
 
-  /** Puts the call that the test made in place of the frames that read the channel's socket. */
-  private static String withoutChannel(String stack) {
-    List<String> lines = stack.lines().toList();
-    for (int i = 1; i < lines.size(); i++) {
-      Matcher call = COLLECTIVE.matcher(lines.get(i));
-      if (call.find()) {
-        return lines.get(0).replaceFirst("RUNNABLE$", "waits in Rank." + call.group(1))
-            + lines.stream().skip(i + 1L).collect(Collectors.joining("\n", "\n", "\n"));
-      }
-    }
-    return stack;
+  /** Replaces the frames that read the channel's socket by the call that the rank waits in. */
+  private static String waitingIn(String call, String stack) {
+    return stack
+        .lines()
+        .skip(1)
+        .dropWhile(frame -> LIBRARY_FRAME.matcher(frame).find())
+        .collect(Collectors.joining("\n", "waits in Rank." + call + "\n", "\n"));
   }
 }

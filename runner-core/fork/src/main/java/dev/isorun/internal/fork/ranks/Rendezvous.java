@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.model.Verdict;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,9 @@ final class Rendezvous {
   private final Set<Integer> order = new LinkedHashSet<>();
   private final Map<Integer, Verdict> gone = new HashMap<>();
   private final Set<Integer> passed = new TreeSet<>();
+  private final Set<Integer> released = new HashSet<>();
+  private final Set<Integer> failedByRelease = new HashSet<>();
+  private final Map<Integer, String> stalledIn = new HashMap<>();
   private Round round = new Round();
   private long releasedAt;
   private @Nullable String stall;
@@ -59,14 +63,12 @@ final class Rendezvous {
     if (own.reply != null) {
       return own.reply;
     }
-    Integer first = first();
-    return first != null
-        ? RankChannel.Reply.of(
-            RankChannel.Answer.RELEASED,
-            RankChannel.RELEASED + whoWent(first, requireNonNull(gone.get(first))))
-        : RankChannel.Reply.of(
-            RankChannel.Answer.REFUSED,
-            ranks(passed) + " ended without reaching this " + call.label);
+    if (first() == null) {
+      return RankChannel.Reply.of(
+          RankChannel.Answer.REFUSED, ranks(passed) + " ended without reaching this " + call.label);
+    }
+    released.add(rank);
+    return RankChannel.Reply.of(RankChannel.Answer.RELEASED, releaseMessage());
   }
 
   private static RankChannel.Reply complete(SortedMap<Integer, Arrival> arrivals) {
@@ -89,26 +91,32 @@ final class Rendezvous {
             .toList());
   }
 
-  /** Its connection has closed, which is known sooner than why. */
+  /** Records when the rank's connection closed, which is known sooner than its verdict. */
   synchronized void disconnected(int rank) {
     order.add(rank);
   }
 
-  /** Its test is over, or will be once its guards have run. */
+  /** The rank's test failed only because it was released. */
+  synchronized void failedByRelease(int rank) {
+    failedByRelease.add(rank);
+  }
+
+  /** The rank's test is over, or will be once its deferred resources are closed. */
   synchronized void left(int rank, Verdict verdict) {
     order.add(rank);
     if (verdict.kind() == Verdict.Kind.PASSED) {
       passed.add(rank);
-    } else if (!isRelease(verdict) && verdict.kind() != Verdict.Kind.NOT_RUN) {
+    } else if (!isRelease(rank, verdict) && verdict.kind() != Verdict.Kind.NOT_RUN) {
       releasedAt = gone.isEmpty() ? System.nanoTime() : releasedAt;
       gone.putIfAbsent(rank, verdict);
     }
     notifyAll();
   }
 
-  /** Holds everyone where they are, and notes where that is. */
+  /** Keeps every waiting rank in its call, and records which calls those are. */
   synchronized void timeOut() {
     if (stall == null) {
+      round.arrivals.forEach((rank, arrival) -> stalledIn.put(rank, arrival.call().label));
       Set<Integer> missing =
           IntStream.range(0, size)
               .boxed()
@@ -125,7 +133,12 @@ final class Rendezvous {
     }
   }
 
-  /** Words to follow "timed out"; null if the group has not. */
+  /** The method of {@code Rank} in which it waited when the group timed out, if any. */
+  synchronized @Nullable String stalledIn(int rank) {
+    return stalledIn.get(rank);
+  }
+
+  /** Text to append to "timed out"; null if the group has not timed out. */
   synchronized @Nullable String stall() {
     return stall;
   }
@@ -135,8 +148,8 @@ final class Rendezvous {
     return order.stream().filter(gone::containsKey).findFirst().orElse(null);
   }
 
-  /** What the rank said, or was seen to do, as it went. */
-  synchronized @Nullable Verdict partingWords(int rank) {
+  /** The verdict with which the rank left early; null if it did not. */
+  synchronized @Nullable Verdict departureOf(int rank) {
     return gone.get(rank);
   }
 
@@ -145,12 +158,22 @@ final class Rendezvous {
     return gone.isEmpty() ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - releasedAt);
   }
 
-  static boolean isRelease(Verdict verdict) {
-    return verdict.kind() == Verdict.Kind.SKIPPED
-        && String.valueOf(verdict.message()).startsWith(RankChannel.RELEASED);
+  /** Whether the rank has this verdict only because it was released from a collective call. */
+  synchronized boolean isRelease(int rank, Verdict verdict) {
+    return released.contains(rank)
+        && !gone.containsKey(rank)
+        && (verdict.kind() == Verdict.Kind.SKIPPED
+            || (verdict.kind() == Verdict.Kind.FAILED && failedByRelease.contains(rank)));
   }
 
-  static String whoWent(int rank, Verdict verdict) {
+  /** What the other ranks are told, once one has left early. */
+  synchronized String releaseMessage() {
+    int first = requireNonNull(first());
+    return "released: " + describe(first, requireNonNull(gone.get(first))) + " first";
+  }
+
+  /** As in "rank 2 failed". */
+  static String describe(int rank, Verdict verdict) {
     String how =
         switch (verdict.kind()) {
           case FAILED -> "failed";
@@ -159,7 +182,7 @@ final class Rendezvous {
           case SKIPPED -> "skipped";
           case PASSED, NOT_RUN -> "ended";
         };
-    return "rank " + rank + " " + how + " first";
+    return "rank " + rank + " " + how;
   }
 
   static String ranks(Collection<Integer> ranks) {

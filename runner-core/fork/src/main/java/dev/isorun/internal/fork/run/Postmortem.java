@@ -96,7 +96,8 @@ public final class Postmortem {
     if (heap != null) {
       return new Verdict(Verdict.Kind.FAILED, "out of memory: " + heap, null, exit.code(), null);
     }
-    return StolenSignals.explain(crash(exit, files), files);
+    Verdict crash = crash(exit, files);
+    return exit.said(Protocol.HELLO) ? StolenSignals.explain(crash, files) : crash;
   }
 
   /** The error for which {@code -XX:+ExitOnOutOfMemoryError} ended the JVM, if it did. */

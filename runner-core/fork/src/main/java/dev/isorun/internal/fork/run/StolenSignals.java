@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
 /** Recognises a JVM that a native library's signal handler has ended. */
 final class StolenSignals {
   /**
-   * @param stateEvents what its handler prints for SIGILL, SIGBUS, SIGFPE or SIGSEGV
+   * @param output what its handler prints for SIGILL, SIGBUS, SIGFPE or SIGSEGV
    * @param remedy the variable that keeps it from installing the handler
    */
-  private record Thief(String name, Pattern stateEvents, String remedy) {}
+  private record Thief(String name, Pattern output, String remedy) {}
 
   private static final List<Thief> THIEVES =
       List.of(
@@ -50,7 +50,7 @@ final class StolenSignals {
     String printed =
         new LogSlice(files.stderr(), Math.max(0, end - LAST_BYTES), end).read(LAST_BYTES);
     for (Thief thief : THIEVES) {
-      if (thief.stateEvents().matcher(printed).find()) {
+      if (thief.output().matcher(printed).find()) {
         return Optional.of(
             "%s took the JVM's signal handlers, and treats as fatal the signals that a JVM raises in normal work: pass --jsig, or set %s"
                 .formatted(thief.name(), thief.remedy()));

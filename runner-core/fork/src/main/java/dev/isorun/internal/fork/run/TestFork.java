@@ -45,6 +45,9 @@ public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxF
     /** Called several times a second while this test or container runs. */
     default void waiting(TestInfo test, Duration elapsed) {}
 
+    /** The running test has failed, although its process may never get to report that. */
+    default void failing(Verdict verdict) {}
+
     /** A second outcome for a test replaces the first. Read its output before returning. */
     void finished(TestOutcome outcome);
   }

@@ -27,4 +27,12 @@ class GpusTest {
         .isInstanceOf(UsageException.class)
         .hasMessageContaining("--gpus 0,2 goes beyond HIP_VISIBLE_DEVICES=2,3");
   }
+
+  @Test
+  void withBothVariablesTheOneThatTheDriverObeysWins() {
+    Map<String, String> both =
+        Map.of("CUDA_VISIBLE_DEVICES", "0,1,2,3", "HIP_VISIBLE_DEVICES", "2,3");
+    assertThat(Gpus.pool(null, both, false)).containsExactly("2", "3");
+    assertThat(Gpus.pool(null, both, true)).containsExactly("0", "1", "2", "3");
+  }
 }

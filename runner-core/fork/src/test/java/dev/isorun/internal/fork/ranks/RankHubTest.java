@@ -90,8 +90,8 @@ class RankHubTest {
   void theFirstToLeaveIsNamedToThoseWhoWaitAndThoseWhoComeLater() throws Exception {
     Future<Reply> waiting = call(0, Call.BARRIER, 0);
 
-    ranks.get(2).leave(true, "no device");
-    ranks.get(1).leave(false, "its peer went away");
+    ranks.get(2).leave(RankChannel.Departure.SKIPPED, "no device");
+    ranks.get(1).leave(RankChannel.Departure.FAILED, "its peer went away");
 
     assertThat(List.of(waiting.get(), call(1, Call.ALL_GATHER, 0).get()))
         .allMatch(reply -> reply.answer() == Answer.RELEASED)

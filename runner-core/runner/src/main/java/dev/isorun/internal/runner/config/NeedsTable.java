@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.config;
 
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import java.util.List;
@@ -9,7 +10,8 @@ import java.util.TreeMap;
 /** Reads the {@link Needs} keys of an override, a config or a program. */
 final class NeedsTable {
   /** At the top level, the first three are options that say what there is to share. */
-  static final List<String> KEYS = List.of("ranks", "gpus", "resources", "exclusive");
+  static final List<String> KEYS =
+      List.of("ranks", "gpus", "resources", "exclusive", "gpu-visibility");
 
   private NeedsTable() {}
 
@@ -24,7 +26,8 @@ final class NeedsTable {
             table.get("ranks").map(NeedsTable::ranks).orElse(null),
             table.get("gpus").map(Node::count).orElse(null),
             resources,
-            table.get("exclusive").map(Node::flag).orElse(null));
+            table.get("exclusive").map(Node::flag).orElse(null),
+            table.get("gpu-visibility").map(node -> node.as(GpuVisibility::parse)).orElse(null));
     Settings settings = SettingsTable.read(table);
     return needs.equals(Needs.NONE)
         ? settings

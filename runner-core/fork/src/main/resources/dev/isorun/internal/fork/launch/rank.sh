@@ -1,0 +1,65 @@
+# shellcheck shell=sh
+# What mpirun or srun runs in the place of each rank. It is sourced with two arguments: the directory
+# that it shares with isorun, and the name of the variable that holds its rank number N.
+#
+#   N.node   written here: the names of this host
+#   N.sh     written by isorun: runs the rank's command
+#   N.left   written here: the processes that the command left running, which were killed
+#   N.exit   written here: the command's exit code
+#   end      written by isorun: end the command if it still runs, and exit
+#
+# It stays until "end" appears, because a launcher would end all ranks on seeing one exit.
+isorun_dir=$1
+eval "isorun_own=\$isorun_dir/\${$2}"
+
+await() {
+  isorun_naps=0
+  # Listing the directory makes NFS look again.
+  until [ -e "$1" ] || [ -e "$isorun_dir/end" ] || ! ls "$isorun_dir" >/dev/null 2>&1; do
+    isorun_naps=$((isorun_naps + 1))
+    if [ $isorun_naps -lt 20 ]; then sleep 0.05; else sleep 0.3; fi
+  done
+}
+
+publish() { cat >"$1.part" && mv "$1.part" "$1"; }
+
+# The pids of the command and its descendants, which inherit this variable.
+marked() { grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ | cut -d/ -f3; }
+
+# A missing directory means another host, where its empty parents are removed afterwards too.
+make_tmp() {
+  isorun_tmp=$1 isorun_around=
+  [ -d "$1" ] || isorun_around=$2
+  (umask 077; mkdir -p "$1" 2>/dev/null || mkdir -p "$1")
+}
+remove_tmp() {
+  rm -rf "$isorun_tmp"
+  while [ -n "$isorun_around" ] && [ "$isorun_tmp" != "$isorun_around" ]; do
+    isorun_tmp=${isorun_tmp%/*}
+    rmdir "$isorun_tmp" 2>/dev/null || break
+  done
+}
+
+printf '%s\n' "$(uname -n)" "${SLURMD_NODENAME:-$(uname -n)}" | publish "$isorun_own.node"
+await "$isorun_own.sh"
+[ -e "$isorun_own.sh" ] || exit 0
+trap 'kill -KILL $(marked) 2>/dev/null; remove_tmp; exit 143' TERM
+# Launchers differ in how they end a rank, and some would leave what it started.
+(
+  await "$isorun_own.exit"
+  [ ! -e "$isorun_own.exit" ] && kill -TERM $(marked) || exit
+  for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.2; [ ! -e "$isorun_own.exit" ] || exit; done
+  kill -KILL $(marked)
+) >/dev/null 2>&1 &
+
+. "$isorun_own.sh"
+code=$?
+[ -z "$(marked)" ] || sleep 0.2
+for pid in $(marked); do
+  echo "$(tr '\0\n' '  ' <"/proc/$pid/cmdline" | cut -c1-120)(pid $pid)" >>"$isorun_own.left"
+  kill -KILL "$pid"
+done
+remove_tmp
+echo $code | publish "$isorun_own.exit"
+await "$isorun_dir/end"
+exit 0
