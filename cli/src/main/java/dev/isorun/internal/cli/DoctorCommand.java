@@ -1,20 +1,32 @@
 package dev.isorun.internal.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.doctor.Doctor;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "doctor",
     description =
         "Show which JDKs, tools, native libraries and GPUs are here, and how to get the rest.")
 final class DoctorCommand implements Callable<Integer> {
-  @Mixin OutputOptions output = new OutputOptions();
+  private @Nullable CommandSpec command;
+
+  @Spec
+  void addOptionsTo(CommandSpec spec) {
+    command = spec;
+    TableOptions.addTo(spec, option -> option.group == Option.Group.TERMINAL, option -> false);
+  }
 
   @Override
   public Integer call() {
-    Doctor.examine(output.terminal(false));
+    Doctor.examine(
+        RunnerCommand.environment().terminal(TableOptions.given(requireNonNull(command))));
     return ExitCode.OK;
   }
 }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.cli;
 
+import dev.isorun.internal.runner.results.RunVerdict;
+
 /** The exit codes, which users' scripts rely on. */
 final class ExitCode {
   static final int OK = 0;
@@ -10,4 +12,14 @@ final class ExitCode {
   static final int INTERRUPTED = 130;
 
   private ExitCode() {}
+
+  static int of(RunVerdict verdict) {
+    return switch (verdict.kind()) {
+      case PASSED -> OK;
+      case FAILED, INCOMPLETE -> TESTS_FAILED;
+      case SETUP_FAILED -> SETUP_FAILED;
+      case NO_TESTS -> NO_TESTS;
+      case INTERRUPTED -> INTERRUPTED;
+    };
+  }
 }

@@ -2,14 +2,11 @@ package dev.isorun.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.faststart.OwnArchive;
-import dev.isorun.internal.runner.plan.Shard;
-import dev.isorun.internal.runner.repro.NoSuchTestException;
+import dev.isorun.internal.runner.support.Cancellation;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -17,11 +14,9 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -123,32 +118,22 @@ public final class Main {
     }
   }
 
-  /** How every option is read, also from a config file. */
-  static CommandLine configure(CommandLine parser) {
+  private static CommandLine configure(CommandLine parser) {
     return parser
         .setExpandAtFiles(false)
         .setInterpolateVariables(false)
         .setOverwrittenOptionsAllowed(true)
         .setAllowOptionsAsOptionParameters(true)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Path.class, explained(Main::path))
-        .registerConverter(Duration.class, explained(Durations::parse))
-        .registerConverter(Isolation.class, explained(Isolation::parse))
-        .registerConverter(Shard.class, explained(Shard::parse));
+        .registerConverter(Path.class, Main::path);
   }
 
   private static Path path(String text) {
-    return Path.of(NativeText.check(text, "the path " + text));
-  }
-
-  private static <T> CommandLine.ITypeConverter<T> explained(Function<String, T> parse) {
-    return text -> {
-      try {
-        return parse.apply(text);
-      } catch (UsageException e) {
-        throw new CommandLine.TypeConversionException(e.getMessage());
-      }
-    };
+    try {
+      return Path.of(NativeText.check(text, "the path " + text));
+    } catch (UsageException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
   }
 
   private static int badUsage(ParameterException e) {
@@ -163,14 +148,11 @@ public final class Main {
         thrown instanceof InvalidPathException invalid
             ? NativeText.unencodable("the path " + invalid.getInput())
             : thrown;
-    if (Interrupts.happened()) {
+    if (Interrupts.CANCELLATION.reason() == Cancellation.Reason.INTERRUPT) {
       System.err.println("interrupted");
       return ExitCode.INTERRUPTED;
     }
-    if (e instanceof NoSuchTestException) {
-      System.err.println("error: " + e.getMessage());
-      return ExitCode.NO_TESTS;
-    }
+
     if (e instanceof UsageException || e instanceof SetupException) {
       System.err.println("error: " + e.getMessage());
       return e instanceof UsageException ? ExitCode.BAD_USAGE : ExitCode.SETUP_FAILED;

@@ -1,4 +1,7 @@
-/** The commands and their options. What they do is the runner's. */
+/**
+ * The commands: each parses its arguments into a request for the runner, and gives an exit code for
+ * its verdict.
+ */
 @NullMarked
 package dev.isorun.internal.cli;
 

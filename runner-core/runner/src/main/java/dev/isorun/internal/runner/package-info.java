@@ -1,4 +1,7 @@
-/** The runner's stages joined up: a plan goes in, and results come out. */
+/**
+ * The runner as a library. {@link dev.isorun.internal.runner.Runner} is its entry point, and each
+ * subpackage is one stage of a run.
+ */
 @NullMarked
 package dev.isorun.internal.runner;
 

@@ -199,6 +199,27 @@ public final class TestId {
     return ancestors;
   }
 
+  /** For a unique id: the ids of the containers around it, nearest first. */
+  public List<TestId> containers() {
+    List<TestId> containers = new ArrayList<>();
+    for (int end = name.lastIndexOf("]/[");
+        isUniqueId() && end > 0;
+        end = name.lastIndexOf("]/[", end - 1)) {
+      containers.add(
+          new TestId(module, name.substring(0, end + 1), Collections.emptyList(), config, cell));
+    }
+    return containers;
+  }
+
+  /** The binary name of a class, then those of the classes that enclose it. */
+  public static List<String> classAndEnclosing(String className) {
+    List<String> names = new ArrayList<>();
+    for (int end = className.length(); end > 0; end = className.lastIndexOf('$', end - 1)) {
+      names.add(className.substring(0, end));
+    }
+    return names;
+  }
+
   /** The id of the test API's config with this name, for a method that makes configs. */
   public TestId withConfig(String configName) {
     return new TestId(module, name, indices, "@" + escape(configName, ""), cell);

@@ -1,13 +1,9 @@
 package dev.isorun.internal.runner.config;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,57 +12,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows which tables and keys an isorun.toml has. */
 final class ConfigReader {
-  private static final List<String> RULE_KEYS =
-      join(SettingsTable.KEYS, List.of("test", "exclude", "tag", "module"));
-  private static final List<String> OVERRIDE_KEYS = join(RULE_KEYS, NeedsTable.KEYS);
-  private static final List<String> CONFIG_KEYS = join(OVERRIDE_KEYS, List.of("name"));
+  private static final List<Option<?>> TOP = OptionsTable.options(option -> true);
+  private static final List<Option<?>> PER_TEST =
+      OptionsTable.options(option -> option.has(Option.Trait.PER_TEST));
+  private static final List<Option<?>> OF_PROGRAM =
+      PER_TEST.stream()
+          .filter(option -> option.group != Option.Group.SELECTION && option != Option.ISOLATION)
+          .toList();
+
   private static final List<String> TOP_KEYS =
-      join(RULE_KEYS, List.of("override", "config", "program", "matrix", "pairwise"));
+      join(keys(TOP), List.of("override", "config", "program", "matrix"));
+  private static final List<String> OVERRIDE_KEYS = join(keys(PER_TEST), NeedsTable.KEYS);
+  private static final List<String> CONFIG_KEYS = join(OVERRIDE_KEYS, List.of("name"));
   private static final List<String> PROGRAM_KEYS =
       join(
-          SettingsTable.KEYS.stream().filter(key -> !key.equals("isolation")).toList(),
+          keys(OF_PROGRAM),
           join(NeedsTable.KEYS, List.of("name", "main", "args", "command", "module")));
 
   private ConfigReader() {}
 
-  static ConfigFile read(Path file, Map<String, OptionKind> otherOptions) {
+  static ConfigFile read(Path file) {
     Node top = Node.parse(file);
-    top.allowOnly(join(TOP_KEYS, otherOptions.keySet()), "at the top level");
-    Map<String, List<String>> options = new LinkedHashMap<>();
-    Map<String, String> locations = new HashMap<>();
-    for (Node entry : top.entries()) {
-      locations.put(entry.key(), entry.location());
-      OptionKind kind = otherOptions.get(entry.key());
-      if (kind != null && !TOP_KEYS.contains(entry.key())) {
-        options.put(entry.key(), option(entry, kind));
-      }
-    }
-    Matrix matrix = top.get("matrix").map(MatrixTable::read).orElse(Matrix.NONE);
+    top.allowOnly(TOP_KEYS, "at the top level");
     return new ConfigFile(
-        SettingsTable.read(top),
-        selection(top),
+        OptionsTable.read(top, TOP),
         tables(top, "override", OVERRIDE_KEYS).stream().map(table -> rule(null, table)).toList(),
         named(top, "config", CONFIG_KEYS).map(table -> rule(name(table), table)).toList(),
         named(top, "program", PROGRAM_KEYS).map(ConfigReader::program).toList(),
-        matrix.withPairwise(top.get("pairwise").map(Node::flag).orElse(matrix.pairwise())),
-        Collections.unmodifiableMap(options),
-        Map.copyOf(locations));
+        top.get("matrix").map(MatrixTable::read).orElse(Matrix.NONE));
   }
 
-  private static List<String> option(Node node, OptionKind kind) {
-    return switch (kind) {
-      case FLAG -> List.of(String.valueOf(node.flag()));
-      case VALUE -> List.of(node.value() instanceof Long number ? number.toString() : node.word());
-      case PATH -> List.of(node.word().equals("-") ? "-" : node.path().toString());
-      case LIST -> node.items().stream().map(Node::word).toList();
-      case PATH_LIST -> node.items().stream().flatMap(ConfigReader::paths).toList();
-    };
-  }
-
-  private static Stream<String> paths(Node node) {
-    return Arrays.stream(node.word().split(File.pathSeparator))
-        .filter(path -> !path.isEmpty())
-        .map(path -> node.resolve(path).toString());
+  private static List<String> keys(List<Option<?>> options) {
+    return options.stream().map(Option::key).toList();
   }
 
   private static List<Node> tables(Node top, String key, List<String> keys) {
@@ -106,16 +83,9 @@ final class ConfigReader {
   }
 
   private static Rule rule(@Nullable String name, Node table) {
-    return new Rule(name, selection(table), NeedsTable.read(table));
-  }
-
-  private static Selection selection(Node table) {
-    return new Selection(
-        words(table, "test"), words(table, "exclude"), words(table, "tag"), words(table, "module"));
-  }
-
-  private static List<String> words(Node table, String key) {
-    return table.list(key).stream().map(Node::word).toList();
+    Options options = OptionsTable.read(table, PER_TEST);
+    return new Rule(
+        name, Selection.of(options), Settings.of(options).withNeeds(NeedsTable.read(table)));
   }
 
   private static Program program(Node table) {
@@ -126,7 +96,7 @@ final class ConfigReader {
     }
     List<String> words = new ArrayList<>();
     if (command.isPresent()) {
-      words.addAll(SettingsTable.commandLine(command.get()));
+      words.addAll(OptionsTable.commandLine(command.get()));
       if (words.isEmpty() || words.get(0).isEmpty()) {
         throw command.get().error("'command' is empty: name an executable");
       }
@@ -142,7 +112,7 @@ final class ConfigReader {
         main.map(Node::word).orElse(null),
         List.copyOf(words),
         table.get("module").map(Node::word).orElse(null),
-        NeedsTable.read(table));
+        Settings.of(OptionsTable.read(table, OF_PROGRAM)).withNeeds(NeedsTable.read(table)));
   }
 
   private static List<String> join(Collection<String> first, Collection<String> second) {

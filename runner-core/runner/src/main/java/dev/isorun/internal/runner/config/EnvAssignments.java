@@ -1,8 +1,10 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.UsageException;
+import java.util.Collections;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What an environment variable's name and value may be, wherever a user gives one. */
 public final class EnvAssignments {
@@ -20,6 +22,12 @@ public final class EnvAssignments {
     }
     String name = checkName(kEqualsV.substring(0, equals));
     return Map.entry(name, checkValue(name, kEqualsV.substring(equals + 1)));
+  }
+
+  /** The one variable that {@code K=V} sets. */
+  static Map<String, @Nullable String> variable(String kEqualsV) {
+    Map.Entry<String, String> assignment = parse(kEqualsV);
+    return Collections.singletonMap(assignment.getKey(), assignment.getValue());
   }
 
   /** Returns the name, if a variable can have it. */

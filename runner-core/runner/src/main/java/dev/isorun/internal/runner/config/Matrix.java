@@ -75,8 +75,9 @@ public record Matrix(
   }
 
   /**
-   * This matrix under a later one, whose axes replace those of the same name. They bind included
-   * cells too, so that every cell has one of the values that the user named last.
+   * This matrix, with the axes of a later one added or replacing those of the same name. The later
+   * axes also apply to included cells, so that every cell has one of the values that the user named
+   * last.
    */
   public Matrix then(Matrix later) {
     SortedMap<String, List<@Nullable String>> merged = new TreeMap<>(axes);

@@ -26,8 +26,8 @@ final class MatrixTable {
         throw axis.error("the axis " + axis.key() + " has no values: add one, or remove it");
       }
       axes.put(
-          SettingsTable.variableName(axis),
-          axis.items().stream().map(SettingsTable::variableValue).toList());
+          OptionsTable.variableName(axis),
+          axis.items().stream().map(OptionsTable::variableValue).toList());
     }
     matrix.list("exclude").forEach(row -> row.entries().forEach(entry -> checkOnAxis(entry, axes)));
     return new Matrix(
@@ -41,7 +41,7 @@ final class MatrixTable {
     if (row.entries().isEmpty()) {
       throw row.error("this " + row.key() + " names no variable: write { NAME = \"value\" }");
     }
-    return SettingsTable.variables(row);
+    return OptionsTable.variables(row);
   }
 
   // A misspelt exclude would quietly exclude nothing.
@@ -52,7 +52,7 @@ final class MatrixTable {
           "the matrix has no axis '%s': %s"
               .formatted(entry.key(), Nearest.hint(entry.key(), axes.keySet())));
     }
-    if (!values.contains(SettingsTable.variableValue(entry))) {
+    if (!values.contains(OptionsTable.variableValue(entry))) {
       List<String> known =
           values.stream().map(value -> Objects.toString(value, TestId.UNSET)).toList();
       if (SecretNames.includes(entry.key())) {

@@ -15,24 +15,17 @@ final class NeedsTable {
 
   private NeedsTable() {}
 
-  /** The table's settings, with its needs. */
-  static Settings read(Node table) {
+  static Needs read(Node table) {
     Map<String, Integer> resources = new TreeMap<>();
     for (Node node : table.list("resources")) {
       resources.putAll(Map.ofEntries(node.as(Needs::amount)));
     }
-    Needs needs =
-        new Needs(
-            table.get("ranks").map(NeedsTable::ranks).orElse(null),
-            table.get("gpus").map(Node::count).orElse(null),
-            resources,
-            table.get("exclusive").map(Node::flag).orElse(null),
-            table.get("gpu-visibility").map(node -> node.as(GpuVisibility::parse)).orElse(null));
-    Settings settings = SettingsTable.read(table);
-    return needs.equals(Needs.NONE)
-        ? settings
-        : settings.then(
-            new Settings(Map.of(), null, List.of(), null, null, null, null, null, null, needs));
+    return new Needs(
+        table.get("ranks").map(NeedsTable::ranks).orElse(null),
+        table.get("gpus").map(Node::count).orElse(null),
+        resources,
+        table.get("exclusive").map(Node::flag).orElse(null),
+        table.get("gpu-visibility").map(node -> node.as(GpuVisibility::parse)).orElse(null));
   }
 
   private static RankNeeds ranks(Node node) {

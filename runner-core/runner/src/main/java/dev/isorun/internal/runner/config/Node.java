@@ -42,7 +42,7 @@ record Node(Path file, int line, String key, Object value, Supplier<String> spel
     return new UsageException(location() + ": " + message);
   }
 
-  /** Runs a check that knows nothing of files, and gives its complaint this place. */
+  /** Runs a check, and puts this value's file and line before the message of its error. */
   <T> T check(Supplier<T> check) {
     try {
       return check.get();
@@ -117,7 +117,7 @@ record Node(Path file, int line, String key, Object value, Supplier<String> spel
     return text;
   }
 
-  /** A string that says something. */
+  /** A string that is not blank. */
   String word() {
     if (value instanceof Boolean) {
       throw wrongKind("a string");

@@ -1,9 +1,10 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.jvm.Jdk;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.model.DeclaredSettings;
 import dev.isorun.internal.fork.model.Needs;
-import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,90 +12,88 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One layer of settings for some tests' forks. Null says nothing, and leaves an earlier layer be.
+ * How some tests' forks are set up, according to one source. What it leaves unset comes from the
+ * sources of lower priority; see {@link #then}.
  *
  * @param env a null value unsets a variable
- * @param clearEnv whether to drop the inherited variables
  * @param jvmArgs {@code -Dk=v} included
- * @param wrapper a command and its arguments, put in front of {@code java}
- * @param jsig whether to preload the JDK's libjsig
+ * @param choices the value of each {@link Option.Trait#PER_TEST} option that takes only one
  */
 public record Settings(
     Map<String, @Nullable String> env,
-    @Nullable Boolean clearEnv,
     List<String> jvmArgs,
-    @Nullable Duration timeout,
-    @Nullable Isolation isolation,
-    @Nullable Integer retries,
-    @Nullable Jdk jdk,
-    @Nullable List<String> wrapper,
-    @Nullable Boolean jsig,
+    Map<Option<?>, Object> choices,
     Needs needs) {
-
   public static final Settings NONE = ofEnv(Map.of());
-  public static final Settings JSIG =
-      new Settings(Map.of(), null, List.of(), null, null, null, null, null, true);
-
-  /** With no needs. */
-  public Settings(
-      Map<String, @Nullable String> env,
-      @Nullable Boolean clearEnv,
-      List<String> jvmArgs,
-      @Nullable Duration timeout,
-      @Nullable Isolation isolation,
-      @Nullable Integer retries,
-      @Nullable Jdk jdk,
-      @Nullable List<String> wrapper,
-      @Nullable Boolean jsig) {
-    this(env, clearEnv, jvmArgs, timeout, isolation, retries, jdk, wrapper, jsig, Needs.NONE);
-  }
 
   public static Settings ofEnv(Map<String, @Nullable String> env) {
-    return new Settings(env, null, List.of(), null, null, null, null, null, null, Needs.NONE);
+    return new Settings(env, List.of(), Map.of(), Needs.NONE);
   }
 
-  /** What a test says of itself, but for its matrix. */
+  /** The settings among the options of one source. */
+  public static Settings of(Options options) {
+    Map<String, @Nullable String> env = new TreeMap<>();
+    options.all(Option.ENV_FILE).forEach(env::putAll);
+    options.all(Option.ENV).forEach(env::putAll);
+    options.all(Option.UNSET_ENV).forEach(name -> env.put(name, null));
+    List<String> jvmArgs = options.all(Option.JVM_ARG);
+    options.all(Option.PROPERTY).forEach(property -> jvmArgs.add("-D" + property));
+    Map<Option<?>, Object> choices = new HashMap<>();
+    for (Options.Given<?> given : options.given()) {
+      if (given.option().has(Option.Trait.PER_TEST) && !given.option().has(Option.Trait.REPEATS)) {
+        choices.put(given.option(), given.value());
+      }
+    }
+    return new Settings(env, jvmArgs, choices, Needs.NONE);
+  }
+
+  /** What a test declares through the test API, but for its matrix. */
   public static Settings of(DeclaredSettings own) {
-    return new Settings(
-        own.env(),
-        own.clearEnv() ? Boolean.TRUE : null,
-        own.jvmArgs(),
-        own.timeout(),
-        null,
-        null,
-        null,
-        null,
-        null,
-        own.needs());
+    return new Settings(own.env(), own.jvmArgs(), Map.of(), own.needs())
+        .with(Option.CLEAR_ENV, own.clearEnv() ? Boolean.TRUE : null)
+        .with(Option.TIMEOUT, own.timeout());
   }
 
-  /** These settings under a later layer, which wins. JVM arguments add up. */
+  /** These settings, overridden by what {@code later} sets. JVM arguments add up. */
   public Settings then(Settings later) {
     if (later == NONE) {
       return this;
     }
     Map<String, @Nullable String> mergedEnv = new TreeMap<>(env);
     mergedEnv.putAll(later.env);
+    Map<Option<?>, Object> merged = new HashMap<>(choices);
+    merged.putAll(later.choices);
     return new Settings(
         mergedEnv,
-        either(later.clearEnv, clearEnv),
         Stream.concat(jvmArgs.stream(), later.jvmArgs.stream()).toList(),
-        either(later.timeout, timeout),
-        either(later.isolation, isolation),
-        either(later.retries, retries),
-        either(later.jdk, jdk),
-        either(later.wrapper, wrapper),
-        either(later.jsig, jsig),
+        merged,
         needs.then(later.needs));
   }
 
-  private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {
-    return first != null ? first : second;
+  /** The value of a per-test option; null if it is unset. */
+  @SuppressWarnings("unchecked") // Each value has the type of its option.
+  public <T> @Nullable T find(Option<T> option) {
+    return (T) choices.get(option);
+  }
+
+  public <T> T get(Option<T> option, T otherwise) {
+    return requireNonNullElse(find(option), otherwise);
+  }
+
+  /** The same settings with another value of one option; null unsets it. */
+  public <T> Settings with(Option<T> option, @Nullable T value) {
+    Map<Option<?>, Object> changed = new HashMap<>(choices);
+    changed.compute(option, (key, old) -> value);
+    return new Settings(env, jvmArgs, changed, needs);
+  }
+
+  /** The same settings with these JVM arguments after their own. */
+  public Settings plusJvmArgs(List<String> more) {
+    return then(new Settings(Map.of(), more, Map.of(), Needs.NONE));
   }
 
   /** The same settings with these needs instead of their own. */
   public Settings withNeeds(Needs other) {
-    return new Settings(
-        env, clearEnv, jvmArgs, timeout, isolation, retries, jdk, wrapper, jsig, other);
+    return new Settings(env, jvmArgs, choices, other);
   }
 }

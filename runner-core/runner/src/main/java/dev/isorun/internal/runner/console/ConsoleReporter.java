@@ -85,10 +85,10 @@ public final class ConsoleReporter implements Reporter {
       return;
     }
     String reason =
-        test.status() == Status.SKIPPED && test.message() != null
-            ? "  (" + test.message().lines().findFirst().orElse("") + ")"
+        test.status() == Status.SKIPPED && test.outcome().message() != null
+            ? "  (" + test.outcome().message().lines().findFirst().orElse("") + ")"
             : "";
-    say(line(text.label(test.status()), test.durationMs(), test.id() + reason));
+    say(line(text.label(test.status()), test.outcome().durationMs(), test.id() + reason));
     if (verbose && routine) {
       text.printOutput(test.outcome());
     }
@@ -110,7 +110,7 @@ public final class ConsoleReporter implements Reporter {
     results.forEachTest(
         test -> {
           if (!test.status().isFailure()) {
-            test.warnings().forEach(warning -> warnings.add(test.id() + ": " + warning));
+            test.outcome().warnings().forEach(warning -> warnings.add(test.id() + ": " + warning));
           } else if (failures.incrementAndGet() <= FAILURES_IN_FULL) {
             text.print(test);
           }

@@ -32,7 +32,7 @@ final class SetUpAdvice {
 
   /** Only a first attempt with no config, cell or ranks could share a JVM with its class. */
   void on(TestResult test) {
-    if (test.fork() == null || test.className() == null) {
+    if (test.outcome().fork() == null || test.className() == null) {
       return;
     }
     boolean plain =
@@ -41,7 +41,7 @@ final class SetUpAdvice {
             && test.attempts().isEmpty()
             && test.ranks().isEmpty();
     String topLevel = test.className().replaceFirst("\\$.*", "");
-    classOfFork.put(test.fork(), plain ? topLevel : null);
+    classOfFork.put(test.outcome().fork(), plain ? topLevel : null);
   }
 
   void on(int index, ForkRecord fork) {

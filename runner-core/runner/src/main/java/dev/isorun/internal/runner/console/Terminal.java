@@ -120,6 +120,11 @@ public final class Terminal implements Log {
     }
   }
 
+  /** Something that the user has to act on, which {@code -q} does not hide. */
+  public void notice(String message) {
+    print(err, message);
+  }
+
   public void error(String message) {
     status("");
     print(err, paint(colors.err(), Style.RED, "error:") + " " + message);

@@ -2,7 +2,6 @@ package dev.isorun.internal.runner.order;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Runs the forks of a search, counts them, and shows how far it has got. Thread-safe. */
@@ -89,8 +87,7 @@ public final class TrialRunner {
     forks.incrementAndGet();
     show("");
     run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
-    Settings more = new Settings(Map.of(), null, jvmArgs, null, null, null, null, null, null);
-    Variant variant = suite.variant().with(suite.variant().settings().then(more));
+    Variant variant = suite.variant().with(suite.variant().settings().plusJvmArgs(jvmArgs));
     scheduler.run(PlannedFork.of(variant, run.order(), new Workload.InOrder(job)), run);
     if (session.host().isCancelled()) {
       throw new SetupException("the search was interrupted");

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.plan;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.config.Option;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +38,8 @@ final class Grouping {
     Plan.checkSize(++tests);
     Isolation isolation = variant.isolation();
     boolean byClass = isolation == Isolation.CLASS || isolation == Isolation.NONE;
-    boolean together = sharesState && (byClass || variant.settings().isolation() == null);
+    boolean together =
+        sharesState && (byClass || variant.settings().find(Option.ISOLATION) == null);
     String unit;
     if (byClass || together) {
       unit = target.scanClass();

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.Discoverer;
 import dev.isorun.internal.runner.discovery.ScannedClass;
@@ -93,8 +94,8 @@ final class ModuleTests {
         Settings settings = rules.settingsOfClass(scanned.name(), scope);
         if (!settings.env().equals(common.env())
             || !settings.jvmArgs().equals(common.jvmArgs())
-            || !Objects.equals(settings.clearEnv(), common.clearEnv())
-            || !Objects.equals(settings.jdk(), common.jdk())) {
+            || !Objects.equals(settings.find(Option.CLEAR_ENV), common.find(Option.CLEAR_ENV))
+            || !Objects.equals(settings.find(Option.JAVA), common.find(Option.JAVA))) {
           unsure.computeIfAbsent(settings, key -> new ArrayList<>()).add(scanned.name());
         }
       }

@@ -6,9 +6,13 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.support.Digest;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -38,6 +42,14 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
 
   public int tests() {
     return broken.size() + forks.stream().mapToInt(fork -> fork.targets().size()).sum();
+  }
+
+  /** Each variant that a fork has, once. */
+  public Collection<Variant> variants() {
+    // By identity, because comparing variants would compare their whole class paths.
+    Set<Variant> variants = Collections.newSetFromMap(new IdentityHashMap<>());
+    forks.forEach(fork -> variants.add(fork.variant()));
+    return variants;
   }
 
   /** With the classes that ask for no isolation in one fork per module, config and cell. */

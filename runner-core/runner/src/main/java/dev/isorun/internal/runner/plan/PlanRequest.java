@@ -22,7 +22,7 @@ public record PlanRequest(
     Matrix matrix) {
   /** The same request for just these patterns or ids. */
   public PlanRequest naming(List<String> tests) {
-    return selecting(new Selection(tests, List.of(), List.of(), selection.modules()));
+    return selecting(new Selection(tests, List.of(), List.of(), List.of(), selection.modules()));
   }
 
   /** The same request for other tests. */

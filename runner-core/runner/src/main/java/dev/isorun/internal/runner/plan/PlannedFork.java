@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.plan;
 
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.worker.TestId;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
@@ -49,9 +50,8 @@ public record PlannedFork(
 
   /** Whether the test with this id is of a class in {@link #together}, or one nested in it. */
   public boolean keepsTogether(TestId id) {
-    String className = TestId.unescape(id.ofItsClass().name());
-    return together.stream()
-        .anyMatch(name -> className.equals(name) || className.startsWith(name + "$"));
+    return !Collections.disjoint(
+        together, TestId.classAndEnclosing(TestId.unescape(id.ofItsClass().name())));
   }
 
   /** The same fork, set up in another way. */

@@ -9,6 +9,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
@@ -50,7 +51,7 @@ public final class Planner {
   public Planner(Session session, PlanRequest request) {
     this.session = session;
     this.request = request;
-    this.selector = new Selector(request.selection());
+    this.selector = new Selector(request.selection().escaping(request.programs()));
     this.rules = new Rules(request);
     this.cells = request.matrix().cells();
     this.scopes = new IdScopes(cells);
@@ -152,7 +153,7 @@ public final class Planner {
     boolean alone =
         variant.settings().needs().ranks() != null
             || (own != null
-                && (variant.settings().isolation() != Isolation.NONE || !own.isEmpty()));
+                && (variant.settings().find(Option.ISOLATION) != Isolation.NONE || !own.isEmpty()));
     for (List<Integer> indices : parts) {
       InvocationRange range = indices.isEmpty() ? null : InvocationRange.exactly(indices);
       Target target = new Target(found.test(), scanned.name(), range, found.locks());

@@ -63,8 +63,10 @@ final class Rules {
     }
   }
 
-  private static List<Ready> ready(List<Rule> rules) {
-    return rules.stream().map(rule -> new Ready(rule, new Selector(rule.selection()))).toList();
+  private List<Ready> ready(List<Rule> rules) {
+    return rules.stream()
+        .map(rule -> new Ready(rule, new Selector(rule.selection().escaping(request.programs()))))
+        .toList();
   }
 
   Stream<String> tagExpressions() {

@@ -9,14 +9,14 @@ import dev.isorun.internal.runner.select.TestFilter;
 import java.util.Collections;
 import java.util.List;
 
-/** A {@link Selection} that is ready to be asked. */
+/** A {@link Selection} with its patterns parsed. */
 final class Selector {
   final TestFilter filter;
   private final Selection selection;
 
   Selector(Selection selection) {
     this.selection = selection;
-    this.filter = new TestFilter(selection.tests(), selection.excludes());
+    this.filter = new TestFilter(selection.tests(), selection.recorded(), selection.excludes());
   }
 
   List<String> tagExpressions() {

@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.jvm.Jsig;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.TestModule;
@@ -29,13 +30,16 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
 
   public Duration timeout() {
-    return requireNonNullElse(
-        settings.timeout(), requireNonNullElse(module.timeout(), DEFAULT_TIMEOUT));
+    return settings.get(Option.TIMEOUT, requireNonNullElse(module.timeout(), DEFAULT_TIMEOUT));
   }
 
   public Isolation isolation() {
-    return requireNonNullElse(
-        settings.isolation(), module.forkPerClass() ? Isolation.CLASS : Isolation.METHOD);
+    return settings.get(Option.ISOLATION, isolationOf(module));
+  }
+
+  /** The isolation of a module's tests where the user chooses none. */
+  public static Isolation isolationOf(TestModule module) {
+    return module.forkPerClass() ? Isolation.CLASS : Isolation.METHOD;
   }
 
   /**
@@ -44,10 +48,7 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
   Variant alone() {
     boolean each = isolation() == Isolation.INVOCATION || settings.needs().ranks() != null;
     Isolation own = each ? Isolation.INVOCATION : Isolation.METHOD;
-    return new Variant(
-        module,
-        scope,
-        settings.then(new Settings(Map.of(), null, List.of(), null, own, null, null, null, null)));
+    return with(settings.with(Option.ISOLATION, own));
   }
 
   /** The same variant with other settings. */
@@ -61,22 +62,22 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
   }
 
   public int retries() {
-    return requireNonNullElse(settings.retries(), 0);
+    return settings.get(Option.RETRIES, 0);
   }
 
   /** What isorun sets or unsets, but for the slot. */
   public Map<String, @Nullable String> env() {
     Map<String, @Nullable String> env = new TreeMap<>(module.env());
     env.putAll(settings.env());
-    if (Boolean.TRUE.equals(settings.jsig())) {
-      boolean clear = Boolean.TRUE.equals(settings.clearEnv());
+    if (settings.get(Option.JSIG, false)) {
+      boolean clear = settings.get(Option.CLEAR_ENV, false);
       env.putAll(Jsig.preload(jdk(), new Environment(module.workingDirectory(), env, clear)));
     }
     return env;
   }
 
   private Jdk jdk() {
-    return requireNonNullElse(settings.jdk(), requireNonNullElse(module.jdk(), Jdk.current()));
+    return settings.get(Option.JAVA, requireNonNullElse(module.jdk(), Jdk.current()));
   }
 
   /** The build's, then the user's; placeholders are still in them. */
@@ -92,12 +93,12 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
     Path directory = Path.of(fill(module.workingDirectory().toString(), slot));
     return new Jvm(
         jdk(),
-        fill(requireNonNullElse(settings.wrapper(), List.of()), slot),
+        fill(settings.get(Option.WRAPPER, List.of()), slot),
         fill(JavaAgents.appendingCoverage(jvmArgs()), slot),
         module.classPath(),
         buildProperties(slot),
         module.junitParameters(),
-        new Environment(directory, variables, Boolean.TRUE.equals(settings.clearEnv())));
+        new Environment(directory, variables, settings.get(Option.CLEAR_ENV, false)));
   }
 
   /** These are set after the JVM has read the user's {@code -D}, which has to win. */

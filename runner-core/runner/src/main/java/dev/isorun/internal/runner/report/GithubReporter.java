@@ -44,11 +44,8 @@ public final class GithubReporter implements Reporter {
   }
 
   /** Empty elsewhere than on GitHub Actions, which reads both standard output and error. */
-  public static Optional<Reporter> detect(Path projectRoot, PrintStream out) {
-    return detect(projectRoot, out, System.getenv());
-  }
-
-  static Optional<Reporter> detect(Path projectRoot, PrintStream out, Map<String, String> env) {
+  public static Optional<Reporter> detect(
+      Path projectRoot, PrintStream out, Map<String, String> env) {
     return "true".equals(env.get("GITHUB_ACTIONS"))
         ? Optional.of(new GithubReporter(projectRoot, out, env))
         : Optional.empty();

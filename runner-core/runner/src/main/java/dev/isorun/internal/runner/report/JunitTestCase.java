@@ -64,7 +64,7 @@ final class JunitTestCase {
 
   void write(Writer out, String className) throws IOException {
     out.write("  <testcase name=\"" + attribute(name()) + "\" classname=\"" + attribute(className));
-    out.write("\" time=\"" + seconds(test.durationMs()) + "\">\n");
+    out.write("\" time=\"" + seconds(test.outcome().durationMs()) + "\">\n");
     Outcome shown = test.status().isFailure() ? failures.get(0) : test.outcome();
     switch (verdict()) {
       case PASSED -> {}
@@ -98,9 +98,9 @@ final class JunitTestCase {
 
   private @Nullable String skipReason() {
     if (test.status() == Status.NOT_RUN) {
-      return test.message() == null ? "not run" : "not run: " + test.message();
+      return test.outcome().message() == null ? "not run" : "not run: " + test.outcome().message();
     }
-    return test.message();
+    return test.outcome().message();
   }
 
   private String output(Outcome shown, Function<Outcome, String> stream) {

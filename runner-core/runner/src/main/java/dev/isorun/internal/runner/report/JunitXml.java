@@ -38,7 +38,7 @@ public final class JunitXml {
     void add(TestResult test) {
       verdicts[new JunitTestCase(test).verdict().ordinal()]++;
       tests++;
-      millis += test.durationMs();
+      millis += test.outcome().durationMs();
     }
 
     String start(String name, long durationMs) {

@@ -93,9 +93,9 @@ public final class MarkdownReport {
   private void failure(TestResult test) {
     out.append("#### ").append(span(test.id())).append(' ');
     out.append(StatusText.of(test.status())).append("\n\n");
-    String message = requireNonNullElse(test.message(), "");
+    String message = requireNonNullElse(test.outcome().message(), "");
     fence("text", message, LONGEST_BLOCK);
-    String trace = test.stackTrace();
+    String trace = test.outcome().stackTrace();
     if (trace != null && !trace.isBlank()) {
       out.append(message.isBlank() ? "<details open>" : "<details>");
       out.append("<summary>Stack trace</summary>\n\n");
@@ -106,7 +106,8 @@ public final class MarkdownReport {
   }
 
   private void item(TestResult test) {
-    String why = test.attempts().isEmpty() ? test.message() : test.attempts().get(0).message();
+    String why =
+        test.attempts().isEmpty() ? test.outcome().message() : test.attempts().get(0).message();
     out.append("- ").append(span(test.id()));
     out.append(why == null || why.isBlank() ? "" : ": " + span(why)).append('\n');
   }

@@ -1,8 +1,10 @@
 package dev.isorun.internal.runner.report;
 
 import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
+import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Statuses in words. */
@@ -19,10 +21,7 @@ public final class StatusText {
 
   /** One word for a run. */
   static String verdict(Results results) {
-    if (results.summary().failures() > 0) {
-      return "failed";
-    }
-    return results.run().complete() && results.summary().notRun() == 0 ? "passed" : "incomplete";
+    return RunVerdict.of(results).kind().name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   /** As in {@code 5 tests: 4 passed, 1 timed out}. */

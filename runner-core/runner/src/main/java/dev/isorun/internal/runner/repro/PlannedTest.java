@@ -30,6 +30,10 @@ public record PlannedTest(PlannedFork fork, Target target) {
 
   /** The test with just this id, or else all that it selects as a pattern. */
   public static List<PlannedTest> named(String id, List<PlannedTest> tests) {
+    List<PlannedTest> same = tests.stream().filter(test -> test.id().equals(id)).toList();
+    if (!same.isEmpty()) {
+      return same;
+    }
     TestFilter filter = new TestFilter(List.of(id), List.of());
     List<PlannedTest> named = new ArrayList<>();
     for (PlannedTest test : tests) {

@@ -9,7 +9,6 @@ import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.worker.TestId;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +52,7 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
       Map<String, Entry> tests = new LinkedHashMap<>();
       results.forEachTest(
           test -> {
-            Integer index = test.fork();
+            Integer index = test.outcome().fork();
             ForkRecord fork =
                 index != null && index >= 0 && index < forks.size() ? forks.get(index) : null;
             tests.put(test.id(), new Entry(test.id(), bare(test), scope(test), test.env(), fork));
@@ -72,7 +71,7 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
   /** Results that have no tests, for the caller to close. */
   public static Journal withoutTests(List<String> projectArgs) {
     Journal empty = Journal.temporary();
-    empty.finish(new RunInfo(Instant.now().toString(), 0, true, "none", 1, "", null, projectArgs));
+    empty.finish(RunInfo.ofNoPlan(projectArgs));
     return empty;
   }
 

@@ -2,7 +2,9 @@ package dev.isorun.internal.runner.repro;
 
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.plan.Debugging;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.results.ForkRecord;
@@ -14,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -49,46 +50,38 @@ public final class RecordedSetup {
     this.log = log;
   }
 
-  /** The variable that gives a masked property its value. */
-  public static String variableFor(String property) {
-    return property.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
-  }
-
   public Variant over(Variant planned, RecordedRun.Entry entry) {
     ForkRecord fork = entry.fork();
     Settings settings = planned.settings();
     TestModule module = planned.module();
     List<String> jvmArgs = settings.jvmArgs();
-    Duration timeout = settings.timeout();
-    Boolean clearEnv = settings.clearEnv();
     if (fork != null) {
       List<String> now = Variant.fill(planned.jvmArgs(), fork.slot());
       List<String> then =
-          Stream.concat(fork.jvmArgs().stream().map(relocate), own.jvmArgs().stream()).toList();
+          Stream.concat(
+                  fork.jvmArgs().stream().filter(arg -> !Debugging.isAgent(arg)).map(relocate),
+                  own.jvmArgs().stream())
+              .toList();
       if (!then.equals(Secrets.maskArgs(now))) {
         jvmArgs = jvmArgs(planned, now, then);
         module = module.withJvmArgs(List.of());
       }
-      if (own.timeout() == null && fork.timeoutMs() > 0) {
-        timeout = Duration.ofMillis(fork.timeoutMs());
+      Duration timeout = Duration.ofMillis(fork.timeoutMs());
+      if (own.find(Option.TIMEOUT) == null
+          && !timeout.isZero()
+          && !timeout.equals(Debugging.NO_TIMEOUT)) {
+        settings = settings.with(Option.TIMEOUT, timeout);
       }
-      clearEnv = fork.clearEnv() ? Boolean.TRUE : clearEnv;
+      if (fork.clearEnv() && own.find(Option.CLEAR_ENV) == null) {
+        settings = settings.with(Option.CLEAR_ENV, true);
+      }
       compareJdk(planned, fork);
     }
     return new Variant(
         module,
         planned.scope(),
-        new Settings(
-            env(planned, entry),
-            clearEnv,
-            jvmArgs,
-            timeout,
-            settings.isolation(),
-            null,
-            settings.jdk(),
-            settings.wrapper(),
-            settings.jsig(),
-            settings.needs()));
+        new Settings(env(planned, entry), jvmArgs, settings.choices(), settings.needs())
+            .with(Option.RETRIES, null));
   }
 
   private Map<String, @Nullable String> env(Variant planned, RecordedRun.Entry entry) {
@@ -150,10 +143,10 @@ public final class RecordedSetup {
       }
       String name = arg.substring(2).split("=", 2)[0];
       String prefix = "-D" + name + "=";
-      Optional.ofNullable(System.getenv(variableFor(name)))
+      Optional.ofNullable(System.getenv(RecordedArgs.variableFor(name)))
           .map(prefix::concat)
           .or(() -> now.stream().filter(other -> other.startsWith(prefix)).findFirst())
-          .ifPresentOrElse(args::add, () -> warnOfMask(name, variableFor(name)));
+          .ifPresentOrElse(args::add, () -> warnOfMask(name, RecordedArgs.variableFor(name)));
     }
     return args;
   }

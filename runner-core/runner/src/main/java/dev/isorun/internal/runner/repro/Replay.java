@@ -2,16 +2,15 @@ package dev.isorun.internal.runner.repro;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestOutcome;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
-import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.FailureText;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.Debugging;
 import dev.isorun.internal.runner.plan.PlannedFork;
-import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
@@ -21,7 +20,6 @@ import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.PrintStream;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -38,28 +36,10 @@ import org.jspecify.annotations.Nullable;
  * @param after run before them, in this order
  */
 public record Replay(PlannedFork fork, List<Target> after, int slot) {
-  /** Long enough for any debugging session, short enough to count in nanoseconds. */
-  private static final Duration NO_TIMEOUT = Duration.ofDays(365);
 
-  /**
-   * The same, with no timeout, waiting for a debugger on a loopback port: one more for each rank.
-   */
+  /** The same replay, waiting for a debugger. */
   public Replay debugged(int port) {
-    if (!fork.isJvm()) {
-      throw new UsageException(
-          "--debug needs a JVM: give a native program a --wrapper such as gdbserver");
-    }
-    String own = fork.hasRanks() && port != 0 ? "${isorun.rank+" + port + "}" : "" + port;
-    String agent = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + own;
-    Variant variant = fork.variant();
-    Settings settings =
-        variant
-            .settings()
-            .then(
-                new Settings(
-                    Map.of(), null, List.of(agent), NO_TIMEOUT, null, null, null, null, null));
-    return new Replay(
-        fork.in(new Variant(variant.module(), variant.scope(), settings)), after, slot);
+    return new Replay(Debugging.of(fork, port), after, slot);
   }
 
   /** All of its tests, in the order to run them. */
@@ -68,8 +48,10 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
   }
 
   /** Runs it with live output and prints the verdicts. Returns those of the tests asked about. */
-  public List<Status> run(Session session, Terminal terminal, PrintStream out, PrintStream err) {
-    Watcher watcher = new Watcher(new ResultMaker(session.root(), List.of()), out, err);
+  public List<TestResult> run(
+      Session session, Terminal terminal, PrintStream out, PrintStream err) {
+    ResultMaker maker = new ResultMaker(session.root(), List.of());
+    Watcher watcher = new Watcher(maker, out, err);
     TestFork.Report report;
     try {
       report = start(session, watcher);
@@ -85,16 +67,16 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
         text.printCause(result.outcome());
       }
     }
-    List<Status> statuses = new ArrayList<>();
-    watcher.asked.forEach(id -> statuses.add(requireNonNull(watcher.results.get(id)).status()));
+    List<TestResult> asked = new ArrayList<>();
+    watcher.asked.forEach(id -> asked.add(requireNonNull(watcher.results.get(id))));
     for (Target left : report.remaining()) {
       if (fork.targets().contains(left)) {
         String id = Terminal.printable(ResultMaker.id(fork.variant(), left.asked().id()));
         terminal.println(text.label(Status.NOT_RUN) + " " + id + ": the JVM ended before it");
-        statuses.add(Status.NOT_RUN);
+        asked.add(maker.of(fork.variant(), left.asked(), Verdict.of(Verdict.Kind.NOT_RUN, null)));
       }
     }
-    return statuses;
+    return asked;
   }
 
   private TestFork.Report start(Session session, Watcher watcher) {

@@ -56,7 +56,7 @@ public final class ShellLine {
         words.add(ShellWords.quote(word));
       } else {
         String name = word.substring(2, word.indexOf('='));
-        words.add(fromVariable("-D" + name + "=", RecordedSetup.variableFor(name)));
+        words.add(fromVariable("-D" + name + "=", RecordedArgs.variableFor(name)));
       }
     }
     return "(cd "

@@ -1,5 +1,9 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +15,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record Finding(
     Kind kind, String test, List<String> culprits, String repro, List<State> state) {
+
+  /** A file that is read may lack any field. */
+  public Finding {
+    requireNonNull(kind, "kind");
+    requireNonNull(test, "test");
+    culprits = List.copyOf(requireNonNullElse(culprits, List.of()));
+    repro = requireNonNullElse(repro, "");
+    state = List.copyOf(requireNonNullElse(state, List.of()));
+  }
 
   /** How the test depends on others. */
   public enum Kind {
@@ -29,6 +42,7 @@ public record Finding(
     }
 
     /** The name in JSON. */
+    @JsonValue
     public String key() {
       return key;
     }
@@ -52,6 +66,7 @@ public record Finding(
     }
 
     /** The name in JSON. */
+    @JsonValue
     public String key() {
       return key;
     }
@@ -68,5 +83,10 @@ public record Finding(
       @Nullable String path,
       @Nullable String before,
       @Nullable String after,
-      Confirmation confirmation) {}
+      Confirmation confirmation) {
+    public State {
+      requireNonNull(name, "name");
+      requireNonNull(confirmation, "confirmation");
+    }
+  }
 }

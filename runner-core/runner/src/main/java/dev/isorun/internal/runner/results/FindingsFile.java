@@ -1,18 +1,26 @@
 package dev.isorun.internal.runner.results;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.runner.support.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
-/** Writes and reads the JSON of {@code bisect} and {@code audit}. */
+/**
+ * Writes and reads the JSON of {@code bisect} and {@code audit}: {@link Finding}'s components,
+ * bound by Jackson. No run of tests comes through here, so the time to start databind does not
+ * matter.
+ */
 public final class FindingsFile {
   private FindingsFile() {}
 
@@ -38,11 +46,8 @@ public final class FindingsFile {
     try (JsonGenerator out = ResultsCodec.indentingGenerator(bytes)) {
       out.writeStartObject();
       out.writeNumberField("schemaVersion", ResultsCodec.SCHEMA_VERSION);
-      out.writeArrayFieldStart("findings");
-      for (Finding finding : findings) {
-        write(out, finding);
-      }
-      out.writeEndArray();
+      out.writeFieldName("findings");
+      Json.MAPPER.writeValue(out, findings);
       out.writeEndObject();
       out.writeRaw('\n');
     }
@@ -50,23 +55,7 @@ public final class FindingsFile {
 
   /** One finding as a JSON object. */
   public static void write(JsonGenerator out, Finding finding) throws IOException {
-    out.writeStartObject();
-    out.writeStringField("kind", finding.kind().key());
-    out.writeStringField("test", finding.test());
-    ResultsCodec.writeStrings(out, "culprits", finding.culprits());
-    out.writeStringField("repro", finding.repro());
-    out.writeArrayFieldStart("state");
-    for (Finding.State state : finding.state()) {
-      out.writeStartObject();
-      out.writeStringField("name", state.name());
-      out.writeStringField("path", state.path());
-      out.writeStringField("before", state.before());
-      out.writeStringField("after", state.after());
-      out.writeStringField("confirmation", state.confirmation().key());
-      out.writeEndObject();
-    }
-    out.writeEndArray();
-    out.writeEndObject();
+    Json.MAPPER.writeValue(out, finding);
   }
 
   /**
@@ -81,7 +70,7 @@ public final class FindingsFile {
           bytes,
           (name, in) -> {
             if (name.equals("findings")) {
-              JsonDocument.forEachObject(in, fields -> findings.add(finding(fields)));
+              findings.addAll(bind(in));
             } else {
               in.skipChildren();
             }
@@ -94,23 +83,23 @@ public final class FindingsFile {
     }
   }
 
-  private static Finding finding(JsonFields in) throws IOException {
-    List<Finding.State> changes = new ArrayList<>();
-    for (JsonFields state : in.objects("state")) {
-      changes.add(
-          new Finding.State(
-              state.required("name"),
-              state.optional("path"),
-              state.optional("before"),
-              state.optional("after"),
-              state.oneOf(
-                  "confirmation", Finding.Confirmation.values(), Finding.Confirmation::key)));
+  private static List<Finding> bind(JsonParser in) throws IOException {
+    try {
+      Finding[] findings = Json.MAPPER.readValue(in, Finding[].class);
+      if (findings == null || Arrays.asList(findings).contains(null)) {
+        throw new JsonFields.Invalid("\"findings\" must be an array of objects");
+      }
+      return List.of(findings);
+    } catch (JsonMappingException e) {
+      if (e.getCause() instanceof IOException syntax) {
+        throw syntax;
+      }
+      String problem =
+          e.getCause() instanceof NullPointerException missing
+              ? missing.getMessage() + " is missing"
+              : e.getOriginalMessage();
+      throw new JsonFields.Invalid(
+          "line " + in.currentTokenLocation().getLineNr() + ": " + problem);
     }
-    return new Finding(
-        in.oneOf("kind", Finding.Kind.values(), Finding.Kind::key),
-        in.required("test"),
-        in.strings("culprits"),
-        in.text("repro", ""),
-        changes);
   }
 }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -11,11 +13,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Results as they come. Each is on disk when its call returns, so they outlive a killed runner;
- * memory holds only ids and positions. For one thread.
+ * memory holds only ids and positions. Only {@link #pin}'s result may be used by a second thread.
  */
 public final class Journal implements StoredResults {
   /** The name of the file in a run's directory, for {@link ResultsFile#open}. */
@@ -62,7 +65,7 @@ public final class Journal implements StoredResults {
 
   /** Room for results that are read or merged; {@link #finish} says which run they are of. */
   public static Journal temporary() {
-    return new Journal(LineFile.temporary(), new RunInfo("", 0, false, "", 1, "", null, List.of()));
+    return new Journal(LineFile.temporary(), RunInfo.ofNoPlan(List.of()));
   }
 
   /** Replaces any earlier result with the same id, and returns the status of that one. */
@@ -125,6 +128,12 @@ public final class Journal implements StoredResults {
 
   public Optional<TestResult> find(String id) {
     return Optional.ofNullable(tests.get(id)).map(this::read);
+  }
+
+  /** The current result with this id, read from disk when it is asked for. */
+  public Supplier<TestResult> pin(String id) {
+    TestLine line = requireNonNull(tests.get(id));
+    return () -> read(line);
   }
 
   public boolean hasIdStartingWith(String prefix) {

@@ -64,7 +64,7 @@ final class JournalRecovery {
     } else if (line.has("test")) {
       TestResult test = ResultsCodec.test(line.object("test"));
       into.record(test);
-      Integer fork = test.fork();
+      Integer fork = test.outcome().fork();
       if (fork != null) {
         into.reserveFork(forkIndex(fork, line));
       }
@@ -105,8 +105,8 @@ final class JournalRecovery {
     into.forEachTest(
         test -> {
           boolean over =
-              test.fork() == null
-                  || ended.computeIfAbsent(test.fork(), i -> forks.get(i).slot() > 0);
+              test.outcome().fork() == null
+                  || ended.computeIfAbsent(test.outcome().fork(), i -> forks.get(i).slot() > 0);
           for (TestId parent : TestId.parse(test.id()).ancestors()) {
             (over ? begun : cutOff).add(parent.toString());
           }
@@ -119,15 +119,6 @@ final class JournalRecovery {
             into.record(test);
           }
         });
-    into.finish(
-        new RunInfo(
-            run.startedAt(),
-            lastEndMs,
-            false,
-            run.isolation(),
-            run.jobs(),
-            run.planHash(),
-            run.shard(),
-            run.projectArgs()));
+    into.finish(run.endedAfter(lastEndMs, false));
   }
 }

@@ -64,7 +64,7 @@ final class LineFile implements AutoCloseable {
   }
 
   /** Returns the line's length. After a failure the file is as it was before. */
-  int append(Encoder fields) {
+  synchronized int append(Encoder fields) {
     try {
       ByteArrayOutputStream line = new ByteArrayOutputStream(1024);
       try (JsonGenerator out = ResultsCodec.generator(line)) {
@@ -87,7 +87,7 @@ final class LineFile implements AutoCloseable {
     }
   }
 
-  <T> T read(long offset, int length, Decoder<T> decoder) {
+  synchronized <T> T read(long offset, int length, Decoder<T> decoder) {
     try {
       byte[] line = new byte[length];
       file.seek(offset);

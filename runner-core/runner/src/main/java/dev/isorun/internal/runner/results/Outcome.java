@@ -3,7 +3,12 @@ package dev.isorun.internal.runner.results;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How one earlier attempt, or one rank, ended. */
+/**
+ * How one attempt at a test, or one rank of it, ended.
+ *
+ * @param stackTrace as {@code printStackTrace} gives it; the test thread's stack for a timeout
+ * @param fork an index into the run's forks; null if the test never got one
+ */
 public record Outcome(
     Status status,
     long durationMs,
@@ -15,4 +20,45 @@ public record Outcome(
     @Nullable Long pid,
     @Nullable Integer fork,
     String stdout,
-    String stderr) {}
+    String stderr) {
+
+  /** The outcome of a test that got no fork. */
+  public static Outcome notRun(String reason) {
+    return new Outcome(Status.NOT_RUN, 0, reason, null, List.of(), null, null, null, null, "", "");
+  }
+
+  public Outcome with(Status other, List<String> otherWarnings) {
+    return new Outcome(
+        other,
+        durationMs,
+        message,
+        stackTrace,
+        otherWarnings,
+        exitCode,
+        signal,
+        pid,
+        fork,
+        stdout,
+        stderr);
+  }
+
+  public Outcome inFork(@Nullable Integer index) {
+    return new Outcome(
+        status,
+        durationMs,
+        message,
+        stackTrace,
+        warnings,
+        exitCode,
+        signal,
+        pid,
+        index,
+        stdout,
+        stderr);
+  }
+
+  public Outcome withoutOutput() {
+    return new Outcome(
+        status, durationMs, message, stackTrace, warnings, exitCode, signal, pid, fork, "", "");
+  }
+}

@@ -13,11 +13,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of this package as JSON. Every run passes through here, so it keeps to Jackson's
- * streaming API: starting databind costs a quarter of a second.
+ * The records of this package as JSON. Every run passes through here, also to read its own journal
+ * back, so it keeps to Jackson's streaming API: docs/architecture.md gives what starting databind
+ * would cost.
  */
 public final class ResultsCodec {
   public static final int SCHEMA_VERSION = 1;
@@ -62,10 +64,12 @@ public final class ResultsCodec {
     out.writeStringField("planHash", run.planHash());
     out.writeStringField("shard", run.shard());
     writeStrings(out, "projectArgs", run.projectArgs());
+    writeStrings(out, "failOn", run.failOn().stream().map(Status::key).toList());
     out.writeEndObject();
   }
 
   static RunInfo run(JsonFields in) throws IOException {
+    List<String> failOn = in.strings("failOn");
     return new RunInfo(
         in.text("startedAt", ""),
         in.millis("durationMs"),
@@ -74,7 +78,8 @@ public final class ResultsCodec {
         in.integer("jobs", 1),
         in.text("planHash", ""),
         in.optional("shard"),
-        in.strings("projectArgs"));
+        in.strings("projectArgs"),
+        Stream.of(Status.SKIPPED, Status.FLAKY).filter(s -> failOn.contains(s.key())).toList());
   }
 
   public static void write(JsonGenerator out, Summary summary) throws IOException {
@@ -106,7 +111,7 @@ public final class ResultsCodec {
 
   static TestResult test(JsonFields in) throws IOException {
     String id = in.required("id");
-    Outcome last = outcome(in);
+
     return new TestResult(
         id,
         in.optional("uniqueId"),
@@ -117,17 +122,7 @@ public final class ResultsCodec {
         in.optional("config"),
         in.has("cell") ? in.variables("cell") : null,
         in.variables("env"),
-        last.status(),
-        last.durationMs(),
-        last.message(),
-        last.stackTrace(),
-        last.warnings(),
-        last.exitCode(),
-        last.signal(),
-        last.pid(),
-        last.fork(),
-        last.stdout(),
-        last.stderr(),
+        outcome(in),
         outcomes(in, "attempts"),
         outcomes(in, "ranks"),
         in.text("repro", ""));

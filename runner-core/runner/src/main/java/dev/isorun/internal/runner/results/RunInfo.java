@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param planHash the same for all shards of one plan
  * @param shard as {@code I/N}
  * @param projectArgs the arguments that name the project, for {@code rerun} and {@code repro}
+ * @param failOn the statuses that fail this run beside failures: skipped, flaky
  */
 public record RunInfo(
     String startedAt,
@@ -20,4 +22,18 @@ public record RunInfo(
     int jobs,
     String planHash,
     @Nullable String shard,
-    List<String> projectArgs) {}
+    List<String> projectArgs,
+    List<Status> failOn) {
+
+  /** For results that come from no run of a plan. */
+  public static RunInfo ofNoPlan(List<String> projectArgs) {
+    return new RunInfo(
+        Instant.now().toString(), 0, true, "none", 1, "", null, projectArgs, List.of());
+  }
+
+  /** The same run after it has ended. */
+  public RunInfo endedAfter(long millis, boolean finished) {
+    return new RunInfo(
+        startedAt, millis, finished, isolation, jobs, planHash, shard, projectArgs, failOn);
+  }
+}

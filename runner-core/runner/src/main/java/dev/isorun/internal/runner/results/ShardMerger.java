@@ -1,22 +1,21 @@
 package dev.isorun.internal.runner.results;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Shard;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Joins the results of all shards of one plan. */
 public final class ShardMerger {
-  private static final Pattern SHARD = Pattern.compile("([1-9]\\d{0,8})/([1-9]\\d{0,8})");
+
   private static final int MISSING_SHOWN = 10;
 
-  private record Shard(Path file, int index, int count, StoredResults results) {}
+  private record Part(Path file, int index, int count, StoredResults results) {}
 
   private ShardMerger() {}
 
@@ -27,7 +26,7 @@ public final class ShardMerger {
    * @throws UsageException if a shard is missing, doubled or from another plan
    */
   public static StoredResults merge(List<Path> files) {
-    NavigableMap<Integer, Shard> shards = new TreeMap<>();
+    NavigableMap<Integer, Part> shards = new TreeMap<>();
     try {
       for (Path file : files) {
         StoredResults results = ResultsFile.open(file);
@@ -45,23 +44,23 @@ public final class ShardMerger {
     }
   }
 
-  private static void admit(Path file, StoredResults results, NavigableMap<Integer, Shard> shards) {
+  private static void admit(Path file, StoredResults results, NavigableMap<Integer, Part> shards) {
     String name = results.run().shard();
     if (name == null) {
       throw new UsageException(
           file + " is a whole run, not a shard. Pass only the files of `isorun run --shard I/N`");
     }
-    Matcher parts = SHARD.matcher(name);
-    if (!parts.matches() || Integer.parseInt(parts.group(1)) > Integer.parseInt(parts.group(2))) {
-      throw new UsageException(file + " has the shard '" + name + "', not I/N with 1 <= I <= N");
+    Shard place;
+    try {
+      place = Shard.parse(name);
+    } catch (UsageException e) {
+      throw new UsageException(file + ": " + e.getMessage());
     }
-    Shard shard =
-        new Shard(
-            file, Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)), results);
+    Part shard = new Part(file, place.index(), place.count(), results);
     if (!shards.isEmpty()) {
       checkSamePlan(shards.firstEntry().getValue(), shard);
     }
-    Shard twin = shards.putIfAbsent(shard.index(), shard);
+    Part twin = shards.putIfAbsent(shard.index(), shard);
     if (twin != null) {
       throw new UsageException(
           "shard %s is given twice, in %s and %s. Pass each shard once"
@@ -69,7 +68,7 @@ public final class ShardMerger {
     }
   }
 
-  private static void checkSamePlan(Shard first, Shard other) {
+  private static void checkSamePlan(Part first, Part other) {
     RunInfo expected = first.results().run();
     RunInfo actual = other.results().run();
     if (first.count() != other.count()) {
@@ -85,7 +84,7 @@ public final class ShardMerger {
     }
   }
 
-  private static void checkNoneMissing(NavigableMap<Integer, Shard> shards) {
+  private static void checkNoneMissing(NavigableMap<Integer, Part> shards) {
     if (shards.isEmpty()) {
       throw new UsageException("there is nothing to merge. Pass the results file of every shard");
     }
@@ -108,13 +107,13 @@ public final class ShardMerger {
   }
 
   /** Closes and drops each shard as it goes, so that no id is in memory twice for long. */
-  private static StoredResults join(NavigableMap<Integer, Shard> shards) {
+  private static StoredResults join(NavigableMap<Integer, Part> shards) {
     Journal merged = Journal.temporary();
     try {
       List<RunInfo> runs = new ArrayList<>();
       int slots = 0;
       while (!shards.isEmpty()) {
-        Shard shard = shards.pollFirstEntry().getValue();
+        Part shard = shards.pollFirstEntry().getValue();
         try (StoredResults results = shard.results()) {
           add(shard, slots, merged);
           slots += results.run().jobs();
@@ -131,7 +130,8 @@ public final class ShardMerger {
               slots,
               first.planHash(),
               null,
-              first.projectArgs()));
+              first.projectArgs(),
+              runs.stream().flatMap(run -> run.failOn().stream()).distinct().toList()));
       return merged;
     } catch (RuntimeException e) {
       merged.close();
@@ -139,7 +139,7 @@ public final class ShardMerger {
     }
   }
 
-  private static void add(Shard shard, int slotsBefore, Journal merged) {
+  private static void add(Part shard, int slotsBefore, Journal merged) {
     int forksBefore = merged.forks().size();
     List<ForkRecord> forks = shard.results().forks();
     for (ForkRecord fork : forks) {
@@ -170,18 +170,7 @@ public final class ShardMerger {
   /** An index that its own shard lacks is dropped, or it would name a fork of the next. */
   private static Outcome shifted(Outcome outcome, int forksBefore, int forks) {
     Integer fork = outcome.fork();
-    return new Outcome(
-        outcome.status(),
-        outcome.durationMs(),
-        outcome.message(),
-        outcome.stackTrace(),
-        outcome.warnings(),
-        outcome.exitCode(),
-        outcome.signal(),
-        outcome.pid(),
-        fork == null || fork < 0 || fork >= forks ? null : forksBefore + fork,
-        outcome.stdout(),
-        outcome.stderr());
+    return outcome.inFork(fork == null || fork < 0 || fork >= forks ? null : forksBefore + fork);
   }
 
   private static ForkRecord shifted(ForkRecord fork, int slotsBefore) {

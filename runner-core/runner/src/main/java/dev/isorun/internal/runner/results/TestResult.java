@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cell the matrix axes; a null value is unset
  * @param env what isorun set or unset, with secrets masked
- * @param stackTrace as {@code printStackTrace} gives it; the test thread's stack for a timeout
- * @param fork an index into the run's forks; null if the test never got one
+ * @param outcome how the last attempt ended
  * @param attempts the earlier attempts, oldest first
  * @param ranks by rank
  */
@@ -25,38 +24,16 @@ public record TestResult(
     @Nullable String config,
     @Nullable Map<String, @Nullable String> cell,
     Map<String, @Nullable String> env,
-    Status status,
-    long durationMs,
-    @Nullable String message,
-    @Nullable String stackTrace,
-    List<String> warnings,
-    @Nullable Integer exitCode,
-    @Nullable String signal,
-    @Nullable Long pid,
-    @Nullable Integer fork,
-    String stdout,
-    String stderr,
+    Outcome outcome,
     List<Outcome> attempts,
     List<Outcome> ranks,
     String repro) {
 
-  /** The fields that say how the last attempt ended. */
-  public Outcome outcome() {
-    return new Outcome(
-        status,
-        durationMs,
-        message,
-        stackTrace,
-        warnings,
-        exitCode,
-        signal,
-        pid,
-        fork,
-        stdout,
-        stderr);
+  public Status status() {
+    return outcome.status();
   }
 
-  /** The same test with another history. */
+  /** The same test with other outcomes. */
   public TestResult with(Outcome last, List<Outcome> earlier, List<Outcome> byRank) {
     return new TestResult(
         id,
@@ -68,17 +45,7 @@ public record TestResult(
         config,
         cell,
         env,
-        last.status(),
-        last.durationMs(),
-        last.message(),
-        last.stackTrace(),
-        last.warnings(),
-        last.exitCode(),
-        last.signal(),
-        last.pid(),
-        last.fork(),
-        last.stdout(),
-        last.stderr(),
+        last,
         earlier,
         byRank,
         repro);

@@ -22,7 +22,7 @@ final class Attempts {
     boolean failedBefore = attempts.stream().anyMatch(attempt -> attempt.status().isFailure());
     Outcome last = latest.outcome();
     if (failedBefore && last.status() == Status.PASSED) {
-      last = changed(last, Status.FLAKY, last.warnings());
+      last = last.with(Status.FLAKY, last.warnings());
     }
     return latest.with(last, attempts, latest.ranks());
   }
@@ -30,13 +30,12 @@ final class Attempts {
   /** A test that failed and then skipped has not shown that it can pass. */
   static TestResult stillFailed(TestResult earlier, TestResult skipped) {
     String note =
-        "a retry was skipped" + (skipped.message() == null ? "" : ": " + skipped.message());
+        "a retry was skipped"
+            + (skipped.outcome().message() == null ? "" : ": " + skipped.outcome().message());
     List<String> warnings =
-        Stream.concat(earlier.warnings().stream(), Stream.of(note)).distinct().toList();
+        Stream.concat(earlier.outcome().warnings().stream(), Stream.of(note)).distinct().toList();
     return earlier.with(
-        changed(earlier.outcome(), earlier.status(), warnings),
-        earlier.attempts(),
-        earlier.ranks());
+        earlier.outcome().with(earlier.status(), warnings), earlier.attempts(), earlier.ranks());
   }
 
   /** Under {@code --repeat}: a failure counts if there is one, and a warning gives the rate. */
@@ -45,68 +44,44 @@ final class Attempts {
     if (latest.status() == Status.NOT_RUN && !runs.isEmpty()) {
       return earlier;
     }
+    String oldRate = rate(allOf(earlier));
+    runs.replaceAll(
+        run ->
+            run.with(
+                run.status(),
+                run.warnings().stream().filter(text -> !text.equals(oldRate)).toList()));
     runs.add(latest.outcome());
-    runs.replaceAll(run -> changed(run, run.status(), withoutRate(run.warnings())));
-    long failures = runs.stream().filter(run -> run.status().isFailure()).count();
+    String rate = rate(runs);
+    boolean anyFailed = runs.stream().anyMatch(run -> run.status().isFailure());
     int shown = runs.size() - 1;
-    while (failures > 0 && !runs.get(shown).status().isFailure()) {
+    while (anyFailed && !runs.get(shown).status().isFailure()) {
       shown--;
     }
-    String rate =
-        "failed %d of %d runs (%d%%)"
-            .formatted(failures, runs.size(), Math.round(100.0 * failures / runs.size()));
     boolean isLatest = shown == runs.size() - 1;
     Outcome main = runs.remove(shown);
-    if (failures > 0) {
+    if (anyFailed) {
       main =
-          changed(
-              main,
-              main.status(),
-              Stream.concat(main.warnings().stream(), Stream.of(rate)).toList());
+          main.with(
+              main.status(), Stream.concat(main.warnings().stream(), Stream.of(rate)).toList());
     }
-    runs.replaceAll(run -> run.status().isFailure() ? run : withoutOutput(run));
+    runs.replaceAll(run -> run.status().isFailure() ? run : run.withoutOutput());
     return latest.with(main, runs, isLatest ? latest.ranks() : earlier.ranks());
   }
 
   /** A second outcome from the same fork is a correction, not another attempt. */
   private static List<Outcome> othersThan(TestResult latest, TestResult earlier) {
-    List<Outcome> outcomes = new ArrayList<>(earlier.attempts());
-    outcomes.add(earlier.outcome());
-    outcomes.removeIf(outcome -> Objects.equals(outcome.fork(), latest.fork()));
+    List<Outcome> outcomes = new ArrayList<>(allOf(earlier));
+    outcomes.removeIf(outcome -> Objects.equals(outcome.fork(), latest.outcome().fork()));
     return outcomes;
   }
 
-  private static List<String> withoutRate(List<String> warnings) {
-    return warnings.stream().filter(warning -> !warning.matches("failed \\d+ of .*")).toList();
+  private static String rate(List<Outcome> runs) {
+    long failures = runs.stream().filter(run -> run.status().isFailure()).count();
+    return "failed %d of %d runs (%d%%)"
+        .formatted(failures, runs.size(), Math.round(100.0 * failures / runs.size()));
   }
 
-  private static Outcome changed(Outcome o, Status status, List<String> warnings) {
-    return new Outcome(
-        status,
-        o.durationMs(),
-        o.message(),
-        o.stackTrace(),
-        warnings,
-        o.exitCode(),
-        o.signal(),
-        o.pid(),
-        o.fork(),
-        o.stdout(),
-        o.stderr());
-  }
-
-  private static Outcome withoutOutput(Outcome o) {
-    return new Outcome(
-        o.status(),
-        o.durationMs(),
-        o.message(),
-        o.stackTrace(),
-        o.warnings(),
-        o.exitCode(),
-        o.signal(),
-        o.pid(),
-        o.fork(),
-        "",
-        "");
+  private static List<Outcome> allOf(TestResult test) {
+    return Stream.concat(test.attempts().stream(), Stream.of(test.outcome())).toList();
   }
 }

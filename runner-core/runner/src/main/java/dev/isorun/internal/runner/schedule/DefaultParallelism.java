@@ -1,18 +1,17 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How many forks run at once when the user does not say. */
 public final class DefaultParallelism {
@@ -28,24 +27,28 @@ public final class DefaultParallelism {
 
   private DefaultParallelism() {}
 
-  /** The build's fork count; else the cores, of which the JVM knows the container's share. */
-  public static int byDefault(Project project, Settings settings) {
-    OptionalInt fromBuild =
-        project.modules().stream()
-            .map(TestModule::forkCount)
-            .filter(Objects::nonNull)
-            .mapToInt(Integer::intValue)
-            .min();
-    if (fromBuild.isPresent()) {
-      return Math.max(1, fromBuild.getAsInt());
-    }
-    List<String> args = new ArrayList<>();
-    project.modules().forEach(module -> args.addAll(module.jvmArgs()));
-    args.addAll(settings.jvmArgs());
-    return fitting(Runtime.getRuntime().availableProcessors(), memoryLimit(), args);
+  /**
+   * The build's fork count; else as many of the container's cores as its memory allows.
+   *
+   * @param jvmArgs those of each kind of fork; the one with the largest heap decides
+   */
+  public static int of(Project project, Stream<List<String>> jvmArgs) {
+    return project.modules().stream()
+        .map(TestModule::forkCount)
+        .filter(Objects::nonNull)
+        .min(Comparator.naturalOrder())
+        .map(count -> Math.max(1, count))
+        .orElseGet(
+            () -> fitting(Runtime.getRuntime().availableProcessors(), memoryLimit(), jvmArgs));
   }
 
-  static int fitting(int cores, long memory, List<String> jvmArgs) {
+  static int fitting(int cores, long memory, Stream<List<String>> jvmArgs) {
+    long heap = jvmArgs.mapToLong(DefaultParallelism::heap).max().orElse(USUAL_HEAP);
+    return (int) Math.max(1, Math.min(cores, (memory - OVERHEAD) / (heap + OVERHEAD)));
+  }
+
+  /** Within one JVM's arguments, the last {@code -Xmx} wins. */
+  private static long heap(List<String> jvmArgs) {
     long heap = USUAL_HEAP;
     for (String arg : jvmArgs) {
       Matcher size = MAX_HEAP.matcher(arg);
@@ -55,9 +58,10 @@ public final class DefaultParallelism {
         heap = (long) Math.min(1e15, Long.parseLong(size.group(1)) * Math.pow(1024, unit));
       }
     }
-    return (int) Math.max(1, Math.min(cores, (memory - OVERHEAD) / (heap + OVERHEAD)));
+    return heap;
   }
 
+  /** Read from the files, because starting the management beans would slow every run. */
   private static long memoryLimit() {
     for (String file : MEMORY_LIMITS) {
       try {

@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.schedule;
 
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.runner.report.Reporter;
+import dev.isorun.internal.runner.report.ReporterThread;
 import dev.isorun.internal.runner.report.RunEvent;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
@@ -11,25 +11,24 @@ import dev.isorun.internal.runner.results.TestResult;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Puts what all slots report into one order: first into the journal, then to the reporters. */
 final class Recorder {
   private final Journal journal;
-  private final List<Reporter> reporters;
+  private final ReporterThread reporters;
   private final boolean repeating;
   private final Set<String> finalFailures = new HashSet<>();
   private final Set<String> ownFailures = new HashSet<>();
 
-  Recorder(Journal journal, List<Reporter> reporters, boolean repeating) {
+  Recorder(Journal journal, ReporterThread reporters, boolean repeating) {
     this.journal = journal;
     this.reporters = reporters;
     this.repeating = repeating;
   }
 
-  synchronized void emit(RunEvent event) {
-    for (Reporter reporter : reporters) {
-      reporter.on(event);
-    }
+  void emit(RunEvent event) {
+    reporters.send(() -> event);
   }
 
   /** {@code mayBeRetried} keeps a failure from counting towards the limit on failures. */
@@ -40,7 +39,8 @@ final class Recorder {
     if (result.status().isFailure() && !mayBeRetried) {
       finalFailures.add(result.id());
     }
-    emit(new RunEvent.TestFinished(result, replaced));
+    Supplier<TestResult> stored = journal.pin(result.id());
+    reporters.send(() -> new RunEvent.TestFinished(stored.get(), replaced));
   }
 
   private TestResult join(TestResult earlier, TestResult latest) {

@@ -7,17 +7,15 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.runner.report.Reporter;
+import dev.isorun.internal.runner.report.ReporterThread;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.WorkerStarters;
+import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.Parallel;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,6 @@ public final class Scheduler {
   private final Recorder recorder;
   private final AtomicInteger forkIndex = new AtomicInteger();
   private final long startedAt;
-  private volatile boolean outOfTime;
 
   /** {@code startedAt} is the run's {@link System#nanoTime}, from which its time counts. */
   public Scheduler(
@@ -37,7 +34,7 @@ public final class Scheduler {
       RunLimits limits,
       ResultMaker maker,
       Journal journal,
-      List<Reporter> reporters,
+      ReporterThread reporters,
       long startedAt) {
     this.session = session;
     this.limits = limits;
@@ -53,7 +50,7 @@ public final class Scheduler {
     }
     stopAtFailureLimit();
     JobQueue queue = queue(plan, durations);
-    CompletableFuture<Void> deadline = startDeadline();
+
     try {
       Parallel.onThreads(
           limits.jobs(),
@@ -70,8 +67,6 @@ public final class Scheduler {
         e.addSuppressed(full);
       }
       throw e;
-    } finally {
-      deadline.cancel(false);
     }
     queue.left().forEach(job -> recordNotRun(job, whyNotRun()));
     if (!queue.left().isEmpty() && !session.host().isStopping()) {
@@ -88,24 +83,6 @@ public final class Scheduler {
       plan.forks().forEach(fork -> recordNotRun(Job.first(fork), "the run could not go on"));
       throw e;
     }
-  }
-
-  /** Whether {@code --max-time} ended the run. */
-  public boolean ranOutOfTime() {
-    return outOfTime;
-  }
-
-  private CompletableFuture<Void> startDeadline() {
-    Duration limit = limits.maxTime();
-    if (limit == null) {
-      return new CompletableFuture<>();
-    }
-    return CompletableFuture.runAsync(
-        () -> {
-          outOfTime = true;
-          session.host().cancel();
-        },
-        CompletableFuture.delayedExecutor(limit.toMillis() - elapsedMs(), TimeUnit.MILLISECONDS));
   }
 
   private void work(JobQueue queue, ForkDurations durations) {
@@ -174,7 +151,7 @@ public final class Scheduler {
   }
 
   private String whyNotRun() {
-    if (outOfTime) {
+    if (session.cancellation().reason() == Cancellation.Reason.TIME_LIMIT) {
       return "the run reached --max-time";
     }
     return session.host().isCancelled()

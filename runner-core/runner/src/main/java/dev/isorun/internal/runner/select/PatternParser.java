@@ -4,6 +4,7 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
@@ -14,22 +15,32 @@ import org.jspecify.annotations.Nullable;
 final class PatternParser {
   private static final String REGEX = "%regex[";
 
-  /** No command line can hold a NUL, so no user's pattern begins with this. */
-  static final String EXACT = "\0";
+  /** A method as IDEs copy it: a package, classes that start with a capital, and the method. */
+  private static final Pattern DOTTED =
+      Pattern.compile(
+          "((?:[a-z_]\\w*\\.)*)([A-Z][\\w$]*(?:\\.[A-Z][\\w$]*)*)\\.([\\w$*?]+(?:[(\\[@{].*)?)");
 
   private final String text;
-  private final boolean exact;
   private String rest;
 
-  private PatternParser(String text) {
-    this.exact = text.startsWith(EXACT);
-    this.text = exact ? text.substring(EXACT.length()) : text;
-    this.rest = this.text;
+  private PatternParser(String text, String toParse) {
+    this.text = text;
+    this.rest = toParse;
   }
 
-  static TestPattern parse(String text) {
+  /** Each way to read the text: {@code a.B.c} is a class, or a method of {@code a.B}. */
+  static List<TestPattern> parse(String text) {
     try {
-      return text.startsWith(REGEX) ? regex(text) : new PatternParser(text).parse();
+      if (text.startsWith(REGEX)) {
+        return List.of(regex(text));
+      }
+      TestPattern asWritten = new PatternParser(text, text).parse();
+      Matcher dotted = DOTTED.matcher(text);
+      if (!dotted.matches()) {
+        return List.of(asWritten);
+      }
+      String method = dotted.group(1) + dotted.group(2).replace('.', '$') + "#" + dotted.group(3);
+      return List.of(asWritten, new PatternParser(text, method).parse());
     } catch (PatternSyntaxException e) {
       throw invalid(text, e.getDescription());
     }
@@ -72,7 +83,7 @@ final class PatternParser {
     Pattern classes = parts[0].isEmpty() ? null : Pattern.compile(parts[0]);
     Pattern methods = parts.length == 1 ? null : Pattern.compile(parts[1]);
     return new TestPattern(
-        text, false, null, classes, null, methods, null, null, List.of(), null, List.of());
+        text, null, classes, null, methods, null, null, List.of(), null, List.of());
   }
 
   private TestPattern parse() {
@@ -90,14 +101,13 @@ final class PatternParser {
     rest = indexed.upTo(0).toString();
     if (rest.startsWith("[engine:")) {
       return new TestPattern(
-          text, exact, module, null, null, null, null, rest, indexed.indices(), config, cell);
+          text, module, null, null, null, null, rest, indexed.indices(), config, cell);
     }
     String types = cutBracketed("(", ")");
     String method = cut("#");
     int nested = rest.indexOf('$');
     return new TestPattern(
         text,
-        exact,
         module,
         rest.isEmpty() ? null : classes(rest),
         nested > 0 ? classes(rest.substring(0, nested)) : null,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.runner.config.Selection;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,46 +17,52 @@ public final class TestFilter {
   private final List<TestPattern> includes = new ArrayList<>();
   private final List<TestPattern> excludes = new ArrayList<>();
 
-  /** Spares a long list of ids, as {@code rerun} gives, from being tried on every test. */
+  private final RecordedIds recorded;
+
+  /** Spares a long list of patterns from being tried on every test. */
   private final Map<String, List<TestPattern>> includesByClass = new ConcurrentHashMap<>();
 
   private final Set<String> used = ConcurrentHashMap.newKeySet();
 
   /** With no pattern to include, all is included. */
   public TestFilter(List<String> included, List<String> excluded) {
+    this(included, List.of(), excluded);
+  }
+
+  /** The recorded tests are included beside those that the patterns match. */
+  public TestFilter(
+      List<String> included, List<Selection.RecordedTest> recorded, List<String> excluded) {
+    this.recorded = new RecordedIds(recorded);
     included.forEach(list -> add(list, includes, excludes));
     excluded.forEach(list -> add(list, excludes, includes));
   }
 
   private static void add(String list, List<TestPattern> plain, List<TestPattern> negated) {
-    if (list.startsWith(PatternParser.EXACT)) {
-      plain.add(PatternParser.parse(list));
-      return;
-    }
+
     List<String> parts = PatternParser.split(list, ',');
     for (String part : parts) {
       // An id can end with a space.
       String text = parts.size() == 1 ? part.stripLeading() : part.strip();
       if (text.startsWith("!")) {
-        negated.add(PatternParser.parse(text.substring(1).strip()));
+        negated.addAll(PatternParser.parse(text.substring(1).strip()));
       } else if (!text.isEmpty()) {
-        plain.add(PatternParser.parse(text));
+        plain.addAll(PatternParser.parse(text));
       }
     }
   }
 
-  /** A pattern for just this id: it has no wildcards, and what it leaves out the test must lack. */
-  public static String exactly(String id) {
-    return PatternParser.EXACT + id;
+  private boolean includesAll() {
+    return includes.isEmpty() && recorded.isEmpty();
   }
 
   /** Whether a pattern names this class, rather than just leaving the class open. */
   public boolean namesClass(String className) {
-    return includesFor(className).stream().anyMatch(pattern -> pattern.namesClass(className));
+    return recorded.namesClass(className)
+        || includesFor(className).stream().anyMatch(pattern -> pattern.namesClass(className));
   }
 
   public boolean mayMatchClass(String className) {
-    return (includes.isEmpty() || !includesFor(className).isEmpty())
+    return (includesAll() || recorded.namesClass(className) || !includesFor(className).isEmpty())
         && excludes.stream().noneMatch(p -> p.takesWholeClasses() && p.matchesClass(className));
   }
 
@@ -79,7 +86,7 @@ public final class TestFilter {
    * invocation that was asked for.
    */
   public List<List<Integer>> select(TestInfo test, IdScope scope) {
-    Set<List<Integer>> parts = new LinkedHashSet<>();
+    Set<List<Integer>> parts = new LinkedHashSet<>(recorded.select(test, scope));
     for (TestPattern pattern : includesFor(requireNonNullElse(test.className(), test.id()))) {
       List<Integer> indices = pattern.match(test, scope);
       if (indices != null) {
@@ -98,14 +105,18 @@ public final class TestFilter {
         return List.of();
       }
     }
-    return includes.isEmpty() || parts.contains(List.<Integer>of())
+    return includesAll() || parts.contains(List.<Integer>of())
         ? List.of(List.of())
         : List.copyOf(parts);
   }
 
   /** The including patterns that {@link #select} has not yet seen match. */
   public List<String> unused() {
-    return includes.stream().map(TestPattern::text).filter(text -> !used.contains(text)).toList();
+    return includes.stream()
+        .map(TestPattern::text)
+        .filter(text -> !used.contains(text))
+        .distinct()
+        .toList();
   }
 
   private List<TestPattern> includesFor(String className) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.TestId;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * One of Surefire's {@code -Dtest} patterns, or an id with any of its parts left out. A null part
  * takes everything.
  *
- * @param exact whether a module, types, config or cell that is left out must be absent
  * @param classes matches a class's path without {@code .class}
  * @param enclosing matches the top-level class of what {@code classes} matches, where that differs
  * @param uniqueId set instead of a class and method, for a test that has neither
@@ -21,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record TestPattern(
     String text,
-    boolean exact,
     @Nullable String module,
     @Nullable Pattern classes,
     @Nullable Pattern enclosing,
@@ -78,8 +75,7 @@ public record TestPattern(
     if ((module != null && !scope.isInModule(module))
         || (config != null && !namesConfig(config, test, scope))
         || !TestId.axes(scope.cell()).containsAll(cell)
-        || !matchesName(test)
-        || (exact && !isExactly(test, scope))) {
+        || !matchesName(test)) {
       return null;
     }
     List<Integer> own = test.parsedId().indices();
@@ -97,19 +93,11 @@ public record TestPattern(
         || (own != null && scope.config() != null && name.equals(own + "@" + scope.config()));
   }
 
-  private boolean isExactly(TestInfo test, IdScope scope) {
-    // A class stands for all its tests: its id is that of a class that could not be loaded.
-    TestId base = test.parsedId().upTo(0);
-    boolean wholeClass = methods == null && uniqueId == null;
-    return Objects.equals(module, scope.module())
-        && (Objects.equals(config, scope.config()) || test.ownConfig() != null)
-        && cell.size() == scope.cell().size()
-        && (wholeClass || text.equals(scope.id(base.at(indices).toString())));
-  }
-
   private boolean matchesName(TestInfo test) {
     if (uniqueId != null) {
-      return test.uniqueId() != null && test.uniqueId().startsWith(uniqueId);
+      // The second form is a test that its engine finds only when the container runs.
+      return test.uniqueId() != null
+          && (test.uniqueId().startsWith(uniqueId) || uniqueId.startsWith(test.uniqueId() + "/"));
     }
     String className = requireNonNullElse(test.className(), test.id());
     if (methods == null) {

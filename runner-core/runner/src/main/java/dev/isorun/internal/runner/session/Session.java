@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
 import dev.isorun.internal.worker.Protocol;
@@ -24,6 +25,7 @@ public final class Session implements AutoCloseable {
   private final Path root;
   private final StateDirectory state;
   private final Log log;
+  private final Cancellation cancellation;
   private final ResourcePool pool;
   private final Path directory;
   private final ForkHost host;
@@ -39,6 +41,7 @@ public final class Session implements AutoCloseable {
       StateDirectory state,
       ResourcePool pool,
       Log log,
+      Cancellation cancellation,
       Function<Path, WorkerStarters> starters) {
     this.pool = pool;
     this.root = root;
@@ -50,6 +53,8 @@ public final class Session implements AutoCloseable {
     } catch (IOException e) {
       throw IoErrors.cannot("set up a run in " + state.path() + " and the temporary directory", e);
     }
+    this.cancellation = cancellation;
+    cancellation.onCancel(host::cancel);
     this.starters = starters.apply(directory);
   }
 
@@ -63,6 +68,10 @@ public final class Session implements AutoCloseable {
 
   public Log log() {
     return log;
+  }
+
+  public Cancellation cancellation() {
+    return cancellation;
   }
 
   /** This run's own directory. */

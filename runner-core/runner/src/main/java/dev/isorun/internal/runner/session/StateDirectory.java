@@ -6,6 +6,8 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -26,6 +28,12 @@ public record StateDirectory(Path path) {
   private static final int KEPT_RUNS = 10;
   private static final Duration LEAST_AGE_TO_PRUNE = Duration.ofSeconds(10);
   private static final Pattern RUN_NAME = Pattern.compile("\\d{13}-\\d+-\\p{XDigit}{16}");
+
+  /** The one that {@code --state-dir} names, or else that of the project in {@code root}. */
+  public static StateDirectory of(Path root, Options options) {
+    return new StateDirectory(
+        options.get(Option.STATE_DIR, root.resolve(DEFAULT_NAME)).toAbsolutePath().normalize());
+  }
 
   /** Where each run leaves its results, replacing those of the one before. */
   public Path results() {

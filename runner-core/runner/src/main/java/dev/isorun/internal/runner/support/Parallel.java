@@ -36,7 +36,8 @@ public final class Parallel {
   /**
    * Runs the task once on each of {@code count} threads, numbered from 1, and waits for all.
    *
-   * @param onFailure has to make the other tasks end; the first failure is then thrown
+   * @param onFailure has to make the tasks end, after a failure or when this thread is interrupted;
+   *     the first failure is then thrown
    */
   public static void onThreads(int count, Consumer<Integer> task, Runnable onFailure) {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -59,6 +60,7 @@ public final class Parallel {
           thread.join();
         } catch (InterruptedException e) {
           interrupted = true;
+          onFailure.run();
         }
       }
     }

@@ -16,14 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ConfigFileTest {
-  private static final Map<String, OptionKind> OPTIONS =
-      Map.of(
-          "jobs", OptionKind.VALUE,
-          "fail-fast", OptionKind.FLAG,
-          "json", OptionKind.PATH,
-          "html", OptionKind.PATH,
-          "build-arg", OptionKind.LIST,
-          "class-path", OptionKind.PATH_LIST);
 
   @TempDir Path directory;
 
@@ -62,21 +54,23 @@ class ConfigFileTest {
             include = { P = "Simple" }
             """
                 .replace("\n", "\r\n"));
-    assertThat(file.settings().timeout()).isEqualTo(Duration.ofSeconds(90));
-    assertThat(file.settings().wrapper()).containsExactly("sanitizer", "--log", "a b");
-    assertThat(file.settings().jvmArgs()).containsExactly("-Dx=a b");
-    assertThat(file.selection().tags()).containsExactly("fast");
+    assertThat(Settings.of(file.options()).find(Option.TIMEOUT)).isEqualTo(Duration.ofSeconds(90));
+    assertThat(Settings.of(file.options()).find(Option.WRAPPER))
+        .containsExactly("sanitizer", "--log", "a b");
+    assertThat(Settings.of(file.options()).jvmArgs()).containsExactly("-Dx=a b");
+    assertThat(Selection.of(file.options()).tags()).containsExactly("fast");
     assertThat(file.overrides().get(0).selection().tests()).containsExactly("*DatabaseTest");
-    assertThat(file.overrides().get(0).settings().isolation()).isEqualTo(Isolation.CLASS);
+    assertThat(file.overrides().get(0).settings().find(Option.ISOLATION))
+        .isEqualTo(Isolation.CLASS);
     assertThat(file.configs().get(0).name()).isEqualTo("simple");
     assertThat(file.configs().get(0).settings().env()).isEqualTo(Map.of("PROTO", "Simple"));
-    assertThat(file.configs().get(0).settings().retries()).isEqualTo(2);
+    assertThat(file.configs().get(0).settings().find(Option.RETRIES)).isEqualTo(2);
     assertThat(file.programs())
         .containsExactly(
             new Program(
                 "smoke", "com.example.Smoke", List.of("--size", "8", ""), null, Settings.NONE),
             new Program("native", null, List.of("./native_test", "--quick"), null, Settings.NONE));
-    assertThat(file.matrix().pairwise()).isTrue();
+    assertThat(file.options().isSet(Option.PAIRWISE)).isTrue();
     assertThat(file.matrix().cells())
         .hasToString("[{P=LL, X=1}, {P=LL, X=null}, {P=LL128, X=null}, {P=Simple}]");
   }
@@ -91,19 +85,19 @@ class ConfigFileTest {
             unset-env = "C"
             env = { B = 1.10, D = 0x10, E = true, F = 1_000, "g.h" = "<unset>" }
             """);
-    assertThat(file.settings().env())
+    assertThat(Settings.of(file.options()).env())
         .hasToString("{A=file, B=1.10, C=null, D=0x10, E=true, F=1000, g.h=null}");
   }
 
   @Test
   void takesTheCommandLinesForms() throws IOException {
     ConfigFile file = read("env = ['A=b=c']\nmatrix = ['K=a,b']");
-    assertThat(file.settings().env()).isEqualTo(Map.of("A", "b=c"));
+    assertThat(Settings.of(file.options()).env()).isEqualTo(Map.of("A", "b=c"));
     assertThat(file.matrix().cells()).hasToString("[{K=a}, {K=b}]");
   }
 
   @Test
-  void handsOnOtherOptions() throws IOException {
+  void givesTheOtherOptionsTypedValues() throws IOException {
     ConfigFile file =
         read(
             """
@@ -114,17 +108,14 @@ class ConfigFileTest {
             build-arg = "-Pci"
             class-path = ["a", "b"]
             """);
-    assertThat(file.options())
-        .isEqualTo(
-            Map.of(
-                "jobs", List.of("4"),
-                "fail-fast", List.of("true"),
-                "json", List.of("-"),
-                "html", List.of(directory.resolve("out/r.html").toString()),
-                "build-arg", List.of("-Pci"),
-                "class-path",
-                    List.of(directory.resolve("a").toString(), directory.resolve("b").toString())));
-    assertThat(file.location("json")).isEqualTo(directory.resolve("isorun.toml") + ":3");
+    Options options = file.options();
+    assertThat(options.find(Option.JOBS)).isEqualTo(4);
+    assertThat(options.isSet(Option.FAIL_FAST)).isTrue();
+    assertThat(options.find(Option.JSON)).isEqualTo(Path.of("-"));
+    assertThat(options.find(Option.HTML)).isEqualTo(directory.resolve("out/r.html"));
+    assertThat(options.all(Option.BUILD_ARG)).containsExactly("-Pci");
+    assertThat(options.all(Option.CLASS_PATH))
+        .containsExactly(directory.resolve("a").toString(), directory.resolve("b").toString());
   }
 
   @ParameterizedTest
@@ -174,6 +165,6 @@ class ConfigFileTest {
   }
 
   private ConfigFile read(String text) throws IOException {
-    return ConfigFile.read(Files.writeString(directory.resolve("isorun.toml"), text), OPTIONS);
+    return ConfigFile.read(Files.writeString(directory.resolve("isorun.toml"), text));
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.config.Shard;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ class ShardTest {
 
       List<Plan> shards =
           IntStream.rangeClosed(1, count)
-              .mapToObj(i -> new Shard(i, count).of(whole, durations))
+              .mapToObj(i -> Sharding.partOf(whole, new Shard(i, count), durations))
               .toList();
 
       assertThat(shards.stream().flatMap(shard -> shard.forks().stream()))
@@ -67,7 +68,7 @@ class ShardTest {
   void shardsThatWereSplitDifferentlyAreOfDifferentPlans() {
     Plan whole = plan(4);
 
-    assertThat(new Shard(1, 2).of(whole, Map.of("T#m0", 1L, "T#m3", 60_000L)).hash())
-        .isNotEqualTo(new Shard(2, 2).of(whole, Map.of()).hash());
+    assertThat(Sharding.partOf(whole, new Shard(1, 2), Map.of("T#m0", 1L, "T#m3", 60_000L)).hash())
+        .isNotEqualTo(Sharding.partOf(whole, new Shard(2, 2), Map.of()).hash());
   }
 }

@@ -189,14 +189,14 @@ class HtmlReportTest {
         new Outcome(
             test.status(),
             12,
-            test.message(),
-            test.stackTrace(),
+            test.outcome().message(),
+            test.outcome().stackTrace(),
             List.of(),
             null,
             null,
             7L,
             fork,
-            test.stdout(),
+            test.outcome().stdout(),
             "");
     journal.record(test.with(inFork, test.attempts(), test.ranks()));
   }

@@ -36,6 +36,6 @@ class FindingsFileTest {
         .isInstanceOf(UsageException.class)
         .hasMessageContainingAll("no \"findings\"", "isorun bisect --json");
     Files.writeString(file, "{\"schemaVersion\": 1, \"findings\": [{\"kind\": \"x\"}]}");
-    assertThatThrownBy(() -> FindingsFile.read(file)).hasMessageContaining("known: victim");
+    assertThatThrownBy(() -> FindingsFile.read(file)).hasMessageContainingAll("line 1", "victim");
   }
 }

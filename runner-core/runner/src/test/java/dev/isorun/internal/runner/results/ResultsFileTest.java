@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.Json;
 import java.io.IOException;
@@ -50,7 +51,9 @@ class ResultsFileTest {
       assertThat(read.run()).isEqualTo(Samples.RUN);
 
       JsonNode json = Json.MAPPER.readTree(file.toFile());
-      assertThat(json.at("/tests/0")).isEqualTo(byDatabind(test));
+      ObjectNode flat = (ObjectNode) byDatabind(test);
+      flat.setAll((ObjectNode) flat.remove("outcome"));
+      assertThat(json.at("/tests/0")).isEqualTo(flat);
       assertThat(json.at("/forks/0")).isEqualTo(byDatabind(read.forks().get(0)));
       assertThat(json.at("/run")).isEqualTo(byDatabind(read.run()));
       assertThat(json.at("/summary")).isEqualTo(byDatabind(read.summary()));
@@ -64,7 +67,7 @@ class ResultsFileTest {
     Files.writeString(file, "\uFEFF" + SMALL, Charset.forName(charset));
     try (StoredResults read = ResultsFile.open(file)) {
       assertThat(all(read)).extracting(TestResult::id).containsExactly("a", "b");
-      assertThat(all(read).get(1).stdout()).isEqualTo("\\uD800é");
+      assertThat(all(read).get(1).outcome().stdout()).isEqualTo("\\uD800é");
       assertThat(read.summary()).isEqualTo(new Summary(2, 1, 0, 0, 1, 0, 0, 0));
       assertThat(read.run().jobs()).isEqualTo(3);
       assertThat(read.forks().get(0).order()).containsExactly("b");

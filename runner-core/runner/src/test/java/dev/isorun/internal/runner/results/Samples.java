@@ -39,7 +39,15 @@ public final class Samples {
 
   public static RunInfo run(String planHash, String shard) {
     return new RunInfo(
-        "2026-01-02T03:04:05Z", 1500, true, "method", 2, planHash, shard, List.of("project"));
+        "2026-01-02T03:04:05Z",
+        1500,
+        true,
+        "method",
+        2,
+        planHash,
+        shard,
+        List.of("project"),
+        List.of());
   }
 
   public static TestResult test(String id, Status status) {
@@ -51,30 +59,19 @@ public final class Samples {
     int colons = id.indexOf("::");
     String[] name = id.substring(colons < 0 ? 0 : colons + 2).split("[#\\[(@{]");
     return new TestResult(
-            id,
-            "[engine:junit-jupiter]",
-            colons < 0 ? null : id.substring(0, colons),
-            name[0],
-            name.length > 1 ? name[1] : null,
-            name[name.length > 1 ? 1 : 0] + "()",
-            null,
-            cell,
-            cell == null ? Map.of() : cell,
-            Status.PASSED,
-            0,
-            null,
-            null,
-            List.of(),
-            null,
-            null,
-            null,
-            null,
-            "",
-            "",
-            List.of(),
-            List.of(),
-            "isorun repro '" + id + "'")
-        .with(outcome, List.of(), List.of());
+        id,
+        "[engine:junit-jupiter]",
+        colons < 0 ? null : id.substring(0, colons),
+        name[0],
+        name.length > 1 ? name[1] : null,
+        name[name.length > 1 ? 1 : 0] + "()",
+        null,
+        cell,
+        cell == null ? Map.of() : cell,
+        outcome,
+        List.of(),
+        List.of(),
+        "isorun repro '" + id + "'");
   }
 
   public static TestResult inCell(String test, SortedMap<String, String> cell, Status status) {

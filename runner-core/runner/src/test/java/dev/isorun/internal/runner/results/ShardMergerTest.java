@@ -42,7 +42,7 @@ class ShardMergerTest {
     try (StoredResults merged =
         ShardMerger.merge(List.of(killed.resolve(Journal.FILE_NAME), shard("2/2", "p", "A#a")))) {
       assertThat(merged.run().complete()).isFalse();
-      assertThat(all(merged)).extracting(TestResult::fork).containsExactly(1, 0);
+      assertThat(all(merged)).extracting(test -> test.outcome().fork()).containsExactly(1, 0);
     }
   }
 

@@ -3,6 +3,8 @@ package dev.isorun.internal.runner.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -10,6 +12,14 @@ class DefaultParallelismTest {
   @ParameterizedTest
   @CsvSource({"8, 65536, -ea, 8", "8, 2048, -ea, 3", "8, 8192, -Xmx2g, 3", "8, 512, -Xmx4G, 1"})
   void jobsFitTheContainersMemory(int cores, long mebibytes, String arg, int jobs) {
-    assertThat(DefaultParallelism.fitting(cores, mebibytes << 20, List.of(arg))).isEqualTo(jobs);
+    assertThat(DefaultParallelism.fitting(cores, mebibytes << 20, Stream.of(List.of(arg))))
+        .isEqualTo(jobs);
+  }
+
+  @Test
+  void theLargestHeapOfAnyForkDecides() {
+    Stream<List<String>> forks = Stream.of(List.of("-Xmx64g", "-Xmx4g"), List.of("-Xmx256m"));
+
+    assertThat(DefaultParallelism.fitting(16, 16L << 30, forks)).isEqualTo(3);
   }
 }

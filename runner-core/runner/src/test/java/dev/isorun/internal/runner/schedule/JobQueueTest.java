@@ -34,7 +34,7 @@ class JobQueueTest {
         new Variant(
             TestModule.plain(Path.of("."), List.of(), List.of()),
             new IdScope(null, null, Collections.emptySortedMap()),
-            new Settings(Map.of(), null, List.of(), null, null, null, null, null, null, needs));
+            Settings.NONE.withNeeds(needs));
     Target target = new Target(new TestInfo(id, null, null, null, id), id, null, locks);
     return PlannedFork.of(variant, List.of(target), Set.of());
   }

@@ -33,7 +33,7 @@ class ResultMakerTest {
     TestInfo test = new TestInfo("t", null, null, null, "t");
     TestOutcome outcome =
         new TestOutcome(test, Verdict.of(kind, null), 0, List.of(), output, output);
-    return maker.of(variant, outcome, 1, 0).stdout();
+    return maker.of(variant, outcome, 1, 0).outcome().stdout();
   }
 
   @Test

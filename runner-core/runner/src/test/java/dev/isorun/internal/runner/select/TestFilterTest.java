@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +55,10 @@ class TestFilterTest {
         "core::FooTest | false",
         ".::FooTest | true",
         "FooTest@simple | false",
+        "com.example.FooTest.bar | true",
+        "FooTest.bar(int, String) | true",
+        "com.example.FooTest.other | false",
+        "[engine:e]/[x:bar]/[test:found later] | true",
         "[engine:e]/[x:bar] | true"
       })
   void takesSurefiresPatternsAndIds(String pattern, boolean matches) {
@@ -114,7 +119,9 @@ class TestFilterTest {
     }
     for (Case wanted : cases) {
       TestFilter loose = new TestFilter(List.of(wanted.id()), List.of());
-      TestFilter exact = new TestFilter(List.of(TestFilter.exactly(wanted.id())), List.of());
+      TestFilter exact =
+          new TestFilter(
+              List.of(), List.of(new Selection.RecordedTest(wanted.id(), "a.T")), List.of());
       assertThat(loose.select(wanted.test(), wanted.scope())).as(wanted.id()).hasSize(1);
       assertThat(
               cases.stream()

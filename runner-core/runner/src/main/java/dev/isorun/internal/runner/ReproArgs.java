@@ -1,6 +1,8 @@
-package dev.isorun.internal.cli;
+package dev.isorun.internal.runner;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.repro.RecordedArgs;
 import dev.isorun.internal.runner.repro.RecordedRun;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.StoredResults;
@@ -11,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** What {@code isorun repro} needs, from this directory, to set tests up as this command does. */
+/** The arguments that end a printed {@code isorun repro} command, so that it works from here. */
 final class ReproArgs {
   /** Options that make no difference to a single fork's tests. */
   private static final Pattern INDIFFERENT =
@@ -19,17 +21,25 @@ final class ReproArgs {
 
   private ReproArgs() {}
 
+  /** Those that find the last results in this state directory. */
+  static List<String> forLastResults(StateDirectory state) {
+    return state.path().equals(here().resolve(StateDirectory.DEFAULT_NAME))
+        ? List.of()
+        : List.of("--state-dir", shown(state.path()));
+  }
+
   /**
-   * The project's path, where that says all. Otherwise the options, which can be a whole class path
-   * and hold secrets, are kept in a results file that has no tests.
+   * Those that set tests up as this command does: the project's path, if that is enough. Otherwise
+   * the options, which can be a whole class path and hold secrets, are kept in a results file that
+   * has no tests.
    */
-  static List<String> of(Workbench bench, PlanOptions options) {
-    StateDirectory state = bench.session.state();
-    List<String> recorded = RecordedArgs.of(options.command, bench.root);
+  static List<String> forSameSetup(ProjectContext context) {
+    StateDirectory state = context.session.state();
+    List<String> recorded = RecordedArgs.of(context.root, context.given).args();
     List<String> args = new ArrayList<>();
     if (essential(recorded).size() == 1 && lastRunAgrees(state, recorded)) {
-      if (!bench.root.equals(here())) {
-        args.add(shown(bench.root));
+      if (!context.root.equals(here())) {
+        args.add(shown(context.root));
       }
     } else {
       Path file =
@@ -37,7 +47,7 @@ final class ReproArgs {
       RecordedRun.writeSetup(recorded, file);
       args.addAll(List.of("--results", shown(file)));
     }
-    if (options.state.directory != null) {
+    if (context.options.has(Option.STATE_DIR)) {
       args.addAll(List.of("--state-dir", shown(state.path())));
     }
     return args;

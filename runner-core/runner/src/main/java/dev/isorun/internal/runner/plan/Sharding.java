@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.plan;
 
-import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Shard;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.worker.TestId;
@@ -10,36 +10,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The {@code index}th of {@code count} parts of a plan, counted from 1. */
-public record Shard(int index, int count) {
-  private static final Pattern FORM = Pattern.compile("(\\d{1,5})/(\\d{1,5})");
-
+/** Splits a plan into shards of about equal duration. */
+public final class Sharding {
   /** Every fork has to start a JVM, whatever its tests take. */
   private static final long FORK_MS = 300;
 
-  public static Shard parse(String text) {
-    Matcher parts = FORM.matcher(text.strip());
-    if (parts.matches()) {
-      Shard shard = new Shard(Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)));
-      if (shard.index >= 1 && shard.index <= shard.count) {
-        return shard;
-      }
-    }
-    throw new UsageException(
-        "'" + text + "' is not a shard: write I/N with I from 1 to N, as in 2/4");
-  }
+  private Sharding() {}
 
   /**
-   * This shard's forks. The longest go first, each to the shard that has least, so all machines
-   * come to the same split.
+   * One shard's forks. The longest go first, each to the shard that has least, so all machines come
+   * to the same split.
    *
    * @param durations by id; what is not in it counts as the average
    */
-  public Plan of(Plan plan, Map<String, Long> durations) {
+  public static Plan partOf(Plan plan, Shard shard, Map<String, Long> durations) {
     long average = (long) durations.values().stream().mapToLong(ms -> ms).average().orElse(1);
     List<PlannedFork> forks = plan.forks();
     long[] weights = new long[forks.size()];
@@ -50,22 +36,23 @@ public record Shard(int index, int count) {
                   .mapToLong(id -> durations.getOrDefault(id, average))
                   .sum();
     }
-    int[] owners = owners(weights, count);
+    int[] owners = owners(weights, shard.count());
     List<PlannedFork> own =
         IntStream.range(0, owners.length)
-            .filter(i -> owners[i] == index)
+            .filter(i -> owners[i] == shard.index())
             .mapToObj(forks::get)
             .toList();
     // Shards that were balanced by different durations do not add up to the plan.
     String hash = new Digest().add(plan.hash()).add(Arrays.toString(owners)).hex();
-    return new Plan(own, index == 1 ? plan.broken() : List.of(), hash);
+    return new Plan(own, shard.index() == 1 ? plan.broken() : List.of(), hash);
   }
 
   static int[] owners(long[] weights, int count) {
     record Load(long weight, int shard) {}
     PriorityQueue<Load> loads =
         new PriorityQueue<>(Comparator.comparingLong(Load::weight).thenComparingInt(Load::shard));
-    IntStream.rangeClosed(1, count).forEach(shard -> loads.add(new Load(0, shard)));
+    IntStream.rangeClosed(1, Math.min(count, weights.length))
+        .forEach(shard -> loads.add(new Load(0, shard)));
     int[] owners = new int[weights.length];
     IntStream.range(0, weights.length)
         .boxed()
@@ -89,9 +76,10 @@ public record Shard(int index, int count) {
     Map<String, Long> durations = new HashMap<>();
     results.forEachTest(
         test -> {
-          Integer fork = test.fork();
+          Integer fork = test.outcome().fork();
           long ms =
-              test.durationMs() + (fork != null && fork < setUpShare.length ? setUpShare[fork] : 0);
+              test.outcome().durationMs()
+                  + (fork != null && fork < setUpShare.length ? setUpShare[fork] : 0);
           durations.merge(test.id(), ms, Long::sum);
           String method = TestId.parse(test.id()).upTo(0).toString();
           if (!method.equals(test.id())) {
@@ -99,10 +87,5 @@ public record Shard(int index, int count) {
           }
         });
     return durations;
-  }
-
-  @Override
-  public String toString() {
-    return index + "/" + count;
   }
 }

@@ -1,14 +1,16 @@
-package dev.isorun.internal.cli;
+package dev.isorun.internal.runner.report;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.runner.report.HtmlReport;
-import dev.isorun.internal.runner.report.JunitXml;
-import dev.isorun.internal.runner.report.MarkdownReport;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.results.Finding;
+import dev.isorun.internal.runner.results.FindingsFile;
+import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.ResultsFile;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,56 +19,83 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
-/** Which reports to write, and where. */
-final class ReportOptions {
-  @Option(names = "--json", paramLabel = "FILE", description = "Write the results; - is stdout.")
-  @Nullable Path json;
+/** Which reports to write, and where. A report goes to {@code stdout} if its file is {@code -}. */
+public final class ReportTargets {
+  private final @Nullable Path json;
+  private final @Nullable Path junitXml;
+  private final @Nullable Path reportsDir;
+  private final @Nullable Path html;
+  private final @Nullable Path markdown;
+  private final @Nullable Path events;
+  private final PrintStream stdout;
 
-  @Option(names = "--junit-xml", paramLabel = "FILE", description = "Write JUnit XML.")
-  @Nullable Path junitXml;
+  public ReportTargets(Options options, PrintStream stdout) {
+    this.json = options.find(Option.JSON);
+    this.junitXml = options.find(Option.JUNIT_XML);
+    this.reportsDir = options.find(Option.REPORTS_DIR);
+    this.html = options.find(Option.HTML);
+    this.markdown = options.find(Option.MARKDOWN);
+    this.events = options.find(Option.EVENTS);
+    this.stdout = stdout;
+  }
 
-  @Option(
-      names = "--reports-dir",
-      paramLabel = "DIR",
-      description = "Write JUnit XML, one file per class.")
-  @Nullable Path reportsDir;
-
-  @Option(names = "--html", paramLabel = "FILE", description = "Write a self-contained page.")
-  @Nullable Path html;
-
-  @Option(names = "--markdown", paramLabel = "FILE", description = "Write a summary; - is stdout.")
-  @Nullable Path markdown;
-
-  static boolean isStdout(@Nullable Path file) {
+  private static boolean isStdout(@Nullable Path file) {
     return file != null && file.toString().equals("-");
   }
 
-  boolean usesStdout() {
-    return isStdout(json) || isStdout(markdown);
+  /** If so, what is meant for people has to go to stderr. */
+  public boolean usesStdout() {
+    return isStdout(json) || isStdout(markdown) || isStdout(events);
   }
 
-  void requireOne() {
+  public void requireOne() {
     if (Stream.of(json, junitXml, reportsDir, html, markdown).allMatch(Objects::isNull)) {
       throw new UsageException(
           "name a report to write: --json, --junit-xml, --reports-dir, --html or --markdown");
     }
   }
 
+  /** Null unless events are asked for. */
+  public @Nullable EventStream openEvents() {
+    if (events == null) {
+      return null;
+    }
+    return isStdout(events) ? EventStream.to(stdout) : EventStream.open(events);
+  }
+
+  /** Writes what {@code bisect} or {@code audit} found. */
+  public void write(List<Finding> findings) {
+    if (isStdout(json)) {
+      FindingsFile.write(findings, stdout);
+    } else if (json != null) {
+      FindingsFile.write(findings, json);
+    }
+    if (html != null) {
+      try (Journal noTests = Journal.temporary()) {
+        HtmlReport.write(noTests, findings, html);
+      }
+    }
+    checkStdout();
+  }
+
   /** Refuses what would fail only after the work is done, or would replace one of the inputs. */
-  void check(List<Path> inputs) {
+  public void check(List<Path> inputs) {
     if (isStdout(junitXml) || isStdout(reportsDir) || isStdout(html)) {
       throw new UsageException("only --json and --markdown can go to stdout: name a file");
+    }
+    if (isStdout(events) && (isStdout(json) || isStdout(markdown))) {
+      throw new UsageException(
+          "--events and a report cannot both go to stdout: name a file for one");
     }
     if (reportsDir != null && Files.isRegularFile(reportsDir)) {
       throw new UsageException(reportsDir + " is a file: name a directory for --reports-dir");
     }
     Stream.of(json, junitXml, reportsDir, html, markdown)
         .filter(Objects::nonNull)
-        .forEach(ReportOptions::checkCreatable);
+        .forEach(ReportTargets::checkCreatable);
     List<Path> taken = new ArrayList<>(inputs);
-    for (Path file : Arrays.asList(json, junitXml, html, markdown)) {
+    for (Path file : Arrays.asList(events, json, junitXml, html, markdown)) {
       if (file == null) {
         continue;
       }
@@ -106,15 +135,15 @@ final class ReportOptions {
     }
   }
 
-  void writeJson(Results results) {
+  private void writeJson(Results results) {
     if (isStdout(json)) {
-      ResultsFile.write(results, System.out);
+      ResultsFile.write(results, stdout);
     } else if (json != null) {
       ResultsFile.write(results, json);
     }
   }
 
-  void write(Results results, List<Finding> findings) {
+  public void write(Results results, List<Finding> findings) {
     writeJson(results);
     if (junitXml != null) {
       JunitXml.write(results, junitXml);
@@ -126,8 +155,8 @@ final class ReportOptions {
       HtmlReport.write(results, findings, html);
     }
     if (isStdout(markdown)) {
-      System.out.print(MarkdownReport.text(results, findings));
-      System.out.flush();
+      stdout.print(MarkdownReport.text(results, findings));
+      stdout.flush();
     } else if (markdown != null) {
       MarkdownReport.write(results, findings, markdown);
     }
@@ -135,8 +164,8 @@ final class ReportOptions {
   }
 
   /** A PrintStream keeps its failures to itself. */
-  void checkStdout() {
-    if (usesStdout() && System.out.checkError()) {
+  private void checkStdout() {
+    if (usesStdout() && stdout.checkError()) {
       throw new SetupException("cannot write to stdout: its disk is full, or its reader has gone");
     }
   }

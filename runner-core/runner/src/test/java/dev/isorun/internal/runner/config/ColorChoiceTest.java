@@ -1,11 +1,11 @@
-package dev.isorun.internal.cli;
+package dev.isorun.internal.runner.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OutputOptionsTest {
+class ColorChoiceTest {
   @ParameterizedTest
   @CsvSource({
     "AUTO, true, , true",
@@ -16,7 +16,7 @@ class OutputOptionsTest {
     "NEVER, true, , false"
   })
   void colourTakesATerminalAndNoNoColorUnlessItIsAskedFor(
-      OutputOptions.Color color, boolean tty, String noColor, boolean used) {
+      ColorChoice color, boolean tty, String noColor, boolean used) {
     assertThat(color.isUsed(tty, noColor)).isEqualTo(used);
   }
 }

@@ -1,0 +1,55 @@
+package dev.isorun.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.runner.Request;
+import dev.isorun.internal.runner.RunEnvironment;
+import dev.isorun.internal.runner.Runner;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.console.Terminal;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** A command that turns its arguments into a {@link Request} for the runner. */
+abstract class RunnerCommand implements Callable<Integer> {
+  static final String PATH_HELP = "A Maven or Gradle project. Default: the current directory.";
+
+  private final Predicate<Option<?>> taken;
+  private @Nullable CommandSpec command;
+
+  /** {@code taken} picks the command's options from the runner's table. */
+  RunnerCommand(Predicate<Option<?>> taken) {
+    this.taken = taken;
+  }
+
+  abstract Request request(Options options);
+
+  /** Whether help leaves out an option that the command accepts. */
+  boolean hides(Option<?> option) {
+    return false;
+  }
+
+  /** Picocli calls this when it has read the annotations. */
+  @Spec
+  final void addOptionsTo(CommandSpec spec) {
+    command = spec;
+    TableOptions.addTo(spec, taken, this::hides);
+  }
+
+  /** This process's streams and variables. */
+  static RunEnvironment environment() {
+    return new RunEnvironment(
+        System.out, System.err, System.getenv(), Terminal::isTty, TuningCases::programs);
+  }
+
+  @Override
+  public final Integer call() {
+    Request request = request(TableOptions.given(requireNonNull(command)));
+    return ExitCode.of(Runner.run(request, environment(), List.of(), Interrupts.CANCELLATION));
+  }
+}

@@ -1,0 +1,54 @@
+package dev.isorun.internal.runner;
+
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.console.PlanText;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.report.ReportTargets;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.RunVerdict;
+import java.util.List;
+import java.util.Set;
+
+/** Carries out {@link Request.ListTests}. */
+final class Listing {
+  private Listing() {}
+
+  static RunVerdict list(Request.ListTests request, Caller caller) {
+    // A config file's json is where the results of runs go, so only the caller's counts.
+    Options json = request.options().only(Set.of(Option.JSON));
+    ReportTargets targets = new ReportTargets(json, caller.environment().out());
+    targets.check(List.of());
+    try (ProjectContext context =
+        new ProjectContext(
+            request.project(),
+            request.options(),
+            caller,
+            options -> caller.environment().terminal(options, targets.usesStdout() ? 2 : 1))) {
+      for (Options.Given<?> given : request.options().without(Option.JSON).given()) {
+        if (given.option().group == Option.Group.REPORTS) {
+          context.terminal.warn(
+              "list runs no test, so it ignores " + given.option() + ": it can write only --json");
+        }
+      }
+      Plan whole = context.plan();
+      Plan plan = context.ownPartOf(whole);
+      if (json.has(Option.JSON)) {
+        try (TestRun run = context.newRun(plan)) {
+          Results described = run.describe();
+          run.discardJournal();
+          targets.write(described, List.of());
+        }
+      }
+      if (!targets.usesStdout()) {
+        PlanText.print(plan, context.terminal);
+      }
+      if (whole.tests() == 0) {
+        return context.noTests();
+      }
+      return plan.broken().isEmpty()
+          ? RunVerdict.PASSED
+          : new RunVerdict(RunVerdict.Kind.SETUP_FAILED, null);
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.isorun.internal.runner;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.order.AuditReport;
+import dev.isorun.internal.runner.order.Auditor;
+import dev.isorun.internal.runner.order.Bisector;
+import dev.isorun.internal.runner.order.Suite;
+import dev.isorun.internal.runner.order.TrialRunner;
+import dev.isorun.internal.runner.order.foreign.ForeignRun;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.report.ReportTargets;
+import dev.isorun.internal.runner.repro.NoSuchTestException;
+import dev.isorun.internal.runner.repro.PlannedTest;
+import dev.isorun.internal.runner.results.Finding;
+import dev.isorun.internal.runner.results.RunVerdict;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out {@link Request.Bisect} and {@link Request.Audit}. */
+final class OrderSearching {
+  private OrderSearching() {}
+
+  static RunVerdict bisect(Request.Bisect request, Caller caller) {
+    if (request.id().isBlank()) {
+      throw new UsageException("the id is empty: name a test, or use isorun audit to check all");
+    }
+    String id = Terminal.idShownAs(request.id());
+    ForeignRun foreign = request.from().isEmpty() ? null : ForeignRun.read(request.from());
+    try (ProjectContext context = open(request.project(), request.options(), caller)) {
+      Plan plan = context.plan();
+      List<PlannedTest> all = PlannedTest.allIn(plan);
+      List<PlannedTest> named = PlannedTest.named(id, all);
+      if (named.isEmpty()) {
+        // The selection is that of the suspects, and need not hold the test itself.
+        Plan own = context.plan(context.request.naming(List.of(id)));
+        named = PlannedTest.named(id, PlannedTest.allIn(own));
+        if (named.isEmpty()) {
+          throw NoSuchTestException.in(own, id);
+        }
+      }
+      for (PlannedTest test : named) {
+        if (!test.shares()) {
+          throw new UsageException(
+              test.id() + " never shares a JVM, so no other test can come before it");
+        }
+      }
+      List<Suite> suites = Suite.allIn(all, context.session.pool());
+      TrialRunner trialRunner =
+          new TrialRunner(context.session, context.terminal, context.jobs(plan));
+      Bisector bisector =
+          new Bisector(trialRunner, context.terminal, ReproArgs.forSameSetup(context));
+      List<Finding> findings = new ArrayList<>();
+      for (PlannedTest test : named) {
+        bisector
+            .bisect(Suite.around(test, suites), test.target(), foreign)
+            .ifPresent(findings::add);
+      }
+      return finish(context, trialRunner, findings);
+    }
+  }
+
+  static RunVerdict audit(Request.Audit request, Caller caller) {
+    if (request.rounds() < 0 || request.rounds() > 1000) {
+      throw new UsageException("--rounds must be from 0 to 1000, not " + request.rounds());
+    }
+    try (ProjectContext context = open(request.project(), request.options(), caller)) {
+      Plan plan = context.plan();
+      for (Plan.Broken broken : plan.broken()) {
+        context.terminal.warn(
+            Terminal.printable(broken.test().id() + " is left out: " + broken.verdict().message()));
+      }
+      if (plan.forks().isEmpty()) {
+        return plan.broken().isEmpty()
+            ? context.noTests()
+            : new RunVerdict(RunVerdict.Kind.SETUP_FAILED, null);
+      }
+      TrialRunner trialRunner =
+          new TrialRunner(context.session, context.terminal, context.jobs(plan));
+      List<String> reproArgs = ReproArgs.forSameSetup(context);
+      AuditReport report = new AuditReport();
+      for (Suite suite : Suite.allIn(PlannedTest.allIn(plan), context.session.pool())) {
+        new Auditor(trialRunner, context.terminal, reproArgs, suite, report)
+            .audit(request.rounds(), request.seed());
+      }
+      report.print(context.terminal, "--seed " + request.seed() + " --rounds " + request.rounds());
+      return finish(context, trialRunner, report.findings());
+    }
+  }
+
+  private static ProjectContext open(@Nullable Path project, Options given, Caller caller) {
+    ReportTargets targets = targets(given, caller);
+    targets.check(List.of());
+    return new ProjectContext(
+        project,
+        given,
+        caller,
+        options -> caller.environment().terminal(options, targets.usesStdout() ? 2 : 1));
+  }
+
+  /** A config file's json and html are where the results of runs go, so only the caller's count. */
+  private static ReportTargets targets(Options given, Caller caller) {
+    return new ReportTargets(given, caller.environment().out());
+  }
+
+  private static RunVerdict finish(
+      ProjectContext context, TrialRunner trialRunner, List<Finding> findings) {
+    context.terminal.status("");
+    context.terminal.info(
+        String.format(
+            Locale.ROOT,
+            "%d forks in %.1fs",
+            trialRunner.forks(),
+            (System.nanoTime() - context.startedAt) / 1e9));
+    targets(context.given, context.caller).write(findings);
+    return findings.stream().allMatch(finding -> finding.kind() == Finding.Kind.FLAKY)
+        ? RunVerdict.PASSED
+        : RunVerdict.FAILED;
+  }
+}

@@ -1,0 +1,259 @@
+package dev.isorun.internal.runner;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.launch.LaunchChoice;
+import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.runner.config.ConfigFile;
+import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.config.Matrix;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.config.Shard;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.faststart.FastStart;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlanRequest;
+import dev.isorun.internal.runner.plan.Planner;
+import dev.isorun.internal.runner.plan.Sharding;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.repro.RecordedArgs;
+import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.RunInfo;
+import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.schedule.DefaultParallelism;
+import dev.isorun.internal.runner.select.IdScope;
+import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.support.Cache;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every command that forks needs: its options merged with isorun.toml, a session and plans.
+ */
+final class ProjectContext implements AutoCloseable {
+  private static final String CONFIG_FILE = "isorun.toml";
+
+  final long startedAt = System.nanoTime();
+  final Caller caller;
+  final Path root;
+
+  /** The caller's options alone. */
+  final Options given;
+
+  /** The caller's options, with the config file's for those that it leaves out. */
+  final Options options;
+
+  final Terminal terminal;
+  final PlanRequest request;
+  final Session session;
+
+  private final Instant startTime = Instant.now();
+  private final ProjectSource source;
+  private final Cache cache;
+  private @Nullable Project project;
+
+  /** {@code terminalFor} is given the merged options. */
+  ProjectContext(
+      @Nullable Path path, Options given, Caller caller, Function<Options, Terminal> terminalFor) {
+    this.caller = caller;
+    this.root = root(path);
+    this.given = given;
+    ConfigFile file = configFile(new ProjectSource(root, given));
+    this.options = file.options().overriddenBy(given);
+    this.source = new ProjectSource(root, options);
+    this.terminal = terminalFor.apply(options);
+    this.request = planRequest(file);
+    StateDirectory state = StateDirectory.of(root, options);
+    this.cache = Cache.locate(state.path());
+    this.session =
+        new Session(
+            root,
+            state,
+            pool(),
+            terminal,
+            caller.cancellation(),
+            directory ->
+                new FastStart(cache, !options.isSet(Option.NO_FAST_START), directory, terminal));
+  }
+
+  /** A build file stands for its directory. */
+  static Path root(@Nullable Path path) {
+    Path root = requireNonNullElse(path, Path.of("")).toAbsolutePath().normalize();
+    if (Files.isRegularFile(root) && root.toString().matches(".*(pom\\.xml|\\.gradle(\\.kts)?)")) {
+      return requireNonNull(root.getParent());
+    }
+    NativeText.check(root.toString(), "the path " + root);
+    if (!Files.isDirectory(root)) {
+      throw new UsageException(
+          root
+              + " is not a directory: name a Maven or Gradle project, or select tests with --test");
+    }
+    return root;
+  }
+
+  private static ConfigFile configFile(ProjectSource source) {
+    Path named = source.options().find(Option.CONFIG_FILE);
+    Path usual = source.root().resolve(CONFIG_FILE);
+    return named == null && (source.isBundled() || !Files.exists(usual))
+        ? ConfigFile.EMPTY
+        : ConfigFile.read(requireNonNullElse(named, usual));
+  }
+
+  private PlanRequest planRequest(ConfigFile file) {
+    Settings defaults = Settings.NONE.with(Option.JSIG, source.isNativeSuite() ? true : null);
+    Matrix matrix =
+        file.matrix().withPairwise(options.get(Option.PAIRWISE, file.matrix().pairwise()));
+    Path cases = options.find(Option.CASES);
+    return new PlanRequest(
+        defaults.then(Settings.of(file.options())).then(Settings.of(given)),
+        Selection.of(file.options()).then(Selection.of(given)),
+        file.overrides(),
+        file.configs(),
+        given.all(Option.CONFIG),
+        cases == null ? file.programs() : caller.environment().tuningCases().apply(cases),
+        matrix.then(given.all(Option.MATRIX).stream().reduce(Matrix.NONE, Matrix::then)));
+  }
+
+  private ResourcePool pool() {
+    String hosts = options.find(Option.HOSTS);
+    // Asking for local by name sets aside the hosts of a config file or of a recorded run.
+    LaunchChoice choice =
+        "local".equals(options.find(Option.LAUNCHER))
+            ? LaunchChoice.LOCAL
+            : new LaunchChoice(
+                options.get(Option.LAUNCHER, "local"),
+                options.all(Option.LAUNCHER_ARG),
+                hosts == null ? List.of() : List.of(hosts.split(",")),
+                options.find(Option.HOSTFILE),
+                options.find(Option.MPIRUN));
+    List<String> resources =
+        options.all(Option.RESOURCES).stream()
+            .flatMap(list -> Arrays.stream(list.split(",")))
+            .toList();
+    ResourcePool pool =
+        new ResourcePool(choice, options.find(Option.RANKS), options.find(Option.GPUS), resources);
+    if (source.isNativeSuite()) {
+      pool.useSuiteDefaults();
+    }
+    return pool;
+  }
+
+  Plan plan() {
+    return plan(request);
+  }
+
+  /** The first call builds the project. */
+  Plan plan(PlanRequest wanted) {
+    Planner planner = new Planner(session, wanted);
+    if (project == null) {
+      project =
+          caller
+              .cancellation()
+              .interruptibly(
+                  () -> source.load(request.programs(), session.state(), cache, terminal));
+    }
+    IdScope anywhere = new IdScope(null, null, Collections.emptySortedMap());
+    return planner.plan(
+        project,
+        jobs(
+            project.modules().stream()
+                .map(module -> new Variant(module, anywhere, request.settings()))));
+  }
+
+  /** How many forks of this plan run at once. */
+  int jobs(Plan plan) {
+    return jobs(plan.variants().stream());
+  }
+
+  private int jobs(Stream<Variant> variants) {
+    Integer jobs = options.find(Option.JOBS);
+    if (jobs != null) {
+      return jobs;
+    }
+    return project == null ? 1 : DefaultParallelism.of(project, variants.map(Variant::jvmArgs));
+  }
+
+  /** The forks of the whole plan that this machine is to start. */
+  Plan ownPartOf(Plan whole) {
+    Shard shard = options.find(Option.SHARD);
+    Path durations = options.find(Option.DURATIONS);
+    if (shard == null) {
+      return whole.withSharedForks();
+    }
+    if (durations == null) {
+      return Sharding.partOf(whole, shard, Map.of()).withSharedForks();
+    }
+    try (StoredResults earlier = ResultsFile.open(durations)) {
+      return Sharding.partOf(whole, shard, Sharding.durations(earlier)).withSharedForks();
+    }
+  }
+
+  /** A run of this plan, not yet begun. */
+  TestRun newRun(Plan plan) {
+    List<TestModule> modules = project == null ? List.of() : project.modules();
+    Isolation byBuild =
+        modules.stream()
+            .map(Variant::isolationOf)
+            .min(Comparator.naturalOrder())
+            .orElse(Isolation.METHOD);
+    List<Status> failOn = new ArrayList<>();
+    if (options.isSet(Option.FAIL_ON_SKIP)) {
+      failOn.add(Status.SKIPPED);
+    }
+    if (options.isSet(Option.FAIL_ON_FLAKY)) {
+      failOn.add(Status.FLAKY);
+    }
+    RunInfo info =
+        new RunInfo(
+            startTime.toString(),
+            0,
+            false,
+            request.settings().get(Option.ISOLATION, byBuild).label(),
+            jobs(plan),
+            plan.hash(),
+            Objects.toString(options.find(Option.SHARD), null),
+            RecordedArgs.of(root, given).args(),
+            failOn);
+    return new TestRun(session, plan, info, startedAt, ReproArgs.forLastResults(session.state()));
+  }
+
+  /** The verdict when nothing was selected. */
+  RunVerdict noTests() {
+    Selection selection = request.selection();
+    String named = selection.tests().isEmpty() ? "" : " " + ShellWords.join(selection.tests());
+    return new RunVerdict(
+        RunVerdict.Kind.NO_TESTS,
+        selection.equals(Selection.ALL) && request.onlyConfigs().isEmpty()
+            ? "no tests found. By default their classes are named Test*, *Test, *Tests or *TestCase; name others with --test"
+            : "no test matched" + named + ". `isorun list` shows the ids");
+  }
+
+  @Override
+  public void close() {
+    terminal.status("");
+    session.close();
+  }
+}

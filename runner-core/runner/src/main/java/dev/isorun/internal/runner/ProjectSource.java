@@ -1,0 +1,70 @@
+package dev.isorun.internal.runner;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.project.BundledSuite;
+import dev.isorun.internal.runner.project.Frameworks;
+import dev.isorun.internal.runner.project.PlainClassPath;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.ProjectRequest;
+import dev.isorun.internal.runner.project.Projects;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Log;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Where a command's tests come from: a build, a class path, or a suite in isorun.jar. */
+record ProjectSource(Path root, Options options) {
+  /**
+   * Whether the tests come from isorun.jar, and have nothing to do with the directory's project.
+   */
+  boolean isBundled() {
+    return options.has(Option.SUITE) || options.has(Option.CASES);
+  }
+
+  boolean isNativeSuite() {
+    String suite = options.find(Option.SUITE);
+    return suite != null && BundledSuite.named(suite).isNative();
+  }
+
+  /** Builds it if need be. With programs to run, a directory needs no build and no class path. */
+  Project load(List<Program> programs, StateDirectory state, Cache cache, Log log) {
+    boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
+    if (isBundled()) {
+      String suite = options.find(Option.SUITE);
+      if (hasClassPath || (suite != null && options.has(Option.CASES))) {
+        throw new UsageException("name only one of --suite, --cases and --class-path");
+      }
+      return new Project(
+          root,
+          List.of(
+              suite == null
+                  ? BundledSuite.TUNING.library(root, cache)
+                  : BundledSuite.named(suite).module(root, cache)));
+    }
+    ProjectRequest request =
+        new ProjectRequest(
+            root,
+            state.path(),
+            cache,
+            options.all(Option.BUILD_ARG),
+            !options.isSet(Option.NO_BUILD),
+            log);
+    List<TestModule> modules;
+    if (hasClassPath) {
+      modules =
+          List.of(
+              PlainClassPath.module(
+                  root, options.all(Option.CLASS_PATH), options.all(Option.SCAN), log));
+    } else if (!programs.isEmpty() && !Projects.hasBuild(root)) {
+      modules = List.of();
+    } else {
+      modules = Projects.load(request).modules();
+    }
+    return new Project(root, modules.stream().map(m -> Frameworks.complete(m, request)).toList());
+  }
+}

@@ -1,0 +1,181 @@
+package dev.isorun.internal.runner;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.repro.RecordedArgs;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Outcome;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.worker.TestId;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out {@link Request.Rerun}. It passes only if every recorded failure has run again. */
+final class Rerunning implements Running.Subject {
+  private static final Set<Status> NOT_PASSED =
+      Set.of(Status.FAILED, Status.CRASHED, Status.TIMED_OUT, Status.NOT_RUN);
+
+  private final ProjectContext context;
+  private final Results earlier;
+  private final Set<Selection.RecordedTest> wanted = new LinkedHashSet<>();
+
+  private Rerunning(ProjectContext context, Results earlier) {
+    this.context = context;
+    this.earlier = earlier;
+    earlier.forEachTest(NOT_PASSED, this::want);
+  }
+
+  static RunVerdict rerun(Request.Rerun request, Caller caller) {
+    Options own = request.options();
+    Terminal terminal = caller.environment().terminal(own);
+    if (own.has(Option.TEST)) {
+      throw new UsageException(
+          "rerun picks its own tests: narrow them with --exclude, or use run --test");
+    }
+    Path file =
+        request.results() != null
+            ? request.results()
+            : StateDirectory.of(ProjectContext.root(request.project()), own).lastResults();
+    try (StoredResults earlier = ResultsFile.open(file)) {
+      if (earlier.summary().failures() + earlier.summary().notRun() == 0) {
+        if (!earlier.run().complete() && earlier.summary().total() == 0) {
+          return new RunVerdict(
+              RunVerdict.Kind.INCOMPLETE,
+              "the run in " + file + " ended before it knew its tests: use isorun run");
+        }
+        terminal.info("Nothing to rerun: no test in " + file + " failed or was left out.");
+        return RunVerdict.PASSED;
+      }
+      RecordedArgs recorded = new RecordedArgs(earlier.run().projectArgs());
+      Path root = recorded.root(request.project());
+      Options options = recorded.replay(root, own, caller.environment().variables(), terminal);
+      try (ProjectContext context =
+          new ProjectContext(root, options, caller, caller.environment()::terminal)) {
+        return Running.run(context, new Rerunning(context, earlier));
+      }
+    }
+  }
+
+  private void want(TestResult test) {
+    wanted.add(new Selection.RecordedTest(test.id(), test.className()));
+  }
+
+  /** A class that shares state on purpose runs again with all the tests that it ran with. */
+  @Override
+  public Plan plan() {
+    Plan plan = planWanted();
+    Set<String> together = new HashSet<>();
+    for (PlannedFork fork : plan.forks()) {
+      fork.together()
+          .forEach(name -> together.add(fork.variant().scope().id(TestId.named(name).toString())));
+    }
+    int before = wanted.size();
+    if (!together.isEmpty()) {
+      earlier.forEachTest(
+          test -> {
+            if (!Collections.disjoint(together, classIds(test))) {
+              want(test);
+            }
+          });
+    }
+    return wanted.size() == before ? plan : planWanted();
+  }
+
+  private Plan planWanted() {
+    return context.plan(
+        context.request.selecting(Selection.of(context.given).ofRecorded(List.copyOf(wanted))));
+  }
+
+  /** The ids of the test's class and of those that enclose it, in its module, config and cell. */
+  private static List<String> classIds(TestResult test) {
+    Map<String, @Nullable String> cell = new TreeMap<>(requireNonNullElse(test.cell(), Map.of()));
+    return TestId.classAndEnclosing(requireNonNullElse(test.className(), "")).stream()
+        .map(
+            name -> TestId.whole(test.module(), TestId.named(name).toString(), test.config(), cell))
+        .toList();
+  }
+
+  /** A failure that did not run again stays in the results, so that no later rerun forgets it. */
+  @Override
+  public void addMissing(Plan whole, Journal results) {
+    Set<String> ran = new HashSet<>();
+    Set<String> above = new HashSet<>();
+    results.forEachTest(
+        test -> {
+          if (test.status() != Status.NOT_RUN) {
+            ran.add(test.id());
+            TestId id = TestId.parse(test.id());
+            Stream.concat(id.ancestors().stream(), id.containers().stream())
+                .forEach(parent -> above.add(parent.toString()));
+            above.addAll(classIds(test));
+          }
+        });
+    Set<String> ofOtherShards = ofOtherShards(whole);
+    earlier.forEachTest(
+        NOT_PASSED,
+        test -> {
+          TestId id = TestId.parse(test.id());
+          List<String> withAncestors =
+              Stream.of(List.of(id), id.ancestors(), id.containers())
+                  .flatMap(List::stream)
+                  .map(TestId::toString)
+                  .toList();
+          boolean covered =
+              above.contains(test.id())
+                  || !Collections.disjoint(ran, withAncestors)
+                  || !Collections.disjoint(ofOtherShards, withAncestors);
+          Optional<TestResult> now = results.find(test.id());
+          boolean explained =
+              now.isPresent()
+                  && (now.get().outcome().fork() == null
+                      || !test.status().isFailure()
+                      || !results.run().complete());
+          if (!covered && !explained) {
+            String reason =
+                "it did not pass in the earlier run, and no test that ran now has its id";
+            context.terminal.warn(
+                Terminal.printable(test.id())
+                    + " was not run again: it is gone, renamed or left out");
+            results.record(test.with(Outcome.notRun(reason), List.of(), List.of()));
+          }
+        });
+  }
+
+  private Set<String> ofOtherShards(Plan whole) {
+    Set<String> ids = new HashSet<>();
+    if (context.options.has(Option.SHARD)) {
+      whole.forks().forEach(fork -> ids.addAll(fork.ids()));
+      context.ownPartOf(whole).forks().forEach(fork -> fork.ids().forEach(ids::remove));
+    }
+    return ids;
+  }
+
+  @Override
+  public RunVerdict noTests() {
+    return new RunVerdict(
+        RunVerdict.Kind.NO_TESTS,
+        "no test matched those that did not pass. `isorun list` shows the ids");
+  }
+}

@@ -1,0 +1,196 @@
+package dev.isorun.internal.runner;
+
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.console.ConsoleReporter;
+import dev.isorun.internal.runner.plan.Debugging;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.report.EventStream;
+import dev.isorun.internal.runner.report.GithubReporter;
+import dev.isorun.internal.runner.report.ReportTargets;
+import dev.isorun.internal.runner.report.Reporter;
+import dev.isorun.internal.runner.report.ReporterThread;
+import dev.isorun.internal.runner.report.RunEvent;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.schedule.RunLimits;
+import dev.isorun.internal.runner.support.Cancellation;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out {@link Request.Run}, and the part of {@link Request.Rerun} that is the same. */
+final class Running {
+  /** Which tests to run. */
+  interface Subject {
+    Plan plan();
+
+    /** Called before the results are written, to add the tests that should have run and did not. */
+    default void addMissing(Plan whole, Journal results) {}
+
+    RunVerdict noTests();
+  }
+
+  private Running() {}
+
+  static RunVerdict run(Request.Run request, Caller caller) {
+    try (ProjectContext context =
+        new ProjectContext(
+            request.project(), request.options(), caller, caller.environment()::terminal)) {
+      return run(
+          context,
+          new Subject() {
+            @Override
+            public Plan plan() {
+              return context.plan();
+            }
+
+            @Override
+            public RunVerdict noTests() {
+              return context.noTests();
+            }
+          });
+    }
+  }
+
+  /** Plans, runs and reports, all within {@code --max-time}. */
+  static RunVerdict run(ProjectContext context, Subject subject) {
+    ReportTargets targets = new ReportTargets(context.options, context.caller.environment().out());
+    targets.check(List.of());
+    Cancellation cancellation = context.caller.cancellation();
+    CompletableFuture<Void> deadline =
+        startDeadline(context.options.find(Option.MAX_TIME), cancellation);
+    try {
+      Plan whole;
+      try {
+        whole = subject.plan();
+      } catch (SetupException e) {
+        if (cancellation.reason() != Cancellation.Reason.TIME_LIMIT) {
+          throw e;
+        }
+        whole = Plan.of(List.of(), List.of());
+      }
+      return execute(context, subject, whole, targets);
+    } finally {
+      deadline.cancel(false);
+    }
+  }
+
+  private static CompletableFuture<Void> startDeadline(
+      @Nullable Duration limit, Cancellation cancellation) {
+    return limit == null
+        ? new CompletableFuture<>()
+        : CompletableFuture.runAsync(
+            () -> cancellation.cancel(Cancellation.Reason.TIME_LIMIT),
+            CompletableFuture.delayedExecutor(limit.toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  private static RunVerdict execute(
+      ProjectContext context, Subject subject, Plan whole, ReportTargets targets) {
+    Plan plan = debugged(context, context.ownPartOf(whole));
+    RunLimits limits = limits(context, plan);
+    try (TestRun run = context.newRun(plan);
+        EventStream events = targets.openEvents()) {
+      Journal results;
+      try (ReporterThread reporters =
+          new ReporterThread(
+              reporters(context, whole, targets, events), context.session.host()::cancel)) {
+        results = run.execute(limits, reporters);
+        // Each of these may be on another disk than the one that is full.
+        try {
+          subject.addMissing(whole, results);
+          if (whole.tests() > 0) {
+            run.keepAsLast();
+          } else {
+            run.discardJournal();
+          }
+        } finally {
+          try {
+            targets.write(results, List.of());
+          } finally {
+            reporters.send(() -> new RunEvent.RunFinished(results));
+          }
+        }
+      }
+      run.checkRan();
+      if (!results.run().complete()
+          && context.caller.cancellation().reason() == Cancellation.Reason.TIME_LIMIT) {
+        context.terminal.warn(
+            "--max-time ended the run" + (whole.tests() == 0 ? " before any test started" : ""));
+      }
+      return verdict(subject, whole, run, results);
+    }
+  }
+
+  /** Adds what only the plan can tell: that something which was asked for does not exist. */
+  private static RunVerdict verdict(Subject subject, Plan whole, TestRun run, Results results) {
+    RunVerdict verdict = RunVerdict.of(results);
+    if (results.summary().failures() > 0 || !results.run().complete()) {
+      return verdict;
+    }
+    List<String> missing = run.missingInvocations();
+    if (!missing.isEmpty()) {
+      return new RunVerdict(
+          RunVerdict.Kind.NO_TESTS,
+          "no test matched " + String.join(", ", missing) + ": there is no such invocation");
+    }
+    return whole.tests() == 0 || verdict.kind() == RunVerdict.Kind.NO_TESTS
+        ? subject.noTests()
+        : verdict;
+  }
+
+  private static Plan debugged(ProjectContext context, Plan plan) {
+    Integer port = Debugging.port(context.options);
+    if (port == null || plan.forks().isEmpty()) {
+      return plan;
+    }
+    if (plan.forks().size() > 1) {
+      throw new UsageException(
+          "--debug is for one JVM, and this run has %d: select one test with --test, or add --isolation none"
+              .formatted(plan.forks().size()));
+    }
+    if (port == 0) {
+      throw new UsageException("--debug-port 0 works only with repro: name a port");
+    }
+    PlannedFork fork = Debugging.of(plan.forks().get(0), port);
+    context.terminal.notice("The test's JVM waits for a debugger on 127.0.0.1:" + port);
+    return new Plan(List.of(fork), plan.broken(), plan.hash());
+  }
+
+  private static RunLimits limits(ProjectContext context, Plan plan) {
+    Options options = context.options;
+    int repeat = options.get(Option.REPEAT, 1);
+    if (repeat > 1 && plan.variants().stream().anyMatch(variant -> variant.retries() > 0)) {
+      throw new UsageException("retries would hide the failure rate of --repeat: add --retries 0");
+    }
+    Plan.checkSize((long) plan.tests() * repeat);
+    int maxFailures =
+        options.isSet(Option.FAIL_FAST) ? 1 : options.get(Option.MAX_FAILURES, Integer.MAX_VALUE);
+    return new RunLimits(context.jobs(plan), maxFailures, repeat);
+  }
+
+  private static List<Reporter> reporters(
+      ProjectContext context, Plan whole, ReportTargets targets, @Nullable EventStream events) {
+    RunEnvironment environment = context.caller.environment();
+    List<Reporter> reporters = new ArrayList<>(context.caller.reporters());
+    if (whole.tests() > 0) {
+      reporters.add(new ConsoleReporter(context.terminal));
+    }
+    GithubReporter.detect(
+            context.root,
+            targets.usesStdout() ? environment.err() : environment.out(),
+            environment.variables())
+        .ifPresent(reporters::add);
+    if (events != null) {
+      reporters.add(events);
+    }
+    return reporters;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.isorun.internal.runner.config;
+
+import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.UsageException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * What an {@link Option} takes: how a value is written, and how it is parsed.
+ *
+ * @param parser throws a {@link UsageException} for a text that is not such a value
+ */
+public record ValueType<T>(Syntax syntax, Function<String, T> parser) {
+  /** The forms that differ between the command line, the config file and recorded arguments. */
+  public enum Syntax {
+    /** True or false; on the command line, the option's name alone is true. */
+    FLAG,
+    TEXT,
+    /** In a config file it starts from that file's directory, and it is recorded as absolute. */
+    PATH,
+    /** Several such paths in one string. */
+    CLASS_PATH
+  }
+
+  static final ValueType<Boolean> FLAG = new ValueType<>(Syntax.FLAG, Boolean::valueOf);
+  static final ValueType<String> TEXT = text(text -> text);
+  static final ValueType<Path> PATH = path(path -> path);
+  static final ValueType<Duration> DURATION = text(Durations::parse);
+  static final ValueType<String> CLASS_PATH = new ValueType<>(Syntax.CLASS_PATH, TEXT.parser);
+
+  static <T> ValueType<T> text(Function<String, T> parser) {
+    return new ValueType<>(Syntax.TEXT, parser);
+  }
+
+  static <T> ValueType<T> path(Function<Path, T> reader) {
+    return new ValueType<>(
+        Syntax.PATH, text -> reader.apply(Path.of(NativeText.check(text, "the path " + text))));
+  }
+
+  static ValueType<Integer> number(int least, int most) {
+    return text(
+        text -> {
+          long value = text.matches("[-+]?\\d{1,18}") ? Long.parseLong(text) : Long.MIN_VALUE;
+          if (value < least || value > most) {
+            String range = most == Integer.MAX_VALUE ? " up" : " to " + most;
+            throw new UsageException(
+                "must be from " + least + range + ", a whole number, not '" + text + "'");
+          }
+          return (int) value;
+        });
+  }
+
+  /** One of an enum's constants, written in any case. */
+  static <E extends Enum<E>> ValueType<E> oneOf(E[] choices) {
+    return text(
+        text -> {
+          for (E choice : choices) {
+            if (choice.name().equalsIgnoreCase(text)) {
+              return choice;
+            }
+          }
+          String known = Arrays.stream(choices).map(E::name).collect(Collectors.joining(", "));
+          throw new UsageException(
+              "must be one of " + known.toLowerCase(Locale.ROOT) + ", not '" + text + "'");
+        });
+  }
+}

@@ -1,0 +1,194 @@
+package dev.isorun.internal.runner.repro;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Matrix;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.project.PlainClassPath;
+import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.runner.support.Log;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that say what the project is and how its forks are set up, as results keep them in
+ * {@code projectArgs}: the project's directory, then one {@code --name=value} for each option, with
+ * paths made absolute and secrets masked.
+ */
+public record RecordedArgs(List<String> args) {
+  /** A value that names a variable or a property. */
+  private static final Pattern ASSIGNMENT =
+      Pattern.compile("(-[DP])?([^-=\\s][^=\\s]*)=(.*)", Pattern.DOTALL);
+
+  public static RecordedArgs of(Path root, Options options) {
+    List<String> args = new ArrayList<>(List.of(root.toString()));
+    for (Option<?> option : Option.all()) {
+      for (Options.Given<?> given : options.given()) {
+        if (given.option() == option && option.has(Option.Trait.RECORDED)) {
+          args.add(record(option, given.text()));
+        }
+      }
+    }
+    return new RecordedArgs(args);
+  }
+
+  private static String record(Option<?> option, String text) {
+    if (option == Option.PROPERTY) {
+      return mask("-D" + text);
+    }
+    String name = option.flag() + "=";
+    return switch (option.type.syntax()) {
+      case FLAG -> Boolean.parseBoolean(text) ? option.flag() : name + false;
+      case PATH -> name + Path.of(text).toAbsolutePath().normalize();
+      case CLASS_PATH ->
+          PlainClassPath.entries(text).stream()
+              .map(Path::toString)
+              .collect(Collectors.joining(File.pathSeparator, name, ""));
+      case TEXT -> name + mask(option, text);
+    };
+  }
+
+  private static String mask(Option<?> option, String text) {
+    if (option == Option.MATRIX) {
+      Matrix axis = Option.MATRIX.parse(text);
+      boolean open = axis.cells().stream().allMatch(cell -> Secrets.maskEnv(cell).equals(cell));
+      return open ? text : axis.axes().firstKey() + "=" + Secrets.MASK;
+    }
+    if (option == Option.WRAPPER) {
+      List<String> words = ShellWords.split(text);
+      List<String> masked = words.stream().map(RecordedArgs::mask).toList();
+      return masked.equals(words) ? text : ShellWords.join(masked);
+    }
+    return option == Option.RESOURCES ? text : mask(text);
+  }
+
+  private static String mask(String word) {
+    Matcher parts = ASSIGNMENT.matcher(word);
+    if (!parts.matches()) {
+      return word;
+    }
+    String name = parts.group(2);
+    return word.substring(0, parts.start(3))
+        + Secrets.maskEnv(Map.of(name, parts.group(3))).get(name);
+  }
+
+  /** The variable that gives a masked property its value. */
+  public static String variableFor(String property) {
+    return property.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+  }
+
+  /** The project's directory here: the one named, else the recorded one, else the current one. */
+  public Path root(@Nullable Path named) {
+    if (named == null && !args.isEmpty() && new File(args.get(0)).isDirectory()) {
+      return Path.of(args.get(0));
+    }
+    return requireNonNullElse(named, Path.of("")).toAbsolutePath().normalize();
+  }
+
+  /** The same arguments, less those of these options that name a file which is not here. */
+  public RecordedArgs withoutMissing(List<Option<?>> options, Path root, Consumer<String> dropped) {
+    List<String> kept = new ArrayList<>(args);
+    for (Option<?> option : options) {
+      String prefix = option.flag() + "=";
+      for (String arg : args) {
+        if (arg.startsWith(prefix)
+            && !new File(moved(arg.substring(prefix.length()), root)).exists()) {
+          kept.remove(arg);
+          dropped.accept(arg);
+        }
+      }
+    }
+    return new RecordedArgs(kept);
+  }
+
+  /**
+   * The recorded options for a project that is now in {@code root}, followed by the command line's
+   * own, which win.
+   *
+   * @param variables where the values of masked secrets are looked up
+   */
+  public Options replay(Path root, Options own, Map<String, String> variables, Log log) {
+    List<String> usable =
+        withoutMissing(
+                List.of(Option.JAVA),
+                root,
+                arg -> log.warn("the recorded " + arg + " is not on this machine, and is left out"))
+            .args;
+    Set<String> ownVariables = Settings.of(own).env().keySet();
+    List<Options.Given<?>> given = new ArrayList<>();
+    for (String arg : usable.subList(Math.min(1, usable.size()), usable.size())) {
+      String[] parts =
+          arg.startsWith("-D") ? new String[] {"-D", arg.substring(2)} : arg.split("=", 2);
+      Option<?> option =
+          Option.all().stream()
+              .filter(known -> known.flag().equals(parts[0]))
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new UsageException(
+                          "the results record "
+                              + parts[0]
+                              + ", which this isorun does not know: use a newer one"));
+      String text = parts.length == 1 ? "true" : moved(parts[1], root);
+      boolean replaced =
+          ((option == Option.CLASS_PATH || option == Option.SCAN) && own.has(Option.CLASS_PATH))
+              || (option == Option.UNSET_ENV && ownVariables.contains(text));
+      String unmasked = replaced ? null : unmask(option, text, variables, log);
+      try {
+        if (unmasked != null) {
+          given.add(Options.Given.parse(option, unmasked));
+        }
+      } catch (UsageException e) {
+        throw new UsageException(
+            "the results record an option that is wrong here: " + e.getMessage());
+      }
+    }
+    return new Options(given).plus(own);
+  }
+
+  private String moved(String text, Path root) {
+    return text.replace(args.get(0) + File.separator, root + File.separator);
+  }
+
+  /** Null if the text holds a secret that no variable gives. */
+  private static @Nullable String unmask(
+      Option<?> option, String text, Map<String, String> variables, Log log) {
+    if (!text.contains(Secrets.MASK)) {
+      return text;
+    }
+    if (option == Option.WRAPPER) {
+      return ShellWords.join(
+          ShellWords.split(text).stream()
+              .map(word -> requireNonNullElse(unmask(Option.ENV, word, variables, log), word))
+              .toList());
+    }
+    Matcher parts = ASSIGNMENT.matcher(text);
+    if (!parts.matches()) {
+      return text;
+    }
+    String name = parts.group(2);
+    String variable =
+        parts.group(1) != null || option == Option.PROPERTY ? variableFor(name) : name;
+    String value = variables.get(variable);
+    if (value == null) {
+      log.warn(
+          "the value of " + name + " was masked in the results: set " + variable + " to give it");
+      return null;
+    }
+    return text.substring(0, parts.start(3)) + value;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.isorun.internal.runner.select;
+
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.worker.TestId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Selects the tests of an earlier run by their exact ids, in constant time for each test. */
+final class RecordedIds {
+  private final Set<String> ids = new HashSet<>();
+
+  /**
+   * By the id of a test that discovery can find: the indices of the invocations that are wanted.
+   */
+  private final Map<String, List<List<Integer>>> beneath = new HashMap<>();
+
+  private final Set<String> classes = new HashSet<>();
+
+  RecordedIds(List<Selection.RecordedTest> tests) {
+    for (Selection.RecordedTest test : tests) {
+      ids.add(test.id());
+      TestId id = TestId.parse(test.id());
+      for (TestId above : id.ancestors()) {
+        add(above, id.indices().subList(above.indices().size(), id.indices().size()));
+      }
+      // An engine that finds its tests only as they run can run just the whole container.
+      id.containers().forEach(container -> add(container, List.of()));
+      if (test.className() != null) {
+        classes.addAll(TestId.classAndEnclosing(test.className()));
+      }
+    }
+  }
+
+  private void add(TestId above, List<Integer> indices) {
+    beneath.computeIfAbsent(above.toString(), key -> new ArrayList<>()).add(indices);
+  }
+
+  boolean isEmpty() {
+    return ids.isEmpty();
+  }
+
+  boolean namesClass(String className) {
+    return classes.contains(className);
+  }
+
+  /** As {@link TestFilter#select}. */
+  List<List<Integer>> select(TestInfo test, IdScope scope) {
+    if (isEmpty()) {
+      return List.of();
+    }
+    String id = scope.id(test.id());
+    // A class's own id is that of a class that could not be loaded, and stands for all its tests.
+    boolean whole =
+        ids.contains(id)
+            || TestId.parse(id).ancestors().stream()
+                .anyMatch(above -> ids.contains(above.toString()))
+            || (test.className() != null
+                && TestId.classAndEnclosing(test.className()).stream()
+                    .anyMatch(name -> ids.contains(scope.id(TestId.named(name).toString()))));
+    return whole ? List.of(List.of()) : beneath.getOrDefault(id, List.of());
+  }
+}
