@@ -48,6 +48,10 @@ final class OrderSearching {
           throw new UsageException(
               test.id() + " never shares a JVM, so no other test can come before it");
         }
+        String unmet = test.fork().isJvm() ? null : context.session.pool().whyUnmet(test.needs());
+        if (unmet != null) {
+          throw new UsageException(test.id() + " cannot run here: it " + unmet);
+        }
       }
       List<Suite> suites = Suite.allIn(all, context.session.pool());
       TrialRunner trialRunner =
@@ -79,11 +83,26 @@ final class OrderSearching {
             ? context.noTests()
             : new RunVerdict(RunVerdict.Kind.SETUP_FAILED, null);
       }
+      List<PlannedTest> all = PlannedTest.allIn(plan);
+      List<Suite> suites = Suite.allIn(all, context.session.pool());
+      int leftOut = all.size() - suites.stream().mapToInt(suite -> suite.tests().size()).sum();
+      String why =
+          "programs, tests that always get their own JVM, and tests whose needs are not met";
+      if (suites.isEmpty()) {
+        return new RunVerdict(
+            RunVerdict.Kind.NO_TESTS,
+            "nothing to audit: there are only "
+                + why
+                + ". Name a GoogleTest binary with --gtest or [[gtest]]");
+      }
+      if (leftOut > 0) {
+        context.terminal.info("audit: " + leftOut + " left out (" + why + ")");
+      }
       TrialRunner trialRunner =
           new TrialRunner(context.session, context.terminal, context.jobs(plan));
       List<String> reproArgs = ReproArgs.forSameSetup(context);
       AuditReport report = new AuditReport();
-      for (Suite suite : Suite.allIn(PlannedTest.allIn(plan), context.session.pool())) {
+      for (Suite suite : suites) {
         new Auditor(trialRunner, context.terminal, reproArgs, suite, report)
             .audit(request.rounds(), request.seed());
       }

@@ -8,11 +8,15 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.runner.config.ConfigFile;
+import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Matrix;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.config.Shard;
@@ -127,13 +131,22 @@ final class ProjectContext implements AutoCloseable {
     Matrix matrix =
         file.matrix().withPairwise(options.get(Option.PAIRWISE, file.matrix().pairwise()));
     Path cases = options.find(Option.CASES);
+    Integer ranks = options.find(Option.RANKS);
+    List<GoogleTestEntry> binaries =
+        GoogleTestEntry.ofFiles(
+            given.all(Option.GTEST),
+            root,
+            Settings.NONE.withNeeds(
+                ranks == null ? Needs.NONE : Needs.of(RankNeeds.exactly(ranks))));
+    List<Program> programs = binaries.isEmpty() ? file.programs() : List.of();
     return new PlanRequest(
         defaults.then(Settings.of(file.options())).then(Settings.of(given)),
         Selection.of(file.options()).then(Selection.of(given)),
         file.overrides(),
         file.configs(),
         given.all(Option.CONFIG),
-        cases == null ? file.programs() : caller.environment().tuningCases().apply(cases),
+        cases == null ? programs : caller.environment().tuningCases().apply(cases),
+        binaries.isEmpty() ? file.googleTests() : binaries,
         matrix.then(given.all(Option.MATRIX).stream().reduce(Matrix.NONE, Matrix::then)));
   }
 
@@ -172,8 +185,7 @@ final class ProjectContext implements AutoCloseable {
       project =
           caller
               .cancellation()
-              .interruptibly(
-                  () -> source.load(request.programs(), session.state(), cache, terminal));
+              .interruptibly(() -> source.load(request, session.state(), cache, terminal));
     }
     IdScope anywhere = new IdScope(null, null, Collections.emptySortedMap());
     return planner.plan(

@@ -3,7 +3,7 @@ package dev.isorun.internal.runner;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
-import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.BundledSuite;
 import dev.isorun.internal.runner.project.Frameworks;
 import dev.isorun.internal.runner.project.PlainClassPath;
@@ -31,8 +31,11 @@ record ProjectSource(Path root, Options options) {
     return suite != null && BundledSuite.named(suite).isNative();
   }
 
-  /** Builds it if need be. With programs to run, a directory needs no build and no class path. */
-  Project load(List<Program> programs, StateDirectory state, Cache cache, Log log) {
+  /**
+   * Builds it if need be. With programs or GoogleTest binaries to run, a directory needs no build
+   * and no class path.
+   */
+  Project load(PlanRequest wanted, StateDirectory state, Cache cache, Log log) {
     boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
     if (isBundled()) {
       String suite = options.find(Option.SUITE);
@@ -60,7 +63,9 @@ record ProjectSource(Path root, Options options) {
           List.of(
               PlainClassPath.module(
                   root, options.all(Option.CLASS_PATH), options.all(Option.SCAN), log));
-    } else if (!programs.isEmpty() && !Projects.hasBuild(root)) {
+    } else if (options.has(Option.GTEST)
+        || (!(wanted.programs().isEmpty() && wanted.googleTests().isEmpty())
+            && !Projects.hasBuild(root))) {
       modules = List.of();
     } else {
       modules = Projects.load(request).modules();

@@ -54,7 +54,10 @@ public record Needs(
         later.gpuVisibility != null ? later.gpuVisibility : gpuVisibility);
   }
 
-  /** What one JVM needs to run both these tests and the others in turn. Neither may have ranks. */
+  /**
+   * What one JVM needs to run both these tests and the others in turn. Both must have the same
+   * ranks.
+   */
   public Needs and(Needs other) {
     if (equals(other)) {
       return this;
@@ -62,7 +65,7 @@ public record Needs(
     Map<String, Integer> most = new TreeMap<>(resources);
     other.resources.forEach((name, amount) -> most.merge(name, amount, Math::max));
     return new Needs(
-        null,
+        ranks,
         Math.max(gpusEach(), other.gpusEach()),
         most,
         Boolean.TRUE.equals(exclusive) || Boolean.TRUE.equals(other.exclusive),
@@ -81,5 +84,14 @@ public record Needs(
           "'" + text + "' is not a resource: write a name, or name=2 with a count from 1 up");
     }
     return Map.entry(parts.group(1), Integer.valueOf(requireNonNullElse(parts.group(2), "1")));
+  }
+
+  public static Needs of(RankNeeds ranks) {
+    return new Needs(ranks, null, Map.of(), null);
+  }
+
+  /** Whether forks with these needs can keep each other waiting. */
+  public boolean holdsAnything() {
+    return gpusEach() > 0 || !resources.isEmpty() || Boolean.TRUE.equals(exclusive);
   }
 }

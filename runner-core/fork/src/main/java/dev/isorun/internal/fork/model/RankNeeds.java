@@ -79,4 +79,9 @@ public record RankNeeds(
             .formatted(mostNodes, mostNodes == 1 ? "" : "s", nodes)
         : null;
   }
+
+  /** The same group, which an MPI launcher has to start. */
+  public RankNeeds underMpi() {
+    return new RankNeeds(least, most, powerOfTwo, leastNodes, mostNodes, true, env);
+  }
 }

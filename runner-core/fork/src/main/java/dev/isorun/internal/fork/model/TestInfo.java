@@ -17,6 +17,9 @@ public record TestInfo(
     @Nullable String methodName,
     String displayName) {
 
+  /** The {@link #engine} of a GoogleTest case, whose class is its suite. */
+  public static final String GOOGLE_TEST = "googletest";
+
   public static TestInfo of(Message event) {
     return new TestInfo(
         event.get("id"),

@@ -33,6 +33,11 @@ public final class Fork {
   public interface Observer {
     void on(Message event);
 
+    /** For a process that writes no events: whether a test began or ended since the last call. */
+    default boolean madeProgress() throws IOException {
+      return false;
+    }
+
     /** Called several times a second, with the time since the last start or finish. */
     default void waiting(Duration sinceProgress) {}
   }
@@ -130,6 +135,10 @@ public final class Fork {
       reader.drain(event -> accept(event, observer));
       if (ended) {
         return Exit.Cause.ITSELF;
+      }
+      if (observer.madeProgress()) {
+        progressed = true;
+        progressAt = System.nanoTime();
       }
       if (host.isCancelled() || interrupted) {
         return Exit.Cause.CANCELLED;

@@ -149,7 +149,7 @@ public class ForkHost implements AutoCloseable {
   }
 
   /** Whether its forks are on another machine, which may not see this one's locks. */
-  protected boolean isRemote() {
+  public boolean isRemote() {
     return false;
   }
 

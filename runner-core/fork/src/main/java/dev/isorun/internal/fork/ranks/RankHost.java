@@ -80,7 +80,7 @@ final class RankHost extends ForkHost {
   }
 
   @Override
-  protected boolean isRemote() {
+  public boolean isRemote() {
     return allocation.isRemote();
   }
 

@@ -132,7 +132,7 @@ public final class Postmortem {
   }
 
   /** A process that exits with 128 + n cannot be told from one that signal n ended. */
-  static @Nullable String signal(int exitCode) {
+  public static @Nullable String signal(int exitCode) {
     int number = exitCode - 128;
     if (number < 1 || number > 31) {
       return null;
@@ -182,7 +182,7 @@ public final class Postmortem {
   }
 
   /** What went wrong around the tests without changing their verdicts. */
-  static List<String> warnings(Exit exit, ForkFiles files) {
+  public static List<String> warnings(Exit exit, ForkFiles files) {
     List<String> warnings = new ArrayList<>();
     if (exit.cause() == Exit.Cause.STUCK_EXITING) {
       String dump = exit.said(Protocol.THREADS) ? "; see " + files.threadDump() : "";

@@ -13,9 +13,10 @@ public record ConfigFile(
     List<Rule> overrides,
     List<Rule> configs,
     List<Program> programs,
+    List<GoogleTestEntry> googleTests,
     Matrix matrix) {
   public static final ConfigFile EMPTY =
-      new ConfigFile(Options.NONE, List.of(), List.of(), List.of(), Matrix.NONE);
+      new ConfigFile(Options.NONE, List.of(), List.of(), List.of(), List.of(), Matrix.NONE);
 
   /** Reads a file, or throws a {@code UsageException} that gives the file and line of a mistake. */
   public static ConfigFile read(Path file) {

@@ -21,13 +21,16 @@ final class ConfigReader {
           .toList();
 
   private static final List<String> TOP_KEYS =
-      join(keys(TOP), List.of("override", "config", "program", "matrix"));
+      join(keys(TOP), List.of("override", "config", "program", "gtest", "matrix"));
   private static final List<String> OVERRIDE_KEYS = join(keys(PER_TEST), NeedsTable.KEYS);
   private static final List<String> CONFIG_KEYS = join(OVERRIDE_KEYS, List.of("name"));
   private static final List<String> PROGRAM_KEYS =
       join(
           keys(OF_PROGRAM),
           join(NeedsTable.KEYS, List.of("name", "main", "args", "command", "module")));
+
+  private static final List<String> GTEST_KEYS =
+      join(PROGRAM_KEYS, List.of(Option.ISOLATION.key()));
 
   private ConfigReader() {}
 
@@ -39,6 +42,7 @@ final class ConfigReader {
         tables(top, "override", OVERRIDE_KEYS).stream().map(table -> rule(null, table)).toList(),
         named(top, "config", CONFIG_KEYS).map(table -> rule(name(table), table)).toList(),
         named(top, "program", PROGRAM_KEYS).map(ConfigReader::program).toList(),
+        googleTests(top, file),
         top.get("matrix").map(MatrixTable::read).orElse(Matrix.NONE));
   }
 
@@ -85,7 +89,7 @@ final class ConfigReader {
   private static Rule rule(@Nullable String name, Node table) {
     Options options = OptionsTable.read(table, PER_TEST);
     return new Rule(
-        name, Selection.of(options), Settings.of(options).withNeeds(NeedsTable.read(table)));
+        name, Selection.of(options), Settings.of(options).plusNeeds(NeedsTable.read(table)));
   }
 
   private static Program program(Node table) {
@@ -94,6 +98,43 @@ final class ConfigReader {
     if (main.isPresent() == command.isPresent()) {
       throw table.error("the program '" + name(table) + "' needs either main or command");
     }
+    return new Program(
+        name(table),
+        main.map(Node::word).orElse(null),
+        commandAndArgs(table),
+        table.get("module").map(Node::word).orElse(null),
+        Settings.of(OptionsTable.read(table, OF_PROGRAM)).plusNeeds(NeedsTable.read(table)));
+  }
+
+  /** Either tables, or like {@code --gtest} the paths of binaries. */
+  private static List<GoogleTestEntry> googleTests(Node top, Path file) {
+    List<Node> items = top.list("gtest");
+    if (items.stream().noneMatch(Node::isTable)) {
+      return GoogleTestEntry.ofFiles(
+          items.stream().map(Node::path).toList(),
+          file.toAbsolutePath().resolve("..").normalize(),
+          Settings.NONE);
+    }
+    boolean unnamed = items.size() == 1 && items.get(0).get("name").isEmpty();
+    return (unnamed ? tables(top, "gtest", GTEST_KEYS).stream() : named(top, "gtest", GTEST_KEYS))
+        .map(ConfigReader::googleTest)
+        .toList();
+  }
+
+  private static GoogleTestEntry googleTest(Node table) {
+    if (table.get("main").isPresent() || table.get("command").isEmpty()) {
+      throw table.error("a [[gtest]] needs command = \"path/to/binary\", and takes no main");
+    }
+    return new GoogleTestEntry(
+        table.get("name").map(Node::word).orElse(null),
+        commandAndArgs(table),
+        table.get("module").map(Node::word).orElse(null),
+        Settings.of(OptionsTable.read(table, join(OF_PROGRAM, List.of(Option.ISOLATION))))
+            .plusNeeds(NeedsTable.read(table)));
+  }
+
+  private static List<String> commandAndArgs(Node table) {
+    Optional<Node> command = table.get("command");
     List<String> words = new ArrayList<>();
     if (command.isPresent()) {
       words.addAll(OptionsTable.commandLine(command.get()));
@@ -107,15 +148,10 @@ final class ConfigReader {
       }
     }
     table.list("args").forEach(arg -> words.add(arg.text()));
-    return new Program(
-        name(table),
-        main.map(Node::word).orElse(null),
-        List.copyOf(words),
-        table.get("module").map(Node::word).orElse(null),
-        Settings.of(OptionsTable.read(table, OF_PROGRAM)).withNeeds(NeedsTable.read(table)));
+    return List.copyOf(words);
   }
 
-  private static List<String> join(Collection<String> first, Collection<String> second) {
+  private static <T> List<T> join(Collection<T> first, Collection<T> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.config;
 
-import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import java.util.List;
@@ -10,8 +9,7 @@ import java.util.TreeMap;
 /** Reads the {@link Needs} keys of an override, a config or a program. */
 final class NeedsTable {
   /** At the top level, the first three are options that say what there is to share. */
-  static final List<String> KEYS =
-      List.of("ranks", "gpus", "resources", "exclusive", "gpu-visibility");
+  static final List<String> KEYS = List.of("ranks", "gpus", "resources", "exclusive");
 
   private NeedsTable() {}
 
@@ -24,8 +22,7 @@ final class NeedsTable {
         table.get("ranks").map(NeedsTable::ranks).orElse(null),
         table.get("gpus").map(Node::count).orElse(null),
         resources,
-        table.get("exclusive").map(Node::flag).orElse(null),
-        table.get("gpu-visibility").map(node -> node.as(GpuVisibility::parse)).orElse(null));
+        table.get("exclusive").map(Node::flag).orElse(null));
   }
 
   private static RankNeeds ranks(Node node) {

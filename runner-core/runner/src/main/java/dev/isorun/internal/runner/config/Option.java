@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.config;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.RankNeeds;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -389,6 +390,16 @@ public final class Option<T> {
           "Run a bundled suite instead of a build: tuning or transport.",
           Trait.RECORDED,
           Trait.NO_KEY);
+  public static final Option<Path> GTEST =
+      new Option<>(
+          Group.PROJECT,
+          "--gtest",
+          "BINARY",
+          ValueType.PATH,
+          "Run this GoogleTest binary's cases instead of a build, each in its own process.",
+          Trait.RECORDED,
+          Trait.REPEATS,
+          Trait.NO_KEY);
   public static final Option<Path> CASES =
       new Option<>(
           Group.PROJECT, "--cases", "FILE", ValueType.PATH, "", Trait.RECORDED, Trait.NO_KEY);
@@ -415,7 +426,7 @@ public final class Option<T> {
           "--ranks",
           "N",
           ValueType.number(1, RankNeeds.MOST_RANKS),
-          "For tests that leave their number of ranks open. Default: their least.",
+          "For tests that leave their number of ranks open (default: their least), and for --gtest.",
           Trait.RECORDED);
   public static final Option<String> GPUS =
       new Option<>(
@@ -425,6 +436,15 @@ public final class Option<T> {
           ValueType.TEXT,
           "The GPUs to share out. Default: all that the shell allows.",
           Trait.RECORDED);
+  public static final Option<GpuVisibility> GPU_VISIBILITY =
+      new Option<>(
+          Group.CLUSTER,
+          "--gpu-visibility",
+          "WHICH",
+          ValueType.oneOf(GpuVisibility.values()),
+          "What a rank sees: its own GPUs, or shared: all of the test's on its node. Default: own, but shared for GoogleTest and the transport suite.",
+          Trait.RECORDED,
+          Trait.PER_TEST);
   public static final Option<String> RESOURCES =
       new Option<>(
           Group.CLUSTER,

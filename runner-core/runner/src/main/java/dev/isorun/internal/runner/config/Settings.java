@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.model.DeclaredSettings;
+import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.Needs;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +45,9 @@ public record Settings(
         choices.put(given.option(), given.value());
       }
     }
-    return new Settings(env, jvmArgs, choices, Needs.NONE);
+    GpuVisibility visibility = options.find(Option.GPU_VISIBILITY);
+    return new Settings(
+        env, jvmArgs, choices, visibility == null ? Needs.NONE : Needs.of(visibility));
   }
 
   /** What a test declares through the test API, but for its matrix. */
@@ -90,6 +93,11 @@ public record Settings(
   /** The same settings with these JVM arguments after their own. */
   public Settings plusJvmArgs(List<String> more) {
     return then(new Settings(Map.of(), more, Map.of(), Needs.NONE));
+  }
+
+  /** The same settings, with their needs overridden by what {@code later} sets. */
+  public Settings plusNeeds(Needs later) {
+    return withNeeds(needs.then(later));
   }
 
   /** The same settings with these needs instead of their own. */

@@ -16,9 +16,11 @@ public final class AuditReport {
   private final Map<String, Boolean> polluters = new TreeMap<>();
 
   private int tests;
+  private boolean onlyJvms = true;
 
   void covers(Suite suite) {
     tests += suite.tests().size();
+    onlyJvms &= suite.inJvm();
   }
 
   void add(Finding finding) {
@@ -48,9 +50,10 @@ public final class AuditReport {
                 flaky == 0 ? "" : ", " + flaky + " flaky",
                 failing == 0 ? "" : ", " + failing + " always failing"));
     terminal.println(
-        polluters.isEmpty()
-            ? "No class needs a JVM of its own."
-            : "Classes that need a JVM of their own:");
+        (polluters.isEmpty()
+                ? "No class needs a %s of its own."
+                : "Classes that need a %s of their own:")
+            .formatted(onlyJvms ? "JVM" : "process"));
     polluters.forEach(
         (name, own) ->
             terminal.println(

@@ -66,13 +66,13 @@ public final class Auditor {
   /** Call once. Prints each finding as it is made. */
   public void audit(int rounds, long seed) {
     report.covers(suite);
-    List<Orders.Named<Target>> orders =
-        Orders.of(suite.classes(), this::staysTogether, rounds, seed);
+    List<Orders.Named<Target>> orders = suite.auditOrders(rounds, seed);
     trialRunner.topic("audit");
     runIsolated();
     for (Orders.Named<Target> order : orders) {
       // One at a time: side by side, the same test could meet itself in a file or at a port.
-      trialRunner.phase("running " + order.tests().size() + " tests in one JVM, " + order.name());
+      trialRunner.phase(
+          "running " + order.tests().size() + " tests in one process, " + order.name());
       runAll(order.tests(), this::compare);
     }
     explainDifferences();
@@ -100,8 +100,14 @@ public final class Auditor {
       forks.addAll(whole ? List.of(tests) : tests.stream().map(List::of).toList());
     }
     trialRunner.phase(
-        "running " + suite.tests().size() + " tests isolated, in " + forks.size() + " JVMs");
-    trialRunner.session().starters().expect(suite.variant().jvm(1), forks.size());
+        "running "
+            + suite.tests().size()
+            + " tests isolated, in "
+            + forks.size()
+            + (suite.inJvm() ? " JVMs" : " processes"));
+    if (suite.inJvm()) {
+      trialRunner.session().starters().expect(suite.variant().jvm(1), forks.size());
+    }
     Parallel.map(forks, trialRunner.width(suite), tests -> runAll(tests, this::ranIsolated));
     suite.tests().stream()
         .filter(test -> isolated.get(test) == Result.FAIL)

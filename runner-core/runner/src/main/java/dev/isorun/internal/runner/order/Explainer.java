@@ -39,7 +39,7 @@ final class Explainer {
     Finding.Kind kind = requireNonNull(diagnosis.kind());
     List<Finding.State> state = List.of();
     List<String> notes = new ArrayList<>();
-    if (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE) {
+    if (suite.inJvm() && (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE)) {
       trialRunner.phase("naming the state");
       StateFinder.Found found =
           withProber(

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Trials in real JVMs. A suspect that ends its JVM cannot have come before, and is left out. */
@@ -81,7 +82,18 @@ final class ForkTrials implements Trials<Target>, Probes {
   }
 
   @Override
+  public boolean sweepsInOneProcess() {
+    return suite.inJvm();
+  }
+
+  @Override
   public int sweep(List<List<Target>> groups, Result wanted) {
+    if (!sweepsInOneProcess()) {
+      return IntStream.range(0, groups.size())
+          .filter(group -> after(groups.get(group)) == wanted)
+          .findFirst()
+          .orElse(-1);
+    }
     int from = 0;
     while (true) {
       List<List<Target>> rest =

@@ -1,13 +1,17 @@
 package dev.isorun.internal.runner.order;
 
+import dev.isorun.internal.fork.gtest.CaseOrder;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.order.search.Orders;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.schedule.ResultMaker;
 import dev.isorun.internal.runner.select.IdScope;
@@ -17,8 +21,10 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tests that could share a JVM: those of one module, config and cell with the same settings.
@@ -27,8 +33,16 @@ import java.util.stream.Collectors;
  * @param together the classes that share state on purpose
  * @param contends whether some tests name resources, so that its forks have to take turns
  */
-public record Suite(Variant variant, List<Target> tests, Set<String> together, boolean contends) {
-  private record Key(IdScope scope, Jvm jvm) {}
+public record Suite(
+    Variant variant,
+    Workload workload,
+    List<Target> tests,
+    Set<String> together,
+    boolean contends) {
+  /** Each reverses half of all pairs. */
+  private static final int SHUFFLES_FOR_REVERSE = 6;
+
+  private record Key(IdScope scope, Jvm jvm, @Nullable RankNeeds ranks, boolean inJvm) {}
 
   /** Leaves out the tests that a run would skip here, for lack of a GPU or a resource. */
   public static List<Suite> allIn(List<PlannedTest> planned, ResourcePool pool) {
@@ -36,7 +50,8 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
     Map<Key, List<PlannedTest>> groups = new LinkedHashMap<>();
     for (PlannedTest test : planned) {
       if (test.shares() && pool.whyUnmet(test.needs()) == null) {
-        Key key = keys.computeIfAbsent(test.variant(), Suite::keyOf);
+        Key key =
+            keys.computeIfAbsent(test.variant(), variant -> keyOf(variant, test.fork().isJvm()));
         groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(test);
       }
     }
@@ -45,22 +60,26 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
 
   /** The suite that a test is in, or would be in if it had been selected. */
   public static Suite around(PlannedTest test, List<Suite> suites) {
-    Key key = keyOf(test.variant());
+    Key key = keyOf(test.variant(), test.fork().isJvm());
     return suites.stream()
-        .filter(suite -> keyOf(suite.variant).equals(key))
+        .filter(suite -> keyOf(suite.variant, suite.inJvm()).equals(key))
         .findFirst()
         .map(
             suite ->
                 new Suite(
                     suite.variant.alsoNeeding(test.needs()),
+                    suite.workload,
                     suite.tests,
                     suite.together,
                     suite.contends || test.contends()))
-        .orElseGet(() -> new Suite(test.variant(), List.of(), Set.of(), test.contends()));
+        .orElseGet(
+            () ->
+                new Suite(
+                    test.variant(), test.fork().workload(), List.of(), Set.of(), test.contends()));
   }
 
-  private static Key keyOf(Variant variant) {
-    return new Key(variant.scope(), variant.jvm(1));
+  private static Key keyOf(Variant variant, boolean inJvm) {
+    return new Key(variant.scope(), variant.jvm(1), variant.settings().needs().ranks(), inJvm);
   }
 
   private static Suite of(List<PlannedTest> tests) {
@@ -72,6 +91,7 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
     return new Suite(
         mostPatient.alsoNeeding(
             tests.stream().map(PlannedTest::needs).reduce(Needs::and).orElseThrow()),
+        tests.get(0).fork().workload(),
         tests.stream().map(PlannedTest::target).toList(),
         tests.stream().flatMap(test -> test.fork().together().stream()).collect(Collectors.toSet()),
         tests.stream().anyMatch(PlannedTest::contends));
@@ -80,6 +100,31 @@ public record Suite(Variant variant, List<Target> tests, Set<String> together, b
   /** Whether a JVM for each class is all the isolation that the user or the build asks for. */
   boolean byClass() {
     return variant.isolation() == Isolation.CLASS || variant.isolation() == Isolation.NONE;
+  }
+
+  /**
+   * False for the cases of a GoogleTest binary. Its process cannot be probed for state, runs a case
+   * at most once, and has only the orders of {@link CaseOrder}.
+   */
+  boolean inJvm() {
+    return !(workload instanceof Workload.GoogleTest);
+  }
+
+  /** The orders of an audit. GoogleTest has no reverse, so further shuffles take its place. */
+  List<Orders.Named<Target>> auditOrders(int rounds, long seed) {
+    if (!(workload instanceof Workload.GoogleTest cases)) {
+      return Orders.of(classes(), own -> together.contains(own.get(0).scanClass()), rounds, seed);
+    }
+    Map<List<Target>, String> names = new LinkedHashMap<>(Map.of(tests, "forward"));
+    new Random(seed)
+        .ints(1, CaseOrder.EXACT_SEEDS + 1)
+        .distinct()
+        .limit(Math.min(CaseOrder.EXACT_SEEDS, rounds + SHUFFLES_FOR_REVERSE))
+        .forEach(
+            own -> names.putIfAbsent(cases.binary().order().shuffled(tests, own), "seed " + own));
+    return names.entrySet().stream()
+        .map(order -> new Orders.Named<>(order.getValue(), order.getKey()))
+        .toList();
   }
 
   /** The whole id. */

@@ -5,7 +5,6 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.schedule.OnDemandScheduler;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -88,7 +87,7 @@ public final class TrialRunner {
     show("");
     run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
     Variant variant = suite.variant().with(suite.variant().settings().plusJvmArgs(jvmArgs));
-    scheduler.run(PlannedFork.of(variant, run.order(), new Workload.InOrder(job)), run);
+    scheduler.run(PlannedFork.of(variant, run.order(), suite.workload().inOrder(job)), run);
     if (session.host().isCancelled()) {
       throw new SetupException("the search was interrupted");
     }

@@ -67,11 +67,12 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
         (variant, parts) ->
             result.add(
                 PlannedFork.of(
-                    variant,
-                    parts.stream().flatMap(part -> part.targets().stream()).toList(),
-                    parts.stream()
-                        .flatMap(part -> part.together().stream())
-                        .collect(Collectors.toSet()))));
+                        variant,
+                        parts.stream().flatMap(part -> part.targets().stream()).toList(),
+                        parts.stream()
+                            .flatMap(part -> part.together().stream())
+                            .collect(Collectors.toSet()))
+                    .as(parts.get(0).workload())));
     return new Plan(result, broken, hash);
   }
 }

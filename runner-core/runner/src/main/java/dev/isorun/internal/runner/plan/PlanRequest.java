@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.plan;
 
+import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Matrix;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Rule;
@@ -19,6 +20,7 @@ public record PlanRequest(
     List<Rule> configs,
     List<String> onlyConfigs,
     List<Program> programs,
+    List<GoogleTestEntry> googleTests,
     Matrix matrix) {
   /** The same request for just these patterns or ids. */
   public PlanRequest naming(List<String> tests) {
@@ -27,6 +29,7 @@ public record PlanRequest(
 
   /** The same request for other tests. */
   public PlanRequest selecting(Selection other) {
-    return new PlanRequest(settings, other, overrides, configs, onlyConfigs, programs, matrix);
+    return new PlanRequest(
+        settings, other, overrides, configs, onlyConfigs, programs, googleTests, matrix);
   }
 }

@@ -29,9 +29,11 @@ public record PlannedFork(
     return new PlannedFork(variant, targets, workload, Set.of(), false);
   }
 
-  /** False for a program that is a command of its own. */
+  /** False for a GoogleTest binary, and for a program that is a command of its own. */
   public boolean isJvm() {
-    return !(workload instanceof Workload.Standalone own) || own.program().mainClass() != null;
+    return workload instanceof Workload.Standalone own
+        ? own.program().mainClass() != null
+        : !(workload instanceof Workload.GoogleTest);
   }
 
   public boolean isProgram() {
@@ -57,6 +59,11 @@ public record PlannedFork(
   /** The same fork, set up in another way. */
   public PlannedFork in(Variant other) {
     return new PlannedFork(other, targets, workload, together, declared);
+  }
+
+  /** The same fork as another kind of process. */
+  PlannedFork as(Workload other) {
+    return new PlannedFork(variant, targets, other, together, declared);
   }
 
   /** The same fork with other targets. */

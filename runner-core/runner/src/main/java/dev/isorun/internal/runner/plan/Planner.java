@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Program;
@@ -71,8 +72,10 @@ public final class Planner {
         }
       }
     }
-    rules.checkConfigNames();
     List<PlannedFork> forks = grouping.forks();
+    request.googleTests().forEach(entry -> forks.addAll(googleTestForks(project, entry, jobs)));
+    Plan.checkSize(forks.size());
+    rules.checkConfigNames();
     if (request.onlyConfigs().isEmpty()) {
       request.programs().forEach(program -> addProgram(project, program, forks));
     }
@@ -87,7 +90,9 @@ public final class Planner {
 
   private void checkModules(Project project) {
     for (String name : request.selection().modules()) {
-      module(project, name);
+      if (request.googleTests().stream().noneMatch(entry -> name.equals(entry.name()))) {
+        module(project, name);
+      }
     }
   }
 
@@ -163,6 +168,18 @@ public final class Planner {
         grouping.add(variant, target, scanned.together());
       }
     }
+  }
+
+  private List<PlannedFork> googleTestForks(Project project, GoogleTestEntry entry, int jobs) {
+    TestModule module =
+        entry.module() == null
+            ? TestModule.plain(project.root(), List.of(), List.of())
+            : module(project, entry.module());
+    List<IdScope> all = new ArrayList<>();
+    for (String config : rules.configNames()) {
+      cells.forEach(cell -> all.add(scopes.of(entry.name(), config, cell)));
+    }
+    return new GoogleTestPlanner(session, selector, rules, entry, module).forks(all, jobs);
   }
 
   private void addProgram(Project project, Program program, List<PlannedFork> forks) {

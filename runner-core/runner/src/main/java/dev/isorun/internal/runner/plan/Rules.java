@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Rule;
 import dev.isorun.internal.runner.config.Settings;
@@ -69,6 +70,11 @@ final class Rules {
         .toList();
   }
 
+  /** Whether the scope's config, if it has one, can hold tests of the scope's module. */
+  boolean coversModule(IdScope scope) {
+    return scope.config() == null || config(scope).selector().takesModule(scope);
+  }
+
   Stream<String> tagExpressions() {
     return Stream.concat(overrides.stream(), configs.stream())
         .flatMap(ready -> ready.selector().tagExpressions().stream());
@@ -113,6 +119,16 @@ final class Rules {
         .then(Settings.ofEnv(scope.cellEnv()));
   }
 
+  /** A binary's own settings come before the overrides, which can then single out its cases. */
+  Settings settingsOf(GoogleTestEntry binary, ScannedClass.Found found, IdScope scope) {
+    return settings(binary.settings(), override -> takes(override, found, false, scope), scope);
+  }
+
+  /** The settings to list a binary's cases with: of the overrides, those that name no tests. */
+  Settings settingsOf(GoogleTestEntry binary, IdScope scope) {
+    return settings(binary.settings(), override -> mayTake(override, "", scope), scope);
+  }
+
   /** Patterns in the config file that no planned test matched. */
   List<String> unusedPatterns() {
     return Stream.concat(overrides.stream(), configs.stream())
@@ -121,7 +137,11 @@ final class Rules {
   }
 
   private Settings settings(Predicate<Ready> applies, IdScope scope) {
-    Settings settings = request.settings();
+    return settings(Settings.NONE, applies, scope);
+  }
+
+  private Settings settings(Settings own, Predicate<Ready> applies, IdScope scope) {
+    Settings settings = request.settings().then(own);
     for (Ready override : overrides) {
       settings = applies.test(override) ? settings.then(override.rule().settings()) : settings;
     }

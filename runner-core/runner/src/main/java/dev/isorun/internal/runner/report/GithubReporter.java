@@ -80,6 +80,7 @@ public final class GithubReporter implements Reporter {
     StringBuilder command = new StringBuilder("::" + level + " ");
     sources
         .locate(test.module(), test.className(), failure.stackTrace())
+        .or(() -> sources.locateAssertion(failure.message()))
         .ifPresent(
             at -> {
               String file = workspace.relativize(at.file()).toString().replace('\\', '/');

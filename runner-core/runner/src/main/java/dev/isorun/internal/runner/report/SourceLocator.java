@@ -31,6 +31,8 @@ final class SourceLocator {
       Pattern.compile(
           "^[ \\t]+at (?:[^/\\s]*/){0,2}([^/\\s(]+)\\.[^.(\\n]+\\(([^:()\\n]+):(\\d{1,9})\\)",
           Pattern.MULTILINE);
+  private static final Pattern ASSERTION =
+      Pattern.compile("(?:^|\\s)([^\\s:]{1,500}\\.(?:cc?|cpp|cxx|cu|hip|h|hpp)):(\\d{1,9}): ");
   private static final List<String> LANGUAGES = List.of(".java", ".kt", ".groovy", ".scala");
   private static final Set<String> OUTPUT = Set.of("target", "build", "node_modules");
 
@@ -67,6 +69,24 @@ final class SourceLocator {
       }
     }
     return Optional.empty();
+  }
+
+  /** The file and line with which the message of a failed GoogleTest assertion starts. */
+  Optional<Location> locateAssertion(@Nullable String message) {
+    Matcher place = ASSERTION.matcher(requireNonNullElse(message, ""));
+    if (!place.find()) {
+      return Optional.empty();
+    }
+    // The path is the compiler's: absolute, or relative to a build directory that is not known.
+    String tail = "/" + place.group(1).replaceFirst("^(\\.{0,2}/)+", "");
+    Frame frame =
+        new Frame(
+            "", tail.substring(tail.lastIndexOf('/') + 1), Integer.parseInt(place.group(2)), true);
+    index(List.of(frame));
+    return filesByName.getOrDefault(frame.fileName(), List.of()).stream()
+        .filter(file -> file.toString().endsWith(tail) || tail.endsWith(relative(file)))
+        .min(Comparator.naturalOrder())
+        .map(file -> new Location(file, frame.line()));
   }
 
   private static List<Frame> frames(String testClass, @Nullable String stackTrace) {

@@ -63,9 +63,9 @@ public record PlannedTest(PlannedFork fork, Target target) {
     return scope().id(target.asked().id());
   }
 
-  /** Whether it can run in one JVM with other tests. */
+  /** Whether it can run in one process, or one group of GoogleTest ranks, with other tests. */
   public boolean canShare() {
-    return !fork.isProgram() && !fork.hasRanks();
+    return !fork.isProgram() && !(fork.hasRanks() && fork.isJvm());
   }
 
   /** Whether it does so under a runner that reuses its JVM. */
@@ -75,6 +75,6 @@ public record PlannedTest(PlannedFork fork, Target target) {
 
   /** Whether it names a resource that a fork beside its own might be using. */
   public boolean contends() {
-    return !needs().equals(Needs.NONE) || !target.locks().equals(Locks.NONE);
+    return needs().holdsAnything() || !target.locks().equals(Locks.NONE);
   }
 }

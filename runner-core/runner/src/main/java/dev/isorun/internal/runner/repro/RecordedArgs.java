@@ -146,6 +146,7 @@ public record RecordedArgs(List<String> args) {
       String text = parts.length == 1 ? "true" : moved(parts[1], root);
       boolean replaced =
           ((option == Option.CLASS_PATH || option == Option.SCAN) && own.has(Option.CLASS_PATH))
+              || (option == Option.GTEST && (own.has(Option.GTEST) || own.has(Option.CLASS_PATH)))
               || (option == Option.UNSET_ENV && ownVariables.contains(text));
       String unmasked = replaced ? null : unmask(option, text, variables, log);
       try {

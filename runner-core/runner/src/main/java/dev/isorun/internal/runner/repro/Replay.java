@@ -11,7 +11,6 @@ import dev.isorun.internal.runner.console.FailureText;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.Debugging;
 import dev.isorun.internal.runner.plan.PlannedFork;
-import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.OnDemandScheduler;
@@ -84,7 +83,7 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
         after.isEmpty()
             ? fork
             : PlannedFork.of(
-                fork.variant(), order(), new Workload.InOrder(new Message(Protocol.ORDERED)));
+                fork.variant(), order(), fork.workload().inOrder(new Message(Protocol.ORDERED)));
     return new OnDemandScheduler(session, slot, 1).run(whole, watcher);
   }
 

@@ -67,6 +67,7 @@ public final class Replays {
               List.of(),
               List.of(),
               request.programs(),
+              request.googleTests(),
               Matrix.parse(List.of()));
       plan = plan(plain, exact.bareId(), before);
       all = PlannedTest.allIn(plan);
@@ -124,6 +125,7 @@ public final class Replays {
           named.stream()
               .filter(other -> other.canShare() && test.canShare())
               .filter(other -> Objects.equals(other.scope().module(), test.scope().module()))
+              .filter(other -> other.fork().isJvm() == test.fork().isJvm())
               .filter(other -> seen.add(other.target()))
               .toList();
       if (usable.isEmpty()) {

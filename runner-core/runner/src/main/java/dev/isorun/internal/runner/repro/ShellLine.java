@@ -76,6 +76,12 @@ public final class ShellLine {
     Path directory = session.state().path().resolve("repro").resolve(name);
     try {
       ForkFiles files = new ForkFiles(directory, Files.createDirectories(directory.resolve("tmp")));
+      if (replay.fork().workload() instanceof Workload.GoogleTest cases) {
+        List<String> command = new ArrayList<>(jvm.wrapper());
+        command.addAll(Variant.fill(cases.binary().command(), replay.slot()));
+        command.addAll(cases.binary().flagsFor(replay.order(), directory));
+        return command;
+      }
       if (!(replay.fork().workload() instanceof Workload.Standalone standalone)) {
         List<Path> worker = Cache.locate(session.state().path()).bundled("worker");
         return new OrderedFork(jvm, replay.order(), replay.fork().variant().timeout())

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.schedule;
 
+import dev.isorun.internal.fork.gtest.GoogleTestFork;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.Target;
@@ -8,6 +9,7 @@ import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
+import dev.isorun.internal.fork.run.LinkedLibraries;
 import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
 import dev.isorun.internal.fork.run.TestFork;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -73,28 +76,49 @@ final class ForkRunner {
                 session.host(),
                 files,
                 listener,
-                (rank, host, own, heard) -> runProcess(host, starter, own, heard));
+                (rank, host, own, heard) -> runProcess(rank, host, starter, own, heard));
     return new Ended(report, jvm, files.tidy());
   }
 
   /** Runs the fork's only process, or one of its ranks. */
   private TestFork.Report runProcess(
-      ForkHost host, WorkerStarter starter, ForkFiles files, TestFork.Listener listener)
+      int rank, ForkHost host, WorkerStarter starter, ForkFiles files, TestFork.Listener listener)
       throws IOException {
     Duration timeout = fork.variant().timeout();
     if (fork.workload() instanceof Workload.InOrder ordered) {
       return new OrderedFork(jvm, fork.targets(), timeout, ordered.job())
           .run(host, starter, files, listener);
     }
+    if (fork.workload() instanceof Workload.GoogleTest cases) {
+      List<String> words = Variant.fill(cases.binary().command(), grant.slot());
+      inspectLibraries(words.get(0), files);
+      return new GoogleTestFork(jvm, fork.targets(), timeout, files, listener)
+          .run(
+              cases.binary(),
+              words,
+              fork.hasRanks() ? OptionalInt.of(rank) : OptionalInt.empty(),
+              host);
+    }
     if (fork.workload() instanceof Workload.Standalone standalone) {
       ProgramFork process = new ProgramFork(jvm, fork.targets().get(0).test(), timeout);
       List<String> words = Variant.fill(standalone.program().command(), grant.slot());
       String mainClass = standalone.program().mainClass();
+      if (mainClass == null) {
+        inspectLibraries(words.get(0), files);
+      }
       return mainClass == null
           ? process.runCommand(words, host, files, listener)
           : process.runMain(mainClass, words, host, starter, files, listener);
     }
     return new TestFork(jvm, fork.targets(), timeout, maxFailures)
         .run(host, starter, files, listener);
+  }
+
+  private void inspectLibraries(String executable, ForkFiles files) throws IOException {
+    LinkedLibraries libraries = LinkedLibraries.of(executable, jvm);
+    if (fork.hasRanks()) {
+      libraries.checkMpi(session.pool().launcherFor(fork.variant().settings().needs()).mpi());
+    }
+    libraries.noteCollectives(files);
   }
 }

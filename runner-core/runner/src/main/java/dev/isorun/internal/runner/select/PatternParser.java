@@ -20,6 +20,10 @@ final class PatternParser {
       Pattern.compile(
           "((?:[a-z_]\\w*\\.)*)([A-Z][\\w$]*(?:\\.[A-Z][\\w$]*)*)\\.([\\w$*?]+(?:[(\\[@{].*)?)");
 
+  /** GoogleTest's name for a case, such as {@code Sizes/Ring.Sends/2}, with any id around it. */
+  private static final Pattern SUITE_DOT_CASE =
+      Pattern.compile("((?:[^#@{]*::)?[^.#@{]+)\\.((?!(?:java|class)$)[^.#@{]+(?:[@{].*)?)");
+
   private final String text;
   private String rest;
 
@@ -36,11 +40,18 @@ final class PatternParser {
       }
       TestPattern asWritten = new PatternParser(text, text).parse();
       Matcher dotted = DOTTED.matcher(text);
-      if (!dotted.matches()) {
-        return List.of(asWritten);
+      if (dotted.matches()) {
+        String method = dotted.group(1) + dotted.group(2).replace('.', '$') + "#" + dotted.group(3);
+        return List.of(asWritten, new PatternParser(text, method).parse());
       }
-      String method = dotted.group(1) + dotted.group(2).replace('.', '$') + "#" + dotted.group(3);
-      return List.of(asWritten, new PatternParser(text, method).parse());
+      Matcher gtest = SUITE_DOT_CASE.matcher(text);
+      return gtest.matches()
+          ? List.of(
+              asWritten,
+              new PatternParser(text, gtest.group(1) + "#" + gtest.group(2))
+                  .parse()
+                  .forGoogleTest())
+          : List.of(asWritten);
     } catch (PatternSyntaxException e) {
       throw invalid(text, e.getDescription());
     }
@@ -83,7 +94,7 @@ final class PatternParser {
     Pattern classes = parts[0].isEmpty() ? null : Pattern.compile(parts[0]);
     Pattern methods = parts.length == 1 ? null : Pattern.compile(parts[1]);
     return new TestPattern(
-        text, null, classes, null, methods, null, null, List.of(), null, List.of());
+        text, false, null, classes, null, methods, null, null, List.of(), null, List.of());
   }
 
   private TestPattern parse() {
@@ -101,13 +112,14 @@ final class PatternParser {
     rest = indexed.upTo(0).toString();
     if (rest.startsWith("[engine:")) {
       return new TestPattern(
-          text, module, null, null, null, null, rest, indexed.indices(), config, cell);
+          text, false, module, null, null, null, null, rest, indexed.indices(), config, cell);
     }
     String types = cutBracketed("(", ")");
     String method = cut("#");
     int nested = rest.indexOf('$');
     return new TestPattern(
         text,
+        false,
         module,
         rest.isEmpty() ? null : classes(rest),
         nested > 0 ? classes(rest.substring(0, nested)) : null,

@@ -69,7 +69,8 @@ public final class TestFilter {
   /** The way Surefire reads a build's patterns: the class itself must match, not its outer one. */
   public boolean matchesClassFile(String className) {
     return mayMatchClass(className)
-        && (includes.isEmpty() || includes.stream().anyMatch(p -> p.matchesClass(className)));
+        && (includes.isEmpty()
+            || includes.stream().anyMatch(p -> !p.onlyGoogleTest() && p.matchesClass(className)));
   }
 
   /** For a build's patterns, once a class is in: only those with a method have more to say. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One of Surefire's {@code -Dtest} patterns, or an id with any of its parts left out. A null part
  * takes everything.
  *
+ * @param onlyGoogleTest whether this reading of the text selects no Java test
  * @param classes matches a class's path without {@code .class}
  * @param enclosing matches the top-level class of what {@code classes} matches, where that differs
  * @param uniqueId set instead of a class and method, for a test that has neither
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TestPattern(
     String text,
+    boolean onlyGoogleTest,
     @Nullable String module,
     @Nullable Pattern classes,
     @Nullable Pattern enclosing,
@@ -29,6 +31,11 @@ public record TestPattern(
     @Nullable String config,
     List<String> cell) {
 
+  TestPattern forGoogleTest() {
+    return new TestPattern(
+        text, true, module, classes, enclosing, methods, types, uniqueId, indices, config, cell);
+  }
+
   /** Whether the class may hold a test that this selects. */
   public boolean mayMatchClass(String className) {
     return matchesClassOrOuter(className) || namesClass(className);
@@ -38,7 +45,8 @@ public record TestPattern(
    * Whether it has the class scanned. As in Surefire, an outer class brings no static one along.
    */
   boolean namesClass(String className) {
-    return classes != null
+    return !onlyGoogleTest
+        && classes != null
         && (matchesClass(className)
             || (enclosing != null && enclosing.matcher(className.replace('.', '/')).matches()));
   }
@@ -72,7 +80,8 @@ public record TestPattern(
    * beneath the test, which are empty for all of it.
    */
   @Nullable List<Integer> match(TestInfo test, IdScope scope) {
-    if ((module != null && !scope.isInModule(module))
+    if ((onlyGoogleTest && !test.engine().equals(TestInfo.GOOGLE_TEST))
+        || (module != null && !scope.isInModule(module))
         || (config != null && !namesConfig(config, test, scope))
         || !TestId.axes(scope.cell()).containsAll(cell)
         || !matchesName(test)) {

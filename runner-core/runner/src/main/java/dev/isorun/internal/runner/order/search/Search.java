@@ -41,7 +41,7 @@ public final class Search<T> {
   /** Searches the whole suite. {@code known} are orders in which it is said to have gone wrong. */
   public Diagnosis<T> bisect(List<List<T>> known, Suspects<T> suspects) {
     List<T> nearest = suspects.nearestFirst();
-    List<List<T>> coarse = suspects.groups(SWEPT_SINGLY);
+    List<List<T>> coarse = trials.sweepsInOneProcess() ? suspects.groups(SWEPT_SINGLY) : List.of();
     List<List<T>> fine = suspects.groups(Integer.MAX_VALUE);
     return unsteadyAlone()
         .or(() -> tryOrders("replaying the recorded order", known, 1))
@@ -111,8 +111,11 @@ public final class Search<T> {
 
   /** One JVM tries every suspect, and no cleaner can come between a suspect and the subject. */
   private Optional<Diagnosis<T>> sweep(List<List<T>> groups) {
+    if (groups.isEmpty()) {
+      return Optional.empty();
+    }
     trials.phase("running it after each other test");
-    int hit = groups.isEmpty() ? -1 : trials.sweep(groups, alone.opposite());
+    int hit = trials.sweep(groups, alone.opposite());
     if (hit < 0) {
       return Optional.empty();
     }

@@ -17,6 +17,11 @@ public interface Trials<T> {
    */
   int sweep(List<List<T>> groups, Result wanted);
 
+  /** False if a {@link #sweep} takes a process for each group, and so should be tried late. */
+  default boolean sweepsInOneProcess() {
+    return true;
+  }
+
   /** Says what the next trials are for. */
   default void phase(String purpose) {}
 }
