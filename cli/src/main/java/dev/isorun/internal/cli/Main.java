@@ -49,6 +49,7 @@ public final class Main {
     commands.put("repro", () -> new ReproCommand());
     commands.put("bisect", () -> new BisectCommand());
     commands.put("audit", () -> new AuditCommand());
+    commands.put("compare", () -> new CompareCommand());
     commands.put("merge", () -> new MergeCommand());
     commands.put("report", () -> new ReportCommand());
     commands.put("tune", () -> new TuneCommand());

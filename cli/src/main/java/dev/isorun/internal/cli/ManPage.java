@@ -16,7 +16,10 @@ final class ManPage {
   private static final List<Map.Entry<String, String>> VARIABLES =
       List.of(
           Map.entry(
-              "JAVA_HOME", "The JDK, 17 or later, that runs isorun. Default: java on the PATH."),
+              "JAVA_HOME",
+              "The JDK for isorun, the build and the tests. Default: java on the PATH."),
+          Map.entry(
+              "ISORUN_JAVA_HOME", "The JDK for isorun alone, where that one is older than 17."),
           Map.entry("ISORUN_OPTS", "Arguments for isorun's own JVM."),
           Map.entry("ISORUN_CACHE_DIR", "For what all projects share. Default: ~/.cache/isorun."));
 

@@ -64,13 +64,43 @@ class RetriesIT {
         .contains("1 flaky");
   }
 
-  @Test
-  void aFlakyCrashThatCutOffOtherInvocationsIsNoPass() {
-    Ran ran = run("-t", "CrashesOnceCheck", "--retries", "1").exitedWith(1);
+  @ParameterizedTest
+  @ValueSource(strings = {"class", "invocation"})
+  void aParameterizedClassGoesOnAfterACrash(String isolation) {
+    Ran ran = run("-t", "CrashesOnceCheck", "--retries", "1", "--isolation", isolation);
 
+    assertThat(ran.exitedWith(0).verdicts())
+        .containsExactly(
+            "CrashesOnceCheck#plain[1] passed",
+            "CrashesOnceCheck#plain[2] passed",
+            "CrashesOnceCheck#runs(String)[1][1] flaky",
+            "CrashesOnceCheck#runs(String)[1][2] passed",
+            "CrashesOnceCheck#runs(String)[2][1] passed",
+            "CrashesOnceCheck#runs(String)[2][2] passed");
+  }
+
+  @Test
+  void anInvocationIsFoundAgainWhenItsArgumentsChangeOrder() {
+    Ran ran = run("-t", "ReorderedCheck", "--retries", "1").exitedWith(1);
     assertThat(ran.verdicts())
-        .containsExactly("CrashesOnceCheck#runs notRun", "CrashesOnceCheck#runs[1] flaky");
-    assertThat(ran.err()).contains("before all invocations of com.example.CrashesOnceCheck#runs");
+        .containsExactly(
+            "ReorderedCheck#accepts(String)[1] failed", "ReorderedCheck#accepts(String)[2] passed");
+
+    Ran repro = Isorun.in(directory).run("repro", "com.example.ReorderedCheck#accepts(String)[1]");
+    assertThat(repro.exitedWith(1).err()).contains("was 'bad', and is 'good' in this JVM");
+    assertThat(Isorun.in(directory).run("rerun").exitedWith(1).verdicts())
+        .contains("ReorderedCheck#accepts(String)[2] failed");
+  }
+
+  @Test
+  void aClassThatExpectsOneThreadAndOneJvmIsToldWhatItLacks() {
+    Ran ran = run("-t", "OneThreadCheck", "-j", "2").exitedWith(1);
+
+    JsonNode forks = ran.results().get("forks");
+    assertThat(forks.at("/1/startMs").asLong())
+        .isGreaterThanOrEqualTo(
+            forks.at("/0/startMs").asLong() + forks.at("/0/durationMs").asLong());
+    assertThat(ran.out()).contains("use --isolation class");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.isorun.internal.api;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
@@ -21,8 +19,10 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +49,9 @@ final class OwnJvm {
           WorkerMain.class.getName(),
           Forker.class.getName());
 
+  /** Surefire and Failsafe tell a fork its number only in the name of its dump file. */
+  private static final Pattern SUREFIRE_FORK = Pattern.compile("-jvmRun(\\d+) ");
+
   private final List<Path> classPath = classPath();
   private final Map<String, String> junitParameters;
 
@@ -60,7 +63,7 @@ final class OwnJvm {
       DeclaredSettings own,
       Map<String, @Nullable String> cell,
       Map<String, String> moreProperties) {
-    String slot = requireNonNullElse(System.getenv("ISORUN_SLOT"), "1");
+    String slot = slot(System.getenv(), System.getProperties());
     Map<String, @Nullable String> variables = new TreeMap<>(own.env());
     variables.putAll(cell);
     variables.replaceAll(
@@ -137,5 +140,19 @@ final class OwnJvm {
         entries.add(Path.of(url.getPath()));
       }
     }
+  }
+
+  /** The number that the runner around this JVM gave it, which no JVM beside it has. */
+  static String slot(Map<String, String> variables, Properties properties) {
+    Matcher surefire = SUREFIRE_FORK.matcher(properties.getProperty("sun.java.command", ""));
+    String gradle = properties.getProperty("org.gradle.test.worker", "");
+    String ofBuild = "1";
+    if (surefire.find()) {
+      ofBuild = surefire.group(1);
+    } else if (gradle.matches("\\d{1,9}")) {
+      // A daemon counts its workers without end, and a slot has to fit in a port number.
+      ofBuild = Integer.toString((Integer.parseInt(gradle) + 98) % 99 + 1);
+    }
+    return variables.getOrDefault("ISORUN_SLOT", ofBuild);
   }
 }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner;
 
+import dev.isorun.internal.runner.compare.Comparison;
+import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.report.ReportTargets;
 import dev.isorun.internal.runner.report.StatusText;
 import dev.isorun.internal.runner.results.Finding;
@@ -13,10 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Carries out the requests that only read results: {@link Request.Merge} and {@link
- * Request.Report}.
- */
+/** Carries out the requests that only read results: merge, report and compare. */
 final class Reporting {
   private Reporting() {}
 
@@ -52,5 +51,15 @@ final class Reporting {
       targets.write(results, findings);
     }
     return RunVerdict.PASSED;
+  }
+
+  static RunVerdict compare(Request.Compare request, RunEnvironment environment) {
+    try (StoredResults results = ResultsFile.open(request.results())) {
+      Comparison comparison = Comparison.of(results, request.reports());
+      List<String> differences = comparison.differences();
+      differences.forEach(line -> environment.out().println(Terminal.printable(line)));
+      environment.out().println(comparison.summary());
+      return differences.isEmpty() ? RunVerdict.PASSED : RunVerdict.FAILED;
+    }
   }
 }

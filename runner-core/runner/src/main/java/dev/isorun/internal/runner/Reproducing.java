@@ -13,7 +13,9 @@ import dev.isorun.internal.runner.repro.Replay;
 import dev.isorun.internal.runner.repro.Replays;
 import dev.isorun.internal.runner.repro.ShellLine;
 import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.session.StateDirectory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,7 +59,7 @@ final class Reproducing {
         replays.forEach(replay -> environment.out().println(ShellLine.of(replay, context.session)));
         return RunVerdict.PASSED;
       }
-      return run(request.id(), replays, context);
+      return run(request.id(), replays, earlier, context);
     }
   }
 
@@ -105,14 +107,12 @@ final class Reproducing {
     return chosen;
   }
 
-  private static RunVerdict run(String id, List<Replay> replays, ProjectContext context) {
-    RunEnvironment environment = context.caller.environment();
+  private static RunVerdict run(
+      String id, List<Replay> replays, RecordedRun earlier, ProjectContext context) {
     try (Journal results = Journal.temporary()) {
       for (Replay replay : replays) {
         if (!context.session.host().isCancelled()) {
-          replay
-              .run(context.session, context.terminal, environment.out(), environment.err())
-              .forEach(results::record);
+          runRecordedInvocation(replay, earlier, context).forEach(results::record);
         }
       }
       RunVerdict verdict = RunVerdict.of(results);
@@ -121,5 +121,42 @@ final class Reproducing {
               verdict.kind(), "no test matched " + id + ": there is no such invocation")
           : verdict;
     }
+  }
+
+  /** If an index holds another invocation than it did then, looks for the recorded one by name. */
+  private static List<TestResult> runRecordedInvocation(
+      Replay replay, RecordedRun earlier, ProjectContext context) {
+    RunEnvironment environment = context.caller.environment();
+    List<TestResult> results =
+        replay.run(context.session, context.terminal, environment.out(), environment.err());
+    List<String> asked = replay.fork().ids();
+    for (TestResult now : results) {
+      RecordedRun.Entry then = earlier.tests().get(now.id());
+      String wanted = then == null ? null : then.invocation();
+      if (wanted == null
+          || now.invocation() == null
+          || wanted.equals(now.invocation())
+          || !asked.contains(now.id())) {
+        continue;
+      }
+      String difference =
+          Terminal.printable(
+              "%s was '%s', and is '%s' in this JVM".formatted(now.id(), wanted, now.invocation()));
+      Replay whole = replay.withWholeSeries();
+      if (whole.equals(replay)) {
+        if (asked.size() > 1) {
+          break;
+        }
+        context.terminal.warn(difference + ": leave out the index to run them all");
+        return List.of(now.with(Outcome.notRun(difference), List.of(), List.of()));
+      }
+      context.terminal.warn(difference + ", so all invocations of its method run");
+      List<TestResult> all =
+          whole.run(context.session, context.terminal, environment.out(), environment.err());
+      List<TestResult> same =
+          all.stream().filter(test -> wanted.equals(test.invocation())).toList();
+      return same.isEmpty() ? all : same;
+    }
+    return results;
   }
 }

@@ -53,6 +53,9 @@ public sealed interface Request {
   /** Find every test that depends on its order, with {@code rounds} shuffles. */
   record Audit(@Nullable Path project, int rounds, long seed, Options options) implements Request {}
 
+  /** Check results against the JUnit XML of the build's own run. */
+  record Compare(Path results, List<Path> reports, Options options) implements Request {}
+
   /** Join the results of shards. */
   record Merge(List<Path> shards, Options options) implements Request {}
 

@@ -79,7 +79,7 @@ final class Rerunning implements Running.Subject {
   }
 
   private void want(TestResult test) {
-    wanted.add(new Selection.RecordedTest(test.id(), test.className()));
+    wanted.add(new Selection.RecordedTest(test.id(), test.className(), test.invocation()));
   }
 
   /** A class that shares state on purpose runs again with all the tests that it ran with. */

@@ -59,6 +59,8 @@ public final class Runner {
       return OrderSearching.bisect(bisect, caller);
     } else if (request instanceof Request.Audit audit) {
       return OrderSearching.audit(audit, caller);
+    } else if (request instanceof Request.Compare compare) {
+      return Reporting.compare(compare, caller.environment());
     } else if (request instanceof Request.Merge merge) {
       return Reporting.merge(merge, caller.environment());
     }

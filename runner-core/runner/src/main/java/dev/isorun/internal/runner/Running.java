@@ -161,7 +161,7 @@ final class Running {
     }
     PlannedFork fork = Debugging.of(plan.forks().get(0), port);
     context.terminal.notice("The test's JVM waits for a debugger on 127.0.0.1:" + port);
-    return new Plan(List.of(fork), plan.broken(), plan.hash());
+    return plan.with(List.of(fork));
   }
 
   private static RunLimits limits(ProjectContext context, Plan plan) {

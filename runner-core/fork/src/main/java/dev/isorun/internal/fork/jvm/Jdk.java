@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,6 +32,22 @@ public record Jdk(Path home, int feature, String version) {
         Path.of(System.getProperty("java.home")),
         Runtime.version().feature(),
         System.getProperty("java.version"));
+  }
+
+  /**
+   * The JDK that the user's shell selects. It runs isorun too, unless it is too old for that and
+   * the launch script has found another.
+   */
+  public static Jdk ofUser() {
+    return OfUser.JDK;
+  }
+
+  private static final class OfUser {
+    static final Jdk JDK =
+        Optional.ofNullable(System.getProperty("isorun.userJava"))
+            .map(Path::of)
+            .map(Jdk::at)
+            .orElseGet(Jdk::current);
   }
 
   /** The JDK with this home directory or {@code java} executable. */

@@ -6,10 +6,17 @@ import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.TestApi;
 import dev.isorun.internal.worker.TestId;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record Target(
     TestInfo test, String scanClass, @Nullable InvocationRange range, Locks locks) {
   private static final String JUPITER = "junit-jupiter";
+  private static final String CLASS_TEMPLATE = "class-template:";
   private static final String CALL = "isorun-call";
 
   public Target(TestInfo test, String scanClass, @Nullable InvocationRange range) {
@@ -52,20 +60,43 @@ public record Target(
   public boolean covers(TestInfo result) {
     TestId own = asked().parsedId();
     TestId other = result.parsedId();
-    return own.equals(other) || other.ancestors().contains(own) || own.ancestors().contains(other);
+    return (test.mayHoldNamedTests() && result.isWithin(test.uniqueId() + "/"))
+        || own.equals(other)
+        || other.ancestors().contains(own)
+        || own.ancestors().contains(other);
   }
 
   /** Whether its invocations can be selected one by one. */
   public boolean isDivisible() {
-    return is("test-template") || is("test-factory");
+    return is("test-template") || is("test-factory") || isInClassTemplate();
+  }
+
+  /** Whether it is in a {@code @ParameterizedClass}, or another class that runs several times. */
+  public boolean isInClassTemplate() {
+    return test.engine().equals(JUPITER)
+        && requireNonNull(test.uniqueId()).contains(CLASS_TEMPLATE);
   }
 
   private boolean is(String segmentType) {
     String uniqueId = test.uniqueId();
     return uniqueId != null
         && test.engine().equals(JUPITER)
-        && !uniqueId.contains("class-template:")
         && uniqueId.startsWith("[" + segmentType + ":", uniqueId.lastIndexOf('['));
+  }
+
+  /**
+   * The requests that run these, in as few executions as will do. Jupiter loses the methods of a
+   * class template that are selected for other invocations than their neighbours, so those run
+   * apart.
+   */
+  public static List<Message> batches(List<Target> targets) {
+    Map<Optional<InvocationRange>, List<Target>> groups = new LinkedHashMap<>();
+    for (Target target : targets) {
+      Optional<InvocationRange> key =
+          Optional.ofNullable(target.isInClassTemplate() ? target.range : null);
+      groups.computeIfAbsent(key, range -> new ArrayList<>()).add(target);
+    }
+    return groups.values().stream().map(Target::batch).toList();
   }
 
   /** The request that runs these in one execution. */
@@ -97,21 +128,37 @@ public record Target(
 
   /** By unique id, not {@code selectIteration}: that reaches nested containers and old versions. */
   private List<String> uniqueIds() {
-    StringBuilder parent = new StringBuilder(requireNonNull(test.uniqueId()));
     if (range == null || !isDivisible()) {
-      return List.of(parent.toString());
+      return List.of(requireNonNull(test.uniqueId()));
     }
-    range.path().forEach(index -> parent.append("/[dynamic-container:#" + index + "]"));
-    List<String> types =
-        is("test-template")
-            ? List.of("test-template-invocation")
-            : List.of("dynamic-test", "dynamic-container");
     List<String> uniqueIds = new ArrayList<>();
     for (int index = range.from(); index < range.from() + range.count(); index++) {
-      for (String type : types) {
-        uniqueIds.add(parent + "/[" + type + ":#" + index + "]");
-      }
+      Deque<Integer> indices = new ArrayDeque<>(range.path());
+      indices.add(index);
+      uniqueIds.addAll(uniqueIds(indices));
     }
     return uniqueIds;
+  }
+
+  /** The first indices are those of enclosing class templates, and the rest are the method's. */
+  private List<String> uniqueIds(Deque<Integer> indices) {
+    StringJoiner id = new StringJoiner("/");
+    for (String segment : requireNonNull(test.uniqueId()).split("/")) {
+      id.add(segment);
+      if (segment.contains(CLASS_TEMPLATE) && !indices.isEmpty()) {
+        id.add("[class-template-invocation:#" + indices.remove() + "]");
+      }
+    }
+    while (indices.size() > 1) {
+      id.add("[dynamic-container:#" + indices.remove() + "]");
+    }
+    if (indices.isEmpty()) {
+      return List.of(id.toString());
+    }
+    Stream<String> types =
+        is("test-template")
+            ? Stream.of("test-template-invocation")
+            : Stream.of("dynamic-test", "dynamic-container");
+    return types.map(type -> id + "/[" + type + ":#" + indices.element() + "]").toList();
   }
 }

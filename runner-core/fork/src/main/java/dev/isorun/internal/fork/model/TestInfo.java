@@ -9,16 +9,54 @@ import org.jspecify.annotations.Nullable;
  * A test as a worker names it.
  *
  * @param id without the module, config and cell, which a worker does not know of
+ * @param invocation as {@link InvocationNames} gives it; null for a test that has no index
  */
 public record TestInfo(
     String id,
     @Nullable String uniqueId,
     @Nullable String className,
     @Nullable String methodName,
-    String displayName) {
+    String displayName,
+    @Nullable String invocation) {
 
   /** The {@link #engine} of a GoogleTest case, whose class is its suite. */
   public static final String GOOGLE_TEST = "googletest";
+
+  /** A test that is no invocation, or has not run. */
+  public TestInfo(
+      String id,
+      @Nullable String uniqueId,
+      @Nullable String className,
+      @Nullable String methodName,
+      String displayName) {
+    this(id, uniqueId, className, methodName, displayName, null);
+  }
+
+  /** The same test, with what tells it from the other invocations of its method. */
+  public TestInfo asInvocation(@Nullable String names) {
+    return new TestInfo(id, uniqueId, className, methodName, displayName, names);
+  }
+
+  /** The same test under another id. */
+  public TestInfo withId(String other) {
+    return new TestInfo(other, uniqueId, className, methodName, displayName, invocation);
+  }
+
+  /**
+   * Whether people know it by its display name rather than by a method's: Spock's features, and
+   * tests with no method, such as Cucumber's, Kotest's and ArchUnit's.
+   */
+  public boolean goesByDisplayName() {
+    return className != null
+        && (engine().equals("spock") || (methodName == null && parsedId().isUniqueId()));
+  }
+
+  /** Whether its engine makes up the tests in it only as it runs, under names of their own. */
+  public boolean mayHoldNamedTests() {
+    return engine().equals("spock")
+        ? id.endsWith(")") && !id.endsWith("\\)")
+        : uniqueId != null && className != null && methodName == null && !parsedId().isUniqueId();
+  }
 
   public static TestInfo of(Message event) {
     return new TestInfo(

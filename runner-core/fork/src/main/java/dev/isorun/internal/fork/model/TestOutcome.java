@@ -2,6 +2,7 @@ package dev.isorun.internal.fork.model;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * How one leaf test, or one program, ended in one fork.
@@ -27,6 +28,12 @@ public record TestOutcome(
       LogSlice stdout,
       LogSlice stderr) {
     this(test, verdict, durationMs, warnings, stdout, stderr, List.of());
+  }
+
+  /** The same outcome for a test with another id, with one more warning. */
+  public TestOutcome movedTo(String id, String warning) {
+    List<String> more = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
+    return new TestOutcome(test.withId(id), verdict, durationMs, more, stdout, stderr, ranks);
   }
 
   /** One of its streams as text, with a heading for each rank that wrote to it. */

@@ -3,6 +3,8 @@ package dev.isorun.internal.fork.process;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.base.PrivateFiles;
+import dev.isorun.internal.fork.base.SecretNames;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
@@ -81,10 +83,52 @@ public final class JavaCommand {
     if (jdk.feature() == 8) {
       return List.of("-cp", manifestJar(entries, scratch.resolve("class-path.jar")).toString());
     }
-    String quoted = classPath.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
-    Path file = scratch.resolve("class-path.args");
-    Files.writeString(file, "-cp \"" + quoted + "\"\n", NativeText.CHARSET);
-    return List.of("@" + file);
+    return List.of("-cp", argumentFile(scratch.resolve("class-path.args"), classPath));
+  }
+
+  /**
+   * Writes one argument to a private file, and returns the word that makes {@code java} read it.
+   */
+  private static String argumentFile(Path file, String argument) throws IOException {
+    String quoted =
+        argument
+            .replace("\\", "\\\\")
+            .replace("\"", "\\\"")
+            .replace("\n", "\\n")
+            .replace("\r", "\\r");
+    Files.deleteIfExists(file);
+    return "@" + PrivateFiles.write(file, ("\"" + quoted + "\"\n").getBytes(NativeText.CHARSET));
+  }
+
+  /**
+   * The same JVM with no secret property on its command line, which every user can read. They go to
+   * files in {@code scratch}; JDK 8 cannot read those, so there the worker sets them as it starts.
+   */
+  public static Jvm hidingSecrets(Jvm jvm, Path scratch) throws IOException {
+    List<String> args = new ArrayList<>();
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (String arg : jvm.args()) {
+      if (!arg.startsWith("-D") || !SecretNames.inArgument(arg)) {
+        args.add(arg);
+      } else if (jvm.jdk().feature() > 8) {
+        args.add(
+            argumentFile(
+                scratch.resolve("secret-" + args.size() + ".args"),
+                NativeText.check(arg, "a secret property")));
+      } else {
+        String[] property = arg.substring(2).split("=", 2);
+        properties.put(property[0], property[1]);
+      }
+    }
+    properties.putAll(jvm.systemProperties());
+    return new Jvm(
+        jvm.jdk(),
+        jvm.wrapper(),
+        args,
+        jvm.classPath(),
+        properties,
+        jvm.junitParameters(),
+        jvm.environment());
   }
 
   private static Path manifestJar(List<Path> entries, Path jar) throws IOException {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How far a fork has got with one discovered test, and so what is left for another fork. */
 final class InvocationProgress {
-  /** More than one when several windows of the test are wanted. */
+  /** More than one when several ranges of the test are wanted. */
   final List<Target> targets = new ArrayList<>();
 
   /** It has finished, or has been given a verdict. */
@@ -38,13 +38,7 @@ final class InvocationProgress {
   void started(String id) {
     position = indicesOf(id);
     if (!position.isEmpty()) {
-      int last = position.size() - 1;
-      List<Integer> parent = position.subList(0, last);
-      for (Target target : targets) {
-        if (target.range() != null && target.range().path().equals(parent)) {
-          lastChild.put(target.range().path(), position.get(last));
-        }
-      }
+      lastChild.put(position.subList(0, position.size() - 1), position.get(position.size() - 1));
     }
   }
 
@@ -52,8 +46,14 @@ final class InvocationProgress {
   boolean wants(String id) {
     List<Integer> indices = indicesOf(id);
     return indices.isEmpty()
-        || targets.stream()
-            .anyMatch(t -> t.range() == null || t.isDivisible() || t.range().holds(indices));
+        || targets.get(0).isDivisible()
+        || targets.stream().anyMatch(t -> t.range() == null || t.range().holds(indices));
+  }
+
+  /** Whether only some invocations of its class were asked for, which need not exist. */
+  boolean mayHaveNoInvocations() {
+    return targets.stream()
+        .allMatch(target -> target.range() != null && target.isInClassTemplate());
   }
 
   /** Whether some of it ran and the rest cannot be selected. */

@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -71,11 +72,13 @@ public record OrderedFork(Jvm jvm, List<Target> order, Duration timeout, Message
   /** One execution runs a test once, and its invocations by rising index. */
   private static boolean joins(Target previous, Target next, Set<String> inRun) {
     if (previous.test().equals(next.test())) {
-      return previous.range() != null
+      return !next.isInClassTemplate()
+          && previous.range() != null
           && next.range() != null
           && next.range().follows(previous.range().first());
     }
     return previous.scanClass().equals(next.scanClass())
+        && (!next.isInClassTemplate() || Objects.equals(previous.range(), next.range()))
         && previous.test().engine().equals(next.test().engine())
         && !inRun.contains(previous.test().id());
   }

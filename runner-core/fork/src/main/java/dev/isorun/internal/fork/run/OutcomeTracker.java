@@ -2,6 +2,7 @@ package dev.isorun.internal.fork.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.model.InvocationNames;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -101,8 +102,8 @@ final class OutcomeTracker {
 
   private void started(Message event) {
     now = event.number("at");
-    TestInfo info = TestInfo.of(event);
     Open parent = parentOf(event.get("uid"));
+    TestInfo info = named(TestInfo.of(event), parent);
     if (parent != null) {
       parent.hasChildren = true;
       parent.openChildren++;
@@ -117,6 +118,14 @@ final class OutcomeTracker {
     if (node.test && !unwanted) {
       listener.started(info);
     }
+  }
+
+  private static TestInfo named(TestInfo info, @Nullable Open parent) {
+    int depth = info.parsedId().indices().size();
+    String enclosing = parent == null ? null : parent.info.invocation();
+    boolean hasOwnIndex = depth > (parent == null ? 0 : parent.info.parsedId().indices().size());
+    return info.asInvocation(
+        hasOwnIndex ? InvocationNames.of(enclosing, info.displayName()) : enclosing);
   }
 
   private void finished(Message event) {
@@ -218,7 +227,7 @@ final class OutcomeTracker {
       return;
     }
     if (waiting.isEmpty()) {
-      // Someone has to take it, or the same fork would be started for ever.
+      // Unless some test gets this verdict, the same fork would be started again without end.
       waiting = wanted.values().stream().filter(progress -> !progress.settled).toList();
     } else if (outcomes > outcomesBefore) {
       waiting = waiting.subList(0, 1);
@@ -230,6 +239,9 @@ final class OutcomeTracker {
     int before = outcomes;
     for (InvocationProgress progress : untouched("")) {
       Verdict verdict = brokenBatch;
+      if (verdict == null && progress.mayHaveNoInvocations() && isInFinishedClass(progress)) {
+        continue;
+      }
       if (verdict == null) {
         verdict =
             isInFinishedClass(progress)
@@ -245,7 +257,7 @@ final class OutcomeTracker {
           .forEach(progress -> charge(List.of(progress), requireNonNull(brokenBatch), end));
     }
     if (brokenBatch != null && outcomes == before) {
-      // No test was left to take it, as when a session listener fails to close.
+      // Every test already has a verdict, as when a session listener fails to close.
       revisions.overrule(0, outcomes, brokenBatch.prefixed("after the test: "));
     }
     for (Open node : open.values()) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.base.CannotStartException;
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SecretNames;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Jvm;
@@ -56,7 +57,13 @@ public final class Postmortem {
     if (!exit.said(Protocol.HELLO) && !wasEndedFromOutside(exit)) {
       List<String> command = new ArrayList<>(jvm.wrapper());
       command.add(jvm.jdk().java().toString());
-      command.addAll(jvm.args());
+      jvm.args()
+          .forEach(
+              arg ->
+                  command.add(
+                      SecretNames.inArgument(arg)
+                          ? arg.split("=", 2)[0] + "=" + SecretNames.MASK
+                          : arg));
       LogOffsets end = files.printed();
       throw new CannotStartException(
           "the test JVM %s: check its arguments and any wrapper\n  %s\n%s%s"

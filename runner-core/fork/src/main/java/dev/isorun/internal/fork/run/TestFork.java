@@ -71,7 +71,7 @@ public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxF
    */
   public Report run(ForkHost host, WorkerStarter starter, ForkFiles files, Listener listener)
       throws IOException {
-    return run(host, starter, files, listener, List.of(Target.batch(targets)));
+    return run(host, starter, files, listener, Target.batches(targets));
   }
 
   /** As above, with other {@code jobs} for the worker that run the same tests. */

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.config;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
@@ -12,12 +13,18 @@ public final class Nearest {
 
   /** Ends an error message: the known name that was probably meant, or else all of them. */
   public static String hint(String wrong, Collection<String> known) {
-    TreeSet<String> sorted = new TreeSet<>(known);
-    return sorted.stream()
-        .min(Comparator.comparingInt(name -> distance(wrong, name)))
-        .filter(name -> distance(wrong, name) <= Math.max(2, name.length() / 3))
-        .map(name -> "did you mean '" + name + "'?")
-        .orElse("known: " + (sorted.isEmpty() ? "none" : String.join(", ", sorted)));
+    String all = known.isEmpty() ? "none" : String.join(", ", new TreeSet<>(known));
+    return of(wrong, known).map(name -> "did you mean '" + name + "'?").orElse("known: " + all);
+  }
+
+  /** The known name that was probably meant, if one is near enough and not the same. */
+  public static Optional<String> of(String wrong, Collection<String> known) {
+    return new TreeSet<>(known)
+        .stream()
+            .min(Comparator.comparingInt(name -> distance(wrong, name)))
+            .filter(
+                name ->
+                    !name.equals(wrong) && distance(wrong, name) <= Math.max(2, name.length() / 3));
   }
 
   // Levenshtein's, ignoring case.

@@ -23,7 +23,7 @@ public record Selection(
   public static final Selection ALL = of(Options.NONE);
 
   /** A test as results name it. The class is needed because not every id holds it. */
-  public record RecordedTest(String id, @Nullable String className) {}
+  public record RecordedTest(String id, @Nullable String className, @Nullable String invocation) {}
 
   public static Selection of(Options options) {
     if (options.all(Option.TEST).stream().anyMatch(String::isBlank)) {

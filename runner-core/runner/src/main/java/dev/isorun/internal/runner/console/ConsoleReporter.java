@@ -9,19 +9,16 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A line per test as the run goes, or a live line on a terminal; then failures and a summary. */
 public final class ConsoleReporter implements Reporter {
-  private static final int FAILURES_IN_FULL = 50;
-  private static final int WARNINGS_SHOWN = 10;
+
   private static final int GRID_WIDTH = 100;
 
   private final Terminal terminal;
@@ -88,7 +85,7 @@ public final class ConsoleReporter implements Reporter {
         test.status() == Status.SKIPPED && test.outcome().message() != null
             ? "  (" + test.outcome().message().lines().findFirst().orElse("") + ")"
             : "";
-    say(line(text.label(test.status()), test.outcome().durationMs(), test.id() + reason));
+    say(line(text.label(test.status()), test.outcome().durationMs(), test.label() + reason));
     if (verbose && routine) {
       text.printOutput(test.outcome());
     }
@@ -105,26 +102,7 @@ public final class ConsoleReporter implements Reporter {
   }
 
   private void printEnd(Results results) {
-    AtomicInteger failures = new AtomicInteger();
-    List<String> warnings = new ArrayList<>();
-    results.forEachTest(
-        test -> {
-          if (!test.status().isFailure()) {
-            test.outcome().warnings().forEach(warning -> warnings.add(test.id() + ": " + warning));
-          } else if (failures.incrementAndGet() <= FAILURES_IN_FULL) {
-            text.print(test);
-          }
-        });
-    if (failures.get() > FAILURES_IN_FULL) {
-      terminal.println(
-          "\n" + count(failures.get() - FAILURES_IN_FULL, "more failure") + " are in the reports.");
-    }
-    int shown =
-        terminal.verbosity() == Terminal.Verbosity.VERBOSE ? warnings.size() : WARNINGS_SHOWN;
-    warnings.stream().limit(shown).forEach(warning -> terminal.warn(Terminal.printable(warning)));
-    if (warnings.size() > shown) {
-      terminal.warn("-v and the results have " + count(warnings.size() - shown, "more warning"));
-    }
+    new EndOfRunText(terminal).print(results);
     List<String> grid = MatrixReport.lines(results, GRID_WIDTH);
     if (!grid.isEmpty()) {
       terminal.println("");

@@ -36,7 +36,7 @@ public final class FailureText {
     terminal.println(
         label(test.status())
             + " "
-            + terminal.paint(Terminal.Style.BOLD, Terminal.printable(test.id())));
+            + terminal.paint(Terminal.Style.BOLD, Terminal.printable(test.label())));
     printCause(test.outcome());
     printOutput(test.outcome());
     printRanks(test);

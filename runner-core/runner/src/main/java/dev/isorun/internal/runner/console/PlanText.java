@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.console;
 
 import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -17,7 +18,8 @@ public final class PlanText {
     boolean first = true;
     boolean afterShared = false;
     for (PlannedFork fork : plan.forks()) {
-      List<String> ids = fork.ids();
+      List<String> ids =
+          fork.targets().stream().map(target -> label(fork.variant(), target.asked())).toList();
       if (!first && (afterShared || ids.size() > 1)) {
         terminal.println("");
       }
@@ -35,6 +37,11 @@ public final class PlanText {
         ConsoleReporter.count(plan.tests(), "test")
             + " in "
             + ConsoleReporter.count(plan.forks().size(), "fork"));
+  }
+
+  private static String label(Variant variant, TestInfo test) {
+    boolean byName = test.goesByDisplayName() && test.parsedId().indices().isEmpty();
+    return variant.scope().id(byName ? test.className() + "#" + test.displayName() : test.id());
   }
 
   private static String env(Variant variant) {

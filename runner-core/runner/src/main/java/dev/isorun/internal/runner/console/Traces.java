@@ -11,7 +11,9 @@ public final class Traces {
   private static final Pattern FRAME = Pattern.compile("\\s+at (?:\\S*/(?!0x|\\d))?(\\S+\\(.*)");
   private static final Pattern MACHINERY =
       Pattern.compile(
-          "(org\\.junit|junit\\.framework|org\\.testng|org\\.opentest4j|dev\\.isorun\\.internal\\.(?!suites)"
+          "(org\\.junit|junit\\.framework|org\\.testng|org\\.opentest4j|"
+              + "io\\.kotest|kotlinx?\\.coroutines|org\\.spockframework|org\\.codehaus\\.groovy|io\\.cucumber|com\\.tngtech\\.archunit|"
+              + "dev\\.isorun\\.internal\\.(?!suites)"
               + "|jdk\\.internal\\.reflect|sun\\.reflect|java\\.lang\\.reflect|java\\.lang\\.invoke).*");
   private static final Pattern JDK = Pattern.compile("(java|javax|jdk|sun)\\..*");
   private static final Pattern THREAD = Pattern.compile("\\R\\R(?=\")");

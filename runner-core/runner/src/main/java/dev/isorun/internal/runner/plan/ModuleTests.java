@@ -123,4 +123,9 @@ final class ModuleTests {
             || !Collections.disjoint(filter.includeTags(), found.tagMatches()))
         && Collections.disjoint(filter.excludeTags(), found.tagMatches());
   }
+
+  /** The tests as they were found with the settings that all share. */
+  Stream<ScannedClass.Found> discovered() {
+    return classes.stream().flatMap(scanned -> scanned.tests().stream());
+  }
 }

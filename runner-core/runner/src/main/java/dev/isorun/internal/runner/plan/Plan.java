@@ -4,10 +4,12 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Isolation;
+import dev.isorun.internal.runner.select.LateSelection;
 import dev.isorun.internal.runner.support.Digest;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,20 +23,26 @@ import java.util.stream.Collectors;
  * @param broken the classes that failed before they could be given a fork
  * @param hash of the ids in each fork, taken before any sharding
  */
-public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
+public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash, LateSelection late) {
+  static final int MOST_TESTS = 1_000_000;
+
   /** A class whose discovery failed. */
   public record Broken(Variant variant, TestInfo test, Verdict verdict) {}
 
   public static Plan of(List<PlannedFork> forks, List<Broken> broken) {
+    return of(forks, broken, LateSelection.ALL);
+  }
+
+  static Plan of(List<PlannedFork> forks, List<Broken> broken, LateSelection late) {
     Digest digest = new Digest();
     forks.forEach(fork -> digest.addAll(fork.ids()));
     broken.forEach(entry -> digest.add(entry.variant().scope().id(entry.test().id())));
-    return new Plan(List.copyOf(forks), List.copyOf(broken), digest.hex());
+    return new Plan(List.copyOf(forks), List.copyOf(broken), digest.hex(), late);
   }
 
   /** Refuses a plan that no machine would finish. */
   public static void checkSize(long tests) {
-    if (tests > 1_000_000) {
+    if (tests > MOST_TESTS) {
       throw new UsageException(
           "the plan has over 1,000,000 tests: narrow it with --test, --config or --pairwise");
     }
@@ -42,6 +50,19 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
 
   public int tests() {
     return broken.size() + forks.stream().mapToInt(fork -> fork.targets().size()).sum();
+  }
+
+  /** The classes that have several forks with one variant. */
+  public Set<String> splitClasses() {
+    Map<Variant, Set<String>> seen = new IdentityHashMap<>();
+    Set<String> split = new HashSet<>();
+    for (PlannedFork fork : forks) {
+      String className = fork.targets().get(0).scanClass();
+      if (!seen.computeIfAbsent(fork.variant(), variant -> new HashSet<>()).add(className)) {
+        split.add(className);
+      }
+    }
+    return split;
   }
 
   /** Each variant that a fork has, once. */
@@ -73,6 +94,11 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash) {
                             .flatMap(part -> part.together().stream())
                             .collect(Collectors.toSet()))
                     .as(parts.get(0).workload())));
-    return new Plan(result, broken, hash);
+    return with(result);
+  }
+
+  /** The same plan with other forks. */
+  public Plan with(List<PlannedFork> others) {
+    return new Plan(others, broken, hash, late);
   }
 }

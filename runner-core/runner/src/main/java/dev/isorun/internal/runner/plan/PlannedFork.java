@@ -56,6 +56,15 @@ public record PlannedFork(
         together, TestId.classAndEnclosing(TestId.unescape(id.ofItsClass().name())));
   }
 
+  /** The targets that run all it has of one method, given the worker's id of any invocation. */
+  public List<Target> series(TestId id) {
+    return targets.stream()
+        .filter(target -> target.test().parsedId().upTo(0).equals(id.upTo(0)))
+        .map(target -> target.within(null))
+        .distinct()
+        .toList();
+  }
+
   /** The same fork, set up in another way. */
   public PlannedFork in(Variant other) {
     return new PlannedFork(other, targets, workload, together, declared);

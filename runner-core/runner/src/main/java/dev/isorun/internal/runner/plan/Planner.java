@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
@@ -62,10 +63,12 @@ public final class Planner {
   public Plan plan(Project project, int jobs) {
     checkModules(project);
     List<TestModule> modules =
-        project.modules().stream().filter(module -> selector.takesModule(placeOf(module))).toList();
+        project.modules().stream().filter(module -> selector.takesModule(scopeOf(module))).toList();
     Function<TestModule, ModuleTests> discover =
         module -> new ModuleTests(session, module, request.settings(), selector, rules);
-    for (ModuleTests tests : Parallel.map(modules, jobs, discover)) {
+    List<ModuleTests> discovered = Parallel.map(modules, jobs, discover);
+    checkSize(discovered);
+    for (ModuleTests tests : discovered) {
       for (String config : rules.configNames()) {
         for (SortedMap<String, @Nullable String> cell : cells) {
           addTests(tests, scopes.of(tests.module.name(), config, cell));
@@ -79,12 +82,12 @@ public final class Planner {
     if (request.onlyConfigs().isEmpty()) {
       request.programs().forEach(program -> addProgram(project, program, forks));
     }
-    Plan plan = Plan.of(forks, broken);
-    warnOfUnusedPatterns(plan);
+    Plan plan = Plan.of(forks, broken, selector.filter);
+    warnOfUnusedPatterns(plan, discovered);
     return plan;
   }
 
-  private static IdScope placeOf(TestModule module) {
+  private static IdScope scopeOf(TestModule module) {
     return new IdScope(module.name(), null, Collections.emptySortedMap());
   }
 
@@ -98,7 +101,7 @@ public final class Planner {
 
   private static TestModule module(Project project, String name) {
     return project.modules().stream()
-        .filter(module -> placeOf(module).isInModule(name))
+        .filter(module -> scopeOf(module).isInModule(name))
         .findFirst()
         .orElseThrow(
             () ->
@@ -186,7 +189,7 @@ public final class Planner {
     TestInfo info = new TestInfo(program.name(), null, null, null, program.name());
     ScannedClass.Found found = new ScannedClass.Found(info, Set.of());
     TestModule module = moduleOf(project, program);
-    if (!selector.takesModule(placeOf(module))) {
+    if (!selector.takesModule(scopeOf(module))) {
       return;
     }
     for (SortedMap<String, @Nullable String> cell : cells) {
@@ -219,12 +222,45 @@ public final class Planner {
                         .formatted(program.name(), program.mainClass())));
   }
 
-  private void warnOfUnusedPatterns(Plan plan) {
-    if (plan.tests() > 0 && broken.isEmpty()) {
-      selector
-          .filter
-          .unused()
-          .forEach(text -> session.log().warn("no test matches '" + text + "'"));
+  /** Counts a plan that may be too large without building it, which would fill the heap first. */
+  private void checkSize(List<ModuleTests> modules) {
+    long found = modules.stream().mapToLong(tests -> tests.discovered().count()).sum();
+    if (found * rules.configNames().size() * cells.size() <= Plan.MOST_TESTS) {
+      return;
+    }
+    long planned = 0;
+    for (ModuleTests tests : modules) {
+      for (String config : rules.configNames()) {
+        for (SortedMap<String, @Nullable String> cell : cells) {
+          IdScope scope = scopes.of(tests.module.name(), config, cell);
+          planned +=
+              tests
+                  .discovered()
+                  .filter(
+                      test -> test.declarations().isEmpty() && rules.isAskedFor(test.test(), scope))
+                  .filter(
+                      test ->
+                          !selector.select(test, false, scope).isEmpty()
+                              && rules.belongs(test, false, scope))
+                  .count();
+          Plan.checkSize(planned);
+        }
+      }
+    }
+  }
+
+  private void warnOfUnusedPatterns(Plan plan, List<ModuleTests> modules) {
+    for (String text : broken.isEmpty() ? selector.filter.unused() : List.<String>of()) {
+      Optional<String> meant = Suggestions.nearest(text, modules);
+      if (meant.isPresent() || plan.tests() > 0) {
+        session
+            .log()
+            .warn(
+                "no test matches '"
+                    + text
+                    + "'"
+                    + meant.map(name -> ": did you mean '" + name + "'?").orElse(""));
+      }
     }
     if (request.selection().equals(Selection.ALL) && request.onlyConfigs().isEmpty()) {
       for (String text : rules.unusedPatterns()) {

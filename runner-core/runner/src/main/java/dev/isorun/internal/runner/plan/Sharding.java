@@ -44,7 +44,7 @@ public final class Sharding {
             .toList();
     // Shards that were balanced by different durations do not add up to the plan.
     String hash = new Digest().add(plan.hash()).add(Arrays.toString(owners)).hex();
-    return new Plan(own, shard.index() == 1 ? plan.broken() : List.of(), hash);
+    return new Plan(own, shard.index() == 1 ? plan.broken() : List.of(), hash, plan.late());
   }
 
   static int[] owners(long[] weights, int count) {

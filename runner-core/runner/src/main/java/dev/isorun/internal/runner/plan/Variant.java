@@ -77,7 +77,7 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
   }
 
   private Jdk jdk() {
-    return settings.get(Option.JAVA, requireNonNullElse(module.jdk(), Jdk.current()));
+    return settings.get(Option.JAVA, requireNonNullElse(module.jdk(), Jdk.ofUser()));
   }
 
   /** The build's, then the user's; placeholders are still in them. */

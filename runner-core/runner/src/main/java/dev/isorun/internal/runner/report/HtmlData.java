@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
@@ -146,6 +148,13 @@ final class HtmlData {
     int limit = (failed ? failing : others).limit(test);
     out.writeStartObject();
     out.writeStringField("id", test.id());
+    out.writeStringField(
+        "group",
+        TestId.whole(
+            test.module(), requireNonNullElse(test.className(), "programs"), null, Map.of()));
+    if (!test.label().equals(test.id())) {
+      text("label", test.label(), 1000);
+    }
     if (!List.of(test.id(), test.methodName() + "()").contains(test.displayName())) {
       text("displayName", test.displayName(), 1000);
     }

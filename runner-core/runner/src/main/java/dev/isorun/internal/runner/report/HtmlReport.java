@@ -39,7 +39,11 @@ public final class HtmlReport {
     }
     String page =
         resource("page.html")
-            .replace("@verdict@", StatusText.verdict(results))
+            .replace(
+                "@verdict@",
+                results.summary().total() == 0 && !findings.isEmpty()
+                    ? "findings"
+                    : StatusText.verdict(results))
             .replace("@summary@", StatusText.of(results.summary()))
             .replace("@hash@", sha256(script.toString()))
             .replace("@style@", resource("page.css"))

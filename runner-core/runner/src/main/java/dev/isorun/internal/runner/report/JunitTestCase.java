@@ -13,6 +13,7 @@ import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -93,6 +94,10 @@ final class JunitTestCase {
 
   /** The id without module and class, so that each invocation, config and cell has its own name. */
   private String name() {
+    if (test.info().goesByDisplayName()) {
+      return TestId.whole(
+          null, test.displayName(), test.config(), requireNonNullElse(test.cell(), Map.of()));
+    }
     return test.methodName() == null ? test.id() : TestId.parse(test.id()).withinClass();
   }
 

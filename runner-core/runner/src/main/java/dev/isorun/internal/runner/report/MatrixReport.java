@@ -32,11 +32,15 @@ public final class MatrixReport {
   private final List<Entry> shown = new ArrayList<>();
   private final int[] hidden = new int[Group.values().length];
 
-  private MatrixReport() {}
+  private final boolean wholeRun;
+
+  private MatrixReport(boolean wholeRun) {
+    this.wholeRun = wholeRun;
+  }
 
   /** Empty when the run has no matrix. The grid fits the width; sentences are not wrapped. */
   public static List<String> lines(Results results, int width) {
-    MatrixReport report = new MatrixReport();
+    MatrixReport report = new MatrixReport(!results.run().isPartOfPlan());
     MatrixRow.forEach(results, report::add);
     return report.shown.isEmpty() ? List.of() : report.lines(Math.max(width, NARROWEST));
   }
@@ -88,7 +92,11 @@ public final class MatrixReport {
     List<String> findings = shown.stream().flatMap(entry -> entry.finding().stream()).toList();
     if (!findings.isEmpty()) {
       lines.add("");
-      lines.addAll(findings);
+      lines.addAll(
+          wholeRun
+              ? findings
+              : List.of(
+                  "A shard has only some of the cells: `isorun merge` says where each test fails."));
     }
     return lines;
   }

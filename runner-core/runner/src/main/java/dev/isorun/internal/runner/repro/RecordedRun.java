@@ -36,7 +36,8 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
       String bareId,
       IdScope scope,
       Map<String, @Nullable String> env,
-      @Nullable ForkRecord fork) {
+      @Nullable ForkRecord fork,
+      @Nullable String invocation) {
     /** The ids of the tests that ran before it in its JVM. */
     public List<String> predecessors() {
       return fork == null
@@ -55,7 +56,9 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
             Integer index = test.outcome().fork();
             ForkRecord fork =
                 index != null && index >= 0 && index < forks.size() ? forks.get(index) : null;
-            tests.put(test.id(), new Entry(test.id(), bare(test), scope(test), test.env(), fork));
+            tests.put(
+                test.id(),
+                new Entry(test.id(), bare(test), scope(test), test.env(), fork, test.invocation()));
           });
       return new RecordedRun(results.run().projectArgs(), tests);
     }

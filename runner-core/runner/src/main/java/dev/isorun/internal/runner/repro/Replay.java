@@ -15,6 +15,7 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.OnDemandScheduler;
 import dev.isorun.internal.runner.schedule.ResultMaker;
+import dev.isorun.internal.runner.select.LateSelection;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
@@ -34,11 +35,18 @@ import org.jspecify.annotations.Nullable;
  * @param fork holds the tests that are asked about
  * @param after run before them, in this order
  */
-public record Replay(PlannedFork fork, List<Target> after, int slot) {
+public record Replay(PlannedFork fork, List<Target> after, int slot, LateSelection selection) {
 
   /** The same replay, waiting for a debugger. */
   public Replay debugged(int port) {
-    return new Replay(Debugging.of(fork, port), after, slot);
+    return new Replay(Debugging.of(fork, port), after, slot, selection);
+  }
+
+  /** The same replay with all the invocations of its methods. */
+  public Replay withWholeSeries() {
+    List<Target> whole =
+        fork.targets().stream().map(target -> target.within(null)).distinct().toList();
+    return new Replay(fork.with(whole), after, slot, selection);
   }
 
   /** All of its tests, in the order to run them. */
@@ -62,7 +70,7 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
       if (result.status().isFailure()
           || after.size() <= 20
           || watcher.asked.contains(result.id())) {
-        terminal.println(text.label(result.status()) + " " + Terminal.printable(result.id()));
+        terminal.println(text.label(result.status()) + " " + Terminal.printable(result.label()));
         text.printCause(result.outcome());
       }
     }
@@ -109,6 +117,11 @@ public record Replay(PlannedFork fork, List<Target> after, int slot) {
 
     @Override
     public void finished(TestOutcome outcome) {
+      boolean planned =
+          order().stream().anyMatch(target -> target.test().id().equals(outcome.test().id()));
+      if (!planned && !selection.takes(outcome.test(), fork.variant().scope())) {
+        return;
+      }
       TestResult result = maker.of(fork.variant(), outcome, 0, 0);
       results.put(result.id(), result);
       if (after.isEmpty()

@@ -95,7 +95,8 @@ public final class Replays {
       for (PlannedTest test : earlier) {
         fork = fork.in(fork.variant().alsoNeeding(test.needs()));
       }
-      Replay replay = new Replay(fork, earlier.stream().map(PlannedTest::target).toList(), slot);
+      Replay replay =
+          new Replay(fork, earlier.stream().map(PlannedTest::target).toList(), slot, plan.late());
       found.add(new Found(replay, entry == null ? List.of() : entry.predecessors()));
     }
     return found;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.repro;
 
+import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Environment;
@@ -75,6 +76,10 @@ public final class ShellLine {
     String name = new Digest().addAll(replay.fork().ids()).add(replay.after().toString()).hex();
     Path directory = session.state().path().resolve("repro").resolve(name);
     try {
+      if (!Files.isDirectory(directory)) {
+        Files.createDirectories(directory.getParent());
+        PrivateFiles.createDirectory(directory);
+      }
       ForkFiles files = new ForkFiles(directory, Files.createDirectories(directory.resolve("tmp")));
       if (replay.fork().workload() instanceof Workload.GoogleTest cases) {
         List<String> command = new ArrayList<>(jvm.wrapper());

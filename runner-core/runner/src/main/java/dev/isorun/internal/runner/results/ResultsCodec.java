@@ -99,6 +99,7 @@ public final class ResultsCodec {
     out.writeStringField("className", test.className());
     out.writeStringField("methodName", test.methodName());
     out.writeStringField("displayName", test.displayName());
+    out.writeStringField("invocation", test.invocation());
     out.writeStringField("config", test.config());
     writeVariables(out, "cell", test.cell());
     writeVariables(out, "env", test.env());
@@ -119,6 +120,7 @@ public final class ResultsCodec {
         in.optional("className"),
         in.optional("methodName"),
         in.text("displayName", id),
+        in.optional("invocation"),
         in.optional("config"),
         in.has("cell") ? in.variables("cell") : null,
         in.variables("env"),

@@ -31,6 +31,11 @@ public record RunInfo(
         Instant.now().toString(), 0, true, "none", 1, "", null, projectArgs, List.of());
   }
 
+  /** Whether other shards have the rest of its plan. */
+  public boolean isPartOfPlan() {
+    return shard != null && !shard.equals("1/1");
+  }
+
   /** The same run after it has ended. */
   public RunInfo endedAfter(long millis, boolean finished) {
     return new RunInfo(

@@ -80,9 +80,7 @@ public record RunVerdict(Kind kind, @Nullable String reason) {
                 .filter(notRun::contains)
                 .forEach(cutOff::add));
     if (!cutOff.isEmpty()) {
-      return "a JVM ended before all invocations of "
-          + name(cutOff)
-          + " had run: `isorun rerun` runs them";
+      return "not all invocations of " + name(cutOff) + " have run: `isorun rerun` runs them";
     }
     return withoutFork.isEmpty() ? null : name(withoutFork) + " did not run: the results say why";
   }

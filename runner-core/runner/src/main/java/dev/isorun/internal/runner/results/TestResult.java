@@ -1,5 +1,9 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.worker.TestId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The result of one leaf test in one config and cell. No text holds a lone surrogate, but any may
  * hold control characters and markup.
  *
+ * @param invocation what tells it from its method's other invocations; null if it has no index
  * @param cell the matrix axes; a null value is unset
  * @param env what isorun set or unset, with secrets masked
  * @param outcome how the last attempt ended
@@ -21,6 +26,7 @@ public record TestResult(
     @Nullable String className,
     @Nullable String methodName,
     String displayName,
+    @Nullable String invocation,
     @Nullable String config,
     @Nullable Map<String, @Nullable String> cell,
     Map<String, @Nullable String> env,
@@ -28,6 +34,21 @@ public record TestResult(
     List<Outcome> attempts,
     List<Outcome> ranks,
     String repro) {
+
+  /** The test as its worker knew it, but with the whole id. */
+  public TestInfo info() {
+    boolean hasEngine = uniqueId != null && uniqueId.matches("(?s)\\[engine:.*].*");
+    return new TestInfo(
+        id, hasEngine ? uniqueId : null, className, methodName, displayName, invocation);
+  }
+
+  /** What people are shown: the id, or its like with the display name in place of a unique id. */
+  public String label() {
+    return info().goesByDisplayName()
+        ? TestId.whole(
+            module, className + "#" + displayName, config, requireNonNullElse(cell, Map.of()))
+        : id;
+  }
 
   public Status status() {
     return outcome.status();
@@ -42,6 +63,7 @@ public record TestResult(
         className,
         methodName,
         displayName,
+        invocation,
         config,
         cell,
         env,

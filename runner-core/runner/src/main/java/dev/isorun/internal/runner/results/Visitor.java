@@ -16,7 +16,11 @@ public interface Visitor<T> {
     each(results::forEachTest, visitor);
   }
 
+  /** A shard has none: its few cells would give a wrong condition. */
   static void matrixFindings(Results results, Visitor<MatrixFinding> visitor) throws IOException {
+    if (results.run().isPartOfPlan()) {
+      return;
+    }
     each(
         found -> MatrixRow.forEach(results, row -> ConditionSearch.explain(row).ifPresent(found)),
         visitor);

@@ -21,9 +21,21 @@ import java.util.Set;
  * @param attempt 0 for the first try
  * @param retried the tests, by the worker's ids, that this attempt is for
  */
-record Job(PlannedFork fork, int attempt, Set<String> retried) {
+record Job(PlannedFork fork, Goal goal, int attempt, Set<String> retried) {
+  /** Which of the fork's outcomes count. */
+  enum Goal {
+    /** All of them. */
+    RUN,
+    /** Those of the retried tests. */
+    RETRY,
+    /** The retried invocations, wherever in their series they turn up. */
+    RETRY_BY_NAME,
+    /** The invocations that have no result yet. See {@link SeriesCheck}. */
+    COMPLETE_SERIES
+  }
+
   static Job first(PlannedFork fork) {
-    return new Job(fork, 0, Set.of());
+    return new Job(fork, Goal.RUN, 0, Set.of());
   }
 
   boolean mayBeRetried() {
@@ -32,14 +44,14 @@ record Job(PlannedFork fork, int attempt, Set<String> retried) {
 
   /** The forks for the tests that this one did not get to. */
   List<Job> continuations(List<Target> remaining) {
-    if (remaining.isEmpty()) {
+    if (remaining.isEmpty() || goal == Goal.COMPLETE_SERIES) {
       return List.of();
     }
     List<List<Target>> parts =
         fork.variant().isolation() == Isolation.INVOCATION
             ? remaining.stream().map(List::of).toList()
             : List.of(remaining);
-    return parts.stream().map(part -> new Job(fork.with(part), attempt, retried)).toList();
+    return parts.stream().map(part -> new Job(fork.with(part), goal, attempt, retried)).toList();
   }
 
   /**
@@ -48,27 +60,43 @@ record Job(PlannedFork fork, int attempt, Set<String> retried) {
    * @param whole the planned fork that this job is, or is a part of
    */
   List<Job> retries(PlannedFork whole, Collection<TestInfo> failed) {
+    return again(whole, failed, Goal.RETRY, attempt + 1);
+  }
+
+  /** This attempt once more with whole series, as these indices held other invocations. */
+  List<Job> retriesByName(PlannedFork whole, Collection<TestInfo> displaced) {
+    return goal == Goal.RETRY ? again(whole, displaced, Goal.RETRY_BY_NAME, attempt) : List.of();
+  }
+
+  private static List<Job> again(
+      PlannedFork whole, Collection<TestInfo> tests, Goal goal, int attempt) {
+    if (tests.isEmpty()) {
+      return List.of();
+    }
     Map<String, Target> byId = new HashMap<>();
     whole.targets().forEach(target -> byId.put(target.test().id(), target));
     Map<List<Target>, Set<String>> forks = new LinkedHashMap<>();
-    for (TestInfo test : failed) {
+    for (TestInfo test : tests) {
       forks
-          .computeIfAbsent(targetsFor(whole, test, byId), targets -> new HashSet<>())
+          .computeIfAbsent(targetsFor(whole, test, byId, goal), targets -> new HashSet<>())
           .add(test.id());
     }
     forks.remove(List.<Target>of());
     List<Job> jobs = new ArrayList<>();
-    forks.forEach((targets, ids) -> jobs.add(new Job(whole.with(targets), attempt + 1, ids)));
+    forks.forEach((targets, ids) -> jobs.add(new Job(whole.with(targets), goal, attempt, ids)));
     return jobs;
   }
 
   private static List<Target> targetsFor(
-      PlannedFork whole, TestInfo test, Map<String, Target> byId) {
+      PlannedFork whole, TestInfo test, Map<String, Target> byId, Goal goal) {
     TestId id = test.parsedId();
     Target target = id.findIn(byId);
     String owner = target == null ? test.className() : target.scanClass();
     if (target == null || whole.together().contains(owner)) {
       return whole.targets().stream().filter(other -> other.scanClass().equals(owner)).toList();
+    }
+    if (goal == Goal.RETRY_BY_NAME) {
+      return whole.series(id);
     }
     int depth = target.test().parsedId().indices().size();
     List<Integer> indices = id.indices().subList(depth, id.indices().size());

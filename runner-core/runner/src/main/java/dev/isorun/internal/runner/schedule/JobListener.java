@@ -8,8 +8,11 @@ import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.RunEvent;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.select.LateSelection;
 import dev.isorun.internal.worker.TestId;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,33 +24,59 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one fork: records its outcomes, and keeps what its follow-ups need to know. */
+/**
+ * Follows one fork: records the outcomes that count, and keeps what its follow-ups need to know.
+ */
 final class JobListener implements TestFork.Listener {
   private static final Duration SLOW = Duration.ofSeconds(60);
+
+  private static final String SPLIT_CLASS =
+      "it passed, and then its class's tear-down failed in a JVM that ran only a part of the class. If that tear-down expects all the tests, use --isolation class, or isolation = \"class\" in an [[override]]";
+  private static final String DISPLACED =
+      "a retry found another invocation at its index, so it was looked for by its name";
+
+  /**
+   * What the listeners of one run share.
+   *
+   * @param splitClasses those whose tests are planned in several forks of one variant
+   * @param afterResult called after each result
+   */
+  record Shared(
+      Recorder recorder,
+      ResultMaker maker,
+      LateSelection selection,
+      SeriesCheck series,
+      Set<String> splitClasses,
+      Runnable afterResult) {}
 
   final List<String> order = new ArrayList<>();
   final Map<String, TestInfo> failed = new LinkedHashMap<>();
 
+  /** The retried invocations whose index held another one in this JVM. */
+  final Map<String, TestInfo> displaced = new LinkedHashMap<>();
+
   private final Job job;
+  private final PlannedFork planned;
   private final int index;
   private final Variant variant;
+  private final Shared run;
   private final Recorder recorder;
-  private final ResultMaker maker;
-  private final Runnable afterResult;
   private final Set<String> heardOf = new HashSet<>();
   private final Set<String> newInRetry = new HashSet<>();
   private final Set<String> running = new HashSet<>();
+  private final Set<String> passed = new HashSet<>();
   private long pid;
   private @Nullable TestInfo slowTest;
   private Duration nextNotice = Duration.ZERO;
 
-  JobListener(Job job, int index, Recorder recorder, ResultMaker maker, Runnable afterResult) {
+  /** {@code planned} is the fork that the job is, or stems from. */
+  JobListener(Job job, PlannedFork planned, int index, Shared run) {
     this.job = job;
+    this.planned = planned;
     this.index = index;
     this.variant = job.fork().variant();
-    this.recorder = recorder;
-    this.maker = maker;
-    this.afterResult = afterResult;
+    this.run = run;
+    this.recorder = run.recorder();
   }
 
   @Override
@@ -84,43 +113,105 @@ final class JobListener implements TestFork.Listener {
   @Override
   public void finished(TestOutcome outcome) {
     boolean own = running.remove(outcome.test().id());
-    if (job.attempt() > 0 && !countsInRetry(outcome)) {
+    TestResult result = resultOf(outcome);
+    TestOutcome counted =
+        switch (job.goal()) {
+          case RUN -> isSelected(outcome) ? outcome : null;
+          case RETRY -> countsInRetry(outcome, result) ? outcome : null;
+          case RETRY_BY_NAME -> underRetriedId(outcome, result);
+          case COMPLETE_SERIES -> run.series().ifNew(planned, outcome, result.invocation());
+        };
+    if (counted == null) {
       return;
     }
-    if (outcome.verdict().isFailure() && job.mayBeRetried()) {
-      failed.put(outcome.test().id(), outcome.test());
+    TestInfo test = counted.test();
+    Verdict verdict = counted.verdict();
+    if (verdict.kind() == Verdict.Kind.PASSED) {
+      passed.add(test.id());
+    } else if (passed.contains(test.id())
+        && verdict.kind() == Verdict.Kind.FAILED
+        && verdict.exitCode() == null
+        && isSplit()) {
+      counted = counted.movedTo(test.id(), SPLIT_CLASS);
+    }
+    result = counted == outcome ? result : resultOf(counted);
+    if (verdict.isFailure() && job.mayBeRetried()) {
+      failed.put(test.id(), test);
       if (own) {
-        recorder.failedByItself(ResultMaker.id(variant, outcome.test().id()));
+        recorder.failedByItself(result.id());
       }
     }
-    recorder.record(maker.of(variant, outcome, pid, index), job.mayBeRetried());
-    afterResult.run();
+    if (job.goal() == Job.Goal.RUN || newInRetry.contains(test.id())) {
+      run.series().note(planned, test, result);
+    }
+    recorder.record(result, job.mayBeRetried());
+    run.afterResult().run();
+  }
+
+  private TestResult resultOf(TestOutcome outcome) {
+    return run.maker().of(variant, outcome, pid, index);
+  }
+
+  private boolean isSplit() {
+    return run.splitClasses().contains(job.fork().targets().get(0).scanClass());
+  }
+
+  /**
+   * An unwanted test that ends the JVM still counts: it may have kept a wanted one from running.
+   */
+  private boolean isSelected(TestOutcome outcome) {
+    Verdict.Kind kind = outcome.verdict().kind();
+    return kind == Verdict.Kind.CRASHED
+        || kind == Verdict.Kind.TIMED_OUT
+        || run.selection().takes(outcome.test(), variant.scope())
+        || job.fork().targets().stream()
+            .anyMatch(target -> target.test().id().equals(outcome.test().id()));
   }
 
   /** A retry may run tests that passed before, to keep a class together; those results stand. */
-  private boolean countsInRetry(TestOutcome outcome) {
+  private boolean countsInRetry(TestOutcome outcome, TestResult result) {
     TestInfo test = outcome.test();
-    TestId id = test.parsedId();
-    for (int depth = 0; depth < id.indices().size(); depth++) {
-      String above = id.upTo(depth).toString();
+    for (TestId above : test.parsedId().ancestors()) {
       // What failed before it had invocations has now got as far as one.
-      if (job.retried().contains(above) && heardOf.add(above)) {
+      if (job.retried().contains(above.toString()) && heardOf.add(above.toString())) {
+        String name = requireNonNullElse(test.methodName(), above.toString());
         TestInfo parent =
-            new TestInfo(
-                above,
-                null,
-                test.className(),
-                test.methodName(),
-                requireNonNullElse(test.methodName(), above));
+            new TestInfo(above.toString(), null, test.className(), test.methodName(), name);
         LogSlice none = new LogSlice(outcome.stdout().file(), 0, 0);
         finished(
             new TestOutcome(
                 parent, Verdict.of(Verdict.Kind.PASSED, null), 0, List.of(), none, none));
       }
     }
-    if (!recorder.has(ResultMaker.id(variant, test.id()))) {
+    TestResult earlier = recorder.find(result.id()).orElse(null);
+    if (earlier == null && isSelected(outcome)) {
       newInRetry.add(test.id());
     }
-    return job.retried().contains(test.id()) || newInRetry.contains(test.id());
+    if (earlier == null || !job.retried().contains(test.id())) {
+      return newInRetry.contains(test.id());
+    }
+    if (earlier.invocation() != null
+        && result.invocation() != null
+        && !earlier.invocation().equals(result.invocation())) {
+      displaced.put(test.id(), test);
+      recorder.warn(result.id(), DISPLACED);
+      return false;
+    }
+    return true;
+  }
+
+  /** Null unless it is a retried invocation. Of several with one name, a failure counts. */
+  private @Nullable TestOutcome underRetriedId(TestOutcome outcome, TestResult result) {
+    for (String id : job.retried()) {
+      String wanted =
+          recorder.find(ResultMaker.id(variant, id)).map(TestResult::invocation).orElse(null);
+      if (wanted != null
+          && wanted.equals(result.invocation())
+          && TestId.parse(id).upTo(0).equals(outcome.test().parsedId().upTo(0))
+          && (heardOf.add(id) || outcome.verdict().isFailure())) {
+        return outcome.movedTo(id, DISPLACED);
+      }
+    }
+    return null;
   }
 }

@@ -38,14 +38,11 @@ final class JobQueue {
   private int done;
   private boolean closed;
 
-  JobQueue(List<PlannedFork> forks, int repeat, int jobs, ResourcePool pool) {
-    this.admission = new Admission(1, jobs, pool);
-    List<Admission.Claim> claims =
-        forks.stream().map(fork -> Admission.Claim.of(fork, pool)).toList();
-    for (int round = 0; round < repeat; round++) {
-      for (int i = forks.size() - 1; i >= 0; i--) {
-        addFirst(Job.first(forks.get(i)), forks.get(i), claims.get(i));
-      }
+  JobQueue(List<Job> first, int slots, ResourcePool pool) {
+    this.admission = new Admission(1, slots, pool);
+    for (int i = first.size() - 1; i >= 0; i--) {
+      Job job = first.get(i);
+      addFirst(job, job.fork(), Admission.Claim.of(job.fork(), pool));
     }
   }
 

@@ -10,8 +10,10 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Puts what all slots report into one order: first into the journal, then to the reporters. */
 final class Recorder {
@@ -75,6 +77,19 @@ final class Recorder {
 
   synchronized boolean has(String id) {
     return journal.find(id).isPresent();
+  }
+
+  synchronized Optional<TestResult> find(String id) {
+    return journal.find(id);
+  }
+
+  /** Adds a warning to a result, whose verdict stands. */
+  synchronized void warn(String id, String warning) {
+    TestResult test = journal.find(id).orElseThrow();
+    List<String> warnings =
+        Stream.concat(test.outcome().warnings().stream(), Stream.of(warning)).distinct().toList();
+    journal.record(
+        test.with(test.outcome().with(test.status(), warnings), test.attempts(), test.ranks()));
   }
 
   synchronized int failures() {

@@ -113,6 +113,7 @@ public final class ResultMaker {
         test.className(),
         test.methodName() == null ? null : wellFormed(test.methodName()),
         clean.apply(test.displayName()),
+        test.invocation() == null ? null : clean.apply(test.invocation()),
         test.ownConfig() != null ? test.ownConfig() : scope.config(),
         scope.cell().isEmpty() ? null : scope.cell(),
         Secrets.maskEnv(variant.env()),

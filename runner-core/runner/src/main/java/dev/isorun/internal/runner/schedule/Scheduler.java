@@ -14,7 +14,9 @@ import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.Parallel;
+import dev.isorun.internal.worker.Protocol;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -49,12 +51,35 @@ public final class Scheduler {
       recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
     }
     stopAtFailureLimit();
-    JobQueue queue = queue(plan, durations);
+    JobListener.Shared shared =
+        new JobListener.Shared(
+            recorder,
+            maker,
+            plan.late(),
+            new SeriesCheck(plan.late()),
+            plan.splitClasses(),
+            this::stopAtFailureLimit);
+    List<Job> round = durations.longestFirst(plan.forks()).stream().map(Job::first).toList();
+    runAll(
+        Collections.nCopies(limits.repeat(), round).stream().flatMap(List::stream).toList(),
+        shared,
+        durations);
+    runAll(shared.series().jobs(), shared, durations);
+  }
 
+  private void runAll(List<Job> jobs, JobListener.Shared shared, ForkDurations durations) {
+    if (jobs.isEmpty()) {
+      return;
+    }
+    JobQueue queue = queue(jobs);
     try {
       Parallel.onThreads(
           limits.jobs(),
-          thread -> work(queue, durations),
+          thread -> {
+            for (JobQueue.Entry entry = next(queue); entry != null; entry = next(queue)) {
+              runJob(entry, queue, shared, durations);
+            }
+          },
           () -> {
             session.host().cancel();
             queue.close();
@@ -75,19 +100,12 @@ public final class Scheduler {
   }
 
   /** Working out what each fork claims is the first use of the launcher. */
-  private JobQueue queue(Plan plan, ForkDurations durations) {
+  private JobQueue queue(List<Job> jobs) {
     try {
-      return new JobQueue(
-          durations.longestFirst(plan.forks()), limits.repeat(), limits.jobs(), session.pool());
+      return new JobQueue(jobs, limits.jobs(), session.pool());
     } catch (SetupException e) {
-      plan.forks().forEach(fork -> recordNotRun(Job.first(fork), "the run could not go on"));
+      jobs.forEach(job -> recordNotRun(job, "the run could not go on"));
       throw e;
-    }
-  }
-
-  private void work(JobQueue queue, ForkDurations durations) {
-    for (JobQueue.Entry entry = next(queue); entry != null; entry = next(queue)) {
-      runJob(entry, queue, durations);
     }
   }
 
@@ -98,14 +116,15 @@ public final class Scheduler {
     return queue.take();
   }
 
-  private void runJob(JobQueue.Entry entry, JobQueue queue, ForkDurations durations) {
+  private void runJob(
+      JobQueue.Entry entry, JobQueue queue, JobListener.Shared shared, ForkDurations durations) {
     int slot = entry.grant().slot();
     Job job = entry.job();
     int index = forkIndex.getAndIncrement();
     long startMs = elapsedMs();
-    JobListener listener = new JobListener(job, index, recorder, maker, this::stopAtFailureLimit);
+    JobListener listener = new JobListener(job, entry.planned(), index, shared);
     int allowedFailures =
-        job.mayBeRetried()
+        job.mayBeRetried() || job.goal() != Job.Goal.RUN
             ? Integer.MAX_VALUE
             : Math.max(1, limits.maxFailures() - recorder.failures());
     List<Job> followUps = List.of(job);
@@ -118,9 +137,8 @@ public final class Scheduler {
               .run(brief ? WorkerStarters.Length.BRIEF : WorkerStarters.Length.UNKNOWN, listener);
       retire = !ended.report().exit().survivors().isEmpty();
       followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
-      if (!listener.failed.isEmpty()) {
-        followUps.addAll(job.retries(entry.planned(), listener.failed.values()));
-      }
+      followUps.addAll(job.retries(entry.planned(), listener.failed.values()));
+      followUps.addAll(job.retriesByName(entry.planned(), listener.displaced.values()));
     } finally {
       if (session.host().isStopping() || followUps.contains(job)) {
         queue.close();
@@ -128,7 +146,13 @@ public final class Scheduler {
       queue.finish(entry, followUps, retire);
     }
     Variant variant = job.fork().variant();
-    if (job.attempt() == 0) {
+    if (job.goal() == Job.Goal.COMPLETE_SERIES
+        && !(ended.report().exit().said(Protocol.DONE)
+            && ended.report().remaining().isEmpty()
+            && shared.series().isWhole(job))) {
+      recordUnchecked(job);
+    }
+    if (job.goal() == Job.Goal.RUN) {
       recorder.resumed(variant, ended.report().remaining(), 1);
       if (job.fork() != entry.planned()) {
         recorder.resumed(variant, job.fork().targets(), -1);
@@ -136,7 +160,9 @@ public final class Scheduler {
     }
     ForkRecord record = maker.fork(variant, ended, slot, startMs, listener.order);
     recorder.record(index, record, queue.done(), queue.total());
-    if (job.fork() == entry.planned() && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
+    if (job.goal() == Job.Goal.RUN
+        && job.fork() == entry.planned()
+        && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
       durations.record(job.fork(), record.durationMs());
     }
     if (retire) {
@@ -161,12 +187,25 @@ public final class Scheduler {
 
   private void recordNotRun(Job job, String reason) {
     Variant variant = job.fork().variant();
+    if (job.goal() == Job.Goal.COMPLETE_SERIES) {
+      recordUnchecked(job);
+    }
     for (Target target : job.fork().targets()) {
       TestInfo test = target.asked();
-      if (job.attempt() == 0 && !recorder.has(ResultMaker.id(variant, test.id()))) {
+      if (job.goal() == Job.Goal.RUN && !recorder.has(ResultMaker.id(variant, test.id()))) {
         recorder.record(maker.of(variant, test, Verdict.of(Verdict.Kind.NOT_RUN, reason)), false);
       }
     }
+  }
+
+  /** Marks a method that {@link SeriesCheck} doubts, and that could not be run whole. */
+  private void recordUnchecked(Job job) {
+    TestInfo first = job.fork().targets().get(0).test();
+    String reason =
+        "its invocations seem to come in another order in each JVM, so some may not have run: give the arguments a fixed order";
+    TestInfo method = first.withId(first.parsedId().upTo(0).toString());
+    recorder.record(
+        maker.of(job.fork().variant(), method, Verdict.of(Verdict.Kind.NOT_RUN, reason)), false);
   }
 
   private long elapsedMs() {

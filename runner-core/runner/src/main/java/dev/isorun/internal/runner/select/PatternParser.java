@@ -24,6 +24,10 @@ final class PatternParser {
   private static final Pattern SUITE_DOT_CASE =
       Pattern.compile("((?:[^#@{]*::)?[^.#@{]+)\\.((?!(?:java|class)$)[^.#@{]+(?:[@{].*)?)");
 
+  private static final Pattern WORDS = Pattern.compile("[^,\\s] +[^,\\s]");
+  private static final Pattern NAMED =
+      Pattern.compile("(?:(\\S+?)::)?(?:([\\w$.*/]*)#)?(.+)", Pattern.DOTALL);
+
   private final String text;
   private String rest;
 
@@ -55,6 +59,34 @@ final class PatternParser {
     } catch (PatternSyntaxException e) {
       throw invalid(text, e.getDescription());
     }
+  }
+
+  /**
+   * Reads the whole text as {@code [module::][class#]display name[@config][{K=a}]}, in which the
+   * name needs no escapes. Null if it has no space between two words, and so is no such name.
+   */
+  static @Nullable TestPattern displayName(String text) {
+    if (text.startsWith("!") || text.startsWith(REGEX) || !WORDS.matcher(text).find()) {
+      return null;
+    }
+    TestId id = TestId.parse(text);
+    Matcher parts = NAMED.matcher(id.withoutCell().withoutConfig().toString());
+    if (!parts.matches()) {
+      return null;
+    }
+    String cell = text.substring(id.withoutCell().toString().length());
+    return new TestPattern(
+        text,
+        false,
+        parts.group(1) == null ? null : TestId.unescape(parts.group(1)),
+        parts.group(2) == null || parts.group(2).isEmpty() ? null : classes(parts.group(2)),
+        null,
+        Pattern.compile(regexOf(parts.group(3), "."), Pattern.DOTALL),
+        null,
+        null,
+        List.of(),
+        id.config(),
+        cell.isEmpty() ? List.of() : split(cell.substring(1, cell.length() - 1), ','));
   }
 
   /** Splits at a delimiter that is neither escaped nor inside brackets of any kind. */

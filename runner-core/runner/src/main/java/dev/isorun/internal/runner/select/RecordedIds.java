@@ -9,10 +9,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Selects the tests of an earlier run by their exact ids, in constant time for each test. */
 final class RecordedIds {
   private final Set<String> ids = new HashSet<>();
+  private final Map<String, String> invocations = new HashMap<>();
 
   /**
    * By the id of a test that discovery can find: the indices of the invocations that are wanted.
@@ -24,6 +26,9 @@ final class RecordedIds {
   RecordedIds(List<Selection.RecordedTest> tests) {
     for (Selection.RecordedTest test : tests) {
       ids.add(test.id());
+      if (test.invocation() != null) {
+        invocations.put(test.id(), test.invocation());
+      }
       TestId id = TestId.parse(test.id());
       for (TestId above : id.ancestors()) {
         add(above, id.indices().subList(above.indices().size(), id.indices().size()));
@@ -44,6 +49,10 @@ final class RecordedIds {
     return ids.isEmpty();
   }
 
+  @Nullable String invocationOf(String id) {
+    return invocations.get(id);
+  }
+
   boolean namesClass(String className) {
     return classes.contains(className);
   }
@@ -62,6 +71,7 @@ final class RecordedIds {
             || (test.className() != null
                 && TestId.classAndEnclosing(test.className()).stream()
                     .anyMatch(name -> ids.contains(scope.id(TestId.named(name).toString()))));
-    return whole ? List.of(List.of()) : beneath.getOrDefault(id, List.of());
+    boolean holdsOne = test.uniqueId() != null && beneath.containsKey(scope.id(test.uniqueId()));
+    return whole || holdsOne ? List.of(List.of()) : beneath.getOrDefault(id, List.of());
   }
 }

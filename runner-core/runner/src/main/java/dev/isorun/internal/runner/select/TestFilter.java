@@ -11,9 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Patterns that include and exclude, each of which may be a list with commas and {@code !}. */
-public final class TestFilter {
+public final class TestFilter implements LateSelection {
   private final List<TestPattern> includes = new ArrayList<>();
   private final List<TestPattern> excludes = new ArrayList<>();
 
@@ -39,6 +40,20 @@ public final class TestFilter {
 
   private static void add(String list, List<TestPattern> plain, List<TestPattern> negated) {
 
+    TestPattern whole = PatternParser.displayName(list);
+    if (whole != null) {
+      plain.add(whole);
+    }
+    try {
+      addParts(list, plain, negated);
+    } catch (UsageException e) {
+      if (whole == null) {
+        throw e;
+      }
+    }
+  }
+
+  private static void addParts(String list, List<TestPattern> plain, List<TestPattern> negated) {
     List<String> parts = PatternParser.split(list, ',');
     for (String part : parts) {
       // An id can end with a space.
@@ -89,7 +104,8 @@ public final class TestFilter {
   public List<List<Integer>> select(TestInfo test, IdScope scope) {
     Set<List<Integer>> parts = new LinkedHashSet<>(recorded.select(test, scope));
     for (TestPattern pattern : includesFor(requireNonNullElse(test.className(), test.id()))) {
-      List<Integer> indices = pattern.match(test, scope);
+      List<Integer> indices =
+          pattern.mayMatchWithin(test, scope) ? List.of() : pattern.match(test, scope);
       if (indices != null) {
         used.add(pattern.text());
         parts.add(indices);
@@ -111,13 +127,40 @@ public final class TestFilter {
         : List.copyOf(parts);
   }
 
-  /** The including patterns that {@link #select} has not yet seen match. */
+  @Override
+  public boolean takes(TestInfo test, IdScope scope) {
+    if (!test.goesByDisplayName()) {
+      return true;
+    }
+    boolean included =
+        includesAll()
+            || !recorded.select(test, scope).isEmpty()
+            || includes.stream().anyMatch(pattern -> pattern.match(test, scope) != null);
+    return included && excludes.stream().noneMatch(pattern -> pattern.match(test, scope) != null);
+  }
+
+  @Override
+  public @Nullable String recordedInvocation(String id) {
+    return recorded.invocationOf(id);
+  }
+
+  /**
+   * The including patterns that {@link #select} has not yet seen match. A text with commas is read
+   * both as one display name and as a list, and either reading will do.
+   */
   public List<String> unused() {
     return includes.stream()
         .map(TestPattern::text)
         .filter(text -> !used.contains(text))
+        .filter(
+            text ->
+                used.stream().noneMatch(other -> isInList(text, other) || isInList(other, text)))
         .distinct()
         .toList();
+  }
+
+  private static boolean isInList(String part, String list) {
+    return PatternParser.split(list, ',').stream().map(String::strip).anyMatch(part::equals);
   }
 
   private List<TestPattern> includesFor(String className) {

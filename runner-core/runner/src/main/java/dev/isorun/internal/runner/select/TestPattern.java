@@ -1,10 +1,12 @@
 package dev.isorun.internal.runner.select;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.TestId;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -80,11 +82,7 @@ public record TestPattern(
    * beneath the test, which are empty for all of it.
    */
   @Nullable List<Integer> match(TestInfo test, IdScope scope) {
-    if ((onlyGoogleTest && !test.engine().equals(TestInfo.GOOGLE_TEST))
-        || (module != null && !scope.isInModule(module))
-        || (config != null && !namesConfig(config, test, scope))
-        || !TestId.axes(scope.cell()).containsAll(cell)
-        || !matchesName(test)) {
+    if (!matchesScope(test, scope) || !matchesName(test)) {
       return null;
     }
     List<Integer> own = test.parsedId().indices();
@@ -92,6 +90,32 @@ public record TestPattern(
     return own.subList(0, shared).equals(indices.subList(0, shared))
         ? indices.subList(shared, indices.size())
         : null;
+  }
+
+  /** Whether the test, when it runs, may turn out to hold one that this selects. */
+  boolean mayMatchWithin(TestInfo test, IdScope scope) {
+    if (!matchesScope(test, scope) || !test.mayHoldNamedTests()) {
+      return false;
+    }
+    if (uniqueId != null) {
+      return uniqueId.startsWith(test.uniqueId() + "/");
+    }
+    if (methods == null
+        || types != null
+        || !indices.isEmpty()
+        || !matchesClass(requireNonNull(test.className()))) {
+      return false;
+    }
+    // A Spock iteration's name begins as its feature's does, up to the first variable.
+    Matcher start = methods.matcher(requireNonNullElse(test.methodName(), "").split("#", 2)[0]);
+    return start.matches() || start.hitEnd();
+  }
+
+  private boolean matchesScope(TestInfo test, IdScope scope) {
+    return (!onlyGoogleTest || test.engine().equals(TestInfo.GOOGLE_TEST))
+        && (module == null || scope.isInModule(module))
+        && (config == null || namesConfig(config, test, scope))
+        && (cell.isEmpty() || TestId.axes(scope.cell()).containsAll(cell));
   }
 
   /** A {@code TestConfig} that runs in a config of the file has both names, its own first. */
@@ -104,13 +128,16 @@ public record TestPattern(
 
   private boolean matchesName(TestInfo test) {
     if (uniqueId != null) {
-      // The second form is a test that its engine finds only when the container runs.
-      return test.uniqueId() != null
-          && (test.uniqueId().startsWith(uniqueId) || uniqueId.startsWith(test.uniqueId() + "/"));
+      return test.uniqueId() != null && test.uniqueId().startsWith(uniqueId);
     }
     String className = requireNonNullElse(test.className(), test.id());
     if (methods == null) {
       return matchesClassOrOuter(className);
+    }
+    if (test.goesByDisplayName()
+        && matchesClassOrOuter(className)
+        && methods.matcher(test.displayName()).matches()) {
+      return true;
     }
     if (test.methodName() == null
         || !matchesClass(className)

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.session;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -78,7 +79,8 @@ public record StateDirectory(Path path) {
   Path newRun() throws IOException {
     create();
     prune();
-    return Files.createDirectory(
+    // Private, because logs and crash dumps may hold secrets that only reports mask.
+    return PrivateFiles.createDirectory(
         path.resolve("runs").resolve(System.currentTimeMillis() + "-" + Digest.unique()));
   }
 

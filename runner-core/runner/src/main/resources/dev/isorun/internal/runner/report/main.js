@@ -24,8 +24,11 @@ for (const view of views) {
   view.link = el('a', {href: `#${view.name}`}, view.title);
   document.querySelector('nav').append(view.link);
 }
+const started = new Date(data.run.startedAt);
 document.getElementById('run').textContent = [
-  data.run.startedAt,
+  !isNaN(started) && started.toLocaleString(undefined, {
+    year: 'numeric', month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', timeZoneName: 'short',
+  }),
   ...(views[0].name === 'findings' ? [] :
       [duration(data.run.durationMs), `isolation ${data.run.isolation}`, `jobs ${data.run.jobs}`]),
   data.run.shard && `shard ${data.run.shard}`,

@@ -44,12 +44,26 @@ function testDetails(test) {
       block('Environment', variables(test.env ?? test.cell)));
 }
 
+function nameInGroup(test) {
+  const name = test.label ?? test.id;
+  return name.startsWith(test.group + '#') ? name.slice(test.group.length + 1) : name;
+}
+
+// The heading above the tests of one class, with the counts and time of all of them.
+function groupHeading(name, tests) {
+  const byStatus = groupBy(tests, test => test.status);
+  const counts = BY_SEVERITY.filter(status => byStatus.has(status))
+      .map(status => `${count(byStatus.get(status).length)} ${STATUSES[status].label}`);
+  const time = duration(tests.reduce((sum, test) => sum + test.durationMs, 0));
+  return el('h2', {class: 'group'}, name, el('span', {class: 'quiet'}, [...counts, time].join(', ')));
+}
+
 function testRow(test) {
   const gist = test.message ?? test.attempts?.[0].message ?? test.warnings ?? test.stackTrace;
   const row = el('details', {class: 'test', ontoggle: () => row.fill()},
       el('summary', {},
           badge(test.status),
-          el('span', {class: 'id'}, test.id),
+          el('span', {class: 'id', title: test.id}, nameInGroup(test)),
           el('span', {class: 'quiet'}, duration(test.durationMs)),
           gist && el('span', {class: 'gist quiet'}, gist.slice(0, 300))));
   row.test = test;
@@ -65,7 +79,11 @@ function testsView() {
   };
   const chosen = new Set();
   const list = el('div', {});
-  const pages = pager('Tests', 100, tests => list.replaceChildren(...tests.map(testRow)));
+  const byClass = groupBy(data.tests, test => test.group);
+  const rows = () => [...list.querySelectorAll('.test')];
+  const pages = pager('Tests', 100, tests => list.replaceChildren(
+      ...[...groupBy(tests, test => test.group)].flatMap(([name, shown]) =>
+          [groupHeading(name, byClass.get(name)), ...shown.map(testRow)])));
   const search = el('input', {
     type: 'search', id: 'search', 'aria-label': 'Search',
     placeholder: 'Search names, messages and stack traces', oninput: () => update(),
@@ -86,10 +104,12 @@ function testsView() {
       test.id, test.displayName,
       [test, test.attempts ?? [], test.ranks ?? []].flat().map(it => [it.message, it.stackTrace]),
     ].flat(2).join('\n').toLowerCase();
-    const tests = data.tests
+    const sorted = data.tests
         .filter(test => !chosen.size || chosen.has(test.status))
         .filter(test => words.every(word => textOf(test).includes(word)))
         .sort(ORDERS[order.value]);
+    // A class stands where its first test in that order would.
+    const tests = [...groupBy(sorted, test => test.group).values()].flat();
     pages.show(tests, Math.max(0, tests.indexOf(target)));
   }
 
@@ -99,7 +119,7 @@ function testsView() {
     chosen.clear();
     filters.forEach(filter => filter.setAttribute('aria-pressed', false));
     update(test);
-    const row = [...list.children].find(child => child.test === test);
+    const row = rows().find(child => child.test === test);
     if (row) {
       row.open = true;
       row.firstChild.focus();
@@ -109,9 +129,9 @@ function testsView() {
 
   function move(step) {
     const row = document.activeElement.closest('.test');
-    let target = row ? (step > 0 ? row.nextSibling : row.previousSibling) : list.firstChild;
+    let target = rows()[row ? rows().indexOf(row) + step : 0];
     if (!target && pages.turn(step)) {
-      target = step > 0 ? list.firstChild : list.lastChild;
+      target = rows().at(step > 0 ? 0 : -1);
     }
     target?.firstChild.focus();
   }

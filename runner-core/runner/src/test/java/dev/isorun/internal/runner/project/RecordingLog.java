@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Keeps the warnings for a test to look at. */
-final class RecordingLog implements Log {
+public final class RecordingLog implements Log {
   final List<String> warnings = new ArrayList<>();
 
   ProjectRequest request(Path root, boolean build, String... buildArgs) {

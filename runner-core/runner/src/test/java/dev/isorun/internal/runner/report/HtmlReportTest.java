@@ -23,6 +23,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
@@ -31,6 +32,7 @@ import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.interactions.Actions;
 
+@Tag("slow")
 class HtmlReportTest {
   private static ChromeDriver browser;
 
@@ -67,7 +69,10 @@ class HtmlReportTest {
     add(test("B#fails", null, outcome(FAILED, "expected 3", "trace", "printed")));
     add(test("C#crashes", CRASHED));
     open();
-    assertThat(texts(".test .id")).containsExactly("C#crashes", "B#fails", "A#passes");
+    assertThat(texts(".test .id")).containsExactly("crashes", "fails", "passes");
+    assertThat(texts(".group"))
+        .containsExactly("C1 crashed, 12ms", "B1 failed, 12ms", "A1 passed, 12ms");
+    assertThat(find("#run").getText()).contains("Jan", "2026").doesNotContain("T03");
 
     press("jjjk", Keys.ENTER);
     assertThat(find(".test[open] > div").getText()).contains("expected 3", "trace", "printed");
@@ -79,9 +84,9 @@ class HtmlReportTest {
     assertThat(find("#search").getDomProperty("value")).isEqualTo("isorun repro 'B#fails'");
 
     press(Keys.ESCAPE, "EXPECTED b#");
-    assertThat(texts(".test .id")).containsExactly("B#fails");
+    assertThat(texts(".test .id")).containsExactly("fails");
     press(Keys.ESCAPE, Keys.TAB, Keys.SPACE);
-    assertThat(texts(".test .id")).containsExactly("C#crashes");
+    assertThat(texts(".test .id")).containsExactly("crashes");
   }
 
   @Test
@@ -122,7 +127,7 @@ class HtmlReportTest {
         .containsExactly("fails only when PROTO=Simple (2 of 2 such cells)");
 
     press(Keys.TAB, Keys.TAB, Keys.ARROW_RIGHT, Keys.ENTER);
-    assertThat(find(".test[open] .id").getText()).isEqualTo("B#b{N=8,PROTO=Simple}");
+    assertThat(find(".test[open] .id").getText()).isEqualTo("b{N=8,PROTO=Simple}");
 
     find(".test[open] a").click();
     assertThat(find(".card .id").getText()).isEqualTo("B#b{N=8,PROTO=Simple}");
@@ -168,12 +173,12 @@ class HtmlReportTest {
     add(test("org.Last#fails", null, outcome(FAILED, "the one", null, log)));
 
     assertThat(open().toFile().length()).isLessThan(30 << 20);
-    assertThat(texts(".test .id")).hasSize(100).startsWith("org.Last#fails");
+    assertThat(texts(".test .id")).hasSize(100).startsWith("fails");
     press("j", Keys.ENTER);
     find(".test[open] pre");
     assertThat(texts(".test[open] pre")).anyMatch(log::equals);
     press("/", "case49998");
-    assertThat(texts(".test .id")).containsExactly("com.example.Test2499#case49998{K=v}");
+    assertThat(texts(".test .id")).containsExactly("case49998{K=v}");
     show("matrix");
     assertThat(texts("[role=status]")).contains("Tests: 1 to 50 of 49,999");
     show("timeline");

@@ -66,6 +66,7 @@ public final class Samples {
         name.length > 1 ? name[1] : null,
         name[name.length > 1 ? 1 : 0] + "()",
         null,
+        null,
         cell,
         cell == null ? Map.of() : cell,
         outcome,

@@ -54,7 +54,7 @@ class ShardMergerTest {
     assertRefused("another plan: its planHash is q", shard("1/2", "p"), shard("2/2", "q"));
     assertRefused("another plan: it is shard 2/3", shard("1/2", "p"), shard("2/3", "p"));
     assertRefused("a whole run, not a shard", shard(null, "p"));
-    assertRefused("has the shard '3/2'", shard("3/2", "p"));
+    assertRefused("'3/2' is not a shard", shard("3/2", "p"));
     assertRefused("A#a is in", shard("1/2", "p", "A#a"), shard("2/2", "p", "A#a"));
     assertRefused("nothing to merge");
   }

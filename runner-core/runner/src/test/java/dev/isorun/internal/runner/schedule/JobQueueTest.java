@@ -105,7 +105,7 @@ class JobQueueTest {
           IntStream.range(0, random.nextInt(25)).mapToObj(i -> randomFork(random, i)).toList();
       List<String> expected = new ArrayList<>();
       forks.forEach(fork -> expected.addAll(Collections.nCopies(repeat, fork.ids().get(0))));
-      JobQueue queue = new JobQueue(forks, repeat, jobs, pool);
+      JobQueue queue = queue(forks, repeat, jobs, pool);
 
       List<JobQueue.Entry> ended = new ArrayList<>();
       List<JobQueue.Entry> running = admit(queue);
@@ -166,7 +166,7 @@ class JobQueueTest {
             fork("other reader", Needs.NONE, read),
             plain("free"));
 
-    assertThat(ids(admit(new JobQueue(forks, 1, 4, PLAIN))))
+    assertThat(ids(admit(queue(forks, 1, 4, PLAIN))))
         .containsExactly("reader", "other reader", "free");
   }
 
@@ -174,7 +174,7 @@ class JobQueueTest {
   void aWideJobIsNotOvertakenAndThenRunsAlone() {
     PlannedFork wide =
         fork("wide", new Needs(RankNeeds.exactly(8), null, Map.of(), null), Locks.NONE);
-    JobQueue queue = new JobQueue(List.of(plain("before"), wide, plain("after")), 1, 3, PLAIN);
+    JobQueue queue = queue(List.of(plain("before"), wide, plain("after")), 1, 3, PLAIN);
 
     for (String id : List.of("before", "wide", "after")) {
       List<JobQueue.Entry> running = admit(queue);
@@ -185,7 +185,7 @@ class JobQueueTest {
 
   @Test
   void aRetiredSlotIsNotGivenOutAgain() {
-    JobQueue queue = new JobQueue(List.of(plain("a"), plain("b"), plain("c")), 1, 2, PLAIN);
+    JobQueue queue = queue(List.of(plain("a"), plain("b"), plain("c")), 1, 2, PLAIN);
 
     queue.finish(queue.poll(), List.of(), true);
     List<JobQueue.Entry> running = admit(queue);
@@ -194,5 +194,12 @@ class JobQueueTest {
 
     assertThat(queue.take()).isNull();
     assertThat(queue.left()).hasSize(1);
+  }
+
+  private static JobQueue queue(List<PlannedFork> forks, int repeat, int slots, ResourcePool pool) {
+    return new JobQueue(
+        Collections.nCopies(repeat, forks).stream().flatMap(List::stream).map(Job::first).toList(),
+        slots,
+        pool);
   }
 }

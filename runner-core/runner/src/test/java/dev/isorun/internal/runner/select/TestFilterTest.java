@@ -9,6 +9,7 @@ import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -58,7 +59,6 @@ class TestFilterTest {
         "com.example.FooTest.bar | true",
         "FooTest.bar(int, String) | true",
         "com.example.FooTest.other | false",
-        "[engine:e]/[x:bar]/[test:found later] | true",
         "[engine:e]/[x:bar] | true"
       })
   void takesSurefiresPatternsAndIds(String pattern, boolean matches) {
@@ -121,7 +121,7 @@ class TestFilterTest {
       TestFilter loose = new TestFilter(List.of(wanted.id()), List.of());
       TestFilter exact =
           new TestFilter(
-              List.of(), List.of(new Selection.RecordedTest(wanted.id(), "a.T")), List.of());
+              List.of(), List.of(new Selection.RecordedTest(wanted.id(), "a.T", null)), List.of());
       assertThat(loose.select(wanted.test(), wanted.scope())).as(wanted.id()).hasSize(1);
       assertThat(
               cases.stream()
@@ -137,5 +137,53 @@ class TestFilterTest {
         .ints(1 + random.nextInt(3), 0, alphabet.length())
         .mapToObj(at -> "" + alphabet.charAt(at))
         .collect(Collectors.joining());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "*Counting one* | true",
+        "RunTest#Counting one, then (two) #2 | true",
+        "'#Counting*' | true",
+        "a.RunTest#Counting one, then (two) #2{K=v} | true",
+        "Counting one, then (two) #2{K=w} | false",
+        "OtherTest#Counting one* | false",
+        "Counting three* | false"
+      })
+  void aTestWithNoMethodIsSelectedByItsDisplayName(String pattern, boolean matches) {
+    String uid = "[engine:cucumber]/[scenario:3]";
+    TestInfo scenario = new TestInfo(uid, uid, "a.RunTest", null, "Counting one, then (two) #2");
+    TestFilter filter = new TestFilter(List.of(pattern), List.of());
+
+    assertThat(filter.select(scenario, new IdScope(null, null, new TreeMap<>(Map.of("K", "v")))))
+        .hasSize(matches ? 1 : 0);
+    assertThat(filter.unused().isEmpty()).isEqualTo(matches);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"[engine:kotest]/[spec:a.Spec]/[test:is wrong]", "Spec#is wr*", "is wrong"})
+  void aTestThatAppearsOnlyAsItsClassRunsIsPickedAfterwards(String pattern) {
+    String spec = "[engine:kotest]/[spec:a.Spec]";
+    TestFilter filter = new TestFilter(List.of(pattern), List.of());
+
+    assertThat(filter.select(new TestInfo("a.Spec", spec, "a.Spec", null, "Spec"), ROOT))
+        .hasSize(1);
+    for (String name : List.of("is wrong", "is right")) {
+      String uid = spec + "/[test:" + name + "]";
+      assertThat(filter.takes(new TestInfo(uid, uid, "a.Spec", null, name), ROOT))
+          .isEqualTo(name.equals("is wrong"));
+    }
+  }
+
+  @Test
+  void aSpockFeatureRunsForAnIterationOnlyIfItsNameCouldBeOne() {
+    TestInfo feature =
+        new TestInfo(
+            "S#max of \\#a(Object)", "[engine:spock]/[feature:f]", "S", "max of #a", "max of #a");
+
+    assertThat(new TestFilter(List.of("max of 5"), List.of()).select(feature, ROOT)).hasSize(1);
+    assertThat(new TestFilter(List.of("min of 5"), List.of()).select(feature, ROOT)).isEmpty();
   }
 }

@@ -1,0 +1,192 @@
+package dev.isorun.internal.runner.compare;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.Status;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Pairs each test of a run with one in the build's reports. Surefire, Gradle and the frameworks all
+ * name tests differently, so pairs are made in rounds, from the surest kind of match to the
+ * loosest.
+ */
+public final class Comparison {
+  private static final Pattern METHOD = Pattern.compile("[^(\\[{ :]*");
+  private static final Pattern INDEX = Pattern.compile("\\[(\\d+)]");
+
+  /** The names that builds give to a failure or a skip of a whole class. */
+  private static final Set<String> WHOLE_CLASS =
+      Set.of("", "initializationError", "executionError", "classMethod");
+
+  /** One way to derive a name that is the same on both sides. */
+  private record Naming(Function<BuildCase, String> ofBuild, Function<OwnCase, String> ofOwn) {}
+
+  private static final List<Naming> NAMINGS =
+      List.of(
+          new Naming(test -> method(test) + indices(test), test -> test.method() + test.indices()),
+          new Naming(BuildCase::name, OwnCase::displayName),
+          new Naming(Comparison::method, OwnCase::method),
+          new Naming(BuildCase::name, OwnCase::method),
+          // Surefire gives Kotest's tests no names.
+          new Naming(BuildCase::name, test -> test.method().isEmpty() ? "" : "?"));
+
+  private final List<OwnCase> all;
+  private final Set<OwnCase> paired = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final List<String> differing = new ArrayList<>();
+  private final int reported;
+  private List<BuildCase> unpaired;
+
+  Comparison(List<OwnCase> own, List<BuildCase> build) {
+    this.all = own;
+    this.unpaired = build;
+    this.reported = build.size();
+    for (boolean exactClass : List.of(true, false)) {
+      for (Naming naming : NAMINGS) {
+        pair(naming, exactClass, test -> test.status().key(), test -> test.status().key());
+        pair(naming, exactClass, test -> "", test -> "");
+      }
+    }
+    pairContainers();
+  }
+
+  /**
+   * @param reports JUnit XML files, or directories that hold them
+   */
+  public static Comparison of(Results results, List<Path> reports) {
+    List<BuildCase> build =
+        reports.stream().flatMap(source -> BuildCase.readAll(source).stream()).toList();
+    if (build.isEmpty()) {
+      throw new UsageException(
+          "the reports hold no test: run the build, and name its target/surefire-reports or build/test-results");
+    }
+    return new Comparison(OwnCase.allIn(results), build);
+  }
+
+  private static String method(BuildCase test) {
+    Matcher method = METHOD.matcher(test.name());
+    return method.lookingAt() && !method.group().isEmpty() ? method.group() : test.name() + "?";
+  }
+
+  /** Jupiter's indices follow the parameters; JUnit 4 has no parentheses, and counts from 0. */
+  private static List<Integer> indices(BuildCase test) {
+    int first = test.name().matches(".*[)}].*") ? 0 : 1;
+    return INDEX
+        .matcher(test.name())
+        .results()
+        .filter(index -> index.group(1).length() < 9)
+        .map(index -> Integer.parseInt(index.group(1)) + first)
+        .toList();
+  }
+
+  private void pair(
+      Naming naming,
+      boolean exactClass,
+      Function<BuildCase, String> buildStatus,
+      Function<OwnCase, String> ownStatus) {
+    Map<List<String>, Deque<OwnCase>> byKey = new HashMap<>();
+    for (OwnCase test : all) {
+      for (String className :
+          paired.contains(test)
+              ? Set.<String>of()
+              : exactClass ? Set.of(test.owner()) : test.classNames()) {
+        byKey
+            .computeIfAbsent(
+                List.of(className, naming.ofOwn().apply(test), ownStatus.apply(test)),
+                key -> new ArrayDeque<>())
+            .add(test);
+      }
+    }
+    List<BuildCase> left = new ArrayList<>();
+    for (BuildCase test : unpaired) {
+      OwnCase partner = null;
+      for (String className :
+          exactClass ? List.of(test.className()) : List.of(test.className(), test.suite())) {
+        Deque<OwnCase> candidates =
+            byKey.getOrDefault(
+                List.of(className, naming.ofBuild().apply(test), buildStatus.apply(test)),
+                new ArrayDeque<>());
+        while (partner == null && !candidates.isEmpty()) {
+          OwnCase next = candidates.remove();
+          partner = paired.add(next) ? next : null;
+        }
+      }
+      if (partner == null) {
+        left.add(test);
+      } else if (partner.status() != test.status()) {
+        differing.add(
+            "%s: %s in isorun, %s in the build"
+                .formatted(partner.label(), partner.status().key(), test.status().key()));
+      }
+    }
+    unpaired = left;
+  }
+
+  /**
+   * A build reports a class that failed or was skipped as one case, where isorun charges each of
+   * its tests. It also reports a Spock feature beside its iterations.
+   */
+  private void pairContainers() {
+    List<BuildCase> left = new ArrayList<>();
+    for (BuildCase test : unpaired) {
+      boolean wholeClass =
+          test.status() != Status.PASSED
+              && (WHOLE_CLASS.contains(test.name()) || test.name().equals(test.className()));
+      List<OwnCase> inside =
+          all.stream()
+              .filter(own -> wholeClass ? own.status() == test.status() : isFeatureOf(test, own))
+              .filter(
+                  own ->
+                      own.classNames().contains(test.className())
+                          || own.classNames().contains(test.suite()))
+              .toList();
+      paired.addAll(wholeClass ? inside : List.of());
+      if (inside.isEmpty()) {
+        left.add(test);
+      }
+    }
+    unpaired = left;
+  }
+
+  private static boolean isFeatureOf(BuildCase test, OwnCase own) {
+    return test.status() == Status.PASSED
+        && !own.indices().isEmpty()
+        && own.method().equals(test.name())
+        && own.label().endsWith(own.displayName());
+  }
+
+  /** One line for each test that is missing, extra or differing. Empty if the two runs agree. */
+  public List<String> differences() {
+    List<String> lines = new ArrayList<>();
+    unpaired.forEach(
+        test ->
+            lines.add("missing    " + test.label() + ": " + test.status().key() + " in the build"));
+    all.stream()
+        .filter(test -> !paired.contains(test))
+        .forEach(
+            test ->
+                lines.add(
+                    "extra      " + test.label() + ": " + test.status().key() + " in isorun"));
+    differing.forEach(line -> lines.add("differing  " + line));
+    return lines;
+  }
+
+  public String summary() {
+    String counts =
+        "%d missing, %d extra, %d differing"
+            .formatted(unpaired.size(), all.size() - paired.size(), differing.size());
+    return "%d tests in isorun's results, %d in the build's reports: %s"
+        .formatted(all.size(), reported, differences().isEmpty() ? "no difference" : counts);
+  }
+}
