@@ -47,12 +47,6 @@ class FrameworksIT {
         .doesNotContain("junit-4.10.jar");
   }
 
-  @Test
-  void aTestNgSetUpClassThatCannotRunIsNamed() {
-    assertThat(all.err())
-        .containsOnlyOnce("example.TestDatabase has no tests, so its @BeforeSuite");
-  }
-
   /** Runs a module's compiled tests on the Jupiter 5.11.3 that its build has downloaded. */
   private static Ran runWithEmptyRepository(Path directory, List<String> artifacts, String... more)
       throws IOException {

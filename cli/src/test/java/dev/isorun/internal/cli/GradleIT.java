@@ -28,9 +28,10 @@ class GradleIT {
   @Test
   void runsWhatCheckWouldAndBuildsOnlyOnChange() throws IOException {
     Path project = Fixtures.copy("gradle-multi", temp.resolve("a space"));
-    Files.writeString(project.resolve("gradlew"), "echo >>\"${0%/*}/calls\"\nexec gradle \"$@\"\n");
     Files.writeString(
-        project.resolve("build.gradle"), "file('pid').text = ProcessHandle.current().pid()\n");
+        project.resolve("gradlew"), "echo >>\"${0%/*}/../calls\"\nexec gradle \"$@\"\n");
+    Files.writeString(
+        project.resolve("build.gradle"), "file('../pid').text = ProcessHandle.current().pid()\n");
     Isorun isorun = Isorun.in(project);
     Ran ran = isorun.run("run").exitedWith(0);
     assertThat(ran.verdicts())
@@ -49,11 +50,11 @@ class GradleIT {
     assertThat(project.resolve("testng/build/runs").toFile().list()).hasSize(1);
     assertThat(ran.out() + ran.err()).containsOnlyOnce("failFast");
     assertThat(project.resolve("core/build/jacoco/test.exec")).isNotEmptyFile();
-    long daemon = Long.parseLong(Isorun.read(project.resolve("pid")));
+    long daemon = Long.parseLong(Isorun.read(project.resolveSibling("pid")));
     Isorun.awaitThat("the end of Gradle's daemon", () -> !Isorun.isAlive(daemon));
 
     isorun.run("list").exitedWith(0);
-    assertThat(project.resolve("calls")).hasSize(1);
+    assertThat(project.resolveSibling("calls")).hasSize(1);
 
     Files.writeString(project.resolve("core/src/main/java/example/Broken.java"), "class Broken {");
     assertThat(isorun.run("run", "core").exitedWith(3).err()).contains("Broken.java:1");

@@ -31,12 +31,12 @@ class MavenIT {
   /** A copy with a wrapper that counts its calls, and has lost its executable bit. */
   private Path reactor() throws IOException {
     Path project = Fixtures.copy("maven-reactor", temp.resolve("a space"));
-    Files.writeString(project.resolve("mvnw"), "echo >>calls\nexec mvn \"$@\"\n");
+    Files.writeString(project.resolve("mvnw"), "echo >>../calls\nexec mvn \"$@\"\n");
     return project;
   }
 
   private static int calls(Path project) {
-    return Isorun.read(project.resolve("calls")).length();
+    return Isorun.read(project.resolveSibling("calls")).length();
   }
 
   private static void replace(Path file, String old, String text) throws IOException {

@@ -34,9 +34,16 @@ final class OwnJvm {
           "-(agentlib:|Xrun)jdwp.*|-javaagent:.*(idea_rt|debugger-agent).*|-Djava.security.manager=worker.*|-Djava.io.tmpdir=.*|-Djdk.module.main.*|-Xshare.*"
               + "|-XX:(ErrorFile|SharedArchiveFile|ArchiveClassesAtExit|DumpLoadedClassList|AOT).*|exit|abort|vfprintf");
 
-  /** A JVM sets these by itself. Where the user did, they are among its arguments. */
-  private static final Pattern BUILT_IN =
-      Pattern.compile("(java|sun|jdk|os|user|file|path|line|native|stdin|stdout|stderr)[.].*");
+  /** Properties that describe one JVM and how it was started, and are never copied to another. */
+  private static final Pattern OF_THIS_JVM =
+      Pattern.compile(
+          "java[.](class[.]path|io[.]tmpdir|library[.]path|security[.]manager|vm[.].*)|user[.]dir"
+              + "|sun[.](java|boot|management)[.].*|jdk[.]module[.].*|(sun[.])?std(in|out|err)[.].*");
+
+  /** Properties that a JVM derives from its environment, which a test may change for its fork. */
+  private static final Pattern FROM_ENVIRONMENT =
+      Pattern.compile(
+          "user[.](language|country|script|variant|timezone|home).*|(file|native|sun[.]jnu)[.]encoding");
 
   /** A build tool may keep these apart from the tests' class path. */
   private static final List<String> NEEDED =
@@ -72,8 +79,13 @@ final class OwnJvm {
     // The fork of a rank is not that rank.
     variables.put(RankChannel.FILE_VARIABLE, null);
     Map<String, String> properties = new TreeMap<>();
+    boolean otherEnvironment =
+        own.clearEnv()
+            || variables.keySet().stream()
+                .anyMatch(name -> name.matches("LANG.*|LC_.*|TZ|HOME|.*JAVA.*OPTIONS"));
     for (String name : System.getProperties().stringPropertyNames()) {
-      if (!BUILT_IN.matcher(name).matches()) {
+      if (!OF_THIS_JVM.matcher(name).matches()
+          && !(otherEnvironment && FROM_ENVIRONMENT.matcher(name).matches())) {
         properties.put(name, System.getProperty(name, ""));
       }
     }

@@ -1,5 +1,6 @@
 package dev.isorun.internal.api;
 
+import dev.isorun.internal.worker.TestApi;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.junit.platform.engine.FilterResult;
@@ -39,7 +40,22 @@ public final class TakeOver implements PostDiscoveryFilter, LauncherDiscoveryLis
     boolean taken =
         Boolean.TRUE.equals(TAKING.get().peek())
             && !(test instanceof ForkedNode)
-            && !Declarations.of(test).isEmpty();
+            && !Declarations.of(test).isEmpty()
+            && suiteHasEngine(test);
     return taken ? FilterResult.excluded("isorun forks it") : FilterResult.included(null);
+  }
+
+  /** A suite has engines of its own choice, whatever the request around it includes. */
+  private static boolean suiteHasEngine(TestDescriptor test) {
+    for (TestDescriptor at = test.getParent().orElse(null);
+        at != null;
+        at = at.getParent().orElse(null)) {
+      if (at.getUniqueId().getLastSegment().getType().equals("suite")) {
+        return at.getChildren().stream()
+            .anyMatch(
+                engine -> engine.getUniqueId().getLastSegment().getValue().equals(TestApi.ENGINE));
+      }
+    }
+    return true;
   }
 }

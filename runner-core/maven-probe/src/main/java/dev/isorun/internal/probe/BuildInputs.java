@@ -1,17 +1,23 @@
 package dev.isorun.internal.probe;
 
 import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Properties;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.ActivationFile;
 import org.apache.maven.model.Build;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.DependencyManagement;
 import org.apache.maven.model.Profile;
 import org.apache.maven.model.Resource;
+import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.project.MavenProject;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +39,20 @@ final class BuildInputs {
     inputs.facts.append(session);
   }
 
+  /** What a plugin that is about to run may read, wherever that lies. */
+  static void addPluginInputs(MojoExecutionEvent event, FactWriter facts) {
+    MojoExecution execution = event.getExecution();
+    for (Artifact jar : execution.getMojoDescriptor().getPluginDescriptor().getArtifacts()) {
+      facts.add("library", jar.isSnapshot() ? jar.getFile() : null);
+    }
+    if (execution.getConfiguration() != null) {
+      BuildInputs inputs = new BuildInputs(event.getSession(), event.getProject());
+      Path module = event.getProject().getBasedir().toPath();
+      facts.addAll(
+          "source", ConfiguredPaths.in(execution.getConfiguration(), module, inputs::expand));
+    }
+  }
+
   private void addSettings() {
     MavenExecutionRequest request = session.getRequest();
     facts.add("setting", request.getUserSettingsFile());
@@ -43,8 +63,7 @@ final class BuildInputs {
     for (MavenProject pom = project; pom != null; pom = pom.getParent()) {
       // A reactor's own POMs were reported before a plugin could swap in a generated one.
       if (pom.getFile() == null) {
-        facts.add(
-            "inherited", inRepository(pom.getGroupId(), pom.getArtifactId(), pom.getVersion()));
+        facts.add("library", inRepository(pom.getGroupId(), pom.getArtifactId(), pom.getVersion()));
       } else if (!session.getProjects().contains(pom)) {
         facts.add("setting", pom.getFile());
       }
@@ -73,7 +92,8 @@ final class BuildInputs {
 
   private void addSources() {
     Build build = project.getBuild();
-    facts.add("generated", build.getDirectory());
+    // A plugin may have replaced the POM by one that it wrote.
+    facts.add("output", project.getFile());
     facts.add("output", build.getOutputDirectory());
     facts.add("output", build.getTestOutputDirectory());
     // Grammars, schemas and other languages live here too, and no model names them.
@@ -94,14 +114,14 @@ final class BuildInputs {
   }
 
   private void addResource(Resource resource) {
-    String kind = resource.isFiltering() ? "template" : "source";
+
     File directory = inProject(resource.getDirectory());
     List<String> includes = resource.getIncludes();
     if (includes.isEmpty() || String.join("", includes).matches(".*[*?\\[].*")) {
-      facts.add(kind, directory);
+      facts.add("source", directory);
     } else {
       // Often a licence from the project's root, where much else changes.
-      includes.forEach(name -> facts.add(kind, new File(directory, name)));
+      includes.forEach(name -> facts.add("source", new File(directory, name)));
     }
   }
 
@@ -122,8 +142,13 @@ final class BuildInputs {
         text.replace("${basedir}", project.getBasedir().getPath())
             .replace("${project.basedir}", project.getBasedir().getPath())
             .replace("${project.version}", project.getVersion());
-    for (String name : project.getProperties().stringPropertyNames()) {
-      result = result.replace("${" + name + "}", project.getProperties().getProperty(name));
+    for (Properties known :
+        Arrays.asList(
+            session.getUserProperties(), project.getProperties(), session.getSystemProperties())) {
+      for (String name :
+          result.contains("${") ? known.stringPropertyNames() : Collections.<String>emptySet()) {
+        result = result.replace("${" + name + "}", known.getProperty(name));
+      }
     }
     return result;
   }

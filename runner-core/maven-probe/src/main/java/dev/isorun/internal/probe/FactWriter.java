@@ -10,27 +10,32 @@ import java.nio.file.StandardOpenOption;
 import org.apache.maven.execution.MavenSession;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one section of the file that the runner's {@code Facts} reads. */
-final class FactWriter {
+/** Writes one section of the file that the runner's {@code BuildFacts} reads. */
+public final class FactWriter {
   private final StringBuilder text = new StringBuilder();
 
   /** Adds nothing for a null value. */
-  FactWriter add(String key, @Nullable Object value) {
+  public FactWriter add(String key, @Nullable Object value) {
     if (value != null) {
       text.append(key).append('\t').append(escape(value)).append('\n');
     }
     return this;
   }
 
-  void addAll(String key, Iterable<?> values) {
+  public void addAll(String key, Iterable<?> values) {
     for (Object value : values) {
       add(key, value);
     }
   }
 
-  void addPair(String key, Object name, Object value) {
+  public void addPair(String key, Object name, Object value) {
     text.append(key).append('\t').append(escape(name));
     text.append('\t').append(escape(value)).append('\n');
+  }
+
+  @Override
+  public String toString() {
+    return text + "\n";
   }
 
   void append(MavenSession session) {
@@ -39,7 +44,7 @@ final class FactWriter {
       try {
         Files.write(
             Paths.get(ProbeOption.OUTPUT.in(session)),
-            (text + "\n").getBytes(UTF_8),
+            toString().getBytes(UTF_8),
             StandardOpenOption.APPEND);
       } catch (IOException e) {
         throw new UncheckedIOException(e);

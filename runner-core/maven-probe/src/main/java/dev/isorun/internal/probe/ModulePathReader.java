@@ -1,9 +1,11 @@
 package dev.isorun.internal.probe;
 
 import java.io.File;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipFile;
 
 /** Splits a class path into modules and the rest, with the library that Surefire uses for it. */
 final class ModulePathReader {
@@ -16,8 +18,17 @@ final class ModulePathReader {
       throws ReflectiveOperationException {
     Object locations =
         mojo.has("getLocationManager", 0) ? mojo.call("getLocationManager").target() : null;
-    File main = descriptor(mojo, "classesDirectory");
-    if (locations == null || Boolean.FALSE.equals(mojo.get("useModulePath"))) {
+    // Failsafe's is the packaged jar.
+    Object classes =
+        mojo.call(mojo.has("getMainBuildPath", 0) ? "getMainBuildPath" : "getClassesDirectory")
+            .target();
+    File main = new File(classes.toString(), "module-info.class");
+    if (hasDescriptor(new File(classes.toString()))) {
+      main = descriptor(mojo, "defaultClassesDirectory");
+    }
+    if (locations == null
+        || !mojo.call("isForking").isTrue()
+        || Boolean.FALSE.equals(mojo.get("useModulePath"))) {
       facts.addAll("classPath", entries);
     } else if (descriptor(mojo, "testClassesDirectory").isFile()) {
       facts.addAll("modulePath", entries);
@@ -39,6 +50,14 @@ final class ModulePathReader {
           "modulePath", ((Map<?, ?>) result.call("getModulepathElements").target()).keySet());
     } else {
       facts.addAll("classPath", entries);
+    }
+  }
+
+  private static boolean hasDescriptor(File jar) {
+    try (ZipFile zip = new ZipFile(jar)) {
+      return zip.getEntry("module-info.class") != null;
+    } catch (IOException notAJar) {
+      return false;
     }
   }
 

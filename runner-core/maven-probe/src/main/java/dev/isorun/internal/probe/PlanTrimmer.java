@@ -19,7 +19,7 @@ public final class PlanTrimmer implements ProjectExecutionListener {
     for (Iterator<MojoExecution> plan = event.getExecutionPlan().iterator(); plan.hasNext(); ) {
       MojoExecution step = plan.next();
       boolean keep;
-      if (SurefireListener.isSurefire(step)) {
+      if (SurefireMojo.runsTests(step)) {
         keep = tested;
       } else if (step.getGoal().matches("test|integration-test")) {
         facts.add("otherTests", tested ? step.getArtifactId() + ":" + step.getGoal() : null);
@@ -30,6 +30,9 @@ public final class PlanTrimmer implements ProjectExecutionListener {
       if (!keep) {
         plan.remove();
       }
+    }
+    if (tested) {
+      LaterTests.report(event.getProject(), facts);
     }
     if (!build) {
       // Maven offers a module's class directories to its siblings only after these phases.

@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import java.util.Arrays;
 import org.apache.maven.execution.MavenSession;
 
 /** What the runner asks of the probe, each as a {@code -D} option of Maven. */
@@ -11,14 +12,24 @@ enum ProbeOption {
   /** Set when nothing may be compiled. */
   NO_BUILD("noBuild"),
   /** Jars to download, as {@code group:artifact:version}, joined by commas. */
-  FETCH("fetch");
+  FETCH("fetch"),
+  /** The names of the other properties that the runner defines, joined by commas. */
+  ADDED("added");
 
-  static final String PREFIX = "isorun.probe.";
+  private static final String PREFIX = "isorun.probe.";
 
   private final String key;
 
   ProbeOption(String key) {
     this.key = key;
+  }
+
+  /**
+   * Whether the runner gave Maven this property for its own sake, so that no test should see it.
+   */
+  static boolean isAddedByRunner(MavenSession session, String property) {
+    return property.startsWith(PREFIX)
+        || Arrays.asList(ADDED.in(session).split(",")).contains(property);
   }
 
   /** The value, or an empty string. */

@@ -38,6 +38,7 @@ public final class ReactorNarrower extends AbstractMavenLifecycleParticipant {
     FactWriter facts = new FactWriter();
     for (MavenProject project : session.getProjects()) {
       facts.add("setting", project.getFile());
+      facts.add("generated", project.getBuild().getDirectory());
     }
     facts.append(session);
     if (ProbeOption.MODULE.in(session).isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.isorun.internal.probe;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -41,8 +42,33 @@ final class Reflected {
     return value instanceof Map ? (Map<?, ?>) value : Collections.emptyMap();
   }
 
-  boolean isTrue(String name) throws IllegalAccessException {
-    return Boolean.TRUE.equals(get(name));
+  boolean isTrue() {
+    return Boolean.TRUE.equals(target);
+  }
+
+  /** The class of the target's plugin that has the first of these names that exists. */
+  Reflected type(String... names) throws ClassNotFoundException {
+    for (String name : names) {
+      if (type().getClassLoader().getResource(name.replace('.', '/') + ".class") != null) {
+        return new Reflected(type().getClassLoader().loadClass(name));
+      }
+    }
+    throw new ClassNotFoundException(names[0]);
+  }
+
+  boolean canCreate(int arguments) {
+    return Arrays.stream(type().getConstructors())
+        .anyMatch(c -> c.getParameterCount() == arguments);
+  }
+
+  /** Uses the public constructor with this number of parameters. */
+  Reflected create(Object... arguments) throws ReflectiveOperationException {
+    for (Constructor<?> constructor : type().getConstructors()) {
+      if (constructor.getParameterCount() == arguments.length) {
+        return new Reflected(constructor.newInstance(arguments));
+      }
+    }
+    throw new NoSuchMethodException("a constructor of " + type().getName());
   }
 
   void set(String name, Object value) throws ReflectiveOperationException {
@@ -58,12 +84,12 @@ final class Reflected {
   }
 
   /** Calls a method, or a static one when the target is a class. Wraps this if it gives nothing. */
-  Reflected call(String name, Object... arguments) throws ReflectiveOperationException {
+  Reflected call(String name, @Nullable Object... arguments) throws ReflectiveOperationException {
     Method method = method(name, arguments.length);
     if (method == null) {
       throw new NoSuchMethodException(name);
     }
-    Object[] all = Arrays.copyOf(arguments, method.getParameterCount());
+    @Nullable Object[] all = Arrays.copyOf(arguments, method.getParameterCount());
     if (all.length > arguments.length) {
       Class<?> rest = method.getParameterTypes()[arguments.length];
       all[arguments.length] = Array.newInstance(rest.getComponentType(), 0);

@@ -1,10 +1,7 @@
 package dev.isorun.internal.probe;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MojoExecutionEvent;
-import org.apache.maven.model.Dependency;
+import org.apache.maven.model.Plugin;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.Toolchain;
@@ -21,19 +18,21 @@ import org.codehaus.plexus.util.SelectorUtils;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 
 /**
- * Turns one configured Surefire mojo into facts. The class path, the system properties and the
- * toolchain come from the mojo's own methods, so they are those of the project's release.
+ * Turns one configured Surefire or Failsafe mojo into facts. The classes, the class path, the
+ * system properties and the toolchain come from the mojo's own methods, so they are those of the
+ * project's release.
  */
 final class SurefireReader {
-  private static final String FORK_NUMBER = "${surefire.forkNumber}";
+  private static final String FORK_NUMBER = "\\$\\{surefire\\.(fork|thread)Number}";
   private static final Pattern LATE_PROPERTY = Pattern.compile("@\\{([^}]+)}");
   private static final String[] VALUES = {
     "basedir",
     "workingDirectory",
     "testClassesDirectory",
     "test",
-    "groups",
-    "excludedGroups",
+    "reportsDirectory",
+    "reportNameSuffix",
+    "failIfNoTests",
     "enableAssertions",
     "reuseForks",
     "forkMode",
@@ -50,12 +49,7 @@ final class SurefireReader {
     "useSystemClassLoader"
   };
   private static final String[] LISTS = {
-    "includes",
-    "excludes",
-    "excludedEnvironmentVariables",
-    "includeJUnit5Engines",
-    "excludeJUnit5Engines",
-    "suiteXmlFiles"
+    "excludedEnvironmentVariables", "includeJUnit5Engines", "excludeJUnit5Engines", "suiteXmlFiles"
   };
 
   private final MojoExecutionEvent event;
@@ -72,9 +66,22 @@ final class SurefireReader {
     this.facts = facts;
   }
 
-  void read() throws ReflectiveOperationException, IOException {
-    mojo.call("setupStuff");
-    facts.add("tests", execution.getExecutionId());
+  /** The classes that the mojo's own scanner chooses. */
+  List<String> scan() throws ReflectiveOperationException {
+    Reflected scan =
+        mojo.call(mojo.has("scanForTestClasses", 0) ? "scanForTestClasses" : "scanDirectories");
+    List<String> classes = new ArrayList<>();
+    for (int i = 0; i < (Integer) scan.call("size").target(); i++) {
+      classes.add(scan.call("getClassName", i).target().toString());
+    }
+    return classes;
+  }
+
+  /** Without {@code hasTests} no provider is resolved, just as in the build. */
+  void read(List<String> classes, boolean hasTests) throws ReflectiveOperationException {
+    facts.add("tests", name());
+    facts.add("plugin", execution.getArtifactId());
+    facts.addAll("class", classes);
     facts.add("directory", project.getBasedir());
     facts.add("position", event.getSession().getProjects().indexOf(project));
     facts.add("version", execution.getVersion());
@@ -84,28 +91,38 @@ final class SurefireReader {
     for (String name : LISTS) {
       facts.addAll(name, mojo.elements(name));
     }
-    readPatterns("includes");
-    readPatterns("excludes");
+    for (String file : new String[] {"includesFile", "excludesFile", "systemPropertiesFile"}) {
+      facts.add("setting", mojo.get(file));
+    }
+    facts.addAll("setting", mojo.elements("suiteXmlFiles"));
     readForkCount();
     readArgLine();
     readProperties();
     readDependencies();
     ModulePathReader.read(mojo, classPath(), readJava(), facts);
-  }
-
-  private void readPatterns(String name) throws ReflectiveOperationException, IOException {
-    File file = (File) mojo.get(name + "File");
-    if (file != null) {
-      facts.add("setting", file);
-      for (String line : new String(Files.readAllBytes(file.toPath()), UTF_8).split("\\R")) {
-        if (!line.trim().startsWith("#")) {
-          facts.add(name, line);
-        }
-      }
+    if (hasTests) {
+      new ProviderReader(event, mojo, facts).read();
     }
   }
 
+  /** The execution's part of a module name. Failsafe's is never that of a Surefire execution. */
+  private String name() {
+    String id = execution.getExecutionId();
+    if (!execution.getArtifactId().contains("failsafe")) {
+      return id.equals("default-cli") ? "default-test" : id;
+    }
+    String name = id.matches("default(-cli)?") ? "integration-test" : id;
+    Plugin surefire = project.getPlugin("org.apache.maven.plugins:maven-surefire-plugin");
+    return surefire != null && surefire.getExecutionsAsMap().containsKey(name)
+        ? "failsafe-" + name
+        : name;
+  }
+
   private void readForkCount() throws ReflectiveOperationException {
+    if (!mojo.call("isForking").isTrue()) {
+      facts.add("inMavensJvm", true);
+      facts.addAll("mavenJvmArg", ManagementFactory.getRuntimeMXBean().getInputArguments());
+    }
     Xpp3Dom element = execution.getConfiguration().getChild("forkCount");
     if (element != null
         && (!"${forkCount}".equals(element.getValue())
@@ -129,7 +146,7 @@ final class SurefireReader {
   }
 
   private void readProperties() throws ReflectiveOperationException {
-    facts.add("setting", mojo.get("systemPropertiesFile"));
+
     Map<?, ?> system = (Map<?, ?>) mojo.call("setupProperties").target();
     // Surefire 2 sets this for tests that run in Maven's own JVM; a fork has a real directory.
     system.remove("user.dir");
@@ -144,13 +161,13 @@ final class SurefireReader {
     Xpp3Dom written = execution.getConfiguration().getChild(element);
     for (Xpp3Dom child : written == null ? new Xpp3Dom[0] : written.getChildren()) {
       // Maven takes a value that is only this placeholder for an undefined property.
-      if (FORK_NUMBER.equals(child.getValue())) {
-        pairs.put(child.getName(), FORK_NUMBER);
+      if (String.valueOf(child.getValue()).matches(FORK_NUMBER)) {
+        pairs.put(child.getName(), child.getValue());
       }
     }
     pairs.forEach(
         (name, value) -> {
-          if (!name.startsWith(ProbeOption.PREFIX) && !name.equals("maven.ext.class.path")) {
+          if (!ProbeOption.isAddedByRunner(event.getSession(), name)) {
             facts.addPair(key, name, value);
           }
         });
@@ -165,9 +182,6 @@ final class SurefireReader {
           break;
         }
       }
-    }
-    for (Dependency dependency : execution.getPlugin().getDependencies()) {
-      facts.add("pluginDependency", dependency.getArtifactId());
     }
   }
 
@@ -198,14 +212,6 @@ final class SurefireReader {
     for (Object entry : (List<?>) generated.call("getClassPath").target()) {
       entries.add(project.getBasedir().toPath().resolve(entry.toString()).toString());
     }
-    // A build may declare its engines as dependencies of the plugin.
-    for (Artifact jar : execution.getMojoDescriptor().getPluginDescriptor().getArtifacts()) {
-      if (jar.getGroupId().matches("org\\.junit\\..*|org\\.opentest4j")
-          && !jar.getArtifactId().matches("junit-platform-(launcher|surefire-provider)")
-          && !project.getArtifactMap().containsKey(jar.getGroupId() + ":" + jar.getArtifactId())) {
-        facts.add("pluginJar", jar.getFile());
-      }
-    }
     return entries;
   }
 
@@ -213,7 +219,9 @@ final class SurefireReader {
   private File readJava() throws ReflectiveOperationException {
     Object java = mojo.get("jvm");
     Toolchain toolchain = (Toolchain) mojo.get("toolchain");
-    if (java == null || java.toString().isEmpty()) {
+    if (!mojo.call("isForking").isTrue()) {
+      java = null;
+    } else if (java == null || java.toString().isEmpty()) {
       java = toolchain == null ? null : toolchain.findTool("java");
     }
     File home =

@@ -6,6 +6,7 @@ import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.BundledSuite;
 import dev.isorun.internal.runner.project.Frameworks;
+import dev.isorun.internal.runner.project.OwnFiles;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.ProjectRequest;
@@ -31,11 +32,19 @@ record ProjectSource(Path root, Options options) {
     return suite != null && BundledSuite.named(suite).isNative();
   }
 
+  private List<Path> reportFiles() {
+    return options.given().stream()
+        .filter(given -> given.option().group == Option.Group.REPORTS)
+        .map(given -> Path.of(given.text()))
+        .toList();
+  }
+
   /**
    * Builds it if need be. With programs or GoogleTest binaries to run, a directory needs no build
    * and no class path.
    */
   Project load(PlanRequest wanted, StateDirectory state, Cache cache, Log log) {
+
     boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
     if (isBundled()) {
       String suite = options.find(Option.SUITE);
@@ -55,8 +64,14 @@ record ProjectSource(Path root, Options options) {
             state.path(),
             cache,
             options.all(Option.BUILD_ARG),
+            options.all(Option.PROPERTY),
+            options.all(Option.PROFILES),
+            options.all(Option.TASK),
             !options.isSet(Option.NO_BUILD),
             log);
+    if (!hasClassPath) {
+      OwnFiles.note(state.path(), reportFiles());
+    }
     List<TestModule> modules;
     if (hasClassPath) {
       modules =

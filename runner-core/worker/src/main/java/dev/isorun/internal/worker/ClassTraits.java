@@ -5,8 +5,8 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,18 +20,19 @@ final class ClassTraits {
   /** Discovering it runs the user's code, which may find other tests the next time. */
   boolean computesTests;
 
-  /** It has a TestNG method that is meant to run before or after other classes too. */
-  boolean setsUpSuite;
-
-  /** The classes that were looked at: while they stay the same, so do the tests. */
-  final Set<String> sources = new TreeSet<>();
+  private final Set<String> visited = new HashSet<>();
 
   ClassTraits(Class<?> testClass) throws ReflectiveOperationException {
-    inspect(testClass);
+    try {
+      inspect(testClass);
+    } catch (LinkageError e) {
+      // Whether that makes the class a broken test or an unused helper is for the engines to say.
+      computesTests = true;
+    }
   }
 
   private void inspect(@Nullable Class<?> type) throws ReflectiveOperationException {
-    if (type == null || type.getName().startsWith("java.") || !sources.add(type.getName())) {
+    if (type == null || type.getName().startsWith("java.") || !visited.add(type.getName())) {
       return;
     }
     inspectAnnotations(type);
@@ -73,25 +74,14 @@ final class ClassTraits {
         case "org.junit.jupiter.api.TestMethodOrder":
         case "org.junit.jupiter.api.TestClassOrder":
         case "org.junit.FixMethodOrder":
-        case "org.testng.annotations.Factory":
+
         case "spock.lang.Stepwise":
           together = true;
           break;
         case "org.junit.jupiter.api.TestInstance":
           together |= value(annotation, "value").toString().equals("PER_CLASS");
           break;
-        case "org.testng.annotations.Test":
-          together |= ((String[]) value(annotation, "dependsOnMethods")).length > 0;
-          together |= ((String[]) value(annotation, "dependsOnGroups")).length > 0;
-          break;
-        case "org.testng.annotations.BeforeSuite":
-        case "org.testng.annotations.AfterSuite":
-        case "org.testng.annotations.BeforeTest":
-        case "org.testng.annotations.AfterTest":
-        case "org.testng.annotations.BeforeGroups":
-        case "org.testng.annotations.AfterGroups":
-          setsUpSuite = true;
-          break;
+
         case "org.junit.runner.RunWith":
           inspectRunner((Class<?>) value(annotation, "value"));
           break;

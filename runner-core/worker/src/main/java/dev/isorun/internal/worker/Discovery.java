@@ -1,9 +1,17 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.buildtool.BuildSelection;
+import dev.isorun.internal.worker.junit4.Junit4Engine;
+import dev.isorun.internal.worker.testng.TestNgDiscovery;
+import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.ConfigurationParameters;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
@@ -24,13 +32,17 @@ final class Discovery {
   private final Message job;
   private final EventLog events;
   private final Platform platform;
+  private final BuildSelection selection;
   private final TestApi api = new TestApi();
   private final List<PostDiscoveryFilter> tagFilters = new ArrayList<>();
+  private final List<String> excludedEngines = new ArrayList<>();
+  private @Nullable TestNgDiscovery testNg;
 
-  Discovery(Message setup, Message job, EventLog events) throws NoSuchMethodException {
+  Discovery(Message setup, Message job, EventLog events) throws ReflectiveOperationException {
     this.job = job;
     this.events = events;
     this.platform = new Platform(setup);
+    this.selection = BuildSelection.of(platform.build);
   }
 
   void run() throws Exception {
@@ -42,66 +54,106 @@ final class Discovery {
         return;
       }
     }
-    boolean predictable = platformIsPredictable();
-    for (String className : job.all("class")) {
+    List<String> engines = new ArrayList<>();
+    ServiceLoader.load(TestEngine.class).forEach(engine -> engines.add(engine.getId()));
+    boolean predictable = STATIC_ENGINES.containsAll(engines) && !hasOtherFilters();
+    Collections.addAll(engines, TestNgEngine.ID, Junit4Engine.ID);
+    engines.stream().filter(engine -> !runs(engine)).forEach(excludedEngines::add);
+    for (String engine : job.all("includeEngine")) {
+      if (!engines.contains(engine) && !engine.equals("junit-vintage")) {
+        String message =
+            "the build includes the engine '" + engine + "', which is not on the class path";
+        events.emit(new Message(Protocol.REFUSED).with("message", message));
+        return;
+      }
+    }
+    Set<String> classes = new LinkedHashSet<>(job.all("class"));
+    if (Platform.hasTestNg() && runs(TestNgEngine.ID)) {
+      testNg =
+          new TestNgDiscovery(
+              platform.build, platform.request().build().getConfigurationParameters());
+      testNg.discover(job.all("buildClass"), job.all("class"));
+      events.emit(new Message(Protocol.PARAMETERS).withPairs("parameter", testNg.parameters()));
+      classes.addAll(testNg.classes());
+    }
+
+    for (String className : classes) {
+      Throwable failure = testNg == null ? null : testNg.failureOf(className);
       try {
-        discover(className, predictable);
+        if (failure == null) {
+          discover(className, predictable && testNg == null);
+        }
       } catch (Exception | LinkageError | AssertionError e) {
-        events.emit(EventLog.describe(new Message(Protocol.BROKEN).with("class", className), e));
+        failure = e;
+      }
+      if (failure != null) {
+        events.emit(
+            EventLog.describe(new Message(Protocol.BROKEN).with("class", className), failure));
       }
     }
     platform.close();
   }
 
-  private static boolean platformIsPredictable() {
-    for (TestEngine engine : ServiceLoader.load(TestEngine.class)) {
-      if (!STATIC_ENGINES.contains(engine.getId())) {
-        return false;
-      }
-    }
+  private boolean runs(String engine) {
+    List<String> included = job.all("includeEngine");
+    return (included.isEmpty() || included.contains(engine))
+        && !job.all("excludeEngine").contains(engine);
+  }
+
+  private static boolean hasOtherFilters() {
     for (PostDiscoveryFilter filter : ServiceLoader.load(PostDiscoveryFilter.class)) {
       if (!filter.getClass().getName().equals(TestApi.FILTER)) {
-        return false;
+        return true;
       }
     }
-    return true;
+    return false;
   }
 
   private void discover(String className, boolean predictable) throws Exception {
     Class<?> type = Class.forName(className, false, ClassLoader.getSystemClassLoader());
+    Message scanned = new Message(Protocol.SCANNED).with("class", className);
+    if (selection.skips(type)) {
+      events.emit(scanned.with("stable", true));
+      return;
+    }
     ClassTraits traits = new ClassTraits(type);
+    MissingTests missing = new MissingTests(type, testNg != null);
     List<Message> found = new ArrayList<>();
     TestNames names = new TestNames();
     // A filter sees the methods of a class template, which the finished plan does not show.
     PostDiscoveryFilter collector =
         test -> {
           if (test.getChildren().isEmpty() && (test.isTest() || test.mayRegisterTests())) {
-            found.add(describe(test, names.of(test)));
+            found.add(describe(type, test, names.of(test)));
+            missing.found(test);
           }
           return FilterResult.included(null);
         };
-    LauncherDiscoveryRequestBuilder builder =
-        platform.request().selectors(DiscoverySelectors.selectClass(type)).filters(collector);
-    if (!job.all("includeEngine").isEmpty()) {
-      builder.filters(EngineFilter.includeEngines(job.all("includeEngine")));
-    }
-    if (!job.all("excludeEngine").isEmpty()) {
-      builder.filters(EngineFilter.excludeEngines(job.all("excludeEngine")));
-    }
-    LauncherDiscoveryRequest request = builder.build();
+    LauncherDiscoveryRequest request = request(type).filters(collector).build();
     platform.launcher.discover(request);
-    for (Message test : found) {
-      events.emit(test);
-    }
     ConfigurationParameters parameters = request.getConfigurationParameters();
+    boolean together = traits.together || sharesStateByDefault(parameters);
+    if (testNg != null) {
+      scanned.with("unit", found.isEmpty() ? testNg.unitOf(className) : null);
+      testNg.testsOf(className).forEach(collector::apply);
+      together |= testNg.staysTogether(className);
+    }
+    found.forEach(events::emit);
     events.emit(
-        new Message(Protocol.SCANNED)
-            .with("class", className)
-            .with("together", traits.together || sharesStateByDefault(parameters))
-            .with("setsUpSuite", traits.setsUpSuite)
+        scanned
+            .with("together", together)
             .with("stable", predictable && !traits.computesTests)
             .with("parallel", parameters.getBoolean(Platform.PARALLEL).orElse(false))
-            .withAll("dependsOn", traits.sources));
+            .withAll("missing", missing.names()));
+  }
+
+  private LauncherDiscoveryRequestBuilder request(Class<?> type) {
+    LauncherDiscoveryRequestBuilder builder =
+        platform.request().selectors(DiscoverySelectors.selectClass(type));
+    if (!excludedEngines.isEmpty()) {
+      builder.filters(EngineFilter.excludeEngines(excludedEngines));
+    }
+    return builder;
   }
 
   private static boolean sharesStateByDefault(ConfigurationParameters parameters) {
@@ -110,7 +162,7 @@ final class Discovery {
     return lifecycle.trim().equalsIgnoreCase("per_class") || order.contains("OrderAnnotation");
   }
 
-  private Message describe(TestDescriptor test, TestName name) {
+  private Message describe(Class<?> scanned, TestDescriptor test, TestName name) {
     Message found =
         name.addTo(new Message(Protocol.FOUND))
             .with("uid", test.getUniqueId())
@@ -119,6 +171,12 @@ final class Discovery {
       if (tagFilters.get(i).apply(test).included()) {
         found.with("tagMatch", i);
       }
+    }
+    try {
+      found.with("excludedByName", !selection.keepsName(scanned, test));
+      found.with("excludedByGroups", !selection.keepsGroups(test));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("the build's filters failed on " + name.id, e);
     }
     api.describe(test, found);
     ResourceLocks.describe(test, found);

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,10 @@ final class ExactOrder {
     Message batch = merge(steps.subList(from, to));
     EngineOrder order = new EngineOrder(names, batch.all("test"));
     LauncherDiscoveryRequest request =
-        Execution.request(platform, batch, listener, names).filters(order).build();
+        Execution.request(platform, batch, listener, names)
+            .configurationParameter(TestNgEngine.KEEP_ORDER, "true")
+            .filters(order)
+            .build();
     TestPlan plan = platform.launcher.discover(request);
     List<Integer> cuts = order.settle();
     if (cuts.isEmpty()) {

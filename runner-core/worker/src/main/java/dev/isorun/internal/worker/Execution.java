@@ -46,15 +46,13 @@ final class Execution {
     }
     Set<String> unwanted = new HashSet<>();
     if (batch.find("class") != null) {
-      request.filters(
-          only(new HashSet<>(batch.all("only")), names, unwanted, listener.nestedTestNg));
+      request.filters(only(new HashSet<>(batch.all("only")), names, unwanted));
     }
     listener.beginBatch(names, unwanted);
     return request;
   }
 
-  private static PostDiscoveryFilter only(
-      Set<String> ids, TestNames names, Set<String> unwanted, NestedTestNg nested) {
+  private static PostDiscoveryFilter only(Set<String> ids, TestNames names, Set<String> unwanted) {
     return test -> {
       if (test.isRoot() || !test.getChildren().isEmpty()) {
         return FilterResult.included(null);
@@ -63,8 +61,7 @@ final class Execution {
       if (!ids.contains(id)) {
         unwanted.add(id);
       }
-      return FilterResult.includedIf(
-          ids.contains(id) || nested.keeps(test, other -> ids.contains(names.of(other).id)));
+      return FilterResult.includedIf(ids.contains(id));
     };
   }
 }

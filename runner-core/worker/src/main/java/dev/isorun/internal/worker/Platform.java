@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.buildtool.BuildSettings;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.launcher.Launcher;
@@ -13,26 +14,36 @@ final class Platform {
   static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
 
   final Launcher launcher;
+  final BuildSettings build;
   private final @Nullable AutoCloseable session;
   private final Map<String, String> parameters;
 
   Platform(Message setup) {
     this.parameters = setup.pairs("parameter");
+    this.build = new BuildSettings(parameters);
+    boolean ownEngines = OwnEngines.areNeeded(build);
     if (has("org/junit/platform/launcher/LauncherSession.class")) {
       LauncherSession opened =
-          has("org/junit/platform/launcher/jfr/JfrUtils.class")
-              ? WithoutFlightRecorder.openSession()
-              : LauncherFactory.openSession();
+          ownEngines
+              ? LauncherFactory.openSession(OwnEngines.config(build))
+              : has("org/junit/platform/launcher/jfr/JfrUtils.class")
+                  ? WithoutFlightRecorder.openSession()
+                  : LauncherFactory.openSession();
       this.session = opened;
       this.launcher = opened.getLauncher();
     } else {
       this.session = null;
-      this.launcher = LauncherFactory.create();
+      this.launcher =
+          ownEngines ? LauncherFactory.create(OwnEngines.config(build)) : LauncherFactory.create();
     }
   }
 
-  private static boolean has(String resource) {
-    return Launcher.class.getResource("/" + resource) != null;
+  static boolean hasTestNg() {
+    return has("org/testng/TestNG.class");
+  }
+
+  static boolean has(String resource) {
+    return ClassLoader.getSystemResource(resource) != null;
   }
 
   LauncherDiscoveryRequestBuilder request() {

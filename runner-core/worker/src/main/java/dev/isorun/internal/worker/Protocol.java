@@ -23,7 +23,7 @@ public final class Protocol {
   /** Request: property and parameter pairs, lifeline, maxFailures, searchOrder. */
   public static final String SETUP = "setup";
 
-  /** Request: class, tagExpression, includeEngine, excludeEngine, each repeated. */
+  /** Request: class, buildClass, tagExpression, includeEngine, excludeEngine, each repeated. */
   public static final String DISCOVER = "discover";
 
   /** Request: class, arg. */
@@ -44,10 +44,16 @@ public final class Protocol {
   /** The JVM runs: pid. */
   public static final String HELLO = "hello";
 
-  /** Discovered: id, uid, class, method, name; tagMatch, own, reads, writes (repeated). */
+  /** What discovery learned that forks need to know: parameter pairs. */
+  public static final String PARAMETERS = "parameters";
+
+  /**
+   * Discovered: id, uid, class, method, name, excludedByName, excludedByGroups; tagMatch, own,
+   * reads, writes (repeated).
+   */
   public static final String FOUND = "found";
 
-  /** A class is discovered: class, together, stable, parallel, dependsOn (repeated). */
+  /** A class is discovered: class, unit, together, stable, parallel, missing (repeated). */
   public static final String SCANNED = "scanned";
 
   /** A class or a batch could not be loaded or discovered: class, message, trace. */

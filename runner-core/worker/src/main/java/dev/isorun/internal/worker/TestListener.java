@@ -12,7 +12,6 @@ import org.junit.platform.launcher.TestIdentifier;
 
 /** Writes JUnit's events, and ends the JVM between two tests when it should run no more. */
 final class TestListener implements TestExecutionListener {
-  final NestedTestNg nestedTestNg = new NestedTestNg();
 
   private final File stopRequest;
   private final long maxFailures;
@@ -60,7 +59,7 @@ final class TestListener implements TestExecutionListener {
       ending.finish(true);
     }
     watchdog.testRunsOn(Thread.currentThread());
-    nestedTestNg.starting(test.getUniqueId(), test.getParentId().orElse(null));
+
     TestSource source = test.getSource().orElse(null);
     TestName name = names.of(test.getUniqueId(), test.getParentId().orElse(null), source);
     boolean ignored =
@@ -115,7 +114,7 @@ final class TestListener implements TestExecutionListener {
 
   private void finish(TestIdentifier test, Message event) {
     started.remove(test.getUniqueId());
-    nestedTestNg.finished();
+
     // A JVM that left after only unwanted tests would be followed by the same one for ever.
     ranATest |= !ignoring.remove(test.getUniqueId()) && test.isTest();
     ending.noteThreads(test.getUniqueId());

@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,9 +17,9 @@ import org.junit.platform.engine.support.descriptor.MethodSource;
 /**
  * Names the tests of one discovery, the same in every JVM.
  *
- * <p>A Jupiter test is named from its unique id alone. The unique ids of other engines can hold a
- * parameter's {@code toString()}, which changes between JVMs, so their tests are named by their
- * place in the whole class, before any filter has removed a test.
+ * <p>A Jupiter or TestNG test is named from its unique id alone. The unique ids of other engines
+ * can hold a parameter's {@code toString()}, which changes between JVMs, so their tests are named
+ * by their place in the whole class, before any filter has removed a test.
  */
 public final class TestNames {
   private final Map<String, TestName> byUniqueId = new HashMap<>();
@@ -39,6 +39,9 @@ public final class TestNames {
     if (isConfig(uniqueId.toString())) {
       return ofConfig(uniqueId);
     }
+    if (isTestNg(uniqueId.toString())) {
+      return ofTestNg(uniqueId);
+    }
     if (!byUniqueId.containsKey(uniqueId.toString())) {
       TestDescriptor top = test;
       while (top.getParent().isPresent() && !top.getParent().get().isRoot()) {
@@ -56,6 +59,9 @@ public final class TestNames {
     }
     if (isConfig(uniqueId)) {
       return ofConfig(UniqueId.parse(uniqueId));
+    }
+    if (isTestNg(uniqueId)) {
+      return ofTestNg(UniqueId.parse(uniqueId));
     }
     TestName name = byUniqueId.get(uniqueId);
     if (name == null) {
@@ -80,6 +86,21 @@ public final class TestNames {
   private static boolean isJupiter(UniqueId uniqueId) {
     List<UniqueId.Segment> segments = uniqueId.getSegments();
     return segments.size() > 1 && segments.get(0).getValue().equals(Platform.JUPITER);
+  }
+
+  private static boolean isTestNg(String uniqueId) {
+    return uniqueId.startsWith("[engine:" + TestNgEngine.ID + "]/");
+  }
+
+  private static TestName ofTestNg(UniqueId uniqueId) {
+    if (uniqueId.getSegments().size() == 2) {
+      return TestName.ofClass(uniqueId.getSegments().get(1).getValue());
+    }
+    TestName name = fromSource("", null, TestNgEngine.sourceOf(uniqueId));
+    for (int index : TestNgEngine.indicesOf(uniqueId)) {
+      name = name.at(index);
+    }
+    return name;
   }
 
   private static boolean isConfig(String uniqueId) {
@@ -178,20 +199,13 @@ public final class TestNames {
         });
     for (Map.Entry<String, List<String>> group : namesakes.entrySet()) {
       List<String> uniqueIds = group.getValue();
-      uniqueIds.sort(Comparator.comparingInt(TestNames::factoryInstance));
+
       uses.put(group.getKey(), uniqueIds.size());
       for (int i = 0; uniqueIds.size() > 1 && i < uniqueIds.size(); i++) {
         int index = i + 1;
         byUniqueId.computeIfPresent(uniqueIds.get(i), (key, name) -> name.at(index));
       }
     }
-  }
-
-  /** TestNG finds the instances of a factory in another order in each JVM, but numbers them. */
-  private static int factoryInstance(String uniqueId) {
-    return uniqueId.startsWith("[engine:testng]") && uniqueId.matches(".*@\\d{1,9}]")
-        ? Integer.parseInt(uniqueId.substring(uniqueId.lastIndexOf('@') + 1, uniqueId.length() - 1))
-        : 0;
   }
 
   private static TestName fromSource(

@@ -113,7 +113,7 @@ public record Target(
     Set<String> classes = new LinkedHashSet<>();
     for (Target target : targets) {
       engines.add(target.test.engine());
-      if (target.test.engine().equals(JUPITER) || target.test.engine().equals(TestApi.ENGINE)) {
+      if (List.of(JUPITER, TestApi.ENGINE, "testng").contains(target.test.engine())) {
         batch.withAll("uid", target.uniqueIds());
       } else {
         // Other engines' unique ids need not be the same in the next JVM.

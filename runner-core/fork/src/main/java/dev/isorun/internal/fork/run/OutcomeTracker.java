@@ -149,6 +149,9 @@ final class OutcomeTracker {
     } else if (node.hasOwnResult()) {
       if (node.isLeaf() || verdict.isFailure() || (!passed && !node.hasChildren)) {
         report(node.info, verdict, now - node.startedAt, end);
+      } else if (!node.hasChildren && wantsFirstInvocation(node.info)) {
+        Verdict empty = Verdict.of(Verdict.Kind.SKIPPED, "it produced no tests or invocations");
+        report(node.info, empty, now - node.startedAt, end);
       }
     } else {
       if (!passed) {
@@ -162,6 +165,16 @@ final class OutcomeTracker {
       giveOutputToLast(end);
     }
     settle(node.info);
+  }
+
+  /** If so, and the test has no children, then it is empty rather than already used up. */
+  private boolean wantsFirstInvocation(TestInfo test) {
+    InvocationProgress progress = wanted.get(test.id());
+    return progress != null
+        && progress.targets.stream()
+            .map(Target::range)
+            .anyMatch(
+                range -> range == null || (range.endless() && range.first().equals(List.of(1))));
   }
 
   private void chargeContainer(Open node, String uniqueId, Verdict verdict, LogOffsets end) {

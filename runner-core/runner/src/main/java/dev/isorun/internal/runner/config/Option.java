@@ -137,7 +137,7 @@ public final class Option<T> {
           "-D",
           "k=v",
           ValueType.TEXT,
-          "A system property.",
+          "A system property, for the tests and for the build.",
           Trait.RECORDED,
           Trait.REPEATS,
           Trait.NO_KEY);
@@ -376,6 +376,24 @@ public final class Option<T> {
           "ARG",
           ValueType.TEXT,
           "Passed to Maven or Gradle.",
+          Trait.RECORDED,
+          Trait.REPEATS);
+  public static final Option<String> PROFILES =
+      new Option<>(
+          Group.PROJECT,
+          "-P --profiles",
+          "PROFILES",
+          ValueType.TEXT,
+          "Maven profiles to activate. For Gradle, a project property.",
+          Trait.RECORDED,
+          Trait.REPEATS);
+  public static final Option<String> TASK =
+      new Option<>(
+          Group.PROJECT,
+          "--task",
+          "NAME",
+          ValueType.TEXT,
+          "Run the tests of this Gradle task. Default: those of check.",
           Trait.RECORDED,
           Trait.REPEATS);
   public static final Option<Boolean> NO_BUILD =

@@ -1,7 +1,5 @@
 package dev.isorun.internal.runner.discovery;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jvm;
@@ -21,10 +19,15 @@ import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Discovers the tests of one module's classes. */
 public final class Discoverer {
@@ -32,39 +35,71 @@ public final class Discoverer {
   private final TestModule module;
   private final List<String> tagExpressions;
 
-  /** Each test is tried against each of the tag expressions. */
-  public Discoverer(Session session, TestModule module, List<String> tagExpressions) {
+  private final List<String> buildClasses;
+  private final Predicate<String> named;
+
+  /**
+   * What a discovery found.
+   *
+   * @param classes one for each requested class, then those that TestNG's suite adds
+   * @param parameters the JUnit parameters that forks need in order to run the tests
+   */
+  public record Result(List<ScannedClass> classes, Map<String, String> parameters) {}
+
+  /**
+   * Each test is tried against each of the tag expressions.
+   *
+   * @param buildClasses all that the build would run, which make up TestNG's suite
+   * @param named whether {@code --test} names a class
+   */
+  public Discoverer(
+      Session session,
+      TestModule module,
+      List<String> tagExpressions,
+      List<String> buildClasses,
+      Predicate<String> named) {
     this.session = session;
     this.module = module;
     this.tagExpressions = tagExpressions;
+    this.buildClasses = buildClasses;
+    this.named = named;
   }
 
-  /** One entry for each class, in their order. A class that ends the JVM is a broken one. */
-  public List<ScannedClass> discover(List<String> classes, Jvm jvm, Duration timeout) {
+  /** A class that ends the JVM is a broken one. */
+  public Result discover(List<String> classes, Jvm jvm, Duration timeout) {
     DiscoveryCache cache = new DiscoveryCache(session.state(), jvm, job(List.of()));
-    Map<String, ScannedClass> scanned = new HashMap<>();
-    IgnoredFeatures unhonoured = new IgnoredFeatures();
+    Map<String, ScannedClass> scanned = new TreeMap<>();
+    Map<String, String> parameters = new TreeMap<>();
+    IgnoredFeatures ignored = new IgnoredFeatures();
     Consumer<List<Message>> accept =
         events -> {
-          ScannedClass found = ScannedClass.of(events, tagExpressions);
-          scanned.put(found.name(), found);
-          unhonoured.note(found, events.get(events.size() - 1));
+          Message closing = events.get(events.size() - 1);
+          String name = closing.get("class");
+          scanned.put(name, ScannedClass.of(events, tagExpressions, named.test(name)));
+          ignored.note(closing);
         };
     classes.forEach(name -> cache.find(name).ifPresent(accept));
     session
         .log()
         .debug("discovery: " + scanned.size() + " of " + classes.size() + " classes cached");
-    while (scanned.size() < classes.size()) {
+    boolean suitePending = module.hasSuiteFiles();
+    while (suitePending || !scanned.keySet().containsAll(classes)) {
       List<String> missing = classes.stream().filter(name -> !scanned.containsKey(name)).toList();
-      Verdict death = fork(missing, forDiscovery(jvm), timeout, accept.andThen(cache::remember));
-      missing.stream()
-          .filter(name -> !scanned.containsKey(name))
-          .findFirst()
-          .ifPresent(name -> scanned.put(name, ScannedClass.broken(name, death)));
+      Verdict death =
+          fork(missing, forDiscovery(jvm), timeout, accept.andThen(cache::remember), parameters);
+      if (death != null) {
+        String culprit =
+            missing.stream()
+                .filter(name -> !scanned.containsKey(name))
+                .findFirst()
+                .orElse("TestNG suite");
+        scanned.put(culprit, ScannedClass.broken(culprit, death));
+      }
+      suitePending = false;
     }
     cache.save();
-    unhonoured.warn(session.log());
-    return classes.stream().map(name -> requireNonNull(scanned.get(name))).toList();
+    ignored.warn(session.log());
+    return new Result(List.copyOf(scanned.values()), parameters);
   }
 
   /** A wrapper or a waiting debugger is meant for the tests. */
@@ -87,35 +122,43 @@ public final class Discoverer {
         .withAll("class", classes);
   }
 
-  /** Returns the verdict for the class that the fork did not finish, if there is one. */
-  private Verdict fork(
-      List<String> classes, Jvm jvm, Duration timeout, Consumer<List<Message>> finishedClass) {
+  /** Returns why the fork ended before it had discovered all classes; null if it did not. */
+  private @Nullable Verdict fork(
+      List<String> classes,
+      Jvm jvm,
+      Duration timeout,
+      Consumer<List<Message>> finishedClass,
+      Map<String, String> parameters) {
     List<Message> pending = new ArrayList<>();
+    Set<String> unfinished = new HashSet<>(classes);
+    Message job = job(classes).withAll("buildClass", buildClasses);
     Fork.Observer observer =
         event -> {
           switch (event.type()) {
+            case Protocol.PARAMETERS -> parameters.putAll(event.pairs("parameter"));
             case Protocol.FOUND -> pending.add(event);
             case Protocol.SCANNED, Protocol.BROKEN -> {
               if (event.find("class") == null) {
                 throw new SetupException(
-                    "the JUnit Platform could not start; are its jars all of one version?\n"
+                    "discovery could not start; are the JUnit Platform's jars all of one version?\n"
                         + event.get("trace"));
               }
               pending.add(event);
               finishedClass.accept(List.copyOf(pending));
               pending.clear();
+              unfinished.remove(event.get("class"));
             }
             case Protocol.REFUSED -> throw new UsageException(event.get("message"));
             default -> {}
           }
         };
     Duration limit = TestFork.startUpLimit(timeout);
-    WorkerStarters.Attempt<Verdict> attempt =
+    WorkerStarters.Attempt<Optional<Verdict>> attempt =
         starter -> {
           ForkFiles files = session.files("discovery");
           Exit exit =
               starter
-                  .start(WorkerRequest.of(jvm, job(classes)), session.host(), files)
+                  .start(WorkerRequest.of(jvm, job), session.host(), files)
                   .await(limit, limit, observer);
           Postmortem.checkWorker(exit, jvm, files);
           if (exit.cause() == Exit.Cause.CANCELLED) {
@@ -123,7 +166,9 @@ public final class Discoverer {
           }
           Verdict death = Postmortem.of(exit, files, limit);
           files.tidy();
-          return death;
+          return exit.said(Protocol.DONE) && unfinished.isEmpty()
+              ? Optional.empty()
+              : Optional.of(death);
         };
     try {
       return session
@@ -131,7 +176,8 @@ public final class Discoverer {
           .run(
               new WorkerStarters.Purpose(
                   jvm, WorkerStarters.DISCOVERY, WorkerStarters.Length.BRIEF),
-              attempt);
+              attempt)
+          .orElse(null);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.discovery;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.jvm.Jvm;
@@ -8,6 +7,7 @@ import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.FileStamps;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.File;
@@ -16,80 +16,114 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers the discovery of stable classes. An entry holds while the class files that it was read
- * from have the same bytes, since a build rewrites them all when one source changes.
+ * Remembers the discovery of classes whose tests follow from class files alone. It holds while the
+ * JVM, its options, its environment and every file on its class path stay the same, including the
+ * entries that the manifests of its jars add.
  */
 final class DiscoveryCache {
   private static final int KEPT_FILES = 200;
 
-  private final Path file;
-  private final List<Path> directories = new ArrayList<>();
-  private final Map<String, List<Message>> classes = new LinkedHashMap<>();
-  private final Map<String, String> classDigests = new HashMap<>();
+  /** The first line of the file: the entries that manifests name, and the stamp of all entries. */
+  private static final String HEADER = "classPath";
 
-  /** Classes on a module path are not where the digests look for them. */
+  private final Path file;
+  private final Path stateDirectory;
+  private final List<Path> entries;
+  private final Map<String, List<Message>> classes = new LinkedHashMap<>();
+
+  /** Classes on a module path are not among the entries. */
   private final boolean modular;
 
+  private final Message header;
   private boolean changed;
 
   DiscoveryCache(StateDirectory state, Jvm jvm, Message job) {
     Digest key = new Digest().add(job.toString()).addStamp(Cache.ownJar().toPath());
-    key.addStamp(jvm.jdk().java()).addAll(jvm.args());
-    key.add(jvm.environment().javaOptions().toString());
+    key.addStamp(jvm.jdk().java()).addAll(jvm.args()).add(jvm.classPath().toString());
+    key.add(new TreeMap<>(jvm.environment().variables()).toString())
+        .add("" + jvm.environment().clear());
     key.add(new TreeMap<>(jvm.systemProperties()).toString());
     key.add(new TreeMap<>(jvm.junitParameters()).toString());
-    for (Path entry : jvm.classPath()) {
-      if (Files.isDirectory(entry)) {
-        directories.add(entry);
-        key.add(entry.toString()).add(bytes(entry.resolve("junit-platform.properties")));
-        key.addAll(servicesIn(entry));
-      } else {
-        key.addStamp(entry);
+    this.file = state.path().resolve("discovery").resolve(key.hex());
+    this.stateDirectory = state.path().toAbsolutePath().normalize();
+    this.entries = new ArrayList<>(jvm.classPath());
+    entries.addAll(filesNamedByOptions(jvm));
+    this.modular = jvm.usesModulePath();
+    Message known = load();
+    // Stamped before discovery, so that a change during it is noticed the next time.
+    this.header = known != null ? known : header(FileStamps.linkedFrom(entries));
+  }
+
+  /** Agents, additions to the boot class path, and argument files. */
+  private static List<Path> filesNamedByOptions(Jvm jvm) {
+    List<Path> files = new ArrayList<>();
+    Matcher named =
+        Pattern.compile("(?m)^(?:@(.+)|-javaagent:([^=\n]+).*|-Xbootclasspath/a:(.+))$")
+            .matcher(String.join("\n", jvm.args()));
+    while (named.find()) {
+      for (int group = 1; group <= named.groupCount(); group++) {
+        for (String name : requireNonNullElse(named.group(group), "").split(File.pathSeparator)) {
+          if (!name.isEmpty()) {
+            files.add(jvm.environment().directory().resolve(name));
+          }
+        }
       }
     }
-    this.modular = jvm.usesModulePath();
-    this.file = state.path().resolve("discovery").resolve(key.hex());
-    load();
+    return files;
   }
 
-  private static List<String> servicesIn(Path directory) {
-    String[] names = directory.resolve("META-INF/services").toFile().list();
-    return names == null ? List.of() : Arrays.stream(names).sorted().toList();
+  private Message header(List<Path> linked) {
+    Digest stamp = new Digest().addEnvironment();
+    for (Path entry : Stream.concat(entries.stream(), linked.stream()).toList()) {
+      stamp.add(Long.toString(FileStamps.of(entry, stateDirectory::equals, (path, at) -> {})));
+    }
+    return new Message(HEADER).withAll("linked", linked).with("stamp", stamp.hex());
   }
 
-  private void load() {
-    List<Message> pending = new ArrayList<>();
+  /** Returns the header of the file if that still holds. */
+  private @Nullable Message load() {
     try {
-      for (String line : Files.readAllLines(file)) {
-        Message event = Message.decode(line);
+      List<Message> events = Files.readAllLines(file).stream().map(Message::decode).toList();
+      if (events.isEmpty()) {
+        return null;
+      }
+      Message now = header(events.get(0).all("linked").stream().map(Path::of).toList());
+      if (!now.get("stamp").equals(events.get(0).find("stamp"))) {
+        return null;
+      }
+      List<Message> pending = new ArrayList<>();
+      for (Message event : events.subList(1, events.size())) {
         pending.add(event);
         if (event.type().equals(Protocol.SCANNED)) {
           classes.put(event.get("class"), List.copyOf(pending));
           pending.clear();
         }
       }
+      return now;
     } catch (IOException | IllegalArgumentException e) {
       classes.clear();
+      return null;
     }
   }
 
   Optional<List<Message>> find(String className) {
-    return Optional.ofNullable(classes.get(className))
-        .filter(events -> digest(last(events)).equals(last(events).find("digest")));
+    return Optional.ofNullable(classes.get(className));
   }
 
   void remember(List<Message> events) {
-    Message scanned = last(events);
+    Message scanned = events.get(events.size() - 1);
     if (scanned.flag("stable") && !modular) {
-      scanned.with("digest", digest(scanned));
       classes.put(scanned.get("class"), events);
       changed = true;
     }
@@ -103,6 +137,7 @@ final class DiscoveryCache {
       AtomicFile.write(
           file,
           out -> {
+            out.write(header.encode());
             for (Message event : classes.values().stream().flatMap(List::stream).toList()) {
               out.write(event.encode());
             }
@@ -115,33 +150,5 @@ final class DiscoveryCache {
     } catch (IOException e) {
       // The next run discovers again.
     }
-  }
-
-  private String digest(Message scanned) {
-    Digest digest = new Digest();
-    for (String name : scanned.all("dependsOn")) {
-      digest.add(classDigests.computeIfAbsent(name, this::digestOfClass));
-    }
-    return digest.hex();
-  }
-
-  private String digestOfClass(String name) {
-    Digest digest = new Digest();
-    for (Path directory : directories) {
-      digest.add(bytes(directory.resolve(name.replace('.', '/') + ".class")));
-    }
-    return digest.hex();
-  }
-
-  private static byte[] bytes(Path file) {
-    try {
-      return file.toFile().isFile() ? Files.readAllBytes(file) : new byte[0];
-    } catch (IOException e) {
-      return Digest.unique().getBytes(UTF_8);
-    }
-  }
-
-  private static Message last(List<Message> events) {
-    return events.get(events.size() - 1);
   }
 }

@@ -2,24 +2,21 @@ package dev.isorun.internal.runner.discovery;
 
 import dev.isorun.internal.runner.support.Log;
 import dev.isorun.internal.worker.Message;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
-/** What discovered classes ask of their framework, and forks do not give them. */
+/** Collects what discovery found and forks will not run or honour, and warns of each kind once. */
 final class IgnoredFeatures {
-  private final Set<String> suiteSetUps = new TreeSet<>();
-  private final Set<String> inheritedByTests = new HashSet<>();
+  private static final int NAMED = 10;
+
+  private final Set<String> missing = new TreeSet<>();
   private boolean parallel;
 
-  /** {@code closing} is the event that ended the class's discovery. */
-  void note(ScannedClass found, Message closing) {
+  /** {@code closing} is the event that ended a class's discovery. */
+  void note(Message closing) {
     parallel |= closing.flag("parallel");
-    if (!found.tests().isEmpty()) {
-      inheritedByTests.addAll(closing.all("dependsOn"));
-    } else if (closing.flag("setsUpSuite")) {
-      suiteSetUps.add(found.name());
-    }
+    missing.addAll(closing.all("missing"));
   }
 
   void warn(Log log) {
@@ -28,13 +25,13 @@ final class IgnoredFeatures {
           "junit.jupiter.execution.parallel.enabled is not honoured: a fork runs one test at a"
               + " time, and --jobs sets how many forks run");
     }
-    for (String name : suiteSetUps) {
-      if (!inheritedByTests.contains(name)) {
-        log.warn(
-            name
-                + " has no tests, so its @BeforeSuite, @BeforeTest and the like do not run: move"
-                + " them to a base class of the tests, or to a TestNG listener");
-      }
+    if (!missing.isEmpty()) {
+      boolean more = missing.size() > NAMED;
+      log.warn(
+          "not run, because no engine in use takes them as tests (check their modifiers, parameters and framework): "
+              + missing.stream().limit(NAMED).collect(Collectors.joining(", "))
+              + (more ? " and " + (missing.size() - NAMED) + " more, which --verbose lists" : ""));
+      missing.stream().skip(NAMED).forEach(test -> log.debug("not run: " + test));
     }
   }
 }

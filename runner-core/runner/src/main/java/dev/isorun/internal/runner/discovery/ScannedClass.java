@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.discovery;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.model.Locks;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
@@ -16,12 +18,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * What discovery found in one class.
  *
+ * @param unit the same for classes that have to share a JVM, because their tests depend on each
+ *     other
  * @param together whether its tests share state on purpose
  * @param stable whether its tests follow from class files alone, whatever the environment
  * @param broken why it could not be loaded or discovered
  */
 public record ScannedClass(
-    String name, List<Found> tests, boolean together, boolean stable, @Nullable Verdict broken) {
+    String name,
+    String unit,
+    List<Found> tests,
+    boolean together,
+    boolean stable,
+    @Nullable Verdict broken) {
 
   /**
    * A test, and those of the asked-for tag expressions that it matches.
@@ -35,8 +44,13 @@ public record ScannedClass(
     }
   }
 
-  /** From a class's events: one for each test, then the one that closes it. */
-  static ScannedClass of(List<Message> events, List<String> tagExpressions) {
+  /**
+   * From a class's events: one for each test, then the one that closes it. Leaves out the tests
+   * that the build's filters reject.
+   *
+   * @param named whether {@code --test} names the class, which overrides the build's name patterns
+   */
+  static ScannedClass of(List<Message> events, List<String> tagExpressions, boolean named) {
     Message last = events.get(events.size() - 1);
     if (last.type().equals(Protocol.BROKEN)) {
       return broken(last.get("class"), Verdict.fromEvent(Verdict.Kind.FAILED, last));
@@ -49,6 +63,9 @@ public record ScannedClass(
         String message = "two of them have the id " + found.get("id") + "; rename one";
         return broken(last.get("class"), Verdict.of(Verdict.Kind.FAILED, message));
       }
+      if (found.flag("excludedByGroups") || (found.flag("excludedByName") && !named)) {
+        continue;
+      }
       Set<String> matches =
           found.all("tagMatch").stream()
               .map(index -> tagExpressions.get(Integer.parseInt(index)))
@@ -56,13 +73,19 @@ public record ScannedClass(
       tests.add(new Found(TestInfo.of(found), matches, found.all("own"), Locks.of(found)));
     }
     return new ScannedClass(
-        last.get("class"), tests, last.flag("together"), last.flag("stable"), null);
+        last.get("class"),
+        requireNonNullElse(last.find("unit"), last.get("class")),
+        tests,
+        last.flag("together"),
+        last.flag("stable"),
+        null);
   }
 
   /** The class stands in for its tests, which nobody knows. */
   static ScannedClass broken(String name, Verdict verdict) {
     TestInfo standIn = new TestInfo(TestId.named(name).toString(), null, name, null, name);
     return new ScannedClass(
+        name,
         name,
         List.of(new Found(standIn, Set.of())),
         false,

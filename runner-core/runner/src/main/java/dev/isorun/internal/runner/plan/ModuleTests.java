@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.Discoverer;
@@ -21,9 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The tests of one module that its build would run, or that {@code --test} names instead. */
 final class ModuleTests {
@@ -31,7 +29,7 @@ final class ModuleTests {
   private final Selector selector;
   private final Rules rules;
   private final TestFilter buildPatterns;
-  private final @Nullable Pattern buildNames;
+
   private final Discoverer discoverer;
   private final Settings common;
   private final List<ScannedClass> classes;
@@ -39,12 +37,12 @@ final class ModuleTests {
   /** Discovers them, with the settings that all tests share. */
   ModuleTests(Session session, TestModule module, Settings common, Selector selector, Rules rules) {
     BuildFilter filter = module.filter();
-    this.module = module;
+
     this.common = common;
     this.selector = selector;
     this.rules = rules;
     this.buildPatterns = new TestFilter(filter.includes(), filter.excludes());
-    this.buildNames = filter.nameRegex() == null ? null : Pattern.compile(filter.nameRegex());
+
     List<String> tagExpressions =
         Stream.of(
                 filter.includeTags().stream(),
@@ -54,11 +52,20 @@ final class ModuleTests {
             .flatMap(expressions -> expressions)
             .distinct()
             .toList();
-    this.discoverer = new Discoverer(session, module, tagExpressions);
+    List<String> compiled = ClassScanner.classesIn(module.scan());
+    List<String> inBuild =
+        requireNonNullElse(filter.classes(), compiled).stream()
+            .filter(buildPatterns::matchesClassFile)
+            .sorted()
+            .toList();
+    this.discoverer = new Discoverer(session, module, tagExpressions, inBuild, this::isNamed);
+    TestFilter later = new TestFilter(List.of(), filter.integrationTests());
     List<String> names =
-        ClassScanner.classesIn(module.scan()).stream()
+        Stream.concat(
+                inBuild.stream(),
+                compiled.stream().filter(this::isNamed).filter(later::mayMatchClass))
             .filter(selector.filter::mayMatchClass)
-            .filter(name -> isNamed(name) || buildPatterns.matchesClassFile(name))
+            .distinct()
             .toList();
     if (!names.isEmpty() && !Frameworks.canRunTests(module)) {
       session
@@ -69,19 +76,33 @@ final class ModuleTests {
                   + ": add JUnit or TestNG");
       names = List.of();
     }
-    this.classes = discover(names, common);
+    Discoverer.Result found =
+        names.isEmpty() && !module.hasSuiteFiles()
+            ? new Discoverer.Result(List.of(), Map.of())
+            : discover(module, names, common);
+    this.classes = found.classes();
+    this.module = module.withMoreJunitParameters(found.parameters());
+    if (filter.requiresTests() != null && names.equals(inBuild)) {
+      requireTests(filter.requiresTests());
+    }
+  }
+
+  private void requireTests(String setting) {
+    if (classes.stream().flatMap(scanned -> scanned.tests().stream()).findAny().isEmpty()) {
+      throw new SetupException(
+          "the build finds no test to run in %s, and fails because of its %s"
+              .formatted(requireNonNullElse(module.name(), "the root module"), setting));
+    }
   }
 
   private boolean isNamed(String className) {
     return selector.filter.namesClass(className);
   }
 
-  private List<ScannedClass> discover(List<String> names, Settings settings) {
-    IdScope scope = new IdScope(module.name(), null, Collections.emptySortedMap());
-    Variant variant = new Variant(module, scope, settings);
-    return names.isEmpty()
-        ? List.of()
-        : discoverer.discover(names, variant.jvm(1), variant.timeout());
+  private Discoverer.Result discover(TestModule of, List<String> names, Settings settings) {
+    IdScope scope = new IdScope(of.name(), null, Collections.emptySortedMap());
+    Variant variant = new Variant(of, scope, settings);
+    return discoverer.discover(names, variant.jvm(1), variant.timeout());
   }
 
   /** The classes as a fork in this place would find them, since some read the environment. */
@@ -102,7 +123,10 @@ final class ModuleTests {
     }
     Map<String, ScannedClass> again = new HashMap<>();
     unsure.forEach(
-        (settings, names) -> discover(names, settings).forEach(c -> again.put(c.name(), c)));
+        (settings, names) ->
+            discover(module, names, settings).classes().stream()
+                .filter(scanned -> names.contains(scanned.name()))
+                .forEach(scanned -> again.put(scanned.name(), scanned)));
     return candidates.stream().map(scanned -> again.getOrDefault(scanned.name(), scanned)).toList();
   }
 
@@ -112,12 +136,8 @@ final class ModuleTests {
       return true;
     }
     BuildFilter filter = module.filter();
-    TestInfo test = found.test();
-    String name = test.className() + "." + requireNonNullElse(test.methodName(), "");
     boolean byName =
-        isNamed(scanned.name())
-            || (buildPatterns.allowsMethod(test, scanned.name(), scope)
-                && (buildNames == null || buildNames.matcher(name).matches()));
+        isNamed(scanned.name()) || buildPatterns.allowsMethod(found.test(), scanned.name(), scope);
     return byName
         && (filter.includeTags().isEmpty()
             || !Collections.disjoint(filter.includeTags(), found.tagMatches()))

@@ -164,7 +164,7 @@ public final class Planner {
                 && (variant.settings().find(Option.ISOLATION) != Isolation.NONE || !own.isEmpty()));
     for (List<Integer> indices : parts) {
       InvocationRange range = indices.isEmpty() ? null : InvocationRange.exactly(indices);
-      Target target = new Target(found.test(), scanned.name(), range, found.locks());
+      Target target = new Target(found.test(), scanned.unit(), range, found.locks());
       if (alone) {
         grouping.addDeclared(variant, target);
       } else {

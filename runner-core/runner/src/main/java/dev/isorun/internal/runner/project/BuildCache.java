@@ -1,19 +1,28 @@
 package dev.isorun.internal.runner.project;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.FileStamps;
 import dev.isorun.internal.runner.support.IoErrors;
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A build's last answer, which stands until something that the build read or wrote changes. */
+/** A build's last answer, which is reused only while nothing that it could depend on changes. */
 final class BuildCache {
   private final BuildTool tool;
   private final ProjectRequest request;
@@ -24,10 +33,11 @@ final class BuildCache {
     this.request = request;
     Digest key = new Digest().add(tool.name()).add(request.root().toString());
     this.file =
-        request.stateDirectory().resolve("builds").resolve(key.addAll(request.buildArgs()).hex());
+        request.stateDirectory().resolve("builds").resolve(key.addAll(tool.arguments()).hex());
   }
 
   BuildFacts recallOrAsk() {
+
     BuildFacts known = recall();
     if (known != null) {
       return known;
@@ -56,9 +66,9 @@ final class BuildCache {
     }
     try {
       BuildFacts facts = BuildFacts.parse(text);
-      BuildStamps stamps = new BuildStamps(facts, request.stateDirectory());
+      BuildStamps stamps = new BuildStamps(facts, tool, request.stateDirectory(), Long.MAX_VALUE);
       boolean current =
-          facts.text("settingsStamp").equals(stamps.settings(tool))
+          facts.text("settingsStamp").equals(stamps.settings())
               && (!request.build() || facts.text("contentsStamp").equals(stamps.contents()));
       request.log().debug(tool.name() + (current ? ": nothing changed" : ": something changed"));
       return current ? facts : null;
@@ -95,31 +105,76 @@ final class BuildCache {
     // Only its owner can read a temporary file, and a build's properties may hold secrets.
     Path answer = Files.createTempFile(file.toAbsolutePath().getParent(), "answer", ".tmp");
     try {
-      long start = System.currentTimeMillis();
+      Map<String, String> rewrittenBefore = new HashMap<>();
+      for (Path earlier : BuildFacts.parse(BuildFiles.textOf(file)).paths("rewritten")) {
+        rewrittenBefore.put(earlier.toString(), contentOf(earlier));
+      }
+      // By the file system's clock, which can lag behind the JVM's.
+      long start = Files.getLastModifiedTime(answer).toMillis();
       tool.ask(answer);
       StringBuilder text = new StringBuilder(BuildFiles.textOf(answer)).append('\n');
-      BuildFacts answered = BuildFacts.parse(text.toString());
-      for (String name : new BuildStamps(answered, request.stateDirectory()).variablesRead()) {
-        text.append(BuildFacts.line("variable", name));
-      }
-      for (TestModule module : tool.modules(answered)) {
-        for (Path agent : JavaAgents.jars(module)) {
-          text.append(BuildFacts.line("library", agent.toString()));
-        }
-      }
+      addWatched(BuildFacts.parse(text.toString()), text);
       BuildFacts facts = BuildFacts.parse(text.toString());
-      BuildStamps stamps = new BuildStamps(facts, request.stateDirectory());
-      String settings = BuildFacts.line("settingsStamp", stamps.settings(tool));
-      String contents = request.build() ? BuildFacts.line("contentsStamp", stamps.contents()) : "";
-      // A file that was saved while the build ran may have come too late for it.
-      if (stamps.newestInput() < start) {
-        text.append(settings).append(contents);
-      }
+      addStamps(
+          new BuildStamps(facts, tool, request.stateDirectory(), start), rewrittenBefore, text);
       Files.writeString(answer, text);
       Files.move(answer, file, StandardCopyOption.ATOMIC_MOVE);
       return facts;
     } finally {
       Files.deleteIfExists(answer);
+    }
+  }
+
+  /** Adds what the build does not name itself: agents, linked jars, and what it has put out. */
+  private void addWatched(BuildFacts answered, StringBuilder text) {
+    Set<Path> jars = new LinkedHashSet<>();
+    for (TestModule module : tool.modules(answered)) {
+      jars.addAll(JavaAgents.jars(module));
+      jars.addAll(module.classPath());
+    }
+    jars.addAll(FileStamps.linkedFrom(List.copyOf(jars)));
+    jars.removeIf(Files::isDirectory);
+    answered.paths("output").forEach(jars::remove);
+    answered.paths("library").forEach(jars::remove);
+    jars.forEach(jar -> text.append(BuildFacts.line("library", jar.toString())));
+    for (Path directory : answered.paths("generated")) {
+      for (File built : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+        text.append(BuildFacts.line("built", built.getPath()));
+      }
+    }
+  }
+
+  /**
+   * A file that changed while the build ran may have been saved too late for it, and then the
+   * answer gets no stamps. It is taken for the build's own work only if the build before changed it
+   * too; an input of the build must also have kept its content.
+   */
+  private void addStamps(
+      BuildStamps stamps, Map<String, String> rewrittenBefore, StringBuilder text) {
+    String lines =
+        BuildFacts.line("settingsStamp", stamps.settings())
+            + (request.build() ? BuildFacts.line("contentsStamp", stamps.contents()) : "");
+    boolean trusted = true;
+    for (Map.Entry<Path, Boolean> changed : stamps.changed().entrySet()) {
+      String before = rewrittenBefore.get(changed.getKey().toString());
+      if (before == null || (changed.getValue() && !before.equals(contentOf(changed.getKey())))) {
+        request.log().debug(changed.getKey() + " changed during the build");
+        trusted = false;
+      }
+      text.append(BuildFacts.line("rewritten", changed.getKey().toString()));
+    }
+    text.append(trusted ? lines : "");
+  }
+
+  private static String contentOf(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      Digest digest = new Digest();
+      for (byte[] part = in.readNBytes(1 << 16); part.length > 0; part = in.readNBytes(1 << 16)) {
+        digest.add(part);
+      }
+      return digest.hex();
+    } catch (IOException e) {
+      return Digest.unique();
     }
   }
 }

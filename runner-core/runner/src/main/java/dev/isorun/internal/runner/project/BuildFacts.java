@@ -113,6 +113,14 @@ final class BuildFacts {
     return new ArrayList<>(paths);
   }
 
+  /** The second values of the lines whose first value is {@code name}. */
+  List<String> valuesOf(String key, String name) {
+    return byKey.getOrDefault(key, List.of()).stream()
+        .filter(fields -> fields.length > 2 && fields[1].equals(name))
+        .map(fields -> fields[2])
+        .toList();
+  }
+
   Map<String, String> pairs(String key) {
     Map<String, String> pairs = new LinkedHashMap<>();
     for (String[] fields : byKey.getOrDefault(key, List.of())) {

@@ -11,8 +11,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Small look-ups that Maven and Gradle projects have in common. */
@@ -52,8 +50,8 @@ final class BuildFiles {
         .orElse(List.of());
   }
 
-  /** Adds which isorun, launcher and JDK would build, and the variables with these prefixes. */
-  static void identify(Digest digest, List<String> launcher, String... prefixes) {
+  /** Adds which isorun, launcher and JDK would build. */
+  static void identify(Digest digest, List<String> launcher) {
     Path own = Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]);
     digest.addStamp(own.toAbsolutePath().normalize());
     for (String word : launcher) {
@@ -65,13 +63,6 @@ final class BuildFiles {
             ? ExternalCommand.find("java").orElse(Path.of(""))
             : Path.of(home, "bin/java");
     digest.addStamp(java);
-    for (Map.Entry<String, String> variable : new TreeMap<>(System.getenv()).entrySet()) {
-      for (String prefix : prefixes) {
-        if (variable.getKey().startsWith(prefix)) {
-          digest.add(variable.getKey()).add(variable.getValue());
-        }
-      }
-    }
   }
 
   /** A module's directory below the root, then {@code :execution} unless that is the default. */

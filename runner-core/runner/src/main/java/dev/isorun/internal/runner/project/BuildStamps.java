@@ -1,174 +1,136 @@
 package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.runner.support.Digest;
-import dev.isorun.internal.runner.support.IoErrors;
-import java.io.IOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
+import dev.isorun.internal.runner.support.FileStamps;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
- * Fingerprints of what a build read and wrote, from sizes and times alone. The facts name it:
+ * Fingerprints of all that a build may have read or written: the environment, every file in the
+ * project's tree, and what the facts name, wherever that lies.
  *
  * <ul>
- *   <li>{@code setting}: build files; {@code inherited}: downloaded ones; {@code variable}: the
- *       environment that they read
- *   <li>{@code library}: jars; {@code present}: files that matter only by being there
- *   <li>{@code source}, {@code template}: what is compiled, copied or filtered
- *   <li>{@code output}: what tests load; {@code generated}: directories that hold no source
+ *   <li>{@code tree}: the directories of projects; {@code generated}: those in them that are output
+ *   <li>{@code setting}: build files; {@code source}: what is compiled, copied or filtered
+ *   <li>{@code library}: jars and POMs; {@code present}: files that matter only by being there
+ *   <li>{@code output}: what tests load, and other files that the build wrote
  * </ul>
  */
 final class BuildStamps {
-  private static final Set<String> UNWATCHED =
-      Set.of(".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".isorun", "node_modules");
-
   private final BuildFacts facts;
+  private final BuildTool tool;
   private final Set<Path> generated;
-  private long newestInput;
+  private final Set<Path> inputs = new HashSet<>();
+  private final Set<Path> ownFiles;
+  private final long since;
+  private final Map<Path, Boolean> changed = new TreeMap<>();
 
-  BuildStamps(BuildFacts facts, Path stateDirectory) {
+  /** Notes the files that changed at or after {@code since}, in epoch milliseconds. */
+  BuildStamps(BuildFacts facts, BuildTool tool, Path stateDirectory, long since) {
     this.facts = facts;
+    this.tool = tool;
+    this.since = since;
+    this.ownFiles = OwnFiles.read(stateDirectory);
     this.generated = new HashSet<>(facts.paths("generated"));
     generated.addAll(facts.paths("output"));
     generated.add(stateDirectory.toAbsolutePath().normalize());
+    inputs.addAll(facts.paths("setting"));
+    inputs.addAll(facts.paths("source"));
   }
 
-  /** Changes when the build would give other class paths or settings. */
-  String settings(BuildTool tool) {
-    Digest digest = new Digest();
+  /** Of all but the sources and the main classes, which is what {@code --no-build} relies on. */
+  String settings() {
+    Digest digest = new Digest().addEnvironment();
     tool.identify(digest);
-    for (String name : facts.texts("variable")) {
-      digest.add(name).add(String.valueOf(System.getenv(name)));
-    }
     for (Path file : facts.paths("present")) {
       digest.add(Boolean.toString(file.toFile().exists()));
     }
-    for (Path jar : facts.paths("library")) {
-      digest.addStamp(jar);
+    for (String kind : List.of("library", "scan", "testClassesDirectory")) {
+      facts.paths(kind).forEach(path -> digest.add(Long.toString(FileStamps.of(path))));
     }
-    addTrees(digest, facts.paths("inherited"), false);
-    addTrees(digest, inputs("setting"), true);
+    addInputs(digest, facts.paths("setting"));
+    List<Path> trees = facts.paths("tree");
+    trees.add(tool.top());
+    for (Path tree : outermost(trees)) {
+      long stamp = FileStamps.of(tree, this::isApart, (file, at) -> note(file, at, false));
+      digest.add(Long.toString(stamp));
+      addCommit(digest, tree);
+    }
     return digest.hex();
   }
 
-  /** Changes when the build has something to compile. */
+  /** Whether a path is stamped by another rule, or is no input: a log, or a report of isorun's. */
+  private boolean isApart(Path path) {
+    return generated.contains(path)
+        || inputs.contains(path)
+        || ownFiles.contains(path)
+        || path.toString().endsWith(".log")
+        || path.endsWith("node_modules");
+  }
+
+  /** Builds take versions from the checked-out commit and its tags. */
+  private static void addCommit(Digest digest, Path tree) {
+    for (String name : List.of("HEAD", "packed-refs", "refs/heads", "refs/tags")) {
+      digest.add(Long.toString(FileStamps.of(tree.resolve(".git").resolve(name))));
+    }
+  }
+
+  /** Of the sources, and of what was compiled from them. */
   String contents() {
     Digest digest = new Digest();
-    addTrees(digest, inputs("source", "template"), true);
-    addTrees(digest, facts.paths("output"), false);
+    addInputs(digest, facts.paths("source"));
+    facts.paths("output").forEach(path -> digest.add(Long.toString(FileStamps.of(path))));
+    for (Path file : facts.paths("built")) {
+      digest.add(Boolean.toString(file.toFile().exists()));
+    }
     return digest.hex();
   }
 
-  /** The latest change to a source or setting that the two stamps have seen, in epoch ms. */
-  long newestInput() {
-    return newestInput;
+  /**
+   * The files that the two stamps found changed since the given time, each with whether the build
+   * named it as an input.
+   */
+  Map<Path, Boolean> changed() {
+    return changed;
   }
 
-  /** The environment variables that the build's files mention. */
-  Set<String> variablesRead() {
-    Pattern use = Pattern.compile("(?:\\benv\\.|(?:getenv|environmentVariable)\\W{1,5})(\\w+)");
-    Set<String> names = new TreeSet<>();
-    for (Path root : inputs("setting", "inherited", "template")) {
-      walk(
-          root,
-          true,
-          (file, attributes) -> {
-            if (attributes.size() < 1 << 20) {
-              use.matcher(BuildFiles.textOf(file)).results().forEach(m -> names.add(m.group(1)));
-            }
-          });
+  private void addInputs(Digest digest, List<Path> paths) {
+    for (Path root : outermost(paths)) {
+      // A build may name a whole module as a source directory, with reports and logs in it.
+      boolean wide = generated.stream().anyMatch(output -> root.equals(output.getParent()));
+      Predicate<Path> skipped =
+          path -> generated.contains(path) || (wide && ownFiles.contains(path));
+      digest.add(Long.toString(FileStamps.of(root, skipped, (file, at) -> note(file, at, true))));
     }
-    return names;
+  }
+
+  private void note(Path file, long changedAt, boolean named) {
+    // A time in the future comes from a wrong clock, not from an edit.
+    if (changedAt >= since && changedAt <= System.currentTimeMillis()) {
+      changed.put(file, named);
+    }
   }
 
   /** Without those that the build makes itself, or that lie within another. */
-  private List<Path> inputs(String... kinds) {
-    Set<Path> all = new LinkedHashSet<>();
-    for (String kind : kinds) {
-      all.addAll(facts.paths(kind));
-    }
+  private List<Path> outermost(List<Path> paths) {
+    Set<Path> all = new LinkedHashSet<>(paths);
     List<Path> roots = new ArrayList<>();
     for (Path path : all) {
       Path above = path.getParent();
       while (above != null && !all.contains(above) && !generated.contains(above)) {
         above = above.getParent();
       }
-      if (above == null) {
+      if (above == null && !generated.contains(path)) {
         roots.add(path);
       }
     }
     return roots;
-  }
-
-  private void addTrees(Digest digest, List<Path> roots, boolean input) {
-    for (Path root : roots) {
-      // A sum, because a directory lists its files in no fixed order.
-      long[] sum = new long[1];
-      walk(
-          root,
-          input,
-          (file, attributes) -> {
-            long stamp = file.hashCode();
-            stamp = mix(stamp) + attributes.size();
-            stamp = mix(stamp) + attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS);
-            sum[0] += mix(stamp);
-            long modified = attributes.lastModifiedTime().toMillis();
-            // A time in the future comes from a wrong clock, not from an edit.
-            if (input && modified <= System.currentTimeMillis()) {
-              newestInput = Math.max(newestInput, modified);
-            }
-          });
-      digest.add(Long.toString(sum[0]));
-    }
-  }
-
-  private static long mix(long value) {
-    long mixed = (value ^ value >>> 31) * 0x9E3779B97F4A7C15L;
-    return mixed ^ mixed >>> 29;
-  }
-
-  private void walk(Path root, boolean input, BiConsumer<Path, BasicFileAttributes> files) {
-    try {
-      Files.walkFileTree(
-          root,
-          Set.of(FileVisitOption.FOLLOW_LINKS),
-          Integer.MAX_VALUE,
-          new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
-              boolean skip =
-                  generated.contains(path)
-                      || UNWATCHED.contains(String.valueOf(path.getFileName()));
-              return input && skip ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) {
-              if (attributes.isRegularFile()) {
-                files.accept(path, attributes);
-              }
-              return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path path, IOException e) {
-              return FileVisitResult.CONTINUE;
-            }
-          });
-    } catch (IOException e) {
-      throw IoErrors.cannot("read " + root, e);
-    }
   }
 }

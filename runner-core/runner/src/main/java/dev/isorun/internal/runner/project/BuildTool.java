@@ -15,7 +15,10 @@ interface BuildTool {
   /** The top directory of the whole build, which may be above the requested one. */
   Path top();
 
-  /** Adds what decides the answer and is known without asking: the program and its variables. */
+  /** What the request adds to the tool's command line. Each list has an answer of its own. */
+  List<String> arguments();
+
+  /** Adds what decides the answer and lies outside the project: the program and its JDK. */
   void identify(Digest digest);
 
   /**

@@ -13,8 +13,7 @@ enum FrameworkJar {
       "org.junit.jupiter", "junit-jupiter-engine", "org/junit/jupiter/engine/JupiterTestEngine"),
   VINTAGE_ENGINE(
       "org.junit.vintage", "junit-vintage-engine", "org/junit/vintage/engine/VintageTestEngine"),
-  TESTNG_ENGINE(
-      "org.junit.support", "testng-engine", "org/junit/support/testng/engine/TestNGTestEngine"),
+
   OPENTEST4J("org.opentest4j", "opentest4j", "org/opentest4j/TestAbortedException"),
   JUNIT4("junit", "junit", "junit/framework/TestCase"),
   HAMCREST("org.hamcrest", "hamcrest-core", "org/hamcrest/SelfDescribing"),
@@ -53,11 +52,11 @@ enum FrameworkJar {
         switch (this) {
           case COMMONS, ENGINE, LAUNCHER -> platform;
           case JUPITER_API, JUPITER_ENGINE, VINTAGE_ENGINE -> platform.junitOfPlatform();
-          case TESTNG_ENGINE -> new Version("1.1.0");
+
           case OPENTEST4J -> new Version("1.3.0");
           case JUNIT4 -> new Version("4.13.2");
           case HAMCREST -> new Version("1.3");
-          // The oldest that the engine takes, and so the nearest to what it replaces.
+          // The oldest that the worker takes, and so the nearest to what it replaces.
           case TESTNG -> new Version("6.14.3");
           case JCOMMANDER -> new Version("1.72");
         });

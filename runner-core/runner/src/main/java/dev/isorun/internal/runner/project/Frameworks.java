@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.worker.buildtool.BuildSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -61,8 +62,16 @@ public final class Frameworks {
       wanted.add(FrameworkJar.JUPITER_ENGINE);
     }
     wantEngine(FrameworkJar.JUNIT4, FrameworkJar.VINTAGE_ENGINE, "junit-vintage");
-    wantEngine(FrameworkJar.TESTNG, FrameworkJar.TESTNG_ENGINE, "testng");
-    if (wanted.isEmpty() && !present.has(FrameworkJar.ENGINE)) {
+    // The worker has its own engine for TestNG, which needs only the Platform.
+    wantEngine(FrameworkJar.TESTNG, FrameworkJar.ENGINE, "testng");
+    BuildSettings build = new BuildSettings(module.junitParameters());
+    if (wanted.isEmpty() && build.uses(BuildSettings.Provider.SUREFIRE_JUNIT3)) {
+      // Classes that use no framework are run by way of JUnit 4.
+      wanted.addAll(List.of(FrameworkJar.JUNIT4, FrameworkJar.HAMCREST));
+    }
+    if (wanted.isEmpty()
+        && !present.has(FrameworkJar.ENGINE)
+        && !build.uses(BuildSettings.Provider.SUREFIRE_PLATFORM)) {
       return module;
     }
     wanted.addAll(
@@ -128,7 +137,8 @@ public final class Frameworks {
       boolean alone =
           !present.has(FrameworkJar.JUPITER_API)
               && present.has(FrameworkJar.JUNIT4) != present.has(FrameworkJar.TESTNG);
-      if (!alone && !present.has(engine) && !FrameworkUse.isUsed(framework, module.scan())) {
+      boolean hasEngine = framework == FrameworkJar.JUNIT4 && present.has(engine);
+      if (!alone && !hasEngine && !FrameworkUse.isUsed(framework, module.scan())) {
         return;
       }
       replaced.put(framework, found);

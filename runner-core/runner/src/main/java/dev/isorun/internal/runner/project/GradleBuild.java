@@ -8,13 +8,15 @@ import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A Gradle build, or one project of a larger one, asked through an init script. */
@@ -58,17 +60,16 @@ final class GradleBuild implements BuildTool {
   }
 
   @Override
+  public List<String> arguments() {
+    List<String> arguments =
+        new ArrayList<>(request.tasks().isEmpty() ? List.of("check") : request.tasks());
+    arguments.addAll(request.toolArguments());
+    return arguments;
+  }
+
+  @Override
   public void identify(Digest digest) {
-    // The locale too, because Gradle hands its own to the tests as system properties.
-    BuildFiles.identify(
-        digest,
-        launcher,
-        "GRADLE_",
-        "ORG_GRADLE_PROJECT_",
-        "JAVA_HOME",
-        "JAVA_OPTS",
-        "LANG",
-        "LC_");
+    BuildFiles.identify(digest, launcher);
   }
 
   @Override
@@ -88,8 +89,9 @@ final class GradleBuild implements BuildTool {
     command.add("-Dorg.gradle.configuration-cache=false");
     command.add("-Dorg.gradle.unsafe.configuration-cache=false");
     command.add("-Dorg.gradle.unsafe.isolated-projects=false");
-    command.add("check");
-    command.addAll(request.buildArgs());
+    command.add("-Dorg.gradle.isolated-projects=false");
+    command.add("-Disorun.skip=true");
+    command.addAll(arguments());
     request.log().debug(ShellWords.join(command));
     Map<String, @Nullable String> env = new HashMap<>();
     env.put("ISORUN_PROBE_OUTPUT", answer.toString());
@@ -103,8 +105,11 @@ final class GradleBuild implements BuildTool {
   }
 
   private Path initScript() {
-    try (InputStream in = GradleBuild.class.getResourceAsStream("probe.init.gradle")) {
-      byte[] script = Objects.requireNonNull(in).readAllBytes();
+    try (InputStream in =
+        new SequenceInputStream(
+            GradleBuild.class.getResourceAsStream("test-task.gradle"),
+            GradleBuild.class.getResourceAsStream("probe.gradle"))) {
+      byte[] script = in.readAllBytes();
       Path directory = request.cache().directory().toAbsolutePath().resolve("gradle");
       Path file = directory.resolve("isorun-" + new Digest().add(script).hex() + ".init.gradle");
       if (file.toFile().length() != script.length) {
@@ -131,6 +136,22 @@ final class GradleBuild implements BuildTool {
 
   @Override
   public List<TestModule> modules(BuildFacts facts) {
+    for (String task : facts.texts("otherTests")) {
+      request.log().warn("the tests of " + task + " are not run: isorun runs only JVM Test tasks");
+    }
+    Set<String> outside = new TreeSet<>(facts.texts("taskOutside"));
+    if (!request.tasks().isEmpty() && facts.testSections().isEmpty()) {
+      request
+          .log()
+          .warn(
+              "--task " + String.join(", ", request.tasks()) + " runs no Test task that has tests");
+    } else if (request.tasks().isEmpty() && !outside.isEmpty()) {
+      request
+          .log()
+          .warn(
+              "Test tasks outside check are left out, unless --task names them: "
+                  + String.join(", ", outside));
+    }
     List<TestModule> modules = new ArrayList<>();
     for (BuildFacts task : facts.testSections()) {
       modules.add(GradleTask.toModule(task, request.root(), request.log()));

@@ -1,15 +1,13 @@
 package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.runner.support.Log;
+import dev.isorun.internal.worker.buildtool.BuildSettings;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The module that one Gradle {@code Test} task amounts to. */
@@ -19,6 +17,10 @@ final class GradleTask {
   static TestModule toModule(BuildFacts task, Path root, Log log) {
     task.pairs("ignored")
         .forEach((setting, instead) -> log.warn("Gradle's " + setting + " is ignored: " + instead));
+    task.pairs("unsupported")
+        .forEach(
+            (setting, why) ->
+                log.warn("the tests in Gradle's " + setting + " are not run: " + why));
     List<String> jvmArgs = task.texts("jvmArg");
     if (task.has("modulePath")) {
       jvmArgs.addAll(ModulePaths.arguments(task.paths("modulePath")));
@@ -29,6 +31,9 @@ final class GradleTask {
     }
     List<Path> scan = task.paths("scan");
     scan.removeIf(path -> !path.toFile().exists());
+    Map<String, String> parameters = new TreeMap<>(task.pairs("junitParameter"));
+    task.pairs("buildSetting")
+        .forEach((name, value) -> parameters.put(BuildSettings.PREFIX + name, value));
     int forks = task.number("maxParallelForks");
     return new TestModule(
         BuildFiles.moduleName(root, task, "test"),
@@ -36,69 +41,25 @@ final class GradleTask {
         task.paths("classPath"),
         scan,
         new BuildFilter(
-            classPatterns(task.texts("includes")),
-            classPatterns(task.texts("excludes")),
-            nameRegex(task.texts("includeTests"), task.texts("excludeTests")),
+            parameters.containsKey(BuildSettings.PREFIX + BuildSettings.SUITE_FILES)
+                ? List.of()
+                : task.texts("class"),
+            List.of(),
+            List.of(),
+            List.of(),
             task.texts("includeTags"),
             task.texts("excludeTags"),
             task.texts("includeEngines"),
-            task.texts("excludeEngines")),
+            task.texts("excludeEngines"),
+            task.has("requiresTests") ? task.text("requiresTests") : null),
         BuildFiles.jdk(task.path("directory"), task.text("java")),
         jvmArgs,
         Map.of("org.gradle.test.worker", "${isorun.slot}"),
-        task.pairs("junitParameter"),
+        parameters,
         env,
         // Gradle does not tell a 1 that was written from its default.
         forks > 1 ? forks : null,
         task.has("timeout") ? Duration.parse(task.text("timeout")) : null,
         task.text("forkEvery").equals("1"));
-  }
-
-  /** As regular expressions, because Gradle anchors a pattern at the root and Surefire does not. */
-  static List<String> classPatterns(List<String> patterns) {
-    List<String> converted = new ArrayList<>();
-    for (String pattern : patterns) {
-      String path = pattern.replace('\\', '/').replaceFirst("^/", "").replaceFirst("/$", "/**");
-      String regex =
-          Pattern.compile("\\*\\*/|\\*\\*|[^\\w/]")
-              .matcher(path.replaceFirst("\\.\\*$", ".class"))
-              .replaceAll(token -> Matcher.quoteReplacement(wildcard(token.group())));
-      converted.add("%regex[" + regex + "]");
-    }
-    return converted;
-  }
-
-  private static String wildcard(String token) {
-    return switch (token) {
-      case "**/" -> "(?:.*/)?";
-      case "**" -> ".*";
-      case "*" -> "[^/]*";
-      case "?" -> "[^/]";
-      case "." -> "\\.";
-      // By number, because a comma or a hash means something in a Surefire pattern.
-      default -> "\\x{" + Integer.toHexString(token.codePointAt(0)) + "}";
-    };
-  }
-
-  /** Gradle's {@code includeTestsMatching} and {@code excludeTestsMatching} as one expression. */
-  static @Nullable String nameRegex(List<String> includes, List<String> excludes) {
-    if (includes.isEmpty() && excludes.isEmpty()) {
-      return null;
-    }
-    return (excludes.isEmpty() ? "" : "(?!" + anyOf(excludes) + "$)")
-        + (includes.isEmpty() ? ".*" : anyOf(includes));
-  }
-
-  private static String anyOf(List<String> patterns) {
-    StringJoiner any = new StringJoiner("|", "(?:", ")");
-    for (String pattern : patterns) {
-      // A capital letter at the start means a class name without its package.
-      boolean simple = !pattern.isEmpty() && Character.isUpperCase(pattern.charAt(0));
-      any.add(
-          (simple ? "(?:.*\\.)?(?=[^.]*\\.[^.]*$)" : "")
-              + Pattern.quote(pattern).replace("*", "\\E.*\\Q")
-              + "(?:(?:\\$[^.]*)?\\.[^.]*)?");
-    }
-    return any.toString();
   }
 }

@@ -61,12 +61,22 @@ final class Inventory {
     }
     Path memo = cache.directory().resolve("frameworks").resolve(key.hex());
     BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(memo));
-    if (facts.has("complete")) {
+    if (facts.text("linkedStamp").equals(stampOf(facts.paths("linked")))) {
       return recall(facts);
     }
     Inventory inventory = of(entries);
-    remember(memo, inventory.toText());
+    List<Path> linked = inventory.seen.stream().filter(entry -> !entries.contains(entry)).toList();
+    StringBuilder text = new StringBuilder(inventory.toText());
+    linked.forEach(entry -> text.append(BuildFacts.line("linked", entry.toString())));
+    remember(memo, text + BuildFacts.line("linkedStamp", stampOf(linked)));
     return inventory;
+  }
+
+  /** Of the entries that manifests add to the class path. */
+  private static String stampOf(List<Path> linked) {
+    Digest stamp = new Digest().add("linked");
+    linked.forEach(entry -> stamp.addStamp(entry.normalize()));
+    return stamp.hex();
   }
 
   /** Keeps an answer that can be worked out again, so a failure to write it costs only time. */
@@ -98,7 +108,7 @@ final class Inventory {
               BuildFacts.line(component.name(), "" + scope.entry(), scope.version().text()));
           text.append(scope.tooOld() ? BuildFacts.line("tooOld", component.name()) : "");
         });
-    return text.append(BuildFacts.line("complete", "true")).toString();
+    return text.toString();
   }
 
   boolean has(FrameworkJar component) {

@@ -169,7 +169,7 @@ final class JarSupply {
     List<String> kept = new ArrayList<>();
     String previous = "";
     String valued = "-s|-gs|-D|-P|--settings|--global-settings|--define|--activate-profiles";
-    for (String argument : request.buildArgs()) {
+    for (String argument : request.toolArguments()) {
       if (previous.matches(valued) || argument.matches("-o|--offline|(" + valued + ").*")) {
         kept.add(argument);
       }

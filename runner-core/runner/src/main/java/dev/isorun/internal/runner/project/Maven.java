@@ -10,9 +10,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The user's own Maven, started with the probe in it. */
 final class Maven {
+  /**
+   * A build cache would record the probe's build as one whose tests passed, and would run no mojo
+   * for the probe to read in a module that it restores. isorun's own extension would run the tests.
+   */
+  private static final Map<String, String> NO_TRACES =
+      Map.of(
+          "maven.build.cache.enabled", "false",
+          "develocity.cache.local.enabled", "false",
+          "develocity.cache.remote.enabled", "false",
+          "gradle.cache.local.enabled", "false",
+          "gradle.cache.remote.enabled", "false",
+          "isorun.skip", "true");
+
   private final ProjectRequest request;
   private final Path top;
   private final List<String> launcher;
@@ -56,7 +70,7 @@ final class Maven {
           .filter(l -> l.contains(name) && !l.startsWith("#"))
           .forEach(l -> words.addAll(ShellWords.split(l)));
     }
-    words.addAll(request.buildArgs());
+    words.addAll(request.toolArguments());
     Optional<String> last = Optional.empty();
     for (String word : words) {
       String definition = word.replaceFirst("^(-D|--define=)", "");
@@ -80,7 +94,10 @@ final class Maven {
     List<String> command = new ArrayList<>(launcher);
     command.add("--batch-mode");
     command.addAll(arguments);
-    command.add("-Dmaven.ext.class.path=" + extensions);
+    Map<String, String> added = new TreeMap<>(NO_TRACES);
+    added.put("maven.ext.class.path", extensions);
+    added.forEach((name, value) -> command.add("-D" + name + "=" + value));
+    command.add("-Disorun.probe.added=" + String.join(",", added.keySet()));
     command.add("-Disorun.probe.output=" + answer);
     request.log().debug(ShellWords.join(command));
     ExternalCommand.Result result =

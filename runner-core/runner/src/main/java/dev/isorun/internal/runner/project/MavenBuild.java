@@ -2,7 +2,9 @@ package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.Digest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,10 @@ final class MavenBuild implements BuildTool {
   private final Maven maven;
 
   MavenBuild(ProjectRequest request) {
+    if (!request.tasks().isEmpty()) {
+      throw new UsageException(
+          "--task names a Gradle task, and this is a Maven project: choose an execution with --module");
+    }
     this.request = request;
     this.top = choosesProjects(request.buildArgs()) ? request.root() : reactorOf(request.root());
     this.maven = new Maven(request, top);
@@ -68,14 +74,19 @@ final class MavenBuild implements BuildTool {
   }
 
   @Override
+  public List<String> arguments() {
+    return request.toolArguments();
+  }
+
+  @Override
   public void identify(Digest digest) {
-    BuildFiles.identify(digest, maven.launcher(), "MAVEN_", "MVNW_", "JAVA_HOME");
+    BuildFiles.identify(digest, maven.launcher());
     digest.add(top.toString()).addStamp(Path.of(System.getProperty("user.home"), ".mavenrc"));
   }
 
   @Override
   public void ask(Path answer) {
-    List<String> arguments = new ArrayList<>(request.buildArgs());
+    List<String> arguments = new ArrayList<>(arguments());
     arguments.add("test");
     if (!request.build()) {
       arguments.add("-Disorun.probe.noBuild=true");
@@ -103,11 +114,31 @@ final class MavenBuild implements BuildTool {
   @Override
   public List<TestModule> modules(BuildFacts facts) {
     for (String goal : facts.texts("otherTests")) {
-      request.log().warn("the tests of " + goal + " are not run: isorun runs only Surefire's");
+      request
+          .log()
+          .warn(
+              "the tests of " + goal + " are not run: isorun runs only Surefire's and Failsafe's");
     }
     List<TestModule> modules = new ArrayList<>();
     for (BuildFacts execution : facts.testSections()) {
-      modules.add(new SurefireExecution(execution, request.log()).toModule(request.root()));
+      List<String> later = facts.valuesOf("laterInclude", execution.text("testClassesDirectory"));
+      modules.add(new SurefireExecution(execution, request.log()).toModule(request.root(), later));
+    }
+    List<String> later =
+        facts.paths("laterTests").stream()
+            .filter(Files::isDirectory)
+            .map(tests -> facts.valuesOf("laterTests", tests.toString()).get(0))
+            .map(
+                plugin ->
+                    plugin.contains("failsafe")
+                        ? "Failsafe's tests"
+                        : "Surefire's executions after the test phase")
+            .distinct()
+            .toList();
+    if (!later.isEmpty()) {
+      request
+          .log()
+          .warn(String.join(" and ", later) + " are left out: --integration runs them too");
     }
     return modules;
   }

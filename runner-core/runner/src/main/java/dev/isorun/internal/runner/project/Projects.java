@@ -41,13 +41,7 @@ public final class Projects {
   /** Build tools report real paths, so ours have to be real too. */
   private static ProjectRequest resolved(ProjectRequest request) {
     try {
-      return new ProjectRequest(
-          request.root().toRealPath(),
-          request.stateDirectory().toAbsolutePath(),
-          request.cache(),
-          request.buildArgs(),
-          request.build(),
-          request.log());
+      return request.in(request.root().toRealPath(), request.stateDirectory().toAbsolutePath());
     } catch (IOException e) {
       throw new UsageException("cannot read " + request.root() + ": " + IoErrors.reason(e));
     }

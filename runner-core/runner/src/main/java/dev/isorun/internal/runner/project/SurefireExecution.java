@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.support.Log;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The module that one Surefire execution amounts to. */
@@ -28,13 +30,15 @@ final class SurefireExecution {
     this.log = log;
   }
 
-  TestModule toModule(Path root) {
+  /** {@code integrationTests} are the patterns of the classes that later executions run. */
+  TestModule toModule(Path root, List<String> integrationTests) {
     Path directory = facts.path("directory");
     List<Path> scan = facts.paths("scan");
     scan.add(0, facts.path("testClassesDirectory"));
     scan.removeIf(path -> !path.toFile().exists());
-    if (!scan.isEmpty()) {
-      warnOfIgnored();
+    SurefireSelection selection = new SurefireSelection(facts, log);
+    if (facts.has("provider")) {
+      warnOfIgnored(selection.runsTestNg());
     }
     Jdk jdk = BuildFiles.jdk(directory, facts.text("java"));
     boolean modular = facts.has("modulePath") && (jdk == null || jdk.feature() > 8);
@@ -45,23 +49,27 @@ final class SurefireExecution {
     } else {
       classPath.addAll(Math.min(1, classPath.size()), facts.paths("modulePath"));
     }
-    classPath.addAll(facts.paths("pluginJar"));
+    Map<String, String> properties = properties(classPath);
+    classPath.addAll(pluginJars());
     Map<String, @Nullable String> env = new LinkedHashMap<>();
-    for (String name : facts.texts("excludedEnvironmentVariables")) {
-      env.put(name, null);
+    if (!facts.has("inMavensJvm")) {
+      facts.texts("excludedEnvironmentVariables").forEach(name -> env.put(name, null));
+      facts.pairs("env").forEach((name, value) -> env.put(name, withForkNumber(value)));
     }
-    env.putAll(facts.pairs("env"));
     int seconds = facts.number("forkedProcessTimeoutInSeconds");
     return new TestModule(
         BuildFiles.moduleName(root, facts, "default-test"),
-        facts.path(facts.has("workingDirectory") ? "workingDirectory" : "basedir"),
+        Path.of(
+                withForkNumber(
+                    facts.text(facts.has("workingDirectory") ? "workingDirectory" : "basedir")))
+            .normalize(),
         classPath,
         scan,
-        new SurefireSelection(facts, log).filter(),
+        selection.filter(integrationTests),
         jdk,
         jvmArgs,
-        facts.pairs("property"),
-        junitParameters(),
+        properties,
+        junitParameters(selection),
         env,
         forkCount(),
         seconds > 0 ? Duration.ofSeconds(seconds) : null,
@@ -70,16 +78,50 @@ final class SurefireExecution {
                 .contains(facts.text("forkMode").toLowerCase(Locale.ROOT)));
   }
 
+  /** The older name of the placeholder. */
+  private static String withForkNumber(String text) {
+    return text.replace("${surefire.threadNumber}", "${surefire.forkNumber}");
+  }
+
+  private Map<String, String> properties(List<Path> classPath) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    facts.pairs("property").forEach((name, value) -> properties.put(name, withForkNumber(value)));
+    properties.put(
+        "surefire.test.class.path",
+        classPath.stream().map(entry -> entry + File.pathSeparator).collect(Collectors.joining()));
+    return properties;
+  }
+
+  /**
+   * What the plugin's dependencies and its provider add. The Platform among them can be the one
+   * that Surefire was compiled with, so where the project has its own, isorun completes that
+   * instead.
+   */
+  private List<Path> pluginJars() {
+    List<Path> jars = facts.paths("pluginJar");
+    if (facts.texts("dependency").contains("junit-platform-commons")) {
+      jars.removeIf(jar -> String.valueOf(jar.getFileName()).startsWith("junit-platform-engine-"));
+    }
+    return jars;
+  }
+
   private List<String> argLine() {
     List<String> arguments = new ArrayList<>();
     if (!facts.text("enableAssertions").equals("false")) {
       arguments.add("-ea");
     }
+    if (facts.has("inMavensJvm")) {
+      // Under forkCount=0 the tests have the options of Maven's own JVM, and argLine has no effect.
+      facts.texts("mavenJvmArg").stream()
+          .filter(option -> !option.matches("-(agentlib:|Xrun)jdwp.*"))
+          .forEach(arguments::add);
+      return arguments;
+    }
     try {
       for (String word : ShellWords.split(facts.text("argLine"))) {
         // An undefined property: the JVM would take it for the main class.
         if (!word.isEmpty() && !(word.startsWith("${") && word.indexOf('}') == word.length() - 1)) {
-          arguments.add(word.replace("${surefire.threadNumber}", "${surefire.forkNumber}"));
+          arguments.add(withForkNumber(word));
         }
       }
     } catch (UsageException e) {
@@ -118,7 +160,7 @@ final class SurefireExecution {
     }
   }
 
-  private Map<String, String> junitParameters() {
+  private Map<String, String> junitParameters(SurefireSelection selection) {
     Map<String, String> provider = facts.pairs("providerProperty");
     Map<String, String> parameters = new TreeMap<>();
     if (provider.containsKey("configurationParameters")) {
@@ -131,14 +173,11 @@ final class SurefireExecution {
       }
       parsed.forEach((name, value) -> parameters.put(name.toString(), value.toString().strip()));
     }
-    if (provider.containsKey("listener") && facts.texts("dependency").contains("testng")) {
-      parameters.put("testng.listeners", provider.get("listener"));
-    }
+    parameters.putAll(selection.parameters());
     return parameters;
   }
 
-  private void warnOfIgnored() {
-    ignored("suiteXmlFiles", "", "the classes that match the includes run instead");
+  private void warnOfIgnored(boolean testNg) {
     ignored("parallel", "none", "forks run in parallel instead; see --jobs");
     ignored("runOrder", "filesystem", "isorun chooses the order");
     ignored("rerunFailingTestsCount", "0", "pass --retries");
@@ -146,12 +185,13 @@ final class SurefireExecution {
     ignored("skipAfterFailureCount", "0", "pass --max-failures");
     ignored("testFailureIgnore", "false", "a failed test gives exit code 1");
     ignored("debugForkedProcess", "", "use isorun repro --debug");
-    ignored("objectFactory", "", "TestNG's own factory makes the instances");
+
     ignored("useSystemClassLoader", "true", "tests load in the system class loader");
     for (String name : facts.pairs("providerProperty").keySet()) {
       boolean honoured =
           List.of("configurationParameters", "junit").contains(name)
-              || (name.equals("listener") && facts.texts("dependency").contains("testng"));
+              || (testNg && name.equals("listener"))
+              || facts.text("provider").endsWith("TestNGProvider");
       if (!honoured) {
         log.warn("Surefire's provider property '" + name + "' is ignored");
       }

@@ -1,128 +1,152 @@
 package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.runner.support.Log;
+import dev.isorun.internal.worker.buildtool.BuildSettings;
+import dev.isorun.internal.worker.buildtool.BuildSettings.Provider;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Which tests one Surefire execution runs, its choice of provider included. */
+/** Which tests one Surefire execution runs, from its scanner's classes and its chosen providers. */
 final class SurefireSelection {
+  private static final Map<String, Provider> PROVIDERS =
+      Map.of(
+          "JUnitPlatformProvider", Provider.SUREFIRE_PLATFORM,
+          "TestNGProvider", Provider.SUREFIRE_TESTNG,
+          "JUnitCoreProvider", Provider.SUREFIRE_JUNIT_CORE,
+          "JUnit4Provider", Provider.SUREFIRE_JUNIT4,
+          "JUnit3Provider", Provider.SUREFIRE_JUNIT3);
+
   private final BuildFacts facts;
   private final Log log;
-  private final Version surefire;
+  private final Set<Provider> providers = EnumSet.noneOf(Provider.class);
+  private final Map<String, String> options;
 
   SurefireSelection(BuildFacts facts, Log log) {
     this.facts = facts;
     this.log = log;
-    this.surefire = new Version(facts.text("version"));
-  }
-
-  BuildFilter filter() {
-    List<String> includes = entries("includes");
-    List<String> excludes = entries("excludes");
-    if (!facts.text("test").isEmpty()) {
-      includes = List.of(facts.text("test"));
-      excludes = List.of();
-    } else {
-      if (includes.isEmpty()) {
-        includes.addAll(BuildFilter.SUREFIRE_DEFAULTS.includes());
-        if (surefire.isBefore("2.20")) {
-          includes.remove("**/*Tests.java");
-        }
-      }
-      if (excludes.isEmpty()) {
-        excludes = BuildFilter.SUREFIRE_DEFAULTS.excludes();
+    this.options = facts.pairs("providerOption");
+    for (String name : facts.texts("provider")) {
+      Provider known = PROVIDERS.get(name.substring(name.lastIndexOf('.') + 1));
+      if (known != null && name.startsWith("org.apache.maven.surefire.")) {
+        providers.add(known);
+      } else {
+        log.warn(
+            "Surefire's provider %s is not used: its classes run on the JUnit Platform, without its filters"
+                .formatted(name));
       }
     }
-    List<String> excludedEngines = entries("excludeJUnit5Engines");
-    excludedEngines.addAll(enginesWithoutProvider());
+  }
+
+  BuildFilter filter(List<String> integrationTests) {
+    // Before 2.19 Surefire has no filter for methods that could be asked.
+    boolean oldPattern = !facts.has("specificTests") && facts.text("test").contains("#");
+    boolean required = facts.text("failIfNoTests").equals("true");
     return new BuildFilter(
-        includes,
-        excludes,
-        null,
-        tags("groups"),
-        tags("excludedGroups"),
-        entries("includeJUnit5Engines"),
-        excludedEngines);
+        suiteFiles().isEmpty() ? facts.texts("class") : List.of(),
+        oldPattern ? List.of(facts.text("test")) : List.of(),
+        List.of(),
+        integrationTests,
+        List.of(),
+        List.of(),
+        includedEngines(),
+        Stream.concat(engines("excludeJUnit5Engines").stream(), enginesWithoutProvider().stream())
+            .toList(),
+        required ? "failIfNoTests" : null);
   }
 
-  private List<String> entries(String key) {
-    List<String> entries = new ArrayList<>();
-    for (String entry : facts.texts(key)) {
-      if (!entry.isBlank()) {
-        entries.add(entry.strip());
-      }
-    }
-    return entries;
+  private List<String> engines(String key) {
+    return providers.contains(Provider.SUREFIRE_PLATFORM)
+        ? facts.texts(key).stream().map(String::strip).filter(id -> !id.isEmpty()).toList()
+        : List.of();
   }
 
-  /** The engines report JUnit 4 categories and TestNG groups as tags; only the operators differ. */
-  private List<String> tags(String setting) {
-    String groups = facts.text(setting);
-    if (groups.isEmpty()) {
-      return List.of();
-    }
-    if (groups.contains("*")) {
-      log.warn("wildcards in Surefire's " + setting + " are not expanded: name each group");
-    }
-    String expression =
-        groups
-            .replaceAll("^[,\\s]+|[,\\s]+$|\\.class\\b", "")
-            .replaceAll("\\s*(,[,\\s]*|\\|\\||\\s(?i:or)\\s)\\s*", " | ")
-            .replaceAll("\\s*(&&|\\s(?i:and)\\s)\\s*", " & ")
-            .replaceAll("(?<![^\\s(])(?i:not)(\\s+(?![|&])|(?=\\())", "!");
-    return expression.isEmpty() ? List.of() : List.of(expression);
+  /** The providers other than the Platform's run no engine that the class path may have. */
+  private List<String> includedEngines() {
+    boolean onPlatform =
+        providers.isEmpty()
+            || providers.contains(Provider.SUREFIRE_PLATFORM)
+            || providers.contains(Provider.SUREFIRE_JUNIT3);
+    return onPlatform
+        ? engines("includeJUnit5Engines")
+        : List.of("junit-vintage", "isorun-junit4", "testng");
   }
 
-  /** The engines whose tests are on the class path, but which this Surefire would not run. */
+  /** Naming tests, as with {@code -Dtest}, makes Surefire leave its suite files aside. */
+  private List<String> suiteFiles() {
+    boolean named = !(facts.text("specificTests") + facts.text("test")).isEmpty();
+    return providers.contains(Provider.SUREFIRE_TESTNG) && !named
+        ? facts.texts("suiteXmlFiles")
+        : List.of();
+  }
+
+  boolean runsTestNg() {
+    return providers.contains(Provider.SUREFIRE_TESTNG)
+        || (providers.contains(Provider.SUREFIRE_PLATFORM) && has("testng-engine"));
+  }
+
+  /** What discovery needs in order to apply the providers' filters, and TestNG's settings. */
+  Map<String, String> parameters() {
+    Map<String, String> settings = new TreeMap<>();
+    settings.put(
+        "providers", providers.stream().map(Provider::name).collect(Collectors.joining("\n")));
+    settings.put("jars", String.join("\n", facts.texts("providerJar")));
+    settings.put("tests", providers.isEmpty() ? "" : facts.text("specificTests"));
+    settings.put(BuildSettings.SUITE_FILES, String.join("\n", suiteFiles()));
+    options.forEach((name, value) -> settings.put("property." + name, value));
+    Map<String, String> parameters = new TreeMap<>();
+    settings.forEach((name, value) -> parameters.put(BuildSettings.PREFIX + name, value));
+    parameters.values().removeIf(String::isEmpty);
+    if (runsTestNg()) {
+      parameters.put("testng.outputDirectory", facts.text("reportsDirectory"));
+    }
+    if (options.containsKey("testng.version")) {
+      // Since 3.6 Surefire runs TestNG on the Platform, and passes these on.
+      Map.of("groups", "groups", "excludegroups", "excludedGroups", "listener", "listeners")
+          .forEach(
+              (option, name) ->
+                  parameters.compute("testng." + name, (key, none) -> options.get(option)));
+    }
+    return parameters;
+  }
+
+  /** The engines that isorun would add, for frameworks whose tests no chosen provider runs. */
   private List<String> enginesWithoutProvider() {
-    List<String> plugin = facts.texts("pluginDependency");
-    Set<String> jars = new HashSet<>(facts.texts("dependency"));
-    jars.addAll(plugin);
-    boolean junit4 = jars.contains("junit") || jars.contains("junit-dep");
-    boolean testng = jars.contains("testng");
-    boolean platform = jars.contains("junit-platform-commons");
-    boolean junit4Off = "false".equals(facts.pairs("providerProperty").get("junit"));
-    boolean runsJupiter = true;
-    boolean runsJunit4 = !junit4Off;
-    boolean runsTestng = true;
-    if (surefire.isBefore("3.6")) {
-      boolean platformProvider =
-          plugin.contains("surefire-junit-platform")
-              || plugin.contains("junit-platform-surefire-provider");
-      boolean junit4Provider = plugin.stream().anyMatch(id -> id.matches("surefire-junit\\d+"));
-      boolean testngProvider = plugin.contains("surefire-testng");
-      if (!platformProvider && !junit4Provider && !testngProvider) {
-        platformProvider = platform && !surefire.isBefore("2.22");
-        testngProvider = !platformProvider && testng;
-        junit4Provider = !platformProvider && !testng && junit4;
-      }
-      // Surefire adds the vintage engine only when it has to add Jupiter's as well.
-      boolean addsVintage =
-          !surefire.isBefore("3.0")
-              && jars.contains("junit-jupiter-api")
-              && !jars.contains("junit-jupiter-engine");
-      runsJupiter = platformProvider || !(junit4Provider || testngProvider);
-      runsTestng = testngProvider || (platformProvider && jars.contains("testng-engine"));
-      runsJunit4 =
-          junit4Provider
-              || (testngProvider && !junit4Off)
-              || (platformProvider && (addsVintage || jars.contains("junit-vintage-engine")));
-      if (platform && runsJupiter && !platformProvider) {
-        log.warn("Surefire " + surefire + " cannot run JUnit Platform tests, but isorun runs them");
-      }
+    boolean platform = providers.contains(Provider.SUREFIRE_PLATFORM);
+    boolean junit3 = providers.contains(Provider.SUREFIRE_JUNIT3);
+    boolean underTestNg =
+        providers.contains(Provider.SUREFIRE_TESTNG)
+            && suiteFiles().isEmpty()
+            && !"false".equals(options.get("junit"));
+    boolean junit4 =
+        providers.contains(Provider.SUREFIRE_JUNIT4)
+            || providers.contains(Provider.SUREFIRE_JUNIT_CORE);
+    List<String> excluded = new ArrayList<>();
+    if (providers.isEmpty()) {
+      return excluded;
     }
-    List<String> engines = new ArrayList<>();
-    if (platform && !runsJupiter) {
-      engines.add("junit-jupiter");
+    if (junit3 && has("junit-platform-commons")) {
+      log.warn(
+          "Surefire %s cannot run JUnit Platform tests, but isorun runs them"
+              .formatted(facts.text("version")));
     }
-    if (junit4 && !runsJunit4) {
-      engines.add("junit-vintage");
+    if (!(junit3 || junit4 || underTestNg || (platform && has("junit-vintage-engine")))) {
+      excluded.add("junit-vintage");
     }
-    if (testng && !runsTestng) {
-      engines.add("testng");
+    if (!runsTestNg()) {
+      excluded.add("testng");
     }
-    return engines;
+    return excluded;
+  }
+
+  private boolean has(String artifact) {
+    return facts.texts("dependency").contains(artifact)
+        || facts.paths("pluginJar").stream()
+            .anyMatch(jar -> String.valueOf(jar.getFileName()).startsWith(artifact + "-"));
   }
 }

@@ -1,10 +1,12 @@
 package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.worker.buildtool.BuildSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,14 +60,26 @@ public record TestModule(
   }
 
   public TestModule withClassPath(List<Path> entries) {
-    return with(entries, jvmArgs);
+    return with(entries, jvmArgs, junitParameters);
   }
 
   public TestModule withJvmArgs(List<String> arguments) {
-    return with(classPath, arguments);
+    return with(classPath, arguments, junitParameters);
   }
 
-  private TestModule with(List<Path> entries, List<String> arguments) {
+  public TestModule withMoreJunitParameters(Map<String, String> more) {
+    Map<String, String> parameters = new TreeMap<>(junitParameters);
+    parameters.putAll(more);
+    return with(classPath, jvmArgs, parameters);
+  }
+
+  /** Whether TestNG suite files say what runs, so that there may be tests in no scanned class. */
+  public boolean hasSuiteFiles() {
+    return junitParameters.containsKey(BuildSettings.PREFIX + BuildSettings.SUITE_FILES);
+  }
+
+  private TestModule with(
+      List<Path> entries, List<String> arguments, Map<String, String> parameters) {
     return new TestModule(
         name,
         workingDirectory,
@@ -75,7 +89,7 @@ public record TestModule(
         jdk,
         arguments,
         systemProperties,
-        junitParameters,
+        parameters,
         env,
         forkCount,
         timeout,

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BuildCacheTest {
   @TempDir Path root;
   private int builds;
+  private List<String> arguments = List.of();
   private Runnable duringBuild = () -> {};
 
   /**
@@ -34,6 +36,11 @@ class BuildCacheTest {
         @Override
         public Path top() {
           return root;
+        }
+
+        @Override
+        public List<String> arguments() {
+          return arguments;
         }
 
         @Override
@@ -72,6 +79,9 @@ class BuildCacheTest {
   }
 
   private int load(boolean build, String... arguments) {
+    this.arguments = List.of(arguments);
+    // A file whose time is that of the build's start could have been saved during it.
+    LockSupport.parkNanos(30_000_000);
     new BuildCache(tool, new RecordingLog().request(root, build, arguments)).recallOrAsk();
     return builds;
   }
@@ -86,7 +96,16 @@ class BuildCacheTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"pom.xml", "src/a/A.java", "src/B.java", "lib.jar", "out/A.class", "flag"})
+      strings = {
+        "pom.xml",
+        "src/a/A.java",
+        "src/B.java",
+        "lib.jar",
+        "out/A.class",
+        "flag",
+        "samples/a.txt",
+        ".git/HEAD"
+      })
   void aChangeBuildsOnce(String name) {
     write(name, "new", 30_000);
     assertThat(load(true)).isEqualTo(2);
@@ -101,9 +120,33 @@ class BuildCacheTest {
   }
 
   @Test
-  void otherFilesDoNotMatter() {
-    write("README.md", "new", 0);
+  void aFileReplacedAtTheSameSizeAndTimeIsAChange() throws IOException {
+    FileTime before = Files.getLastModifiedTime(root.resolve("lib.jar"));
+    Files.setLastModifiedTime(Files.writeString(root.resolve("lib.jar"), "new"), before);
+    assertThat(load(true)).isEqualTo(2);
+  }
+
+  @Test
+  void logsAndOwnReportsDoNotMatter() {
+    OwnFiles.note(root.resolve(".isorun"), List.of(root.resolve("reports")));
+    for (String name : List.of("derby.log", "reports/TEST-A.xml", ".git/index")) {
+      write(name, "new", 0);
+    }
     assertThat(load(true)).isEqualTo(1);
+  }
+
+  @Test
+  void aFileThatEveryBuildWritesIsTakenForItsOutput() {
+    duringBuild = () -> write("build-number", "" + builds, 0);
+    assertThat(List.of(load(true, "-x"), load(true, "-x"), load(true, "-x")))
+        .containsExactly(2, 3, 3);
+  }
+
+  @Test
+  void aSourceThatKeepsChangingDuringBuildsIsNeverTakenForBuilt() {
+    duringBuild = () -> write("src/a/A.java", "" + builds, 0);
+    assertThat(List.of(load(true, "-x"), load(true, "-x"), load(true, "-x")))
+        .containsExactly(2, 3, 4);
   }
 
   @Test

@@ -13,7 +13,15 @@ public final class RecordingLog implements Log {
   ProjectRequest request(Path root, boolean build, String... buildArgs) {
     Path state = root.resolve(".isorun");
     return new ProjectRequest(
-        root, state, new Cache(state.resolve("cache")), List.of(buildArgs), build, this);
+        root,
+        state,
+        new Cache(state.resolve("cache")),
+        List.of(buildArgs),
+        List.of(),
+        List.of(),
+        List.of(),
+        build,
+        this);
   }
 
   @Override

@@ -26,7 +26,7 @@ class SurefireExecutionTest {
     }
     text.append("tests\tdefault-test\nversion\t3.6.1\n");
     text.append(BuildFacts.line("java", System.getProperty("java.home")));
-    return new SurefireExecution(BuildFacts.parse(text.toString()), log).toModule(root);
+    return new SurefireExecution(BuildFacts.parse(text.toString()), log).toModule(root, List.of());
   }
 
   @Test
@@ -35,7 +35,7 @@ class SurefireExecutionTest {
     assertThat(module.name()).isNull();
     assertThat(module.jdk()).isNull();
     assertThat(module.forkCount()).isNull();
-    assertThat(module.filter()).isEqualTo(BuildFilter.SUREFIRE_DEFAULTS);
+    assertThat(module.filter().classes()).isEmpty();
     assertThat(module.jvmArgs()).containsExactly("-ea");
     assertThat(log.warnings).isEmpty();
   }
@@ -70,51 +70,53 @@ class SurefireExecutionTest {
   }
 
   @Test
-  void testReplacesIncludesAndExcludes() {
-    BuildFilter filter = module("test=A,B#c", "includes=X", "excludes=Y").filter();
-    assertThat(filter.includes()).containsExactly("A,B#c");
-    assertThat(filter.excludes()).isEmpty();
+  void theOlderForkPlaceholderIsFilledToo() {
+    assertThat(module("property=port\t80${surefire.threadNumber}").systemProperties())
+        .containsEntry("port", "80${surefire.forkNumber}");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = ';',
-      value = {
-        "a, b,;a | b",
-        "a.B.class AND NOT a.C.class;a.B & !a.C",
-        "a && (b || !c);a & (b | !c)",
-        "fast & !slow;fast & !slow",
-        "android or nothing;android | nothing"
-      })
-  void groupsBecomeTagExpressions(String groups, String expression) {
-    assertThat(module("groups=" + groups).filter().includeTags()).containsExactly(expression);
+  @Test
+  void withoutAForkTestsGetMavensOptionsInPlaceOfArgLine() {
+    TestModule module =
+        module("inMavensJvm=true", "mavenJvmArg=-Da=1", "argLine=-Db=2", "env=C\t3");
+    assertThat(module.jvmArgs()).containsExactly("-ea", "-Da=1");
+    assertThat(module.env()).isEmpty();
+  }
+
+  @Test
+  void namedTestsSetSuiteFilesAside() {
+    String[] suite = {provider("TestNGProvider"), "class=a.ATest", "suiteXmlFiles=a.xml", "test="};
+    assertThat(module(suite).hasSuiteFiles()).isTrue();
+    assertThat(module(suite).filter().classes()).isEmpty();
+    suite[3] = "specificTests=**/ATest";
+    assertThat(module(suite).hasSuiteFiles()).isFalse();
+    assertThat(module(suite).filter().classes()).containsExactly("a.ATest");
+  }
+
+  private static String provider(String name) {
+    return "provider=org.apache.maven.surefire.any." + name;
   }
 
   @ParameterizedTest
   @CsvSource({
-    "3.6.1, junit-platform-commons junit-jupiter-api junit-jupiter-engine junit testng, ''",
-    "3.5.2, junit-platform-commons junit-jupiter-api junit-jupiter-engine junit testng, junit-vintage testng",
-    "3.5.2, junit-platform-commons junit-jupiter-api junit, ''",
-    "2.22.2, junit-platform-commons junit-jupiter-engine junit-vintage-engine junit, ''",
-    "2.12.4, junit-platform-commons junit-jupiter-engine junit, junit-jupiter",
-    "3.2.5, testng junit, ''"
+    "JUnitPlatformProvider, dependency=junit, junit-vintage testng",
+    "JUnitPlatformProvider, pluginJar=/m/junit-vintage-engine-5.jar, testng",
+    "JUnitPlatformProvider, dependency=testng-engine, junit-vintage",
+    "TestNGProvider, dependency=junit, ''",
+    "TestNGProvider, suiteXmlFiles=a.xml, junit-vintage",
+    "JUnit4Provider, dependency=testng, testng"
   })
-  void enginesFollowTheProvider(String version, String dependencies, String excluded) {
-    String all =
-        "version=" + version + "\ndependency\t" + dependencies.replace(" ", "\ndependency\t");
-    assertThat(String.join(" ", module(all).filter().excludeEngines())).isEqualTo(excluded);
+  void enginesFollowTheProvider(String provider, String fact, String excluded) {
+    assertThat(String.join(" ", module(provider(provider), fact).filter().excludeEngines()))
+        .isEqualTo(excluded);
   }
 
   @Test
-  void eachIgnoredSettingGetsOneWarning() {
-    module(
-        "suiteXmlFiles=a.xml",
-        "suiteXmlFiles=b.xml",
-        "rerunFailingTestsCount=2",
-        "runOrder=filesystem");
+  void whatIsNotHonouredIsNamed() {
+    module("provider=org.example.Own", "rerunFailingTestsCount=2", "runOrder=filesystem");
     assertThat(log.warnings)
         .satisfiesExactly(
-            first -> assertThat(first).contains("suiteXmlFiles"),
+            first -> assertThat(first).contains("org.example.Own"),
             second -> assertThat(second).contains("rerunFailingTestsCount", "--retries"));
   }
 }

@@ -1,0 +1,140 @@
+package dev.isorun.internal.probe;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.MojoExecutionException;
+
+/**
+ * A configured Surefire or Failsafe mojo of any release since 2.12, which Maven is about to
+ * execute. It is asked what it would run, and can then be kept from running it.
+ */
+public final class SurefireMojo {
+  private final MojoExecutionEvent event;
+  private final Reflected mojo;
+
+  public SurefireMojo(MojoExecutionEvent event) {
+    this.event = event;
+    this.mojo = new Reflected(event.getMojo());
+  }
+
+  /** Whether this is a goal of Surefire or Failsafe that runs tests. */
+  public static boolean runsTests(MojoExecution execution) {
+    return runsTests(execution.getArtifactId(), execution.getGoal());
+  }
+
+  static boolean runsTests(String plugin, String goal) {
+    return (plugin + ":" + goal)
+        .matches("maven-surefire-plugin:test|maven-failsafe-plugin:integration-test");
+  }
+
+  /**
+   * Adds the facts of this execution. Returns whether it has tests to run. If it has none, the mojo
+   * should be left to execute: it then skips, or fails under {@code failIfNoTests}, by itself.
+   */
+  public boolean describe(FactWriter facts) throws MojoExecutionException {
+    return ask(
+        () -> {
+          if (mojo.call("isSkipExecution").isTrue()) {
+            return false;
+          }
+          if (mojo.has("commandLineOptions", 0)) {
+            mojo.set("cli", mojo.call("commandLineOptions").target());
+          }
+          mojo.call("setupStuff");
+          SurefireReader reader = new SurefireReader(event, mojo, facts);
+          List<String> classes = reader.scan();
+          boolean hasTests = !classes.isEmpty() || !mojo.elements("suiteXmlFiles").isEmpty();
+          if (hasTests
+              && (!mojo.call("verifyParameters").isTrue()
+                  || mojo.call("hasExecutedBefore").isTrue())) {
+            return false;
+          }
+          reader.read(classes, hasTests);
+          return hasTests;
+        });
+  }
+
+  /** Makes the mojo do nothing when Maven executes it, and not say that tests were skipped. */
+  public void disable() throws MojoExecutionException {
+    ask(
+        () -> {
+          mojo.set("skipTests", true);
+          event.getMojo().setLog(silent(org.apache.maven.plugin.logging.Log.class));
+          if (mojo.has("getConsoleLogger", 0)) {
+            Constructor<?> console =
+                mojo.call("getConsoleLogger").target().getClass().getConstructors()[0];
+            mojo.set("consoleLogger", console.newInstance(silent(console.getParameterTypes()[0])));
+          }
+          return true;
+        });
+  }
+
+  /** Undoes {@link #disable}, because a build cache records a mojo's parameters after it ran. */
+  public void enable() throws MojoExecutionException {
+    ask(
+        () -> {
+          mojo.set("skipTests", false);
+          return true;
+        });
+  }
+
+  private static <T> T silent(Class<T> logger) {
+    return logger.cast(
+        Proxy.newProxyInstance(
+            logger.getClassLoader(),
+            new Class<?>[] {logger},
+            (proxy, method, arguments) -> method.getReturnType() == boolean.class ? false : null));
+  }
+
+  /**
+   * Hands the mojo the outcome of its tests. Surefire then fails the build, unless told to ignore
+   * failures, and Failsafe writes the summary that its {@code verify} goal reads.
+   */
+  public void finish(int tests, int failed, int skipped, int flaky) throws MojoExecutionException {
+    ask(
+        () -> {
+          Reflected type =
+              mojo.type(
+                  "org.apache.maven.surefire.api.suite.RunResult",
+                  "org.apache.maven.surefire.suite.RunResult");
+          Reflected result =
+              type.canCreate(5)
+                  ? type.create(tests, 0, failed, skipped, flaky)
+                  : type.create(tests, 0, failed, skipped);
+          if (mojo.has("handleSummary", 2)) {
+            mojo.call("handleSummary", result.target(), null);
+          } else {
+            Reflected summary = mojo.type("org.apache.maven.plugin.surefire.Summary").create();
+            summary.call("registerRunResult", result.target());
+            mojo.call("handleSummary", summary.target());
+          }
+          return true;
+        });
+  }
+
+  private interface Question {
+    boolean ask() throws ReflectiveOperationException;
+  }
+
+  private boolean ask(Question question) throws MojoExecutionException {
+    try {
+      return question.ask();
+    } catch (InvocationTargetException e) {
+      // The mojo's own objection, which would have failed the build in any case.
+      Throwable cause = e.getTargetException();
+      throw new MojoExecutionException(
+          cause.getMessage() == null ? cause.toString() : cause.getMessage(), cause);
+    } catch (ReflectiveOperationException e) {
+      MojoExecution execution = event.getExecution();
+      throw new MojoExecutionException(
+          String.format(
+              "isorun cannot work with %s %s: %s",
+              execution.getArtifactId(), execution.getVersion(), e),
+          e);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.isorun.internal.runner.support;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.FileSystems;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+
+/**
+ * Fingerprints of files that need no reading of them. Besides size and modification time they use
+ * the time of the last change to the inode, where there is one, which no program can set back.
+ */
+public final class FileStamps {
+  private static final boolean UNIX =
+      FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
+
+  /** Directories of tools, which change by themselves and which no build compiles from. */
+  private static final Set<String> UNWATCHED =
+      Set.of(".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".isorun");
+
+  private FileStamps() {}
+
+  /** Told of each file, with the time of its last change in epoch milliseconds. */
+  public interface Visitor {
+    void visit(Path file, long changedAt);
+  }
+
+  /** Of a file or all that is beneath a directory. 0 if there is nothing. */
+  public static long of(Path root) {
+    return of(root, path -> false, (file, changedAt) -> {});
+  }
+
+  /** Leaves out what is {@code skipped}, which is not asked about the root. */
+  public static long of(Path root, Predicate<Path> skipped, Visitor visitor) {
+    // A sum, because a directory lists its files in no fixed order.
+    long[] sum = new long[1];
+    try {
+      Files.walkFileTree(
+          root,
+          Set.of(FileVisitOption.FOLLOW_LINKS),
+          Integer.MAX_VALUE,
+          new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
+              boolean skip =
+                  !path.equals(root)
+                      && (UNWATCHED.contains(String.valueOf(path.getFileName()))
+                          || skipped.test(path));
+              return skip ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) {
+              if (attributes.isRegularFile() && (path.equals(root) || !skipped.test(path))) {
+                FileTime changed = changeTime(path, attributes);
+                long stamp = mix(path.hashCode()) + attributes.size();
+                stamp = mix(stamp) + attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS);
+                sum[0] += mix(mix(stamp) + changed.to(TimeUnit.NANOSECONDS));
+                visitor.visit(path, changed.toMillis());
+              }
+              return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path path, IOException e) {
+              return FileVisitResult.CONTINUE;
+            }
+          });
+    } catch (IOException e) {
+      throw IoErrors.cannot("read " + root, e);
+    }
+    return sum[0];
+  }
+
+  static FileTime changeTime(Path file, BasicFileAttributes attributes) {
+    try {
+      return UNIX
+          ? (FileTime) Files.getAttribute(file, "unix:ctime")
+          : attributes.lastModifiedTime();
+    } catch (IOException deletedMeanwhile) {
+      return attributes.lastModifiedTime();
+    }
+  }
+
+  private static long mix(long value) {
+    long mixed = (value ^ value >>> 31) * 0x9E3779B97F4A7C15L;
+    return mixed ^ mixed >>> 29;
+  }
+
+  /** The entries that manifests add to a class path, directly or through each other. */
+  public static List<Path> linkedFrom(List<Path> classPath) {
+    Set<Path> all = new LinkedHashSet<>(classPath);
+    Deque<Path> pending = new ArrayDeque<>(all);
+    while (!pending.isEmpty()) {
+      Path entry = pending.remove();
+      try (JarFile jar = new JarFile(entry.toFile(), false)) {
+        Manifest manifest = jar.getManifest();
+        String links =
+            manifest == null ? null : manifest.getMainAttributes().getValue("Class-Path");
+        for (String link : links == null ? new String[0] : links.strip().split("\\s+")) {
+          URI target = entry.toUri().resolve(link);
+          if (!link.isEmpty() && "file".equals(target.getScheme()) && all.add(Path.of(target))) {
+            pending.add(Path.of(target));
+          }
+        }
+      } catch (IOException | IllegalArgumentException e) {
+        // A directory, or an entry that the JVM passes over too.
+      }
+    }
+    classPath.forEach(all::remove);
+    return List.copyOf(all);
+  }
+}
