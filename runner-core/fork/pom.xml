@@ -13,6 +13,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.isorun</groupId>
+      <artifactId>isorun-clone</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.isorun</groupId>
       <artifactId>isorun-worker</artifactId>
       <version>${project.version}</version>
     </dependency>

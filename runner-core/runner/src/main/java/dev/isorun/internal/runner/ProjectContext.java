@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
+import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.runner.config.ConfigFile;
 import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Isolation;
@@ -21,6 +23,7 @@ import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.config.Shard;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.faststart.CloningStarters;
 import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
@@ -39,6 +42,7 @@ import dev.isorun.internal.runner.schedule.DefaultParallelism;
 import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Cache;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,6 +89,10 @@ final class ProjectContext implements AutoCloseable {
     this.caller = caller;
     this.root = root(path);
     this.given = given;
+    if (given.isSet(Option.NO_FAST_START) && given.find(Option.START) == Start.CLONE) {
+      throw new UsageException(
+          "--no-fast-start means --start fresh: leave out one of it and --start clone");
+    }
     ConfigFile file = configFile(new ProjectSource(root, given));
     this.options = file.options().overriddenBy(given);
     this.source = new ProjectSource(root, options);
@@ -93,14 +101,13 @@ final class ProjectContext implements AutoCloseable {
     StateDirectory state = StateDirectory.of(root, options);
     this.cache = Cache.locate(state.path());
     this.session =
-        new Session(
-            root,
-            state,
-            pool(),
-            terminal,
-            caller.cancellation(),
-            directory ->
-                new FastStart(cache, !options.isSet(Option.NO_FAST_START), directory, terminal));
+        new Session(root, state, pool(), terminal, caller.cancellation(), this::starters);
+  }
+
+  private WorkerStarters starters(ForkHost host) {
+    boolean fast = !options.isSet(Option.NO_FAST_START);
+    FastStart fresh = new FastStart(cache, fast, host.directory(), terminal);
+    return fast ? new CloningStarters(fresh, host, terminal) : fresh;
   }
 
   /** A build file stands for its directory. */

@@ -28,7 +28,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a plan, with a journal that holds its results until it is closed. */
@@ -58,12 +57,6 @@ final class TestRun implements AutoCloseable {
     try {
       session.reserveSpace();
       forEachPlanned(journal::planned);
-      plan.forks().stream()
-          .filter(PlannedFork::isJvm)
-          .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
-          .forEach(
-              (variant, forks) ->
-                  session.starters().expect(variant.jvm(1), forks.intValue() * limits.repeat()));
       RunEvent event =
           new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * limits.repeat());
       reporters.send(() -> event);

@@ -12,20 +12,33 @@ import java.io.StringWriter;
 final class EventLog {
   private static final int MAX_TEXT = 64 * 1024;
 
-  private final OutputStream file;
-  private final File stdout;
-  private final File stderr;
   private final PrintStream out;
   private final PrintStream err;
-  private final long origin = System.nanoTime();
   private final byte[] bareOutOfMemory = new Message(Protocol.OUT_OF_MEMORY).encode();
+  private volatile File directory;
+  private final long origin = System.nanoTime();
+  private OutputStream file;
 
   EventLog(File directory, PrintStream out, PrintStream err) throws IOException {
-    this.file = new FileOutputStream(new File(directory, Protocol.EVENTS_FILE), true);
-    this.stdout = new File(directory, Protocol.STDOUT_FILE);
-    this.stderr = new File(directory, Protocol.STDERR_FILE);
+    this.directory = directory;
+    this.file = new FileOutputStream(fileOfFork(Protocol.EVENTS_FILE), true);
     this.out = out;
     this.err = err;
+  }
+
+  /** A file in the fork's directory, which changes when a shared set-up is cloned. */
+  File fileOfFork(String name) {
+    return new File(directory, name);
+  }
+
+  synchronized void close() throws IOException {
+    file.close();
+  }
+
+  /** Goes on after {@link #close}, in the same directory or in that of a clone. */
+  synchronized void reopen(File newDirectory) throws IOException {
+    directory = newDirectory;
+    file = new FileOutputStream(fileOfFork(Protocol.EVENTS_FILE), true);
   }
 
   /** Writes an event of the test's own thread, after all that the test has printed. */
@@ -38,7 +51,11 @@ final class EventLog {
   /** For other threads: a stuck test may hold the lock of {@code System.out}. */
   void emitWithoutFlush(Message event) {
     event.with("at", (System.nanoTime() - origin) / 1_000_000);
-    write(event.with("out", length(stdout)).with("err", length(stderr)).encode());
+    write(
+        event
+            .with("out", length(Protocol.STDOUT_FILE))
+            .with("err", length(Protocol.STDERR_FILE))
+            .encode());
   }
 
   /** Needs no heap, though it says more when there is some. */
@@ -51,9 +68,9 @@ final class EventLog {
     }
   }
 
-  private static long length(File output) {
+  private long length(String output) {
     try {
-      return output.length();
+      return fileOfFork(output).length();
     } catch (SecurityException e) {
       // A test has installed a security manager; its output goes to a later event.
       return -1;

@@ -20,7 +20,10 @@ public final class Protocol {
   /** The parent creates this to have the worker start no further test. */
   public static final String STOP_FILE = "stop";
 
-  /** Request: property and parameter pairs, lifeline, maxFailures, searchOrder. */
+  /**
+   * Request: property and parameter pairs, lifeline, maxFailures; searchOrder for a fresh JVM, and
+   * temporary (its directory) for a clone.
+   */
   public static final String SETUP = "setup";
 
   /** Request: class, buildClass, tagExpression, includeEngine, excludeEngine, each repeated. */
@@ -41,7 +44,7 @@ public final class Protocol {
    */
   public static final String ORDERED = "ordered";
 
-  /** The JVM runs: pid. */
+  /** The JVM runs: pid, clone. */
   public static final String HELLO = "hello";
 
   /** What discovery learned that forks need to know: parameter pairs. */

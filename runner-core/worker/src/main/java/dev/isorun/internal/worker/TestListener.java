@@ -1,6 +1,5 @@
 package dev.isorun.internal.worker;
 
-import java.io.File;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
@@ -13,7 +12,6 @@ import org.junit.platform.launcher.TestIdentifier;
 /** Writes JUnit's events, and ends the JVM between two tests when it should run no more. */
 final class TestListener implements TestExecutionListener {
 
-  private final File stopRequest;
   private final long maxFailures;
   private final EventLog events;
   private final Watchdog watchdog;
@@ -26,9 +24,7 @@ final class TestListener implements TestExecutionListener {
   private boolean outOfMemory;
   private long failures;
 
-  TestListener(
-      File directory, Message setup, EventLog events, Watchdog watchdog, WorkerExit ending) {
-    this.stopRequest = new File(directory, Protocol.STOP_FILE);
+  TestListener(Message setup, EventLog events, Watchdog watchdog, WorkerExit ending) {
     this.maxFailures = setup.number("maxFailures");
     this.events = events;
     this.watchdog = watchdog;
@@ -79,7 +75,7 @@ final class TestListener implements TestExecutionListener {
 
   private boolean stopIsRequested() {
     try {
-      return stopRequest.exists();
+      return events.fileOfFork(Protocol.STOP_FILE).exists();
     } catch (SecurityException e) {
       return false;
     }

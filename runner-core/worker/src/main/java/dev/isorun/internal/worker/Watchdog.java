@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.CompilerThresholds;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -13,17 +14,17 @@ final class Watchdog extends Thread {
   private static final long POLL_MS = 200;
   private static final int POLLS_PER_LIFELINE_CHECK = 10;
 
-  private final File dumpRequest;
+  private final boolean inClone;
   private final @Nullable String lifeline;
   private final EventLog events;
   private volatile Thread testThread = Thread.currentThread();
 
   /** {@code lifeline} is a file that the parent keeps locked for as long as it lives. */
-  Watchdog(File directory, @Nullable String lifeline, EventLog events) {
+  Watchdog(@Nullable String lifeline, EventLog events, boolean inClone) {
     // Outside the main group, where tests that count or interrupt threads look.
     super(Thread.currentThread().getThreadGroup().getParent(), "isorun-watchdog");
     setDaemon(true);
-    this.dumpRequest = new File(directory, Protocol.DUMP_FILE);
+    this.inClone = inClone;
     this.lifeline = lifeline;
     this.events = events;
   }
@@ -37,6 +38,10 @@ final class Watchdog extends Thread {
     for (long poll = 1; ; poll++) {
       try {
         Thread.sleep(POLL_MS);
+        if (inClone) {
+          CompilerThresholds.tick();
+        }
+        File dumpRequest = events.fileOfFork(Protocol.DUMP_FILE);
         if (dumpRequest.exists() && dumpRequest.delete()) {
           events.emitWithoutFlush(ThreadDump.take(testThread));
         }

@@ -15,6 +15,10 @@ final class WorkerExit {
   WorkerExit(EventLog events) {
     this.events = events;
     noteThreads("");
+  }
+
+  /** From now on, an exit that {@link #finish} did not ask for is reported with its caller. */
+  void reportUnexpectedExit() {
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread("isorun-exit") {

@@ -1,19 +1,16 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.CloneProtocol;
+import dev.isorun.internal.worker.clone.WarmTemplate;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import java.io.IOException;
 import java.io.PrintStream;
-import java.io.RandomAccessFile;
 import java.io.UnsupportedEncodingException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The main class of every fork. Its one argument is the fork's directory. */
@@ -25,31 +22,34 @@ public final class WorkerMain {
   private WorkerMain() {}
 
   public static void main(String[] args) throws Throwable {
-    File directory = new File(args[0]);
-    List<Message> request = read(new File(directory, Protocol.REQUEST_FILE));
-    Message setup = request.get(0);
-    Message job = request.get(1);
-    List<String> searchOrder = setup.all("searchOrder");
+    WorkOrder order = WorkOrder.read(new File(args[0]));
+    List<String> searchOrder = order.setup().all("searchOrder");
     if (!searchOrder.isEmpty()) {
       SearchOrder.restore(searchOrder);
     }
-    boolean program = job.type().equals(Protocol.MAIN);
+    boolean program = order.job().type().equals(Protocol.MAIN);
     if (!program) {
       System.setOut(new Unclosable(FileDescriptor.out));
       System.setErr(new Unclosable(FileDescriptor.err));
     }
-    EventLog events = new EventLog(directory, System.out, System.err);
-    events.emit(new Message(Protocol.HELLO).with("pid", pid()));
-    for (Map.Entry<String, String> property : setup.pairs("property").entrySet()) {
-      System.setProperty(property.getKey(), property.getValue());
+    // A clone may be asked to become a further template.
+    while (order.job().type().equals(CloneProtocol.TEMPLATE)) {
+      order.setSystemProperties();
+      order = WarmTemplate.serve(order.job(), new SampleRuns(order));
     }
-    Watchdog watchdog = new Watchdog(directory, setup.find("lifeline"), events);
+    Message setup = order.setup();
+    Message job = order.job();
+    EventLog events = new EventLog(order.directory(), System.out, System.err);
+    events.emit(order.hello());
+    order.setSystemProperties();
+    Watchdog watchdog = new Watchdog(setup.find("lifeline"), events, order.isInClone());
     watchdog.start();
     if (program) {
       runMain(job, events);
       return;
     }
     WorkerExit ending = new WorkerExit(events);
+    ending.reportUnexpectedExit();
     reserve = new byte[600 * 1024];
     try {
       if (job.type().equals(Protocol.DISCOVER)) {
@@ -57,11 +57,10 @@ public final class WorkerMain {
       } else if (job.type().equals(Protocol.CALL)) {
         MainAsTest.run(job, events, ending);
       } else if (job.type().equals(Protocol.ORDERED)) {
-        ExactOrder.run(
-            request, new TestListener(directory, setup, events, watchdog, ending), events);
+        ExactOrder.run(order.messages(), new TestListener(setup, events, watchdog, ending), events);
       } else {
-        TestListener listener = new TestListener(directory, setup, events, watchdog, ending);
-        Execution.run(setup, request.subList(1, request.size()), listener, events);
+        TestListener listener = new TestListener(setup, events, watchdog, ending);
+        Execution.run(setup, order.jobs(), listener, events);
       }
       ending.finish(false);
     } catch (OutOfMemoryError e) {
@@ -82,28 +81,6 @@ public final class WorkerMain {
     } catch (InvocationTargetException e) {
       events.emit(EventLog.describe(new Message(Protocol.THROWN), e.getTargetException()));
       throw e.getCause();
-    }
-  }
-
-  private static List<Message> read(File file) throws IOException {
-    byte[] bytes = new byte[(int) file.length()];
-    try (RandomAccessFile in = new RandomAccessFile(file, "r")) {
-      in.readFully(bytes);
-    }
-    List<Message> messages = new ArrayList<>();
-    for (String line : new String(bytes, StandardCharsets.ISO_8859_1).split("\n")) {
-      messages.add(Message.decode(line));
-    }
-    return messages;
-  }
-
-  /** Behind a wrapper, this is not the process that the parent started. */
-  private static @Nullable String pid() {
-    try {
-      String name = new File("/proc/self").getCanonicalFile().getName();
-      return name.equals("self") ? null : name;
-    } catch (IOException e) {
-      return null;
     }
   }
 

@@ -78,6 +78,12 @@ public record Jdk(Path home, int feature, String version) {
     return new Jdk(home, Integer.parseInt(found.group(2)), found.group(1));
   }
 
+  /** False for OpenJ9, the one other JVM in common use. */
+  public boolean isHotSpot() {
+    return !Files.exists(home.resolve("lib/default"))
+        && !Files.exists(home.resolve("jre/lib/amd64/default"));
+  }
+
   public Path java() {
     return home.resolve("bin").resolve(JAVA);
   }

@@ -1,8 +1,11 @@
 package dev.isorun.internal.fork.jvm;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * A JVM to run the worker in.
@@ -20,8 +23,26 @@ public record Jvm(
     Map<String, String> junitParameters,
     Environment environment) {
 
+  private static final Pattern JIT_OPTION =
+      Pattern.compile("-X(int|comp|batch)|-XX:[+-]?\\w*(Tier|Compil|JVMCI)\\w*(=.*)?");
+
   public Jvm {
     environment = environment.ableToDecode(args + " " + classPath);
+  }
+
+  /** Its arguments, after those that it takes from {@code JAVA_TOOL_OPTIONS} and its like. */
+  public List<String> options() {
+    List<String> words = new ArrayList<>();
+    for (String line : environment.javaOptions().values()) {
+      words.addAll(Arrays.asList(line.replaceAll("[\"']", "").strip().split("\\s+")));
+    }
+    words.addAll(args);
+    return words;
+  }
+
+  /** Whether its options say how the JIT compiles, so that isorun must not. */
+  public boolean choosesCompilation() {
+    return options().stream().anyMatch(JIT_OPTION.asMatchPredicate());
   }
 
   public boolean usesModulePath() {

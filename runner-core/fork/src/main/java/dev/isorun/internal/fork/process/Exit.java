@@ -1,6 +1,7 @@
 package dev.isorun.internal.fork.process;
 
 import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,11 @@ public record Exit(
     CANCELLED,
     /** It had begun to exit, and did not get there. */
     STUCK_EXITING
+  }
+
+  /** Whether the process was a clone of a template, rather than a fresh JVM. */
+  public boolean wasClone() {
+    return "true".equals(said(Protocol.HELLO, "clone"));
   }
 
   public boolean said(String eventType) {

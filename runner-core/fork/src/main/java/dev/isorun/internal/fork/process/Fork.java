@@ -44,7 +44,6 @@ public final class Fork {
 
   private final ForkHost host;
   private final ProcessControl.Family family;
-  private final Process process;
   private final ForkFiles files;
   private final long startedAt = System.nanoTime();
   private final Map<String, Message> stateEvents = new HashMap<>();
@@ -59,7 +58,6 @@ public final class Fork {
   public Fork(ForkHost host, ProcessControl.Family family, ForkFiles files) {
     this.host = host;
     this.family = family;
-    this.process = family.process();
     this.files = files;
   }
 
@@ -68,9 +66,13 @@ public final class Fork {
     return new Fork(other, family, files);
   }
 
+  public ProcessControl.Family family() {
+    return family;
+  }
+
   /** The process that was started: the JVM, or its wrapper. */
   public long pid() {
-    return process.pid();
+    return family.process().pid();
   }
 
   /**
@@ -108,6 +110,7 @@ public final class Fork {
         survivors = kill();
       }
       FileTrees.delete(files.temporary());
+      family.release();
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
@@ -115,8 +118,8 @@ public final class Fork {
     Message hello = stateEvents.get(Protocol.HELLO);
     return new Exit(
         cause,
-        cause == Exit.Cause.ITSELF ? process.exitValue() : null,
-        hello == null || hello.find("pid") == null ? process.pid() : hello.number("pid"),
+        cause == Exit.Cause.ITSELF ? family.process().exitValue() : null,
+        hello == null || hello.find("pid") == null ? family.process().pid() : hello.number("pid"),
         since(startedAt).toMillis(),
         quietMs,
         stateEvents,
@@ -133,6 +136,10 @@ public final class Fork {
       boolean ended = waitFor(POLL_MS);
       LogOffsets printed = ended ? mark : files.printed();
       reader.drain(event -> accept(event, observer));
+      boolean began = progressed || exiting || stateEvents.containsKey(Protocol.OUT_OF_MEMORY);
+      if (!host.isCancelled() && family.handOver(ended, began)) {
+        continue;
+      }
       if (ended) {
         return Exit.Cause.ITSELF;
       }
@@ -253,7 +260,7 @@ public final class Fork {
 
   private boolean waitFor(long millis) {
     try {
-      return process.waitFor(millis, TimeUnit.MILLISECONDS);
+      return family.process().waitFor(millis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       interrupted = true;
       return false;

@@ -69,6 +69,10 @@ public class ForkHost implements AutoCloseable {
     }
   }
 
+  public Path directory() {
+    return directory;
+  }
+
   /** Makes the directories of a fork. {@code name} must be new in this run. */
   public ForkFiles files(String name) throws IOException {
     return new ForkFiles(
@@ -161,7 +165,12 @@ public class ForkHost implements AutoCloseable {
     return Peers.NONE;
   }
 
-  ProcessControl control() {
+  /** Whether a process is found with all that it started, even one that this JVM did not start. */
+  public boolean tracksSessions() {
+    return control instanceof LinuxProcesses;
+  }
+
+  public ProcessControl control() {
     return control;
   }
 

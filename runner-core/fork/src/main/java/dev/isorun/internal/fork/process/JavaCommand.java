@@ -39,21 +39,11 @@ public final class JavaCommand {
       WorkerRequest request, Startup startup, ForkFiles files, @Nullable Path lifeline)
       throws IOException {
     Jvm jvm = request.jvm();
-    Message setup =
-        new Message(Protocol.SETUP)
-            .with("lifeline", lifeline)
-            .with("maxFailures", request.maxFailures());
-    Map<String, String> properties = new LinkedHashMap<>();
-    properties.put("java.class.path", join(jvm.classPath()));
-    properties.putAll(jvm.systemProperties());
-    setup.withAll("searchOrder", startup.searchOrder());
-    setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
-      out.write(setup.encode());
-      for (Message job : request.jobs()) {
-        out.write(job.encode());
-      }
-    }
+    writeRequest(
+        request,
+        new Message(Protocol.SETUP).withAll("searchOrder", startup.searchOrder()),
+        files,
+        lifeline);
     List<String> command = new ArrayList<>(jvm.wrapper());
     command.add(jvm.jdk().java().toString());
     command.add("-XX:ErrorFile=" + files.crashLog().toString().replace("%", "%%"));
@@ -71,6 +61,24 @@ public final class JavaCommand {
     command.add(WorkerMain.class.getName());
     command.add(files.directory().toString());
     return command;
+  }
+
+  /** Writes the request file. {@code setup} is completed with what every worker needs. */
+  public static void writeRequest(
+      WorkerRequest request, Message setup, ForkFiles files, @Nullable Path lifeline)
+      throws IOException {
+    Jvm jvm = request.jvm();
+    Map<String, String> properties = new LinkedHashMap<>();
+    properties.put("java.class.path", join(jvm.classPath()));
+    properties.putAll(jvm.systemProperties());
+    setup.with("lifeline", lifeline).with("maxFailures", request.maxFailures());
+    setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
+      out.write(setup.encode());
+      for (Message job : request.jobs()) {
+        out.write(job.encode());
+      }
+    }
   }
 
   /** The arguments that set a class path of any length; a long one goes to a file in scratch. */

@@ -74,10 +74,19 @@ final class LinuxProcesses implements ProcessControl {
 
   @Override
   public Family start(ProcessBuilder builder, ForkFiles files) throws IOException {
-    String marker = runToken + "-" + forks.incrementAndGet();
+    String marker = newMarker();
     builder.environment().put(MARKER, marker);
     builder.command().add(0, setsid.toString());
-    Process process = builder.start();
+    return adopt(builder.start(), marker, files);
+  }
+
+  @Override
+  public String newMarker() {
+    return runToken + "-" + forks.incrementAndGet();
+  }
+
+  @Override
+  public Family adopt(Process process, String marker, ForkFiles files) throws IOException {
     Set<Path> logs = Set.of(files.stdout().toRealPath(), files.stderr().toRealPath());
     return new Family() {
       @Override

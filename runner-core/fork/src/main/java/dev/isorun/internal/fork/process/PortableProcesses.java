@@ -13,7 +13,16 @@ import java.util.Set;
 final class PortableProcesses implements ProcessControl {
   @Override
   public Family start(ProcessBuilder builder, ForkFiles files) throws IOException {
-    Process process = builder.start();
+    return adopt(builder.start(), newMarker(), files);
+  }
+
+  @Override
+  public String newMarker() {
+    return "";
+  }
+
+  @Override
+  public Family adopt(Process process, String marker, ForkFiles files) {
     Set<ProcessHandle> seen = new LinkedHashSet<>(List.of(process.toHandle()));
     return new Family() {
       @Override

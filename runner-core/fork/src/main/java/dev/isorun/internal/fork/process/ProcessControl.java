@@ -27,6 +27,20 @@ public interface ProcessControl extends AutoCloseable {
       return members();
     }
 
+    /**
+     * Called before each look at the clock. Returns whether another process has taken over the
+     * fork, which {@link #process} and {@link #members} then describe.
+     *
+     * @param ended whether the process has ended
+     * @param began whether it has reported more than that it runs
+     */
+    default boolean handOver(boolean ended, boolean began) throws IOException {
+      return false;
+    }
+
+    /** Called once, when nothing of the fork runs any more. */
+    default void release() {}
+
     /** What the process left running where it cannot be reached from here, and was ended there. */
     default List<String> endedElsewhere() {
       return List.of();
@@ -45,6 +59,12 @@ public interface ProcessControl extends AutoCloseable {
   }
 
   Family start(ProcessBuilder builder, ForkFiles files) throws IOException;
+
+  /** A new value for {@link #MARKER}. */
+  String newMarker();
+
+  /** The family of a process that another one has started, in a session of its own. */
+  Family adopt(Process process, String marker, ForkFiles files) throws IOException;
 
   /** Frees the disk space of a part of a file that is being appended to, if that is possible. */
   void discard(Path file, long from, long to);

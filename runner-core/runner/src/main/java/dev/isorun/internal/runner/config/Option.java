@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.RankNeeds;
@@ -169,13 +170,25 @@ public final class Option<T> {
           "A command to put in front of java.",
           Trait.PER_TEST,
           Trait.RECORDED);
+  public static final Option<Start> START =
+      new Option<>(
+          Group.FORKS,
+          "--start",
+          "MODE",
+          ValueType.oneOf(Start.values()),
+          "clone a warm JVM, start a fresh one, or auto (the default): clone where that is safe and pays.",
+          Trait.PER_TEST,
+          Trait.RECORDED);
+  public static final Option<Boolean> SHARE_SETUP =
+      new Option<>(
+          Group.FORKS, "--share-setup", "", ValueType.FLAG, "", Trait.PER_TEST, Trait.RECORDED);
   public static final Option<Boolean> NO_FAST_START =
       new Option<>(
           Group.FORKS,
           "--no-fast-start",
           "",
           ValueType.FLAG,
-          "Start forks with no archive and no tuning flags.",
+          "Start forks fresh, with no archive and no tuning flags.",
           Trait.RECORDED);
   public static final Option<Boolean> DEBUG =
       new Option<>(

@@ -123,8 +123,8 @@ final class ArchiveTrainer {
     return startup;
   }
 
-  /** Takes in the list of a fork that has ended, if it made one. */
-  synchronized void ended(Startup startup, boolean ranTests) {
+  /** Takes in the list of a JVM that has ended, if it made one. */
+  synchronized void learnFrom(Startup startup, boolean ranTests) {
     for (String flag : startup.flags()) {
       ArchivePath path = recording.remove(flag);
       if (path != null) {
@@ -132,6 +132,11 @@ final class ArchiveTrainer {
         sawTests |= ranTests;
       }
     }
+  }
+
+  /** As {@link #learnFrom}, and has an archive made if the forks to come will repay it. */
+  synchronized void ended(Startup startup, boolean ranTests) {
+    learnFrom(startup, ranTests);
     int toCome = expected < 0 ? started : expected - started;
     boolean first = archive == null;
     if (builder == null

@@ -38,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FastStart implements WorkerStarters {
 
+  /** The subject of a template, for the archive. */
+  private static final Set<String> TEMPLATE = Set.of("(template)");
+
   /** What is the same for all forks with one JDK, class path and set of options. */
   private record Setup(
       List<String> tuning,
@@ -56,6 +59,7 @@ public final class FastStart implements WorkerStarters {
   private final Map<Key, Setup> setups = new HashMap<>();
   private final Map<List<Path>, ArchivePath> paths = new HashMap<>();
   private final Map<String, ArchiveTrainer> trainers = new ConcurrentHashMap<>();
+  private final Map<Startup, ArchiveTrainer> templates = new ConcurrentHashMap<>();
   private final AtomicInteger lists = new AtomicInteger();
   private @Nullable List<Path> worker;
 
@@ -76,7 +80,7 @@ public final class FastStart implements WorkerStarters {
   }
 
   /** With no archive and no added flags. */
-  private synchronized Startup plain(Jvm jvm) {
+  synchronized Startup plain(Jvm jvm) {
     if (worker == null) {
       worker = cache.bundled("worker");
     }
@@ -123,11 +127,26 @@ public final class FastStart implements WorkerStarters {
     };
   }
 
+  /**
+   * With an archive but no tuning flags, since a template sets the compiler's thresholds itself.
+   */
+  Startup forTemplate(Jvm jvm) {
+    Startup startup = withArchive(jvm, TEMPLATE);
+    trainer(jvm).ifPresent(trainer -> templates.put(startup, trainer));
+    return startup;
+  }
+
   private Startup of(Jvm jvm, Collection<String> subjects, Length length) {
-    Startup startup = plain(jvm);
     if (!fast) {
-      return startup;
+      return plain(jvm);
     }
+    Setup setup = setup(jvm);
+    return withArchive(jvm, subjects)
+        .withFlags(length == Length.BRIEF ? setup.briefTuning() : setup.tuning());
+  }
+
+  private Startup withArchive(Jvm jvm, Collection<String> subjects) {
+    Startup startup = plain(jvm);
     Setup setup = setup(jvm);
     if (setup.trainer() != null) {
       Path list = scratch.resolve("classes-" + lists.incrementAndGet() + ".txt");
@@ -136,16 +155,25 @@ public final class FastStart implements WorkerStarters {
               .trainer()
               .startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
     }
-    return startup.withFlags(length == Length.BRIEF ? setup.briefTuning() : setup.tuning());
+    return startup;
+  }
+
+  @Override
+  public List<Integer> arrange(List<Purpose> purposes, int jobs) {
+    purposes.forEach(purpose -> expect(purpose.jvm(), purpose.subjects().isEmpty() ? 0 : 1));
+    return WorkerStarters.super.arrange(purposes, jobs);
   }
 
   @Override
   public void expect(Jvm jvm, int forks) {
-    trainer(jvm).ifPresent(trainer -> trainer.expect(forks));
+    if (forks > 0) {
+      trainer(jvm).ifPresent(trainer -> trainer.expect(forks));
+    }
   }
 
   @Override
   public void close(boolean interrupted) {
+    templates.forEach((startup, trainer) -> trainer.learnFrom(startup, true));
     trainers.values().forEach(trainer -> trainer.close(interrupted));
   }
 

@@ -2,9 +2,7 @@ package dev.isorun.internal.runner.faststart;
 
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
-import java.nio.file.Files;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -17,9 +15,6 @@ final class JvmOptions {
 
   static final int FIRST_LINKING = 25;
   private static final int FIRST_WARNING_OF_UNSAFE = 24;
-
-  private static final Pattern OWN_JIT =
-      Pattern.compile("-X(int|comp|batch)|-XX:[+-]?\\w*(Tier|Compil|JVMCI)\\w*(=.*)?");
 
   /** These decide about class data themselves, or change how or in what order classes are found. */
   private static final Pattern NO_ARCHIVE =
@@ -47,15 +42,13 @@ final class JvmOptions {
       Pattern.compile("--(add-(opens|exports|reads|modules)|enable-native-access)");
 
   private final Jdk jdk;
+  private final boolean choosesCompilation;
   private final List<String> options = new ArrayList<>();
 
   JvmOptions(Jvm jvm) {
     this.jdk = jvm.jdk();
-    List<String> words = new ArrayList<>();
-    for (String line : jvm.environment().javaOptions().values()) {
-      words.addAll(Arrays.asList(line.replaceAll("[\"']", "").strip().split("\\s+")));
-    }
-    words.addAll(jvm.args());
+    this.choosesCompilation = jvm.choosesCompilation();
+    List<String> words = jvm.options();
     for (int i = 0; i < words.size(); i++) {
       boolean joins = i + 1 < words.size() && TAKES_NEXT_WORD.matcher(words.get(i)).matches();
       options.add(joins ? words.get(i) + "=" + words.get(++i) : words.get(i));
@@ -71,7 +64,7 @@ final class JvmOptions {
    */
   List<String> tuning(boolean brief) {
     List<String> flags = new ArrayList<>();
-    if (isHotSpot() && first(OWN_JIT).isEmpty()) {
+    if (jdk.isHotSpot() && !choosesCompilation) {
       flags.add("-XX:Tier3InvocationThreshold=1000");
       flags.add("-XX:Tier3MinInvocationThreshold=300");
       flags.add("-XX:Tier3CompileThreshold=6000");
@@ -87,7 +80,7 @@ final class JvmOptions {
 
   /** Why these forks can have no archive. */
   Optional<String> objection() {
-    if (jdk.feature() < FIRST_ARCHIVING || !isHotSpot()) {
+    if (jdk.feature() < FIRST_ARCHIVING || !jdk.isHotSpot()) {
       return Optional.of("it takes HotSpot of JDK 17 or later, and this is " + jdk.home());
     }
     return first(NO_ARCHIVE)
@@ -113,11 +106,6 @@ final class JvmOptions {
       flags.add("--sun-misc-unsafe-memory-access=allow");
     }
     return flags;
-  }
-
-  private boolean isHotSpot() {
-    return !Files.exists(jdk.home().resolve("lib/default"))
-        && !Files.exists(jdk.home().resolve("jre/lib/amd64/default"));
   }
 
   private Stream<String> all(Pattern pattern) {

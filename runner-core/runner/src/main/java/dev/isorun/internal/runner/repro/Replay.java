@@ -92,7 +92,7 @@ public record Replay(PlannedFork fork, List<Target> after, int slot, LateSelecti
             ? fork
             : PlannedFork.of(
                 fork.variant(), order(), fork.workload().inOrder(new Message(Protocol.ORDERED)));
-    return new OnDemandScheduler(session, slot, 1).run(whole, watcher);
+    return new OnDemandScheduler(session, slot, 1).runAgain(whole, watcher);
   }
 
   private final class Watcher implements TestFork.Listener {

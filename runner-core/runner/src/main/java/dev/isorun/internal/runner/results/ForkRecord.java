@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.fork.clone.Start;
 import java.util.List;
 import java.util.Map;
 
@@ -13,6 +14,7 @@ import java.util.Map;
  * @param order the ids of its tests as they started
  * @param files what was kept of it: logs, a thread dump, an hs_err file
  * @param inheritedOptions {@code JAVA_TOOL_OPTIONS} and its like, where the fork inherited them
+ * @param start {@link Start#CLONE} or {@link Start#FRESH}
  */
 public record ForkRecord(
     String java,
@@ -26,4 +28,5 @@ public record ForkRecord(
     List<String> files,
     boolean clearEnv,
     long timeoutMs,
-    Map<String, String> inheritedOptions) {}
+    Map<String, String> inheritedOptions,
+    Start start) {}

@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.results;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.clone.Start;
 import java.nio.file.Path;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -29,7 +30,8 @@ public final class Journal implements StoredResults {
 
   /** Stands for a fork that had not ended, so that the indices of the others hold. */
   static final ForkRecord UNKNOWN_FORK =
-      new ForkRecord("", List.of(), ".", 0, 0, 0, 0, List.of(), List.of(), false, 0, Map.of());
+      new ForkRecord(
+          "", List.of(), ".", 0, 0, 0, 0, List.of(), List.of(), false, 0, Map.of(), Start.FRESH);
 
   private record TestLine(long offset, int length, Status status) {}
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import dev.isorun.internal.fork.clone.Start;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -192,6 +193,7 @@ public final class ResultsCodec {
     out.writeBooleanField("clearEnv", fork.clearEnv());
     out.writeNumberField("timeoutMs", fork.timeoutMs());
     writeVariables(out, "inheritedOptions", fork.inheritedOptions());
+    out.writeStringField("start", fork.start().toString());
     out.writeEndObject();
   }
 
@@ -214,7 +216,8 @@ public final class ResultsCodec {
         in.strings("files"),
         in.flag("clearEnv", false),
         in.millis("timeoutMs"),
-        inherited);
+        inherited,
+        in.text("start", "").equals(Start.CLONE.toString()) ? Start.CLONE : Start.FRESH);
   }
 
   static void write(JsonGenerator out, MatrixFinding finding) throws IOException {

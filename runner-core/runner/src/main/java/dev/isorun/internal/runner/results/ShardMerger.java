@@ -186,6 +186,7 @@ public final class ShardMerger {
         fork.files(),
         fork.clearEnv(),
         fork.timeoutMs(),
-        fork.inheritedOptions());
+        fork.inheritedOptions(),
+        fork.start());
   }
 }

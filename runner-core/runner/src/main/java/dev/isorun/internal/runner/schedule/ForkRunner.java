@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.schedule;
 import dev.isorun.internal.fork.gtest.GoogleTestFork;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
-import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
@@ -24,8 +23,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Places one admitted fork, starts it and waits for it. Every command's forks come through here.
@@ -50,16 +47,14 @@ final class ForkRunner {
   }
 
   /** Runs it on the calling thread. */
-  Ended run(WorkerStarters.Length length, TestFork.Listener listener) {
-    Set<String> classes =
-        fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet());
+  Ended run(
+      ForkPurposes.Occasion occasion, WorkerStarters.Length length, TestFork.Listener listener) {
     try {
       return fork.isJvm()
           ? session
               .starters()
               .run(
-                  new WorkerStarters.Purpose(jvm, classes, length),
-                  starter -> place(starter, listener))
+                  ForkPurposes.of(fork, jvm, occasion, length), starter -> place(starter, listener))
           : place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);

@@ -4,6 +4,7 @@ import static dev.isorun.internal.runner.support.Escapes.wellFormed;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -140,12 +141,14 @@ public final class ResultMaker {
         Math.max(0, durationMs - ended.report().testMs()),
         durationMs,
         order,
-        ended.files().stream().map(this::relative).toList());
+        ended.files().stream().map(this::relative).toList(),
+        ended.report().exit().wasClone() ? Start.CLONE : Start.FRESH);
   }
 
   /** The record of a fork that is only planned. */
   public ForkRecord fork(PlannedFork fork) {
-    return fork(fork.variant(), fork.variant().jvm(1), 1, 0, 0, 0, fork.ids(), List.of());
+    return fork(
+        fork.variant(), fork.variant().jvm(1), 1, 0, 0, 0, fork.ids(), List.of(), Start.FRESH);
   }
 
   private ForkRecord fork(
@@ -156,7 +159,8 @@ public final class ResultMaker {
       long setUpMs,
       long durationMs,
       List<String> order,
-      List<String> files) {
+      List<String> files,
+      Start start) {
     Map<String, String> inheritedOptions = new LinkedHashMap<>();
     Secrets.maskEnv(jvm.environment().javaOptions())
         .forEach((name, value) -> inheritedOptions.put(name, requireNonNull(value)));
@@ -173,7 +177,8 @@ public final class ResultMaker {
         files,
         jvm.environment().clear(),
         variant.timeout().toMillis(),
-        inheritedOptions);
+        inheritedOptions,
+        start);
   }
 
   private String relative(Path path) {

@@ -1,11 +1,13 @@
 package dev.isorun.internal.runner.schedule;
 
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.ReporterThread;
 import dev.isorun.internal.runner.results.ForkRecord;
@@ -102,11 +104,30 @@ public final class Scheduler {
   /** Working out what each fork claims is the first use of the launcher. */
   private JobQueue queue(List<Job> jobs) {
     try {
-      return new JobQueue(jobs, limits.jobs(), session.pool());
+      return new JobQueue(arrange(jobs), limits.jobs(), session.pool());
     } catch (SetupException e) {
       jobs.forEach(job -> recordNotRun(job, "the run could not go on"));
       throw e;
     }
+  }
+
+  private List<Job> arrange(List<Job> jobs) {
+    List<WorkerStarters.Purpose> purposes = new ArrayList<>();
+    for (Job job : jobs) {
+      // Which slot a fork gets is not known yet, and its JVM may depend on that.
+      Jvm jvm = job.fork().variant().jvm(1 + purposes.size() % limits.jobs());
+      purposes.add(ForkPurposes.of(job.fork(), jvm, occasion(job), WorkerStarters.Length.UNKNOWN));
+    }
+    return session.starters().arrange(purposes, limits.jobs()).stream().map(jobs::get).toList();
+  }
+
+  private ForkPurposes.Occasion occasion(Job job) {
+    if (job.goal() == Job.Goal.COMPLETE_SERIES) {
+      return ForkPurposes.Occasion.TRIAL;
+    }
+    return job.goal() == Job.Goal.RUN && limits.repeat() == 1
+        ? ForkPurposes.Occasion.PLANNED
+        : ForkPurposes.Occasion.AGAIN;
   }
 
   private JobQueue.@Nullable Entry next(JobQueue queue) {
@@ -134,7 +155,10 @@ public final class Scheduler {
       boolean brief = job.attempt() == 0 && durations.wasBrief(job.fork());
       ended =
           new ForkRunner(session, job.fork(), entry.grant(), allowedFailures)
-              .run(brief ? WorkerStarters.Length.BRIEF : WorkerStarters.Length.UNKNOWN, listener);
+              .run(
+                  occasion(job),
+                  brief ? WorkerStarters.Length.BRIEF : WorkerStarters.Length.UNKNOWN,
+                  listener);
       retire = !ended.report().exit().survivors().isEmpty();
       followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       followUps.addAll(job.retries(entry.planned(), listener.failed.values()));

@@ -34,7 +34,7 @@ public final class Session implements AutoCloseable {
 
   /**
    * @param root the project's directory, or else the working directory
-   * @param starters given this run's own directory
+   * @param starters given this run's host
    */
   public Session(
       Path root,
@@ -42,7 +42,7 @@ public final class Session implements AutoCloseable {
       ResourcePool pool,
       Log log,
       Cancellation cancellation,
-      Function<Path, WorkerStarters> starters) {
+      Function<ForkHost, WorkerStarters> starters) {
     this.pool = pool;
     this.root = root;
     this.state = state;
@@ -55,7 +55,7 @@ public final class Session implements AutoCloseable {
     }
     this.cancellation = cancellation;
     cancellation.onCancel(host::cancel);
-    this.starters = starters.apply(directory);
+    this.starters = starters.apply(host);
   }
 
   public Path root() {

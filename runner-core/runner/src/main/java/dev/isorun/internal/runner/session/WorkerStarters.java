@@ -1,9 +1,13 @@
 package dev.isorun.internal.runner.session;
 
+import dev.isorun.internal.fork.clone.CloneDemand;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the {@link WorkerStarter} for each fork of a run. Thread-safe. */
 public interface WorkerStarters {
@@ -21,8 +25,14 @@ public interface WorkerStarters {
    * What a fork is for, as far as that bears on how to start it.
    *
    * @param subjects the test classes that it runs, or {@link #DISCOVERY}
+   * @param cloning null unless it may be a clone
    */
-  record Purpose(Jvm jvm, Set<String> subjects, Length length) {}
+  record Purpose(Jvm jvm, Set<String> subjects, Length length, @Nullable CloneDemand cloning) {
+    /** For a fork that starts fresh. */
+    public Purpose(Jvm jvm, Set<String> subjects, Length length) {
+      this(jvm, subjects, length, null);
+    }
+  }
 
   /** One try at running a fork. It may start several workers, one for each rank. */
   interface Attempt<T> {
@@ -34,6 +44,14 @@ public interface WorkerStarters {
 
   /** Announces further forks, so that costly preparation is done only if they repay it. */
   default void expect(Jvm jvm, int forks) {}
+
+  /**
+   * Announces the forks of a plan, in their preferred order. Returns their indices in the order to
+   * start them, which may keep those together that start from the same template.
+   */
+  default List<Integer> arrange(List<Purpose> purposes, int jobs) {
+    return IntStream.range(0, purposes.size()).boxed().toList();
+  }
 
   /** Called once, when no fork runs any more. */
   default void close(boolean interrupted) {}

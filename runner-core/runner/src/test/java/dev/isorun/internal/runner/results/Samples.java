@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.runner.config.Matrix;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -100,7 +101,8 @@ public final class Samples {
         List.of("fork.log"),
         true,
         60_000,
-        Map.of("JAVA_TOOL_OPTIONS", "-ea"));
+        Map.of("JAVA_TOOL_OPTIONS", "-ea"),
+        Start.CLONE);
   }
 
   public static Journal journal(Path directory, TestResult... tests) {

@@ -1,0 +1,281 @@
+/*
+ * The JVM's entry points: the native methods of the worker's class CloneLibrary, which documents
+ * them. The library is loaded as an agent, because System.load warns from JDK 24 on.
+ */
+#include "clone.h"
+
+#include <jvmti.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static jvmtiEnv *jvmti;
+
+/* How long the JVM had been up when this clone began. */
+static jlong inherited_uptime_ms;
+static int64_t loaded_at_ms;
+typedef jlong (*time_getter)(JNIEnv *, jobject);
+static time_getter real_start_time, real_uptime;
+
+static jlong start_time(JNIEnv *env, jobject bean) {
+  return real_start_time(env, bean) + inherited_uptime_ms;
+}
+
+static jlong uptime(JNIEnv *env, jobject bean) {
+  jlong own = real_uptime(env, bean) - inherited_uptime_ms;
+  return own > 0 ? own : 1;
+}
+
+/* Makes RuntimeMXBean count from the start of the clone. */
+// cppcheck-suppress constParameter ; JVMTI sets the signature
+static void JNICALL on_bind(jvmtiEnv *tool, JNIEnv *env, jthread thread, jmethodID method,
+                            void *address, void **replacement) {
+  (void)thread;
+  char *name;
+  jclass owner;
+  char *owner_name;
+  if (env == NULL || (*tool)->GetMethodName(tool, method, &name, NULL, NULL) != JVMTI_ERROR_NONE) {
+    return;
+  }
+  bool is_start_time = strcmp(name, "getStartupTime") == 0;
+  if ((is_start_time || strcmp(name, "getUptime0") == 0) &&
+      (*tool)->GetMethodDeclaringClass(tool, method, &owner) == JVMTI_ERROR_NONE &&
+      (*tool)->GetClassSignature(tool, owner, &owner_name, NULL) == JVMTI_ERROR_NONE) {
+    if (strcmp(owner_name, "Lsun/management/VMManagementImpl;") == 0) {
+      *(is_start_time ? &real_start_time : &real_uptime) = (time_getter)address;
+      *replacement = (void *)(is_start_time ? start_time : uptime);
+    }
+    (*tool)->Deallocate(tool, (unsigned char *)owner_name);
+  }
+  (*tool)->Deallocate(tool, (unsigned char *)name);
+}
+
+/* Never fails: a JVM that cannot be cloned still has to start, to say why. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+  (void)options;
+  (void)reserved;
+  /* Asked for this early, redefinition discards only the compiled code that it affects. */
+  jvmtiCapabilities wanted = {
+      .can_tag_objects = 1, .can_generate_native_method_bind_events = 1, .can_redefine_classes = 1};
+  jvmtiEventCallbacks callbacks = {.NativeMethodBind = on_bind};
+  loaded_at_ms = monotonic_ms();
+  if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK ||
+      (*jvmti)->AddCapabilities(jvmti, &wanted) != JVMTI_ERROR_NONE ||
+      (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) != JVMTI_ERROR_NONE ||
+      (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_NATIVE_METHOD_BIND,
+                                         NULL) != JVMTI_ERROR_NONE) {
+    jvmti = NULL;
+  }
+  hotspot_inspect();
+  return JNI_OK;
+}
+
+/* Throws the last failure unless ok. Returns ok. */
+static bool require(JNIEnv *env, bool ok) {
+  jclass type =
+      ok || (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, "java/io/IOException");
+  if (type != NULL && (*env)->ThrowNew(env, type, last_failure()) != JNI_OK) {
+    (*env)->FatalError(env, last_failure());
+  }
+  return ok;
+}
+
+static bool require_tool(JNIEnv *env, jvmtiError error) {
+  return require(env, error == JVMTI_ERROR_NONE || fail("JVMTI reported error %d", error));
+}
+
+/* A NUL-terminated copy for the caller to free, or NULL. */
+static char *copy_of(JNIEnv *env, jbyteArray bytes) {
+  jsize length = (*env)->GetArrayLength(env, bytes);
+  char *copy = calloc((size_t)length + 1, 1);
+  if (copy == NULL) {
+    fail_call("calloc");
+  } else {
+    (*env)->GetByteArrayRegion(env, bytes, 0, length, (jbyte *)copy);
+  }
+  return copy;
+}
+
+static jbyteArray freeze(JNIEnv *env, jclass self, jbyteArray socket, jbyteArray greeting,
+                         jbyteArray discarded, jint quiet_scans) {
+  (void)self;
+  char *texts[] = {copy_of(env, socket), copy_of(env, greeting), copy_of(env, discarded)};
+  const struct clone_request *request =
+      texts[0] != NULL && texts[1] != NULL && texts[2] != NULL
+          ? server_freeze(texts[0], texts[1], texts[2], quiet_scans)
+          : NULL;
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+    free(texts[i]);
+  }
+  if (!require(env, request != NULL)) {
+    return NULL;
+  }
+  if (!identity_adopt(request)) {
+    (*env)->FatalError(env, last_failure());
+  }
+  inherited_uptime_ms = monotonic_ms() - loaded_at_ms;
+  jsize length = (jsize)(request->variables_end - request->id);
+  jbyteArray fields = (*env)->NewByteArray(env, length);
+  if (fields != NULL) {
+    (*env)->SetByteArrayRegion(env, fields, 0, length, (const jbyte *)request->id);
+  }
+  return fields;
+}
+
+static void locate_threads(JNIEnv *env, jclass self, jobject current) {
+  (void)self;
+  jclass type = (*env)->FindClass(env, "java/lang/Thread");
+  jfieldID field = type == NULL ? NULL : (*env)->GetFieldID(env, type, "eetop", "J");
+  if (field != NULL) {
+    require(env, hotspot_locate_threads((void *)(*env)->GetLongField(env, current, field)));
+  }
+}
+
+static jlong process_id(JNIEnv *env, jclass self) {
+  (void)env;
+  (void)self;
+  return getpid();
+}
+
+static jlong swap_flag(JNIEnv *env, jclass self, jbyteArray name, jlong value) {
+  (void)self;
+  char *text = copy_of(env, name);
+  /* The low half: some flags are 32 bits wide in one JDK and 64 in another. */
+  int32_t *flag = text == NULL ? NULL : hotspot_flag(text);
+  free(text);
+  if (flag == NULL) {
+    return -1;
+  }
+  jlong previous = *flag;
+  *flag = (int32_t)value;
+  return previous;
+}
+
+static void open_member(JNIEnv *env, jclass self, jobject member) {
+  (void)self;
+  jclass type = (*env)->FindClass(env, "java/lang/reflect/AccessibleObject");
+  jfieldID field = type == NULL ? NULL : (*env)->GetFieldID(env, type, "override", "Z");
+  if (field != NULL) {
+    (*env)->SetBooleanField(env, member, field, JNI_TRUE);
+  }
+}
+
+static void set_static(JNIEnv *env, jclass self, jclass owner, jobject field, jobject value) {
+  (void)self;
+  jfieldID id = (*env)->FromReflectedField(env, field);
+  if (id != NULL) {
+    (*env)->SetStaticObjectField(env, owner, id, value);
+  }
+}
+
+static jboolean is_initialized(JNIEnv *env, jclass self, jclass type) {
+  (void)self;
+  jint status = 0;
+  return require_tool(env, (*jvmti)->GetClassStatus(jvmti, type, &status)) &&
+         (status & JVMTI_CLASS_STATUS_INITIALIZED) != 0;
+}
+
+/* Takes over an array that JVMTI allocated. */
+static jobjectArray to_java(JNIEnv *env, jobject *objects, jint count) {
+  jclass object = (*env)->EnsureLocalCapacity(env, 2) == JNI_OK
+                      ? (*env)->FindClass(env, "java/lang/Object")
+                      : NULL;
+  jobjectArray array = object == NULL ? NULL : (*env)->NewObjectArray(env, count, object, NULL);
+  for (jint i = 0; array != NULL && i < count; i++) {
+    (*env)->SetObjectArrayElement(env, array, i, objects[i]);
+  }
+  return require_tool(env, (*jvmti)->Deallocate(jvmti, (unsigned char *)objects)) ? array : NULL;
+}
+
+static jobjectArray loaded_classes(JNIEnv *env, jclass self) {
+  (void)self;
+  jint count;
+  jclass *classes;
+  return require_tool(env, (*jvmti)->GetLoadedClasses(jvmti, &count, &classes))
+             ? to_java(env, classes, count)
+             : NULL;
+}
+
+static jvmtiIterationControl JNICALL apply_tag(jlong class_tag, jlong size, jlong *tag,
+                                               void *with) {
+  (void)class_tag;
+  (void)size;
+  *tag = *(const jlong *)with;
+  return JVMTI_ITERATION_CONTINUE;
+}
+
+static jobjectArray instances_of(JNIEnv *env, jclass self, jclass type) {
+  (void)self;
+  static jlong tag;
+  jint count;
+  jobject *objects;
+  tag++;
+  bool found =
+      require_tool(env, (*jvmti)->IterateOverInstancesOfClass(jvmti, type, JVMTI_HEAP_OBJECT_EITHER,
+                                                              apply_tag, &tag)) &&
+      require_tool(env, (*jvmti)->GetObjectsWithTags(jvmti, 1, &tag, &count, &objects, NULL));
+  return found ? to_java(env, objects, count) : NULL;
+}
+
+static void define_boot_class(JNIEnv *env, jclass self, jbyteArray bytes) {
+  (void)self;
+  char *copy = copy_of(env, bytes);
+  if (require(env, copy != NULL)) {
+    (*env)->DefineClass(env, NULL, NULL, (jbyte *)copy, (*env)->GetArrayLength(env, bytes));
+  }
+  free(copy);
+}
+
+static void redefine(JNIEnv *env, jclass self, jclass type, jbyteArray bytes) {
+  (void)self;
+  char *copy = copy_of(env, bytes);
+  if (require(env, copy != NULL)) {
+    jvmtiClassDefinition definition = {type, (*env)->GetArrayLength(env, bytes),
+                                       (unsigned char *)copy};
+    require_tool(env, (*jvmti)->RedefineClasses(jvmti, 1, &definition));
+  }
+  free(copy);
+}
+
+static void record_writes(JNIEnv *env, jclass self, jbyteArray log_file) {
+  (void)self;
+  char *path = copy_of(env, log_file);
+  require(env, path != NULL && writes_record(path));
+  free(path);
+}
+
+static void stop_recording_writes(JNIEnv *env, jclass self) {
+  (void)self;
+  require(env, writes_stop());
+}
+
+JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(JNIEnv *env,
+                                                                               jclass type) {
+  static const JNINativeMethod methods[] = {
+      {"freeze", "([B[B[BI)[B", (void *)freeze},
+      {"locateThreads", "(Ljava/lang/Thread;)V", (void *)locate_threads},
+      {"processId", "()J", (void *)process_id},
+      {"swapFlag", "([BJ)J", (void *)swap_flag},
+      {"open", "(Ljava/lang/reflect/AccessibleObject;)V", (void *)open_member},
+      {"setStatic", "(Ljava/lang/Class;Ljava/lang/reflect/Field;Ljava/lang/Object;)V",
+       (void *)set_static},
+      {"isInitialized", "(Ljava/lang/Class;)Z", (void *)is_initialized},
+      {"loadedClasses", "()[Ljava/lang/Object;", (void *)loaded_classes},
+      {"instancesOf", "(Ljava/lang/Class;)[Ljava/lang/Object;", (void *)instances_of},
+      {"defineBootClass", "([B)V", (void *)define_boot_class},
+      {"redefine", "(Ljava/lang/Class;[B)V", (void *)redefine},
+      {"recordWrites", "([B)V", (void *)record_writes},
+      {"stopRecordingWrites", "()V", (void *)stop_recording_writes},
+  };
+  if (require(env, (jvmti != NULL || fail("this JVM has no JVMTI")) && hotspot_supported() &&
+                       threads_supported())) {
+    jint result = (*env)->RegisterNatives(env, type, methods, sizeof methods / sizeof *methods);
+    require(env, result == JNI_OK || fail("the library does not match the worker"));
+  }
+}
+
+/* The test API carries the worker under another package name. */
+JNIEXPORT void JNICALL
+Java_dev_isorun_internal_api_shaded_worker_clone_CloneLibrary_bind(JNIEnv *env, jclass type) {
+  Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(env, type);
+}

@@ -1,0 +1,99 @@
+/*
+ * Freezes a running JVM (the template) and forks running copies of it (clones).
+ *
+ * While threads are parked they may hold any lock of libc. Code that runs then, which is all of
+ * threads.c, resources.c and server.c, must not allocate or use stdio streams.
+ */
+#ifndef ISORUN_CLONE_H
+#define ISORUN_CLONE_H
+
+#define _GNU_SOURCE
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#if !defined(__linux__) || !defined(__x86_64__)
+#error "Cloning is written for Linux on x86-64."
+#endif
+
+/* glibc 2.34 gave these new versions. The old ones let the library load on earlier releases. */
+__asm__(".symver dlopen,dlopen@GLIBC_2.2.5");
+__asm__(".symver pthread_getspecific,pthread_getspecific@GLIBC_2.2.5");
+__asm__(".symver dlsym,dlsym@GLIBC_2.2.5");
+
+/* support.c */
+
+/* Records why an operation failed, and returns false. */
+bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* As fail, for a system call that has set errno. */
+bool fail_call(const char *what);
+const char *last_failure(void);
+/* Reads up to size - 1 bytes and ends them with NUL. Returns the length, or -1. */
+ssize_t read_file(const char *path, char *into, size_t size);
+bool write_all(int fd, const void *bytes, size_t length);
+bool close_file(int fd);
+/* Lists a directory of /proc whose entries are numbers. Returns their count, or -1. */
+int list_numbers(const char *directory, int *into, int most);
+int64_t monotonic_ms(void);
+void pause_us(long microseconds);
+
+/* threads.c */
+
+bool threads_supported(void);
+/* Stops every other thread inside a blocking system call. */
+bool threads_park(int quiet_scans);
+/* Lets parked threads go on. */
+void threads_release(void);
+/* Runs serve on the process's first thread, and returns once that has returned. */
+void threads_serve(void (*serve)(void));
+/* fork() for the serving thread. The child must call threads_revive. */
+pid_t threads_fork(void);
+bool threads_revive(void);
+
+/* resources.c */
+
+/* Lists what clones would share with the template. Fails if any of it cannot be made private. */
+bool resources_inspect(const char *discarded_file);
+bool resources_make_private(void);
+/* Removes the files that HotSpot names after a process, for jcmd and jps. */
+void resources_remove_files_of(pid_t pid);
+
+/* server.c */
+
+/* What the runner says about one clone. */
+struct clone_request {
+  const char *id, *directory, *stdout_file, *stderr_file, *error_file, *exit_file;
+  /* NUL-separated entries: NAME=VALUE sets a variable and NAME unsets it. */
+  const char *variables, *variables_end;
+};
+
+/* Returns the request in each clone. Returns NULL in the original process if it is not frozen. */
+const struct clone_request *server_freeze(const char *socket_path, const char *greeting,
+                                          const char *discarded_file, int quiet_scans);
+
+/* identity.c */
+
+/* Gives a running clone the environment, crash log and exit record that its request names. */
+bool identity_adopt(const struct clone_request *request);
+
+/* hotspot.c */
+
+/* Call while the JVM starts, before it has other threads. */
+void hotspot_inspect(void);
+bool hotspot_supported(void);
+/* The address of the value of a -XX flag, or NULL. */
+void *hotspot_flag(const char *name);
+void hotspot_update_process_id(void);
+/* Finds how HotSpot maps a thread to its record. own_record is what Thread.eetop holds. */
+bool hotspot_locate_threads(const void *own_record);
+/* Tells HotSpot the calling thread's new id. */
+void hotspot_update_thread_id(pid_t id);
+
+/* writes.c */
+
+/* Appends each path that the JDK creates or opens for writing to a file, until writes_stop. */
+bool writes_record(const char *log_file);
+bool writes_stop(void);
+
+#endif

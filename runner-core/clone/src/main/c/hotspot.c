@@ -1,0 +1,165 @@
+/*
+ * Reads and changes HotSpot's own variables. libjvm exports a table of their addresses and field
+ * offsets (gHotSpotVMStructs) for debuggers, so nothing here depends on one build's layout.
+ */
+#include "clone.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *flags;
+static size_t flag_count, flag_size;
+static ptrdiff_t flag_name_offset, flag_value_offset, os_thread_offset, thread_id_offset;
+static pthread_key_t thread_key;
+static bool inspected;
+
+/* Java 8 keeps the process id in a variable that the table leaves out. */
+static pid_t *cached_pid;
+static int cached_pid_candidates;
+static bool caches_pid;
+
+static uint64_t exported(const char *name) {
+  const uint64_t *value = dlsym(RTLD_DEFAULT, name);
+  return value == NULL ? 0 : *value;
+}
+
+static const char *text_at(const char *entry, const char *offset_name) {
+  return *(const char *const *)(entry + exported(offset_name));
+}
+
+static const char *find_field(const char *type, const char *name) {
+  uint64_t stride = exported("gHotSpotVMStructEntryArrayStride");
+  uint64_t type_offset = exported("gHotSpotVMStructEntryTypeNameOffset");
+  for (const char *entry = (const char *)exported("gHotSpotVMStructs"); entry != NULL;
+       entry += stride) {
+    const char *entry_type = *(const char *const *)(entry + type_offset);
+    if (entry_type == NULL) {
+      break;
+    }
+    if (strcmp(entry_type, type) == 0 &&
+        strcmp(text_at(entry, "gHotSpotVMStructEntryFieldNameOffset"), name) == 0) {
+      return entry;
+    }
+  }
+  return NULL;
+}
+
+static ptrdiff_t field_offset(const char *type, const char *name) {
+  const char *entry = find_field(type, name);
+  return entry == NULL
+             ? -1
+             : *(const ptrdiff_t *)(entry + exported("gHotSpotVMStructEntryOffsetOffset"));
+}
+
+static const void *static_field(const char *type, const char *name) {
+  const char *entry = find_field(type, name);
+  return entry == NULL ? NULL : text_at(entry, "gHotSpotVMStructEntryAddressOffset");
+}
+
+static size_t type_size(const char *type) {
+  uint64_t stride = exported("gHotSpotVMTypeEntryArrayStride");
+  for (const char *entry = (const char *)exported("gHotSpotVMTypes"); entry != NULL;
+       entry += stride) {
+    const char *name = text_at(entry, "gHotSpotVMTypeEntryTypeNameOffset");
+    if (name == NULL) {
+      break;
+    }
+    if (strcmp(name, type) == 0) {
+      return *(const size_t *)(entry + exported("gHotSpotVMTypeEntrySizeOffset"));
+    }
+  }
+  return 0;
+}
+
+/* Searches libjvm's zero-initialized data, of which little has been written this early. */
+static int search_cached_pid(struct dl_phdr_info *library, size_t size, void *unused) {
+  (void)size;
+  (void)unused;
+  if (strstr(library->dlpi_name, "/libjvm.so") == NULL) {
+    return 0;
+  }
+  pid_t pid = getpid();
+  for (int i = 0; i < library->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+    if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) != 0) {
+      pid_t *words = (pid_t *)(library->dlpi_addr + segment->p_vaddr);
+      for (size_t at = segment->p_filesz / sizeof pid; at < segment->p_memsz / sizeof pid; at++) {
+        if (words[at] == pid) {
+          cached_pid = &words[at];
+          cached_pid_candidates++;
+        }
+      }
+    }
+  }
+  return 1;
+}
+
+void hotspot_inspect(void) {
+  caches_pid = type_size("JVMFlag") == 0;
+  const char *flag_type = caches_pid ? "Flag" : "JVMFlag";
+  const char *const *table = static_field(flag_type, "flags");
+  const size_t *count = static_field(flag_type, "numFlags");
+  flag_size = type_size(flag_type);
+  flag_name_offset = field_offset(flag_type, "_name");
+  flag_value_offset = field_offset(flag_type, "_addr");
+  os_thread_offset = field_offset("JavaThread", "_osthread");
+  if (os_thread_offset < 0) {
+    os_thread_offset = field_offset("Thread", "_osthread");
+  }
+  thread_id_offset = field_offset("OSThread", "_thread_id");
+  inspected = table != NULL && count != NULL && flag_size > 0 && flag_name_offset >= 0 &&
+              flag_value_offset >= 0 && os_thread_offset >= 0 && thread_id_offset >= 0;
+  if (inspected) {
+    flags = *table;
+    flag_count = *count;
+  }
+  if (caches_pid) {
+    dl_iterate_phdr(search_cached_pid, NULL);
+  }
+}
+
+bool hotspot_supported(void) {
+  if (!inspected || hotspot_flag("ErrorFile") == NULL) {
+    return fail("this JVM is not a known build of HotSpot");
+  }
+  return !caches_pid || cached_pid_candidates == 1 ||
+         fail("the place where this JVM keeps its process id was not found");
+}
+
+void *hotspot_flag(const char *name) {
+  for (size_t i = 0; i < flag_count; i++) {
+    const char *flag = flags + i * flag_size;
+    const char *flag_name = *(const char *const *)(flag + flag_name_offset);
+    if (flag_name != NULL && strcmp(flag_name, name) == 0) {
+      return *(void *const *)(flag + flag_value_offset);
+    }
+  }
+  return NULL;
+}
+
+void hotspot_update_process_id(void) {
+  if (caches_pid) {
+    *cached_pid = getpid();
+  }
+}
+
+bool hotspot_locate_threads(const void *own_record) {
+  for (thread_key = 0; thread_key < PTHREAD_KEYS_MAX; thread_key++) {
+    if (pthread_getspecific(thread_key) == own_record) {
+      return true;
+    }
+  }
+  return fail("this JVM keeps its threads in an unknown way");
+}
+
+void hotspot_update_thread_id(pid_t id) {
+  char *record = pthread_getspecific(thread_key);
+  char *os_thread = record == NULL ? NULL : *(char **)(record + os_thread_offset);
+  if (os_thread != NULL) {
+    *(pid_t *)(os_thread + thread_id_offset) = id;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.isorun.internal.fork.clone;
+
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.JavaCommand;
+import dev.isorun.internal.fork.process.ProcessControl;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Starts one worker as a clone of a template. */
+final class CloneLauncher {
+  private CloneLauncher() {}
+
+  /**
+   * @param temporary its temporary directory, unless the JVM's options name one
+   */
+  static ProcessControl.Family launch(
+      Template template, WorkerRequest request, ForkHost host, ForkFiles files, Path temporary)
+      throws IOException, CannotClone {
+    Jvm jvm = request.jvm();
+    Message setup = new Message(Protocol.SETUP);
+    if (CloneSupport.property(jvm, "java.io.tmpdir") == null) {
+      setup.with("temporary", temporary);
+    }
+    JavaCommand.writeRequest(request, setup, files, host.lifeline());
+    String marker = host.control().newMarker();
+    List<String> variables = TemplateJvm.changes(jvm);
+    variables.add(ProcessControl.MARKER + "=" + marker);
+    boolean ownErrorFile = jvm.args().stream().anyMatch(arg -> arg.startsWith("-XX:ErrorFile="));
+    String errorFile = ownErrorFile ? "" : files.crashLog().toString().replace("%", "%%");
+    // The project's tests may have removed it; a fresh JVM's is made again too.
+    jvm.environment().directory().toFile().mkdirs();
+    return host.control().adopt(template.fork(files, errorFile, variables), marker, files);
+  }
+}

@@ -1,0 +1,217 @@
+package dev.isorun.internal.fork.clone;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.process.Fork;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.ProcessControl;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.process.WorkerStarter;
+import dev.isorun.internal.worker.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which of a run's forks are clones, and of which template. Whatever goes wrong with a
+ * template or a clone, the fork gets a fresh JVM instead. Thread-safe.
+ */
+public final class Cloner implements AutoCloseable {
+  private final ForkHost host;
+  private final Consumer<String> debug;
+  private final TemplatePool pool;
+  private final TemplateBuilder builder;
+  private final Map<Jvm, TemplateFamily> families = new HashMap<>();
+  private final Map<List<Path>, ProjectCode> projects = new HashMap<>();
+  private final Map<List<Object>, Optional<String>> objections = new ConcurrentHashMap<>();
+
+  /** The variables that a warm-up was seen to read. Forks that differ in one share no template. */
+  private final Set<String> readVariables = ConcurrentHashMap.newKeySet();
+
+  private final Set<String> explained = ConcurrentHashMap.newKeySet();
+  private final Set<TemplateFamily> working = ConcurrentHashMap.newKeySet();
+
+  /**
+   * @param startups gives the flags and class path to start a template's JVM with
+   * @param debug is told once of each decision, and why
+   */
+  public Cloner(ForkHost host, Function<Jvm, Startup> startups, Consumer<String> debug) {
+    this.host = host;
+    this.debug = debug;
+    this.pool = new TemplatePool(host, debug);
+    this.builder = new TemplateBuilder(host, pool, startups, debug);
+  }
+
+  /** Announces forks of which only the JVM is known. */
+  public void expect(Jvm jvm, int forks) {
+    familyOf(jvm).expect(forks);
+  }
+
+  /**
+   * Announces the forks of a plan, so that templates are built only where they pay. Returns their
+   * indices in the order to start them.
+   *
+   * @param demands null for a fork that starts fresh
+   * @throws SetupException if a clone is required and there can be none
+   */
+  public List<Integer> arrange(List<@Nullable CloneDemand> demands, int jobs) {
+    List<@Nullable TemplateFamily> owners = new ArrayList<>();
+    for (CloneDemand demand : demands) {
+      TemplateFamily family = null;
+      if (demand != null) {
+        Optional<String> objection = objection(demand.jvm(), demand.required());
+        if (objection.isEmpty()) {
+          family = familyOf(demand.jvm());
+          family.expect(demand);
+        } else if (demand.required()) {
+          throw refusal(objection.get());
+        }
+      }
+      owners.add(family);
+    }
+    return StartOrder.of(owners, Collections.nCopies(demands.size(), null), jobs);
+  }
+
+  private static SetupException refusal(String reason) {
+    return new SetupException("--start clone cannot be used, because " + reason);
+  }
+
+  /** Why this JVM cannot be cloned, as far as that is known without starting it. */
+  public Optional<String> objection(Jvm jvm, boolean required) {
+    String preloaded = String.valueOf(jvm.environment().get("LD_PRELOAD"));
+    return objections.computeIfAbsent(
+        List.of(jvm.jdk(), jvm.wrapper(), jvm.options(), preloaded, required),
+        key -> {
+          try {
+            CloneSupport.check(jvm, required);
+            return host.tracksSessions()
+                ? Optional.empty()
+                : Optional.of("cloning needs /proc and setsid; install util-linux");
+          } catch (CannotClone e) {
+            return Optional.of(e.reason());
+          }
+        });
+  }
+
+  /**
+   * How a fork is to start: by this starter, or else fresh.
+   *
+   * @param whyFresh set if the reason holds for all forks like it
+   */
+  public record Choice(@Nullable WorkerStarter starter, @Nullable String whyFresh) {}
+
+  /**
+   * Chooses for one fork, and waits for its template if that is not built yet.
+   *
+   * @param fresh replaces a clone that fails
+   * @throws SetupException if a clone is required and there can be none
+   */
+  public Choice choose(CloneDemand demand, WorkerStarter fresh) {
+    TemplateFamily family = familyOf(demand.jvm());
+    try {
+      Optional<String> objection = objection(demand.jvm(), demand.required());
+      if (objection.isPresent()) {
+        throw new CannotClone(objection.get());
+      }
+      family.count(demand);
+      if (!demand.required() && !family.pays()) {
+        explain("some forks start fresh, because too few have the same JVM to repay a template");
+        return new Choice(null, null);
+      }
+      Template template = family.choose(demand, demand.required());
+      if (learnVariables(template, family.jvm(), demand.jvm())) {
+        return choose(demand, fresh);
+      }
+      working.add(family);
+      return new Choice((request, on, files) -> start(template, request, files, fresh), null);
+    } catch (CannotClone e) {
+      if (demand.required() && !working.contains(family) && !host.isCancelled()) {
+        throw refusal(e.reason());
+      }
+      explain("some forks start fresh, because " + e.reason());
+      return new Choice(null, e instanceof CannotClone.ThisFork ? null : e.reason());
+    }
+  }
+
+  /** Returns whether the template has read a variable that the fork has another value for. */
+  private boolean learnVariables(Template template, Jvm ofTemplate, Jvm fork) {
+    Message greeting = template.greeting();
+    List<String> read = greeting.all("variable");
+    boolean differs = false;
+    for (String name : fork.environment().variables().keySet()) {
+      if ((greeting.flag("allVariables") || read.contains(name))
+          && !Objects.equals(fork.environment().get(name), ofTemplate.environment().get(name))) {
+        differs = true;
+        readVariables.add(name);
+        explain("each value of " + name + " needs its own template, because the warm-up reads it");
+      }
+    }
+    return differs;
+  }
+
+  private Fork start(Template template, WorkerRequest request, ForkFiles files, WorkerStarter fresh)
+      throws IOException {
+    ReplaceableClone.Replacement replacement = reason -> restart(reason, request, files, fresh);
+    try {
+      ProcessControl.Family clone =
+          CloneLauncher.launch(template, request, host, files, files.temporary());
+      return host.watch(new ReplaceableClone(clone, files, replacement), files);
+    } catch (CannotClone e) {
+      return host.watch(replacement.start(e.reason()), files);
+    }
+  }
+
+  private ProcessControl.Family restart(
+      String reason, WorkerRequest request, ForkFiles files, WorkerStarter fresh)
+      throws IOException {
+    debug.accept(
+        "cloning: a fresh JVM takes over "
+            + files.directory().getFileName()
+            + ", because "
+            + reason);
+    for (Path file : List.of(files.stdout(), files.stderr(), files.crashLog())) {
+      Files.deleteIfExists(file);
+    }
+    FileTrees.delete(files.temporary());
+    Files.createDirectories(files.temporary());
+    return fresh.start(request, host, files).family();
+  }
+
+  private synchronized TemplateFamily familyOf(Jvm fork) {
+    return families.computeIfAbsent(
+        TemplateJvm.of(fork, readVariables::contains),
+        jvm -> new TemplateFamily(jvm, codeOf(jvm), builder, this::explain));
+  }
+
+  private synchronized ProjectCode codeOf(Jvm jvm) {
+    return projects.computeIfAbsent(jvm.classPath(), ProjectCode::new);
+  }
+
+  private void explain(String decision) {
+    if (explained.add(decision)) {
+      debug.accept("cloning: " + decision);
+    }
+  }
+
+  /** Ends all templates. */
+  @Override
+  public synchronized void close() {
+    pool.close();
+    projects.values().forEach(ProjectCode::close);
+  }
+}

@@ -1,0 +1,237 @@
+package dev.isorun.internal.fork.clone;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.worker.clone.CloneProtocol;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells what the project's code that a test class refers to, directly or not, makes use of. That is
+ * the code in the class path's directories, and in the jars that hold test classes. Thread-safe.
+ */
+final class ProjectCode {
+  /**
+   * What a test class may use.
+   *
+   * @param classes the project's classes, with slashes
+   * @param changedProperties names that it may give to {@code System.setProperty}, among other text
+   * @param mockedJdkTypes with dots
+   */
+  record Usage(
+      Set<String> classes,
+      Set<Feature> features,
+      Set<String> changedProperties,
+      Set<String> mockedJdkTypes) {
+    boolean has(Feature feature) {
+      return features.contains(feature);
+    }
+  }
+
+  enum Feature {
+    MOCKITO,
+    SPRING_TEST,
+    /** It names {@code java.io.tmpdir}, so it may hold on to a path in that directory. */
+    TEMPORARY_DIRECTORY,
+    /** It has a Spring placeholder for the slot. */
+    SLOT_PLACEHOLDER
+  }
+
+  /** The part of a {@link ClassFile} that is worth keeping. */
+  private record Summary(
+      Set<String> types,
+      Set<Feature> features,
+      boolean changesProperties,
+      Set<String> propertyNames,
+      Set<String> mocked) {}
+
+  private static final Set<String> PROPERTY_SETTERS =
+      Set.of(
+          "java/lang/System.setProperty",
+          "java/lang/System.clearProperty",
+          "java/lang/System.setProperties",
+          "java/lang/System.getProperties");
+  private static final Pattern PROPERTY_NAME = Pattern.compile("\\w+(\\.[\\w-]+)+");
+  static final Pattern SLOT_PLACEHOLDER = Pattern.compile("(?i)\\$\\{isorun[._]slot");
+
+  private final List<Path> classPath;
+  private final List<Path> directories;
+  private final Map<Path, ZipFile> testJars = new LinkedHashMap<>();
+  private final Map<String, Optional<Summary>> summaries = new HashMap<>();
+  private final Map<String, Usage> usages = new HashMap<>();
+  private final List<String> services = new ArrayList<>();
+
+  ProjectCode(List<Path> classPath) {
+    this.classPath = classPath;
+    this.directories = classPath.stream().filter(Files::isDirectory).toList();
+    for (Path directory : directories) {
+      File[] files = directory.resolve("META-INF/services").toFile().listFiles();
+      for (File file : requireNonNullElse(files, new File[0])) {
+        if (file.getName().matches("org\\.(junit|testng)\\..*")) {
+          new LogSlice(file.toPath(), 0, file.length())
+              .read(1 << 16)
+              .lines()
+              .forEach(line -> services.add(line.split("#", -1)[0].strip().replace('.', '/')));
+        }
+      }
+    }
+  }
+
+  List<Path> directories() {
+    return directories;
+  }
+
+  /** The project's listeners and extensions count for every test class. */
+  synchronized Usage usageOf(String testClass) {
+    return usages.computeIfAbsent(testClass.replace('.', '/'), this::follow);
+  }
+
+  private Usage follow(String testClass) {
+    locate(testClass);
+    Usage usage =
+        new Usage(new HashSet<>(), EnumSet.noneOf(Feature.class), new HashSet<>(), new TreeSet<>());
+    Set<String> seen = new HashSet<>(services);
+    seen.add(testClass);
+    boolean changesProperties = false;
+    for (Deque<String> waiting = new ArrayDeque<>(seen); !waiting.isEmpty(); ) {
+      String name = waiting.remove();
+      Summary summary = summaries.computeIfAbsent(name, this::summarize).orElse(null);
+      if (summary != null) {
+        usage.classes().add(name);
+        usage.features().addAll(summary.features());
+        usage.mockedJdkTypes().addAll(summary.mocked());
+        changesProperties |= summary.changesProperties();
+        if (summary.changesProperties() || name.startsWith(testClass)) {
+          usage.changedProperties().addAll(summary.propertyNames());
+        }
+        summary.types().stream().filter(seen::add).forEach(waiting::add);
+      }
+    }
+    if (!changesProperties) {
+      usage.changedProperties().clear();
+    }
+    return usage;
+  }
+
+  private Optional<Summary> summarize(String name) {
+    try {
+      byte[] bytes = name.startsWith("java/") ? null : read(name + ".class");
+      return bytes == null ? Optional.empty() : Optional.of(summarize(ClassFile.parse(bytes)));
+    } catch (IOException | InvalidPathException e) {
+      // The JVM cannot load it either.
+      return Optional.empty();
+    }
+  }
+
+  private static Summary summarize(ClassFile file) {
+    Set<Feature> features = EnumSet.noneOf(Feature.class);
+    boolean changesProperties = !Collections.disjoint(file.methods(), PROPERTY_SETTERS);
+    for (String type : file.types()) {
+      if (type.startsWith("org/mockito/")) {
+        features.add(Feature.MOCKITO);
+      } else if (type.startsWith("org/springframework/") && type.contains("/test/")) {
+        features.add(Feature.SPRING_TEST);
+      }
+      // Such as JUnit Pioneer's @SetSystemProperty.
+      changesProperties |= type.contains("SystemPropert");
+    }
+    Set<String> names = new HashSet<>();
+    for (String text : file.texts()) {
+      if (text.indexOf('.') > 0 && PROPERTY_NAME.matcher(text).matches()) {
+        names.add(text);
+      }
+      if (text.contains("java.io.tmpdir")) {
+        features.add(Feature.TEMPORARY_DIRECTORY);
+      }
+      if (text.contains("${") && SLOT_PLACEHOLDER.matcher(text).find()) {
+        features.add(Feature.SLOT_PLACEHOLDER);
+      }
+    }
+    if (file.methods().contains("java/security/Security.setProperty")) {
+      changesProperties = true;
+      names.add(CloneProtocol.SECURITY_PROPERTIES);
+    }
+    Set<String> mocked =
+        file.mockedTypes().stream()
+            .filter(type -> type.startsWith("java/") || type.startsWith("javax/sql/"))
+            .map(type -> type.replace('/', '.'))
+            .collect(Collectors.toSet());
+    return new Summary(file.types(), features, changesProperties, names, mocked);
+  }
+
+  private byte @Nullable [] read(String entry) throws IOException {
+    for (Path directory : directories) {
+      if (directory.resolve(entry).toFile().isFile()) {
+        return Files.readAllBytes(directory.resolve(entry));
+      }
+    }
+    for (ZipFile jar : testJars.values()) {
+      ZipEntry found = jar.getEntry(entry);
+      if (found != null) {
+        try (InputStream in = jar.getInputStream(found)) {
+          return in.readAllBytes();
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Adds the jar that holds this test class to the project's code, if no known place has it. */
+  private void locate(String testClass) {
+    if (summaries.computeIfAbsent(testClass, this::summarize).isPresent()) {
+      return;
+    }
+    for (Path entry : classPath) {
+      if (!testJars.containsKey(entry) && holds(entry, testClass + ".class")) {
+        try {
+          testJars.put(entry, new ZipFile(entry.toFile()));
+          summaries.values().removeIf(Optional::isEmpty);
+        } catch (IOException e) {
+          // Its tests are taken to use nothing special.
+        }
+        return;
+      }
+    }
+  }
+
+  private static boolean holds(Path jar, String entry) {
+    try (ZipFile zip = new ZipFile(jar.toFile())) {
+      return zip.getEntry(entry) != null;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  synchronized void close() {
+    for (ZipFile jar : testJars.values()) {
+      try {
+        jar.close();
+      } catch (IOException e) {
+        // It was only read.
+      }
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.isorun.internal.fork.clone;
+
+import dev.isorun.internal.fork.process.ForkHost;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Keeps the number and the memory of a run's templates within bounds. Thread-safe. */
+final class TemplatePool {
+  private static final int LEAST_CAPACITY = 6;
+
+  private final ForkHost host;
+  private final Consumer<String> debug;
+  private final int capacity =
+      Math.max(LEAST_CAPACITY, Runtime.getRuntime().availableProcessors() + 2);
+  private final List<Template> templates = new ArrayList<>();
+  private final Set<Template> admitted = new HashSet<>();
+  private long budget;
+  private int names;
+  private boolean closed;
+
+  TemplatePool(ForkHost host, Consumer<String> debug) {
+    this.host = host;
+    this.debug = debug;
+  }
+
+  /** A template whose process has yet to be started. */
+  synchronized Template open(String description) throws IOException, CannotClone {
+    if (closed) {
+      throw new CannotClone("the run has ended");
+    }
+    Template template = new Template(description, host, "t" + ++names);
+    templates.add(template);
+    return template;
+  }
+
+  /** A quarter of the machine's memory, or of the container's. The first call takes a while. */
+  synchronized long budget() {
+    if (budget == 0) {
+      budget =
+          ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+                  .getTotalMemorySize()
+              / 4;
+    }
+    return budget;
+  }
+
+  /**
+   * Counts a template that has frozen, and ends the idle ones that were used longest ago until all
+   * fit. Those with running clones stay, and there are no more of them than jobs.
+   *
+   * @throws CannotClone if it is too large even alone
+   */
+  synchronized void admit(Template frozen) throws CannotClone {
+    if (frozen.bytes() > budget()) {
+      throw new CannotClone(
+          "a template would take %d MB, and templates may take %d MB, a quarter of the memory"
+              .formatted(frozen.bytes() >> 20, budget() >> 20));
+    }
+    admitted.removeIf(template -> !template.isUsable());
+    templates.removeIf(template -> !template.isUsable() && template.isIdle());
+    List<Template> idle =
+        admitted.stream()
+            .filter(Template::isIdle)
+            .sorted(Comparator.comparingLong(Template::usedAt))
+            .toList();
+    admitted.add(frozen);
+    for (Template oldest : idle) {
+      if (admitted.size() <= capacity
+          && admitted.stream().mapToLong(Template::bytes).sum() <= budget()) {
+        break;
+      }
+      debug.accept("cloning: ending the template for " + oldest + " to make room");
+      admitted.remove(oldest);
+      oldest.retire();
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    templates.forEach(Template::close);
+  }
+}

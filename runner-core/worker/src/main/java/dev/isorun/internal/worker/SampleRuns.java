@@ -1,0 +1,27 @@
+package dev.isorun.internal.worker;
+
+import dev.isorun.internal.worker.clone.WarmTemplate;
+import java.util.List;
+
+/** Runs a template's sample tests through the code that a fork runs, so that all of it is warm. */
+final class SampleRuns implements WarmTemplate.Rehearsal {
+  private final WorkOrder template;
+
+  SampleRuns(WorkOrder template) {
+    this.template = template;
+  }
+
+  @Override
+  public void run(List<Message> batches) throws Exception {
+    WorkOrder order = WorkOrder.read(template.directory());
+    EventLog events = new EventLog(order.directory(), System.out, System.err);
+    try {
+      Watchdog unstarted = new Watchdog(null, events, false);
+      TestListener listener =
+          new TestListener(order.setup(), events, unstarted, new WorkerExit(events));
+      Execution.run(order.setup(), batches, listener, events);
+    } finally {
+      events.close();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.isorun.internal.worker;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The request file of one fork: a setup message, and the jobs that follow it. */
+public final class WorkOrder {
+  private final File directory;
+  private final List<Message> messages = new ArrayList<>();
+  private final @Nullable Long clonePid;
+
+  private WorkOrder(File directory, @Nullable Long clonePid) throws IOException {
+    this.directory = directory;
+    this.clonePid = clonePid;
+    byte[] bytes = readFile(new File(directory, Protocol.REQUEST_FILE));
+    for (String line : new String(bytes, StandardCharsets.ISO_8859_1).split("\n")) {
+      messages.add(Message.decode(line));
+    }
+  }
+
+  static WorkOrder read(File directory) throws IOException {
+    return new WorkOrder(directory, null);
+  }
+
+  public static WorkOrder readInClone(File directory, long pid) throws IOException {
+    return new WorkOrder(directory, pid);
+  }
+
+  /** Not through NIO, which loads the network library before a test can choose its IP stack. */
+  static byte[] readFile(File file) throws IOException {
+    byte[] bytes = new byte[(int) file.length()];
+    try (RandomAccessFile in = new RandomAccessFile(file, "r")) {
+      in.readFully(bytes);
+    }
+    return bytes;
+  }
+
+  /** The first event of the fork. */
+  Message hello() {
+    return new Message(Protocol.HELLO)
+        .with("pid", clonePid == null ? ownPid() : clonePid)
+        .with("clone", isInClone());
+  }
+
+  boolean isInClone() {
+    return clonePid != null;
+  }
+
+  /** Behind a wrapper, this is not the process that the parent started. Null without /proc. */
+  private static @Nullable String ownPid() {
+    try {
+      String name = new File("/proc/self").getCanonicalFile().getName();
+      return name.equals("self") ? null : name;
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  public File directory() {
+    return directory;
+  }
+
+  public Message setup() {
+    return messages.get(0);
+  }
+
+  /** The first of the jobs, whose type says what kind of fork this is. */
+  public Message job() {
+    return messages.get(1);
+  }
+
+  public List<Message> jobs() {
+    return messages.subList(1, messages.size());
+  }
+
+  /** The setup and the jobs. */
+  List<Message> messages() {
+    return messages;
+  }
+
+  void setSystemProperties() {
+    for (Map.Entry<String, String> property : setup().pairs("property").entrySet()) {
+      System.setProperty(property.getKey(), property.getValue());
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package dev.isorun.internal.worker.clone;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+
+/** Reads class files. Java 8 has no {@code readAllBytes} for a stream. */
+final class ClassFiles {
+  private ClassFiles() {}
+
+  static byte[] read(URL file) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (InputStream in = file.openStream()) {
+      byte[] buffer = new byte[8192];
+      for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
+        bytes.write(buffer, 0, count);
+      }
+    }
+    return bytes.toByteArray();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.isorun.internal.worker.clone;
+
+import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.nio.charset.Charset;
+
+/** The methods of the C library, which the JVM has loaded as an agent. Strings go as bytes. */
+final class CloneLibrary {
+  private static final Charset FILE_NAMES =
+      Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
+
+  private CloneLibrary() {}
+
+  /** Call first. Fails with the reason if this JVM cannot be cloned. */
+  static void load() throws IOException {
+    bind();
+    locateThreads(Thread.currentThread());
+  }
+
+  static byte[] encode(String text) {
+    return text.getBytes(FILE_NAMES);
+  }
+
+  static String decode(byte[] bytes) {
+    return new String(bytes, FILE_NAMES);
+  }
+
+  private static native void bind() throws IOException;
+
+  private static native void locateThreads(Thread current) throws IOException;
+
+  /**
+   * Freezes this process. Returns once in each clone, with the NUL-terminated fields of its
+   * request: an id, its directory, four files, and the changes to its environment.
+   *
+   * @param discardedFile a file that may be open for writing; clones write to nothing instead
+   * @param quietScans how many times in a row all threads must be seen asleep first
+   * @throws IOException with the reason if the process cannot be frozen; it then runs on unchanged
+   */
+  static native byte[] freeze(byte[] socket, byte[] greeting, byte[] discardedFile, int quietScans)
+      throws IOException;
+
+  static native long processId();
+
+  /** Sets an integer {@code -XX} flag. Returns its old value, or -1 if there is no such flag. */
+  static native long swapFlag(byte[] name, long value);
+
+  /** Like {@code setAccessible(true)}, but without opening a module to the tests. */
+  static native void open(AccessibleObject member);
+
+  /** Sets a static field that holds an object, even a final one. */
+  static native void setStatic(Class<?> owner, Field field, Object value);
+
+  static native boolean isInitialized(Class<?> type) throws IOException;
+
+  static native Object[] loadedClasses() throws IOException;
+
+  /** Includes instances of subclasses, and garbage that has not been collected. */
+  static native Object[] instancesOf(Class<?> type) throws IOException;
+
+  static native void defineBootClass(byte[] classFile) throws IOException;
+
+  static native void redefine(Class<?> type, byte[] classFile) throws IOException;
+
+  /** Lists in a file the paths that Java code creates or opens for writing from now on. */
+  static native void recordWrites(byte[] listFile) throws IOException;
+
+  static native void stopRecordingWrites() throws IOException;
+}

@@ -1,0 +1,70 @@
+package dev.isorun.internal.worker.clone;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes when the JIT compiles. Whatever a clone compiles is lost with it, so a template compiles
+ * early, and a young clone late. One that keeps running gets the JVM's own thresholds back.
+ */
+public final class CompilerThresholds {
+  private static final long YOUTH_NANOS = 1_500_000_000L;
+  private static final String[] FLAGS = {
+    "Tier3InvocationThreshold", "Tier3MinInvocationThreshold", "Tier3CompileThreshold",
+    "Tier4InvocationThreshold", "Tier4MinInvocationThreshold", "Tier4CompileThreshold",
+    "Tier4BackEdgeThreshold"
+  };
+  private static final long[] WARM_UP =
+      tune("WARM", 200, 100, 2000, 150_000, 18_000, 450_000, 1_200_000);
+  private static final long[] YOUNG_CLONE =
+      tune("YOUNG", 2000, 600, 12_000, 150_000, 18_000, 450_000, 1_200_000);
+
+  private static long[] tune(String name, long... v) {
+    String s = System.getProperty("tune." + name);
+    if (s != null) {
+      String[] p = s.split("/");
+      for (int i = 0; i < p.length; i++) {
+        v[i] = Long.parseLong(p[i]);
+      }
+    }
+    return v;
+  }
+
+  private static long @Nullable [] defaults;
+  private static boolean young;
+  private static long youngSince;
+
+  private CompilerThresholds() {}
+
+  static synchronized void forWarmUp() {
+    young = false;
+    long[] previous = set(WARM_UP);
+    if (defaults == null) {
+      defaults = previous;
+    }
+  }
+
+  /** Does nothing unless {@link #forWarmUp} was called in this process or its template. */
+  static synchronized void forYoungClone() {
+    if (defaults != null) {
+      set(YOUNG_CLONE);
+      young = true;
+      youngSince = System.nanoTime();
+    }
+  }
+
+  /** Call several times a second. Restores the defaults once the clone is no longer young. */
+  public static synchronized void tick() {
+    if (young && defaults != null && System.nanoTime() - youngSince > YOUTH_NANOS) {
+      young = false;
+      set(defaults);
+    }
+  }
+
+  private static long[] set(long[] values) {
+    long[] previous = new long[FLAGS.length];
+    for (int i = 0; i < FLAGS.length; i++) {
+      previous[i] = CloneLibrary.swapFlag(CloneLibrary.encode(FLAGS[i]), values[i]);
+    }
+    return previous;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.isorun.internal.worker.clone;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.WorkOrder;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** Freezes this JVM, and brings the JDK's state up to date in each clone. */
+final class Freezer {
+  /** In a request, the fields before the changes to the environment. */
+  private static final int FIXED_FIELDS = 6;
+
+  private static final int REHEARSALS = 3;
+  private static final int DEFAULT_QUIET_SCANS = 3;
+
+  private final JdkCaches caches;
+  private final RandomSources randomSources;
+
+  /** Call when nothing more will run before {@link #freeze}. */
+  Freezer(List<Random> unseeded) throws IOException, ReflectiveOperationException {
+    Map<String, Class<?>> initialized = Internals.initializedClasses();
+    this.caches = new JdkCaches(initialized);
+    this.randomSources = new RandomSources(initialized, unseeded);
+    // With the present values: this finds missing members now, and links the code once for all.
+    for (int i = 0; i < REHEARSALS; i++) {
+      update(Collections.emptyList(), System.getProperty("java.io.tmpdir"));
+    }
+  }
+
+  /** Leaves clones an empty young generation, in a heap of the size that it had. */
+  static void collectGarbage() {
+    if (Boolean.getBoolean("tune.nogc")) {
+      return;
+    }
+    byte[] flag = CloneLibrary.encode("MaxHeapFreeRatio");
+    long ratio = CloneLibrary.swapFlag(flag, 100);
+    System.gc();
+    CloneLibrary.swapFlag(flag, ratio);
+  }
+
+  /**
+   * Returns in each clone, with its request.
+   *
+   * @throws IOException with the reason, in this process, if it cannot be frozen
+   */
+  WorkOrder freeze(Message job, Message greeting) throws IOException {
+    System.out.flush();
+    System.err.flush();
+    String quietScans = job.find("quietScans");
+    String classList = job.find("classList");
+    byte[] request =
+        CloneLibrary.freeze(
+            CloneLibrary.encode(job.get("socket")),
+            greeting.encode(),
+            CloneLibrary.encode(classList == null ? "" : classList),
+            quietScans == null ? DEFAULT_QUIET_SCANS : Integer.parseInt(quietScans));
+    try {
+      return adopt(split(request));
+    } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      // No test has started, so the runner replaces this clone with a fresh JVM.
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private WorkOrder adopt(List<byte[]> fields) throws IOException, ReflectiveOperationException {
+    CompilerThresholds.forYoungClone();
+    File directory = new File(CloneLibrary.decode(fields.get(1)));
+    WorkOrder order = WorkOrder.readInClone(directory, CloneLibrary.processId());
+    update(fields.subList(FIXED_FIELDS, fields.size()), order.setup().find("temporary"));
+    if (order.job().type().equals(CloneProtocol.CHECK)) {
+      check();
+    }
+    return order;
+  }
+
+  private void update(List<byte[]> variables, @Nullable String temporary)
+      throws IOException, ReflectiveOperationException {
+    caches.updateEnvironment(variables);
+    caches.updateProcess(CloneLibrary.processId());
+    if (temporary != null) {
+      caches.updateTemporaryDirectory(temporary);
+    }
+    randomSources.reseed();
+  }
+
+  /** Needs the JVM's own threads: a safepoint, a collection, and a new thread's start and end. */
+  private static void check() {
+    Thread collector = new Thread(System::gc, "isorun-check");
+    collector.start();
+    try {
+      collector.join();
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+    Runtime.getRuntime().halt(CloneProtocol.CHECK_PASSED);
+  }
+
+  private static List<byte[]> split(byte[] request) {
+    List<byte[]> fields = new ArrayList<>();
+    for (int from = 0, at = 0; at < request.length; at++) {
+      if (request[at] == 0) {
+        fields.add(Arrays.copyOfRange(request, from, at));
+        from = at + 1;
+      }
+    }
+    return fields;
+  }
+
+  /** Tells the runner why this process stays unfrozen. */
+  static void decline(Message job, Throwable reason) {
+    File directory = new File(job.get("socket")).getParentFile();
+    File draft = new File(directory, CloneProtocol.DECLINED_FILE + ".tmp");
+    String text = reason.getClass() == IOException.class ? reason.getMessage() : reason.toString();
+    try (OutputStream out = new FileOutputStream(draft)) {
+      out.write(String.valueOf(text).getBytes(StandardCharsets.UTF_8));
+    } catch (IOException e) {
+      // The runner stops waiting when this process ends.
+      return;
+    }
+    draft.renameTo(new File(directory, CloneProtocol.DECLINED_FILE));
+  }
+}

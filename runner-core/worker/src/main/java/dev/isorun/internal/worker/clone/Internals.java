@@ -1,0 +1,74 @@
+package dev.isorun.internal.worker.clone;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reflection on the private members of the JDK and of libraries. */
+final class Internals {
+  private Internals() {}
+
+  /** Every class that has been initialized, by name. Looking one up here never loads it. */
+  static Map<String, Class<?>> initializedClasses() throws IOException {
+    Map<String, Class<?>> classes = new HashMap<>();
+    for (Object loaded : CloneLibrary.loadedClasses()) {
+      Class<?> type = (Class<?>) loaded;
+      if (CloneLibrary.isInitialized(type)) {
+        classes.put(type.getName(), type);
+      }
+    }
+    return classes;
+  }
+
+  /** The field that this class or a superclass declares. */
+  static Field field(Class<?> type, String name) throws NoSuchFieldException {
+    Field field = findField(type, name);
+    if (field == null) {
+      throw new NoSuchFieldException(type.getName() + "." + name);
+    }
+    return field;
+  }
+
+  /** The field that has any of these names, which differ between releases. */
+  static @Nullable Field findField(@Nullable Class<?> type, String... names) {
+    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+      for (Field field : owner.getDeclaredFields()) {
+        if (Arrays.asList(names).contains(field.getName())) {
+          CloneLibrary.open(field);
+          return field;
+        }
+      }
+    }
+    return null;
+  }
+
+  static Object get(Object owner, String name) throws ReflectiveOperationException {
+    return field(owner.getClass(), name).get(owner);
+  }
+
+  static Object getStatic(Class<?> owner, String name) throws ReflectiveOperationException {
+    return field(owner, name).get(null);
+  }
+
+  static Method method(Class<?> type, String name, Class<?>... parameters)
+      throws NoSuchMethodException {
+    Method method = type.getDeclaredMethod(name, parameters);
+    CloneLibrary.open(method);
+    return method;
+  }
+
+  /** Changes an object in place, which also reaches compiled code that has it as a constant. */
+  static void overwrite(Object target, Object source) throws IllegalAccessException {
+    for (Field field : target.getClass().getDeclaredFields()) {
+      if (!Modifier.isStatic(field.getModifiers())) {
+        CloneLibrary.open(field);
+        field.set(target, field.get(source));
+      }
+    }
+  }
+}

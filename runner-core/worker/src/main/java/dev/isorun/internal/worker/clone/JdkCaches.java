@@ -1,0 +1,98 @@
+package dev.isorun.internal.worker.clone;
+
+import java.io.File;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JDK's copies of facts about its process: the environment, the temporary directory, the pid
+ * and the start time. Only classes that were initialized before the freeze have stale copies.
+ */
+final class JdkCaches {
+  private static final String TEMPORARY = "java.io.tmpdir";
+
+  private final @Nullable Class<?> environment;
+  private final @Nullable Class<?> processHandles;
+  private final @Nullable Class<?> management;
+  private final List<Field> temporaryDirectories = new ArrayList<>();
+
+  JdkCaches(Map<String, Class<?>> initialized) {
+    this.environment = initialized.get("java.lang.ProcessEnvironment");
+    this.processHandles = initialized.get("java.lang.ProcessHandleImpl");
+    this.management = initialized.get("sun.management.ManagementFactoryHelper");
+    for (String name :
+        Arrays.asList(
+            "jdk.internal.util.StaticProperty",
+            "java.io.File$TempDirectory",
+            "java.nio.file.TempFileHelper")) {
+      Field field =
+          Internals.findField(initialized.get(name), "JAVA_IO_TMPDIR", "tmpdir", "TMPDIR");
+      if (field != null) {
+        temporaryDirectories.add(field);
+      }
+    }
+  }
+
+  /** {@code changes} are as the native library has applied them: NAME=VALUE, or NAME to unset. */
+  void updateEnvironment(List<byte[]> changes) throws ReflectiveOperationException {
+    if (environment == null) {
+      return;
+    }
+    @SuppressWarnings("unchecked") // It gets keys and values of its own two classes.
+    Map<Object, Object> variables =
+        (Map<Object, Object>) Internals.getStatic(environment, "theEnvironment");
+    Method name = factory("Variable");
+    Method value = factory("Value");
+    for (byte[] change : changes) {
+      int end = 0;
+      while (end < change.length && change[end] != '=') {
+        end++;
+      }
+      Object key = name.invoke(null, (Object) Arrays.copyOf(change, end));
+      if (end == change.length) {
+        variables.remove(key);
+      } else {
+        byte[] bytes = Arrays.copyOfRange(change, end + 1, change.length);
+        variables.put(key, value.invoke(null, (Object) bytes));
+      }
+    }
+  }
+
+  private static Method factory(String nested) throws ReflectiveOperationException {
+    Class<?> type = Class.forName("java.lang.ProcessEnvironment$" + nested);
+    return Internals.method(type, "valueOf", byte[].class);
+  }
+
+  void updateTemporaryDirectory(String directory) throws ReflectiveOperationException {
+    System.setProperty(TEMPORARY, directory);
+    for (Field field : temporaryDirectories) {
+      Object cached = field.get(null);
+      if (cached instanceof String) {
+        CloneLibrary.setStatic(field.getDeclaringClass(), field, directory);
+      } else {
+        File file = new File(directory);
+        Internals.overwrite(cached, cached instanceof File ? file : file.toPath());
+      }
+    }
+  }
+
+  void updateProcess(long pid) throws ReflectiveOperationException {
+    if (processHandles != null) {
+      Object self = Internals.getStatic(processHandles, "selfHandle");
+      Internals.field(processHandles, "pid").setLong(self, pid);
+      Internals.field(processHandles, "startTime")
+          .set(self, Internals.method(processHandles, "isAlive0", long.class).invoke(null, pid));
+    }
+    Object runtime = management == null ? null : Internals.getStatic(management, "runtimeMBean");
+    if (runtime != null) {
+      Object jvm = Internals.get(runtime, "jvm");
+      Internals.field(runtime.getClass(), "vmStartupTime")
+          .set(runtime, Internals.method(jvm.getClass(), "getStartupTime").invoke(jvm));
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.isorun.internal.worker.clone;
+
+import dev.isorun.internal.worker.clone.samples.MockitoSample;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.net.URL;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Starts Mockito's mock maker, and has it generate the mocks of JDK types that tests will ask for.
+ */
+final class MockitoWarmUp {
+  private static final List<String> PLUGINS =
+      Arrays.asList(
+          "AnnotationEngine",
+          "DoNotMockEnforcer",
+          "DoNotMockEnforcerWithType",
+          "InstantiatorProvider",
+          "InstantiatorProvider2",
+          "MemberAccessor",
+          "MockMaker",
+          "MockResolver",
+          "MockitoLogger",
+          "PluginSwitch",
+          "StackTraceCleanerProvider");
+
+  private MockitoWarmUp() {}
+
+  static void run(List<String> jdkTypes, int rounds) throws IOException, ClassNotFoundException {
+    refuseProjectPlugins();
+    for (int round = 0; round < rounds; round++) {
+      MockitoSample.exercise();
+    }
+    for (String name : jdkTypes) {
+      Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
+      // Mocking a class would initialize it, and the inline mock maker would change its code.
+      if (type.isInterface()) {
+        MockitoSample.generate(type);
+      }
+    }
+  }
+
+  private static void refuseProjectPlugins() throws IOException {
+    if (Samples.has("org.mockito.configuration.MockitoConfiguration")) {
+      throw new IOException("the project has a MockitoConfiguration");
+    }
+    for (String plugin : PLUGINS) {
+      String resource = "mockito-extensions/org.mockito.plugins." + plugin;
+      for (URL file : Collections.list(ClassLoader.getSystemResources(resource))) {
+        for (String name : FrameworksOnlyLoader.providers(file)) {
+          // A name without a package is an alias of one of Mockito's own.
+          if (name.contains(".")
+              && !name.startsWith("org.mockito.")
+              && !name.startsWith("org.springframework.")) {
+            throw new IOException("the project has the Mockito plugin " + name);
+          }
+        }
+      }
+    }
+  }
+
+  /** Mockito remembers the last call on each thread, to find misuse in the next. */
+  static void forgetState() throws ReflectiveOperationException {
+    Class<?> progress = Class.forName("org.mockito.internal.progress.ThreadSafeMockingProgress");
+    for (Field field : progress.getDeclaredFields()) {
+      if (field.getType() == ThreadLocal.class) {
+        ((ThreadLocal<?>) Internals.getStatic(progress, field.getName())).remove();
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.isorun.internal.worker.clone;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Chooses the sample tests for the engines that a project uses. */
+final class Samples {
+  private static final String PACKAGE = Samples.class.getPackage().getName() + ".samples.";
+  private static final String JUPITER = "junit-jupiter";
+  private static final String VINTAGE = "junit-vintage";
+  private static final String TESTNG = "testng";
+
+  private Samples() {}
+
+  static List<Message> batchesFor(List<String> engines) {
+    List<Message> batches = new ArrayList<>();
+    if (engines.contains(JUPITER) && has("org.junit.jupiter.engine.JupiterTestEngine")) {
+      batches.add(jupiter("JupiterSample", "method:asserts()"));
+      if (has("org.junit.jupiter.params.ParameterizedTest")) {
+        batches.add(jupiter("ParameterizedSample", "test-template:values(int)"));
+        batches.add(jupiter("ParameterizedSample", "test-template:rows(java.lang.String)"));
+      }
+    }
+    if (engines.contains(VINTAGE)) {
+      batches.add(byClass(VINTAGE, "JUnit4Sample"));
+      batches.add(byClass(VINTAGE, "JUnit3Sample"));
+    }
+    // Recent TestNG logs through SLF4J, whose back end would load the project's configuration.
+    if (engines.contains(TESTNG) && !hasLoggingBackEnd()) {
+      batches.add(byClass(TESTNG, "TestNgSample"));
+    }
+    return batches;
+  }
+
+  private static Message jupiter(String sample, String segment) {
+    return new Message(Protocol.BATCH)
+        .with("engine", JUPITER)
+        .with("uid", "[engine:" + JUPITER + "]/[class:" + PACKAGE + sample + "]/[" + segment + "]");
+  }
+
+  private static Message byClass(String engine, String sample) {
+    return new Message(Protocol.BATCH)
+        .with("engine", engine)
+        .with("class", PACKAGE + sample)
+        .with("only", PACKAGE + sample + "#testAsserts");
+  }
+
+  private static boolean hasLoggingBackEnd() {
+    return has("org.slf4j.impl.StaticLoggerBinder")
+        || ClassLoader.getSystemResource("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")
+            != null;
+  }
+
+  static boolean has(String className) {
+    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.isorun.internal.worker.clone;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.WorkOrder;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Warms the test frameworks in this JVM on tests of isorun's own, and freezes it. */
+public final class WarmTemplate {
+  /** Runs tests as a fork would, without ending the JVM. */
+  public interface Rehearsal {
+    void run(List<Message> batches) throws Exception;
+  }
+
+  /** The packages whose classes a warm-up may initialize, other than the JDK's. */
+  private static final List<String> FRAMEWORKS =
+      Arrays.asList(
+          "dev.isorun.internal.",
+          "org.junit.",
+          "junit.",
+          "org.opentest4j.",
+          "org.apiguardian.",
+          "org.jspecify.",
+          "org.hamcrest.",
+          "org.testng.",
+          "com.beust.",
+          "com.google.inject.",
+          "org.slf4j.",
+          "kotlin.",
+          "org.mockito.",
+          "net.bytebuddy.",
+          "org.objenesis.",
+          "org.springframework.",
+          "org.jacoco.",
+          "com.sun.proxy.",
+          "jdk.proxy");
+
+  private static List<Random> generators = Collections.emptyList();
+
+  private final Message job;
+  private final Rehearsal rehearsal;
+  private final ReadSettings reads = new ReadSettings();
+
+  private WarmTemplate(Message job, Rehearsal rehearsal) {
+    this.job = job;
+    this.rehearsal = rehearsal;
+  }
+
+  /** Returns in each clone. If this JVM cannot be a template, it says why and halts. */
+  public static WorkOrder serve(Message job, Rehearsal rehearsal) {
+    try {
+      return new WarmTemplate(job, rehearsal).warmAndFreeze();
+    } catch (Exception | LinkageError | AssertionError e) {
+      Freezer.decline(job, e);
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The generators that the warm-up left, all of which may be seeded again. */
+  static List<Random> generators() {
+    return generators;
+  }
+
+  private WorkOrder warmAndFreeze() throws Exception {
+    CloneLibrary.load();
+    if (job.flag("tuneCompiler")) {
+      CompilerThresholds.forWarmUp();
+    }
+    Set<String> before = Internals.initializedClasses().keySet();
+    boolean mockito = job.flag("mockito");
+    if (mockito || job.all("engine").contains("testng") || ReadSettings.isEnvironmentCopied()) {
+      reads.recordVariables();
+    }
+    reads.recordProperties(WarmTemplate::configuresEngines);
+    if (mockito) {
+      reads.addProperty(CloneProtocol.SECURITY_PROPERTIES);
+      MockitoWarmUp.run(job.all("mocked"), (int) job.number("rounds"));
+    }
+    warmEngines(mockito);
+    if (mockito) {
+      MockitoWarmUp.forgetState();
+    }
+    CoverageCache.install(job.all("instrument"));
+    Message greeting = reads.stop();
+    Map<String, Class<?>> initialized = Internals.initializedClasses();
+    refuseProjectCode(initialized, before);
+    forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
+    Freezer.collectGarbage();
+    generators = RandomSources.allInstances();
+    return new Freezer(generators).freeze(job, greeting);
+  }
+
+  /** Such properties can name the project's classes. Engines read them anew for each run. */
+  private static boolean configuresEngines(String property) {
+    return (property.startsWith("junit.") && !property.startsWith("junit.platform.reflection."))
+        || property.startsWith("testng.listeners");
+  }
+
+  private void warmEngines(boolean mockito) throws Exception {
+    List<String> engines = job.all("engine");
+    if (engines.isEmpty()) {
+      return;
+    }
+    Thread thread = Thread.currentThread();
+    ClassLoader projectLoader = thread.getContextClassLoader();
+    thread.setContextClassLoader(new FrameworksOnlyLoader(projectLoader));
+    try {
+      rehearsal.run(Collections.emptyList());
+      if (!mockito) {
+        // A fresh fork has opened the launcher too before a test can set a property.
+        reads.forgetProperties();
+      }
+      List<Message> batches = Samples.batchesFor(engines);
+      for (long round = job.number("rounds"); round > 0; round--) {
+        for (Message batch : batches) {
+          rehearsal.run(Collections.singletonList(batch));
+        }
+      }
+    } finally {
+      thread.setContextClassLoader(projectLoader);
+    }
+  }
+
+  private static void refuseProjectCode(Map<String, Class<?>> initialized, Set<String> before)
+      throws IOException {
+    for (Class<?> type : initialized.values()) {
+      String name = type.getName();
+      if (type.getClassLoader() == ClassLoader.getSystemClassLoader()
+          && !before.contains(name)
+          && !isJdkTool(name)
+          && FRAMEWORKS.stream().noneMatch(name::startsWith)) {
+        throw new IOException("warming the test frameworks initialized " + name);
+      }
+    }
+  }
+
+  /** The application class loader also defines modules such as {@code jdk.attach}. */
+  private static boolean isJdkTool(String name) {
+    return name.startsWith("jdk.") || name.startsWith("sun.") || name.startsWith("com.sun.tools.");
+  }
+
+  /** Files that the warm-up made, such as Mockito's agent, must outlast each clone. */
+  private static void forgetFilesToDelete(@Nullable Class<?> deleteOnExit)
+      throws ReflectiveOperationException {
+    if (deleteOnExit != null) {
+      ((Collection<?>) Internals.getStatic(deleteOnExit, "files")).clear();
+    }
+  }
+}
