@@ -18,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_PATCHES = 64, PAGE = 4096, WRITTEN = 'w', APPENDED = 'a' };
+enum { MAX_PATCHES = 64, PAGE = 4096, OVERWRITTEN = 'w', OPENED = 'o', APPENDED = 'a' };
 
 static char log_path[PATH_MAX];
 static char java_library[PATH_MAX];
@@ -59,7 +59,8 @@ static int record(int result, char kind, int directory, const char *path) {
 static int recording_openat(int directory, const char *path, int flags, mode_t mode) {
   int fd = openat(directory, path, flags, mode);
   bool writes = (flags & O_ACCMODE) != O_RDONLY;
-  return writes ? record(fd, (flags & O_APPEND) != 0 ? APPENDED : WRITTEN, directory, path) : fd;
+  int kind = (flags & O_TRUNC) != 0 ? OVERWRITTEN : (flags & O_APPEND) != 0 ? APPENDED : OPENED;
+  return writes ? record(fd, (char)kind, directory, path) : fd;
 }
 
 static int recording_open(const char *path, int flags, mode_t mode) {
@@ -67,19 +68,19 @@ static int recording_open(const char *path, int flags, mode_t mode) {
 }
 
 static int recording_mkdir(const char *path, mode_t mode) {
-  return record(mkdir(path, mode), WRITTEN, AT_FDCWD, path);
+  return record(mkdir(path, mode), OPENED, AT_FDCWD, path);
 }
 
 static int recording_rename(const char *from, const char *to) {
-  return record(rename(from, to), WRITTEN, AT_FDCWD, to);
+  return record(rename(from, to), OVERWRITTEN, AT_FDCWD, to);
 }
 
 static int recording_symlink(const char *target, const char *path) {
-  return record(symlink(target, path), WRITTEN, AT_FDCWD, path);
+  return record(symlink(target, path), OVERWRITTEN, AT_FDCWD, path);
 }
 
 static int recording_link(const char *target, const char *path) {
-  return record(link(target, path), WRITTEN, AT_FDCWD, path);
+  return record(link(target, path), OVERWRITTEN, AT_FDCWD, path);
 }
 
 static uintptr_t wrapper_of(const char *name) {

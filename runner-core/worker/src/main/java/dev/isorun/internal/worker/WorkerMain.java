@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.clone.CloneProtocol;
+import dev.isorun.internal.worker.clone.SpringContexts;
 import dev.isorun.internal.worker.clone.WarmTemplate;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -54,6 +55,10 @@ public final class WorkerMain {
     try {
       if (job.type().equals(Protocol.DISCOVER)) {
         new Discovery(setup, job, events).run();
+      } else if (job.type().equals(CloneProtocol.GROUP)) {
+        SpringContexts.group(job, setup).forEach(events::emit);
+      } else if (job.type().equals(CloneProtocol.SHARE)) {
+        new SharedSetUp(order, new TestListener(setup, events, watchdog, ending), events).run();
       } else if (job.type().equals(Protocol.CALL)) {
         MainAsTest.run(job, events, ending);
       } else if (job.type().equals(Protocol.ORDERED)) {

@@ -18,18 +18,26 @@ import org.jspecify.annotations.Nullable;
  * @param types the classes that it refers to, with slashes
  * @param methods those that it refers to, as {@code owner.name}
  * @param mockedTypes those of its {@code @Mock} fields, and the class literals that it mocks
+ * @param usedByStaticInitializer the methods and static fields, as {@code owner.name}
+ * @param usedByConstructors the same for its constructors
  */
 record ClassFile(
-    Set<String> texts, Set<String> types, Set<String> methods, Set<String> mockedTypes) {
+    Set<String> texts, Set<String> types, Set<String> methods, Set<String> mockedTypes, Set<String> usedByStaticInitializer, Set<String> usedByConstructors) {
   private static final int UTF8 = 1;
   private static final int LONG = 5;
   private static final int DOUBLE = 6;
   private static final int CLASS = 7;
+  private static final int FIELD = 9;
   private static final int METHOD = 10;
   private static final int INTERFACE_METHOD = 11;
   private static final int LDC = 0x12;
   private static final int LDC_W = 0x13;
+  private static final int GETSTATIC = 0xb2;
+  private static final int PUTSTATIC = 0xb3;
+  private static final int INVOKEVIRTUAL = 0xb6;
+  private static final int INVOKEINTERFACE = 0xb9;
   private static final int INVOKESTATIC = 0xb8;
+  private static final String MOCK_METHOD = "org/mockito/Mockito.mock";
   private static final String MOCK_ANNOTATION = "Lorg/mockito/Mock;";
 
   /** The size of each kind of constant after its tag; 0 for one that is unknown or varies. */
@@ -53,9 +61,10 @@ record ClassFile(
   private static final class Parser {
     private final ByteBuffer in;
     private final ClassFile result =
-        new ClassFile(new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>());
+        new ClassFile(new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>());
     private final int[] offsets;
     private final @Nullable String[] texts;
+ private boolean mocks;
 
     Parser(ByteBuffer in) {
       this.in = in;
@@ -82,12 +91,11 @@ record ClassFile(
       for (int i = 1; i < offsets.length; i++) {
         collect(i);
       }
-      if (result.types.stream().anyMatch(type -> type.startsWith("org/mockito/"))) {
-        skip(6);
-        skip(2 * in.getChar());
-        readMembers();
-        readMembers();
-      }
+      mocks = result.methods.contains(MOCK_METHOD);
+      skip(6);
+      skip(2 * in.getChar());
+      readMembers();
+      readMembers();
       return result;
     }
 
@@ -105,21 +113,22 @@ record ClassFile(
       } else if (tag == CLASS) {
         result.types.add(className(index));
       } else if (tag == METHOD || tag == INTERFACE_METHOD) {
-        result.methods.add(methodName(index));
+        result.methods.add(memberName(index));
       }
     }
 
     /** The fields, or the methods: both have flags, a name, a descriptor and attributes. */
     private void readMembers() {
       for (int members = in.getChar(); members > 0; members--) {
-        skip(4);
+        skip(2);
+ String member = text(in.getChar());
         String descriptor = text(in.getChar());
         for (int attributes = in.getChar(); attributes > 0; attributes--) {
           String name = text(in.getChar());
           int length = in.getInt();
           int start = in.position();
           if (name.equals("Code")) {
-            findMockCalls(start, start + length);
+            readCode(member, start, start + length);
           } else if (name.equals("RuntimeVisibleAnnotations")
               && descriptor.startsWith("L")
               && text(in.getChar(start + 2)).equals(MOCK_ANNOTATION)) {
@@ -130,12 +139,32 @@ record ClassFile(
       }
     }
 
-    /** Matches bytes rather than instructions. A false match only makes one mock too many. */
+    /** Matches bytes rather than instructions, which may find too much but misses nothing. */
+    private void readCode(String method, int from, int to) {
+      if (mocks) {
+        findMockCalls(from, to);
+      }
+      if (method.startsWith("<")) {
+        findMembers(from, to, method.equals("<init>") ? result.usedByConstructors : result.usedByStaticInitializer);
+      }
+    }
+
+    private void findMembers(int from, int to, Set<String> found) {
+      for (int at = from; at < to - 2; at++) {
+        int opcode = unsigned(at);
+        int tag = tag(in.getChar(at + 1));
+        boolean call = opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE;
+        if (call ? tag == METHOD || tag == INTERFACE_METHOD : (opcode == GETSTATIC || opcode == PUTSTATIC) && tag == FIELD) {
+          found.add(memberName(in.getChar(at + 1)));
+        }
+      }
+    }
+
     private void findMockCalls(int from, int to) {
       for (int at = from + 3; at < to - 2; at++) {
         if (unsigned(at) != INVOKESTATIC
             || tag(in.getChar(at + 1)) != METHOD
-            || !methodName(in.getChar(at + 1)).equals("org/mockito/Mockito.mock")) {
+            || !memberName(in.getChar(at + 1)).equals(MOCK_METHOD)) {
           continue;
         }
         int literal = unsigned(at - 3) == LDC_W ? in.getChar(at - 2) : 0;
@@ -162,7 +191,7 @@ record ClassFile(
       return text(in.getChar(offsets[index] + 1));
     }
 
-    private String methodName(int index) {
+    private String memberName(int index) {
       int nameAndType = in.getChar(offsets[index] + 3);
       return className(in.getChar(offsets[index] + 1))
           + "."

@@ -1,10 +1,11 @@
 package dev.isorun.internal.fork.clone;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
-import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.ProcessControl;
@@ -15,8 +16,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,7 +33,16 @@ import org.jspecify.annotations.Nullable;
  * template or a clone, the fork gets a fresh JVM instead. Thread-safe.
  */
 public final class Cloner implements AutoCloseable {
+  /**
+   * Where to tell the user.
+   *
+   * @param debug is told once of each decision, and why
+   * @param warn is told of what makes the run much slower than it could be
+   */
+  public record Messages(Consumer<String> debug, Consumer<String> warn) {}
+
   private final ForkHost host;
+  private final SharedSetUps setUps;
   private final Consumer<String> debug;
   private final TemplatePool pool;
   private final TemplateBuilder builder;
@@ -48,13 +58,13 @@ public final class Cloner implements AutoCloseable {
 
   /**
    * @param startups gives the flags and class path to start a template's JVM with
-   * @param debug is told once of each decision, and why
    */
-  public Cloner(ForkHost host, Function<Jvm, Startup> startups, Consumer<String> debug) {
+  public Cloner(ForkHost host, Function<Jvm, Startup> startups, Messages messages) {
     this.host = host;
-    this.debug = debug;
+    this.debug = messages.debug();
     this.pool = new TemplatePool(host, debug);
     this.builder = new TemplateBuilder(host, pool, startups, debug);
+ this.setUps = new SharedSetUps(host, pool, builder, messages);
   }
 
   /** Announces forks of which only the JVM is known. */
@@ -71,6 +81,7 @@ public final class Cloner implements AutoCloseable {
    */
   public List<Integer> arrange(List<@Nullable CloneDemand> demands, int jobs) {
     List<@Nullable TemplateFamily> owners = new ArrayList<>();
+    Map<TemplateFamily, List<CloneDemand>> members = new LinkedHashMap<>();
     for (CloneDemand demand : demands) {
       TemplateFamily family = null;
       if (demand != null) {
@@ -78,13 +89,19 @@ public final class Cloner implements AutoCloseable {
         if (objection.isEmpty()) {
           family = familyOf(demand.jvm());
           family.expect(demand);
+ members.computeIfAbsent(family, unused -> new ArrayList<>()).add(demand);
         } else if (demand.required()) {
           throw refusal(objection.get());
         }
       }
       owners.add(family);
     }
-    return StartOrder.of(owners, Collections.nCopies(demands.size(), null), jobs);
+    members.forEach(setUps::findSpringContexts);
+    List<@Nullable SetUpKey> keys = new ArrayList<>();
+    for (int i = 0; i < demands.size(); i++) {
+      keys.add(owners.get(i) == null ? null : setUps.expect(requireNonNull(demands.get(i))));
+    }
+    return StartOrder.of(owners, keys, jobs);
   }
 
   private static SetupException refusal(String reason) {
@@ -129,16 +146,21 @@ public final class Cloner implements AutoCloseable {
         throw new CannotClone(objection.get());
       }
       family.count(demand);
-      if (!demand.required() && !family.pays()) {
+      boolean shared = setUps.isShared(demand);
+      if (!demand.required() && !shared && !family.pays()) {
         explain("some forks start fresh, because too few have the same JVM to repay a template");
         return new Choice(null, null);
       }
-      Template template = family.choose(demand, demand.required());
+      Template template = family.choose(demand, demand.required() || shared);
       if (learnVariables(template, family.jvm(), demand.jvm())) {
         return choose(demand, fresh);
       }
       working.add(family);
-      return new Choice((request, on, files) -> start(template, request, files, fresh), null);
+      return new Choice((request, on, files) -> {
+  ReplaceableClone.Replacement replacement = reason -> restart(reason, request, files, fresh);
+  ProcessControl.Family process = shared ? setUps.start(demand, template, family.code(), request, files, replacement) : null;
+  return host.watch(process == null ? start(template, request, files, replacement) : process, files);
+}, null);
     } catch (CannotClone e) {
       if (demand.required() && !working.contains(family) && !host.isCancelled()) {
         throw refusal(e.reason());
@@ -164,15 +186,11 @@ public final class Cloner implements AutoCloseable {
     return differs;
   }
 
-  private Fork start(Template template, WorkerRequest request, ForkFiles files, WorkerStarter fresh)
-      throws IOException {
-    ReplaceableClone.Replacement replacement = reason -> restart(reason, request, files, fresh);
+  private ProcessControl.Family start(Template template, WorkerRequest request, ForkFiles files, ReplaceableClone.Replacement replacement) throws IOException {
     try {
-      ProcessControl.Family clone =
-          CloneLauncher.launch(template, request, host, files, files.temporary());
-      return host.watch(new ReplaceableClone(clone, files, replacement), files);
+      return new ReplaceableClone(CloneLauncher.launch(template, request, host, files, files.temporary()), files, replacement);
     } catch (CannotClone e) {
-      return host.watch(replacement.start(e.reason()), files);
+      return replacement.start(e.reason());
     }
   }
 

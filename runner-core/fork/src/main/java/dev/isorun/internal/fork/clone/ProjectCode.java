@@ -7,6 +7,8 @@ import dev.isorun.internal.worker.clone.CloneProtocol;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
@@ -55,9 +58,7 @@ final class ProjectCode {
     MOCKITO,
     SPRING_TEST,
     /** It names {@code java.io.tmpdir}, so it may hold on to a path in that directory. */
-    TEMPORARY_DIRECTORY,
-    /** It has a Spring placeholder for the slot. */
-    SLOT_PLACEHOLDER
+    TEMPORARY_DIRECTORY
   }
 
   /** The part of a {@link ClassFile} that is worth keeping. */
@@ -75,13 +76,25 @@ final class ProjectCode {
           "java/lang/System.setProperties",
           "java/lang/System.getProperties");
   private static final Pattern PROPERTY_NAME = Pattern.compile("\\w+(\\.[\\w-]+)+");
-  static final Pattern SLOT_PLACEHOLDER = Pattern.compile("(?i)\\$\\{isorun[._]slot");
+
+  /** What a static initializer may use and still change nothing that a Spring context could see. */
+  private static final Pattern INERT_MEMBER =
+      Pattern.compile(
+          "java/lang/(String|StringBuilder|Object|Boolean|Character|Integer|Long|Float|Double)\\..*"
+              + "|java/lang/Class\\.(desiredAssertionStatus|getName|getSimpleName)"
+              + "|java/(math|time|util/regex|util/concurrent/atomic|nio/charset)/.*"
+              + "|java/util/(Arrays|Collections|Optional|UUID|(Array)?List|(Hash)?(Set|Map))\\..*"
+              + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
+
+  /** The files in which a Spring placeholder can stand. */
+  private static final Pattern MAY_HOLD_PLACEHOLDER = Pattern.compile(".*\\.(class|properties|ya?ml|xml)");
 
   private final List<Path> classPath;
   private final List<Path> directories;
   private final Map<Path, ZipFile> testJars = new LinkedHashMap<>();
   private final Map<String, Optional<Summary>> summaries = new HashMap<>();
   private final Map<String, Usage> usages = new HashMap<>();
+  private final Map<Pattern, Boolean> mentioned = new HashMap<>();
   private final List<String> services = new ArrayList<>();
 
   ProjectCode(List<Path> classPath) {
@@ -100,8 +113,42 @@ final class ProjectCode {
     }
   }
 
-  List<Path> directories() {
-    return directories;
+  /**
+   * Whether initializing the class and making an instance of it can as well come after its Spring
+   * context as before it. A library's class, which is not looked into, is so only if it is Spring's.
+   */
+  synchronized boolean hasInertInitializers(String className) {
+    String name = className.replace('.', '/');
+    try {
+      byte[] bytes = read(name + ".class");
+      if (bytes == null) {
+        return name.startsWith("org/springframework/");
+      }
+      ClassFile file = ClassFile.parse(bytes);
+      return Collections.disjoint(file.usedByConstructors(), PROPERTY_SETTERS)
+          && file.usedByStaticInitializer().stream()
+              .allMatch(member -> INERT_MEMBER.matcher(member).matches() || (member.startsWith(name + ".") && !file.methods().contains(member)));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Whether a class or a configuration file in the project's directories has such text. */
+  synchronized boolean mentions(Pattern text) {
+    return mentioned.computeIfAbsent(text, unused -> directories.stream().anyMatch(directory -> mentions(directory, text)));
+  }
+
+  private static boolean mentions(Path directory, Pattern text) {
+    try (Stream<Path> tree = Files.walk(directory)) {
+      for (Path file : tree.filter(path -> MAY_HOLD_PLACEHOLDER.matcher(path.toString()).matches() && Files.isRegularFile(path)).toList()) {
+        if (text.matcher(Files.readString(file, StandardCharsets.ISO_8859_1)).find()) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException | UncheckedIOException e) {
+      return true;
+    }
   }
 
   /** The project's listeners and extensions count for every test class. */
@@ -165,9 +212,6 @@ final class ProjectCode {
       }
       if (text.contains("java.io.tmpdir")) {
         features.add(Feature.TEMPORARY_DIRECTORY);
-      }
-      if (text.contains("${") && SLOT_PLACEHOLDER.matcher(text).find()) {
-        features.add(Feature.SLOT_PLACEHOLDER);
       }
     }
     if (file.methods().contains("java/security/Security.setProperty")) {

@@ -121,13 +121,15 @@ final class Template {
     return greeting.join();
   }
 
-  /** Has the frozen process run on, unfrozen. Only before the first clone. */
+  /** Has the process run on, unfrozen, if it has frozen. Only before the first clone. */
   void thaw() {
     synchronized (this) {
       process = null;
     }
     try {
-      send(new byte[0]);
+      if (connection != null) {
+        send(new byte[0]);
+      }
     } catch (IOException e) {
       // It has ended, which its fork reports.
     }

@@ -8,13 +8,16 @@ import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.ProcessControl;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.clone.CloneProtocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -91,8 +94,24 @@ final class TemplateBuilder {
     }
   }
 
+  /** Has a clone do a job that runs no test, and returns its events. */
+  List<Message> ask(Template template, WorkerRequest request, Duration limit, Runnable meanwhile) throws CannotClone {
+    try {
+      ForkFiles files = scratchFiles();
+      ProcessControl.Family clone = CloneLauncher.launch(template, request, host, files, files.temporary());
+      meanwhile.run();
+      List<Message> events = new ArrayList<>();
+      if (!host.watch(clone, files).await(limit, limit, events::add).said(Protocol.DONE)) {
+        throw new CannotClone("the JVM that examines the test classes ended early" + lastOutput(files));
+      }
+      return events;
+    } catch (IOException e) {
+      throw new CannotClone("a JVM could not be started: " + e.getMessage());
+    }
+  }
+
   /** Files for a process that runs no test. They go with the run's temporary directory. */
-  ForkFiles scratchFiles() throws IOException {
+  private ForkFiles scratchFiles() throws IOException {
     Path directory =
         Files.createDirectory(host.temporaryRoot().resolve("helper-" + names.incrementAndGet()));
     return new ForkFiles(directory, Files.createDirectory(directory.resolve("tmp")));

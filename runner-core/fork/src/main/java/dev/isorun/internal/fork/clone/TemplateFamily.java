@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.worker.TestApi;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ final class TemplateFamily {
   private final TemplateBuilder builder;
   private final Consumer<String> explain;
   private final @Nullable CannotClone loggingObjection;
+  private final boolean hasSpringTest;
   private final Slot bare = new Slot();
   private final Slot frameworks = new Slot();
   private final Slot mockito = new Slot();
@@ -82,6 +85,7 @@ final class TemplateFamily {
     this.code = code;
     this.builder = builder;
     this.explain = explain;
+ this.hasSpringTest = hasJar("spring-test");
     this.loggingObjection = CloneSupport.loggingObjection(jvm).map(CannotClone::new).orElse(null);
   }
 
@@ -154,8 +158,33 @@ final class TemplateFamily {
     }
   }
 
-  /** The template with the test frameworks alone. */
-  Template withFrameworks(CloneDemand demand) throws CannotClone {
+  /** Builds the template for this fork ahead of its start. */
+  void prepare(CloneDemand demand) {
+    try {
+      choose(demand, true);
+    } catch (CannotClone e) {
+      // The fork is told the same when it starts.
+    }
+  }
+
+  /** A template for a job that runs no test. */
+  Template forHelper() throws CannotClone {
+    try {
+      return frameworks();
+    } catch (CannotClone e) {
+      return bare.get(() -> WarmUp.NONE, null);
+    }
+  }
+
+  ProjectCode code() {
+    return code;
+  }
+
+  boolean usesSpring(CloneDemand demand) {
+    return hasSpringTest && demand.classes().stream().allMatch(name -> code.usageOf(name).has(ProjectCode.Feature.SPRING_TEST));
+  }
+
+  private Template withFrameworks(CloneDemand demand) throws CannotClone {
     for (String engine : demand.engines()) {
       if (!WARMED_ENGINES.contains(engine) && !engine.startsWith(TestApi.ENGINE)) {
         throw new CannotClone("isorun cannot warm up the engine " + engine);
@@ -164,7 +193,7 @@ final class TemplateFamily {
     return checkProperties(frameworks(), demand);
   }
 
-  Template frameworks() throws CannotClone {
+  private Template frameworks() throws CannotClone {
     if (loggingObjection != null) {
       throw loggingObjection;
     }
@@ -189,7 +218,11 @@ final class TemplateFamily {
     ProjectCode.Usage usage = code.usageOf(testClass);
     return usage.has(ProjectCode.Feature.MOCKITO)
         || (usage.has(ProjectCode.Feature.SPRING_TEST)
-            && jvm.classPath().stream().anyMatch(jar -> jar.toString().contains("mockito-core")));
+            && hasJar("mockito-core"));
+  }
+
+  private boolean hasJar(String name) {
+    return Stream.concat(jvm.classPath().stream().map(Path::toString), jvm.args().stream()).anyMatch(entry -> entry.contains(name));
   }
 
   private synchronized boolean mockitoPays() {

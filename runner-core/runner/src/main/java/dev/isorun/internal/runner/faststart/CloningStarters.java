@@ -36,7 +36,7 @@ public final class CloningStarters implements WorkerStarters {
 
   public CloningStarters(FastStart fresh, ForkHost host, Log log) {
     this.fresh = fresh;
-    this.cloner = new Cloner(host, fresh::forTemplate, log::debug);
+    this.cloner = new Cloner(host, fresh::forTemplate, new Cloner.Messages(log::debug, log::warn));
     this.log = log;
   }
 

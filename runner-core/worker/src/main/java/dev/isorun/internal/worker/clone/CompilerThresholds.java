@@ -43,6 +43,13 @@ public final class CompilerThresholds {
     }
   }
 
+  /** What a shared set-up has compiled, its clones keep. */
+  static synchronized void forSetUp() {
+    if (defaults != null) {
+      forWarmUp();
+    }
+  }
+
   /** Does nothing unless {@link #forWarmUp} was called in this process or its template. */
   static synchronized void forYoungClone() {
     if (defaults != null) {

@@ -23,6 +23,8 @@ final class Freezer {
   private static final int REHEARSALS = 3;
   private static final int DEFAULT_QUIET_SCANS = 3;
 
+  private static @Nullable String givenTemporary;
+
   private final JdkCaches caches;
   private final RandomSources randomSources;
 
@@ -31,10 +33,22 @@ final class Freezer {
     Map<String, Class<?>> initialized = Internals.initializedClasses();
     this.caches = new JdkCaches(initialized);
     this.randomSources = new RandomSources(initialized, unseeded);
-    // With the present values: this finds missing members now, and links the code once for all.
+    // With the present values, so that a missing member is found while the freeze can be declined.
+    updateCaches(Collections.emptyList());
+  }
+
+  /** Links what every clone runs first. It changes the random generators of this process too. */
+  void rehearse() throws IOException, ReflectiveOperationException {
     for (int i = 0; i < REHEARSALS; i++) {
-      update(Collections.emptyList(), System.getProperty("java.io.tmpdir"));
+      updateCaches(Collections.emptyList());
+      caches.updateTemporaryDirectory(System.getProperty("java.io.tmpdir"));
+      randomSources.reseed();
     }
+  }
+
+  /** Whether a live object, other than the JDK's own copies, names a file in this directory. */
+  boolean holdsPathIn(String directory) throws IOException, ReflectiveOperationException {
+    return caches.hasOtherPathIn(directory);
   }
 
   /** Leaves clones an empty young generation, in a heap of the size that it had. */
@@ -78,21 +92,23 @@ final class Freezer {
     CompilerThresholds.forYoungClone();
     File directory = new File(CloneLibrary.decode(fields.get(1)));
     WorkOrder order = WorkOrder.readInClone(directory, CloneLibrary.processId());
-    update(fields.subList(FIXED_FIELDS, fields.size()), order.setup().find("temporary"));
+    updateCaches(fields.subList(FIXED_FIELDS, fields.size()));
+    randomSources.reseed();
+    String temporary = order.setup().find("temporary");
+    // A set-up that keeps its directory may also have changed the property.
+    if (temporary != null && !temporary.equals(givenTemporary)) {
+      caches.updateTemporaryDirectory(temporary);
+      givenTemporary = temporary;
+    }
     if (order.job().type().equals(CloneProtocol.CHECK)) {
       check();
     }
     return order;
   }
 
-  private void update(List<byte[]> variables, @Nullable String temporary)
-      throws IOException, ReflectiveOperationException {
+  private void updateCaches(List<byte[]> variables) throws ReflectiveOperationException {
     caches.updateEnvironment(variables);
     caches.updateProcess(CloneLibrary.processId());
-    if (temporary != null) {
-      caches.updateTemporaryDirectory(temporary);
-    }
-    randomSources.reseed();
   }
 
   /** Needs the JVM's own threads: a safepoint, a collection, and a new thread's start and end. */

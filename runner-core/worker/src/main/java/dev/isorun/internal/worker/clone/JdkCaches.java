@@ -1,12 +1,16 @@
 package dev.isorun.internal.worker.clone;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +23,17 @@ final class JdkCaches {
   private final @Nullable Class<?> environment;
   private final @Nullable Class<?> processHandles;
   private final @Nullable Class<?> management;
+  private final List<Class<?>> pathTypes = new ArrayList<>();
   private final List<Field> temporaryDirectories = new ArrayList<>();
 
   JdkCaches(Map<String, Class<?>> initialized) {
     this.environment = initialized.get("java.lang.ProcessEnvironment");
     this.processHandles = initialized.get("java.lang.ProcessHandleImpl");
+    for (String name : Arrays.asList("java.io.File", "sun.nio.fs.UnixPath")) {
+      if (initialized.containsKey(name)) {
+        pathTypes.add(initialized.get(name));
+      }
+    }
     this.management = initialized.get("sun.management.ManagementFactoryHelper");
     for (String name :
         Arrays.asList(
@@ -79,6 +89,21 @@ final class JdkCaches {
         Internals.overwrite(cached, cached instanceof File ? file : file.toPath());
       }
     }
+  }
+
+  boolean hasOtherPathIn(String directory) throws IOException, ReflectiveOperationException {
+    Set<Object> own = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Field field : temporaryDirectories) {
+      own.add(field.get(null));
+    }
+    for (Class<?> type : pathTypes) {
+      for (Object path : CloneLibrary.instancesOf(type)) {
+        if (!own.contains(path) && path.getClass() == type && path.toString().startsWith(directory)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   void updateProcess(long pid) throws ReflectiveOperationException {

@@ -96,7 +96,9 @@ public final class WarmTemplate {
     forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
     Freezer.collectGarbage();
     generators = RandomSources.allInstances();
-    return new Freezer(generators).freeze(job, greeting);
+    Freezer freezer = new Freezer(generators);
+ freezer.rehearse();
+ return freezer.freeze(job, greeting);
   }
 
   /** Such properties can name the project's classes. Engines read them anew for each run. */

@@ -1,0 +1,164 @@
+package dev.isorun.internal.fork.clone;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.worker.clone.CloneProtocol;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A copy of the files that a set-up wrote. Its clones all know them by the same paths, so they are
+ * put back before each clone starts.
+ *
+ * <p>In the set-up's temporary directory everything is made as it was. Elsewhere nothing is ever
+ * deleted, and a file's content is restored only if the set-up had itself overwritten it.
+ */
+final class SetUpFiles {
+  private static final long MOST_BYTES = 1L << 30;
+
+  /** The letters with which the native library records how a path was written. */
+  private static final char OVERWRITTEN = 'w';
+
+  private static final char APPENDED = 'a';
+
+  /** {@code copy} is null for a directory. */
+  private record Entry(@Nullable Path copy, Set<PosixFilePermission> permissions, boolean exact) {}
+
+  private final Path temporary;
+  private final Path store;
+
+  /** Parents sort before their children. */
+  private final SortedMap<Path, Entry> entries = new TreeMap<>();
+
+  private boolean onlyLogs = true;
+  private long bytes;
+
+  /**
+   * @param directory the template's, which has the list of paths and takes the copies
+   * @param workingDirectory what relative paths start from
+   */
+  SetUpFiles(Path directory, Path temporary, Path workingDirectory) throws CannotClone {
+    this.temporary = temporary;
+    this.store = directory.resolve("saved");
+    try {
+      Files.createDirectory(store);
+      for (Path path : contentsOfTemporary()) {
+        save(path, true, false);
+      }
+      Path list = directory.resolve(CloneProtocol.WRITES_FILE);
+      Map<Path, String> kinds = new HashMap<>();
+      String records = Files.exists(list) ? new String(Files.readAllBytes(list), NativeText.CHARSET) : "";
+      for (String record : new HashSet<>(List.of(records.split("\0")))) {
+        if (!record.isEmpty()) {
+          kinds.merge(workingDirectory.resolve(record.substring(1)).normalize(), record.substring(0, 1), String::concat);
+        }
+      }
+      for (Map.Entry<Path, String> written : kinds.entrySet()) {
+        String kind = written.getValue();
+        if (!written.getKey().startsWith(temporary) && !written.getKey().startsWith("/proc") && !written.getKey().startsWith("/dev")) {
+          save(written.getKey(), kind.indexOf(OVERWRITTEN) >= 0, kind.equals(String.valueOf(APPENDED)));
+        }
+      }
+    } catch (IOException | UncheckedIOException | InvalidPathException e) {
+      throw new CannotClone("the files that it wrote cannot be copied (" + e.getMessage() + ")");
+    }
+  }
+
+  private List<Path> contentsOfTemporary() throws IOException {
+    if (!Files.isDirectory(temporary)) {
+      return List.of();
+    }
+    try (Stream<Path> tree = Files.walk(temporary)) {
+      return tree.skip(1).toList();
+    }
+  }
+
+  private void save(Path path, boolean exact, boolean log) throws IOException, CannotClone {
+    if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+      return;
+    }
+    PosixFileAttributes attributes = Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    if (attributes.isOther()) {
+      throw new CannotClone("it has made " + path + ", which is not a plain file");
+    }
+    Path copy = null;
+    if (!attributes.isDirectory()) {
+      bytes += attributes.size();
+      if (bytes > MOST_BYTES) {
+        throw new CannotClone("it writes over 1 GB of files");
+      }
+      copy = Files.copy(path, store.resolve(Integer.toString(entries.size())), LinkOption.NOFOLLOW_LINKS);
+    }
+    entries.put(path, new Entry(copy, attributes.permissions(), exact));
+    onlyLogs &= log;
+  }
+
+  /** Whether two clones at once could change or delete these files under each other. */
+  boolean needOneCloneAtATime() {
+    return !onlyLogs;
+  }
+
+  boolean usesTemporary() {
+    return entries.keySet().stream().anyMatch(path -> path.startsWith(temporary));
+  }
+
+  void restore() throws IOException {
+    Files.createDirectories(temporary);
+    removeAdditions(temporary);
+    for (Map.Entry<Path, Entry> saved : entries.entrySet()) {
+      Path path = saved.getKey();
+      Path copy = saved.getValue().copy();
+      if (copy == null) {
+        Files.createDirectories(path);
+      } else if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+        Files.createDirectories(path.getParent());
+        Files.copy(copy, path, LinkOption.NOFOLLOW_LINKS);
+      } else if (saved.getValue().exact() && !Files.isSymbolicLink(copy) && Files.mismatch(copy, path) >= 0) {
+        // In place, since the template may have this very file open for reading.
+        path.toFile().setWritable(true);
+        try (OutputStream out = Files.newOutputStream(path)) {
+          Files.copy(copy, out);
+        }
+      }
+    }
+    // Last, since a directory may have been made read-only.
+    for (Map.Entry<Path, Entry> saved : entries.entrySet()) {
+      if (saved.getValue().exact() && !Files.isSymbolicLink(saved.getKey())) {
+        Files.setPosixFilePermissions(saved.getKey(), saved.getValue().permissions());
+      }
+    }
+  }
+
+  /** Also removes what is no longer of the kind that it was, and links, which are made anew. */
+  private void removeAdditions(Path directory) throws IOException {
+    directory.toFile().setWritable(true);
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(directory)) {
+      for (Path child : children) {
+        Entry entry = entries.get(child);
+        boolean isDirectory = Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS);
+        if (entry == null || isDirectory != (entry.copy() == null) || Files.isSymbolicLink(child)) {
+          FileTrees.delete(child);
+        } else if (isDirectory) {
+          removeAdditions(child);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.isorun.internal.worker;
+
+import dev.isorun.internal.worker.clone.SetUpTemplate;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import junit.framework.TestCase;
+import org.jspecify.annotations.Nullable;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.UniqueId;
+import org.junit.runner.Description;
+import org.junit.runner.RunWith;
+import org.junit.runners.ParentRunner;
+import org.junit.runners.model.RunnerScheduler;
+
+/** The gate for JUnit 4, whose runner hands each test to a scheduler once the set-up has run. */
+final class JUnit4Gate implements TestGate, RunnerScheduler {
+  /** The runners that are known to run every test through their scheduler. */
+  private static final Pattern KNOWN_RUNNER =
+      Pattern.compile("org\\.junit\\.runners\\.(Block)?JUnit4(ClassRunner)?|org\\.springframework\\..*\\.(SpringRunner|SpringJUnit4ClassRunner)");
+
+  private final Message ownBatch;
+  private final Class<?> testClass;
+  private final TestNames names;
+  private final Chooser chooser;
+  private final Map<String, Object> descriptions = new HashMap<>();
+  private List<Description> inOrder = Collections.emptyList();
+  private @Nullable Object chosen;
+  private int scheduled;
+
+  private JUnit4Gate(Message ownBatch, Class<?> testClass, TestNames names, Chooser chooser) {
+    this.ownBatch = ownBatch;
+    this.testClass = testClass;
+    this.names = names;
+    this.chooser = chooser;
+  }
+
+  /** Null for a class that another runner runs. */
+  static @Nullable TestGate of(Message ownBatch, TestNames names, Chooser chooser) throws ClassNotFoundException {
+    Class<?> type = Class.forName(ownBatch.get("class"), false, ClassLoader.getSystemClassLoader());
+    RunWith runner = type.getAnnotation(RunWith.class);
+    boolean known =
+        runner == null
+            ? !TestCase.class.isAssignableFrom(type) && Arrays.stream(type.getMethods()).noneMatch(method -> method.getName().equals("suite"))
+            : KNOWN_RUNNER.matcher(runner.value().getName()).matches();
+    return known ? new JUnit4Gate(ownBatch, type, names, chooser) : null;
+  }
+
+  @Override
+  public Message wholeClass() {
+    return new Message(Protocol.BATCH)
+        .withAll("engine", ownBatch.all("engine"))
+        .with("uid", UniqueId.forEngine(ownBatch.get("engine")).append("runner", testClass.getName()));
+  }
+
+  @Override
+  public FilterResult apply(TestDescriptor test) {
+    if (test.getParent().filter(TestDescriptor::isRoot).isPresent()) {
+      try {
+        for (TestDescriptor child : test.getChildren()) {
+          descriptions.put(names.of(child).id, SetUpTemplate.fieldOf(child, "description"));
+        }
+        // Other than these, it may be the runner of an ignored or invalid class, which runs no test.
+        Object runner = SetUpTemplate.fieldOf(test, "runner");
+        if (runner instanceof ParentRunner) {
+          ((ParentRunner<?>) runner).setScheduler(this);
+          inOrder = ((ParentRunner<?>) runner).getDescription().getChildren();
+        }
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException("--share-setup does not know this JUnit Vintage engine", e);
+      }
+    }
+    return FilterResult.included(null);
+  }
+
+  @Override
+  public void schedule(Runnable test) {
+    if (chosen == null) {
+      String wanted = choose().get("only");
+      chosen = Objects.requireNonNull(descriptions.get(wanted), wanted);
+    }
+    if (inOrder.get(scheduled++).equals(chosen)) {
+      test.run();
+    }
+  }
+
+  private Message choose() {
+    try {
+      return chooser.afterSetUp(testClass);
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** A class rule may run the tests again. */
+  @Override
+  public void finished() {
+    scheduled = 0;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.isorun.internal.worker;
+
+import dev.isorun.internal.worker.clone.CloneProtocol;
+import dev.isorun.internal.worker.clone.SetUpTemplate;
+import dev.isorun.internal.worker.clone.SpringContexts;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a fork whose set-up is to be shared. Once that is done the process freezes, and this fork's
+ * test and those of later forks each run in a clone. If it cannot freeze, it runs its own test.
+ */
+final class SharedSetUp {
+  private static final long MOST_OUTPUT_BYTES = 4 << 20;
+  private static final List<String> COPIED_FILES = Arrays.asList(Protocol.STDOUT_FILE, Protocol.STDERR_FILE, Protocol.EVENTS_FILE);
+
+  private final WorkOrder order;
+  private final TestListener listener;
+  private final EventLog events;
+  private final SetUpTemplate template;
+  private final Message ownBatch;
+  private final @Nullable String springClass;
+
+  SharedSetUp(WorkOrder order, TestListener listener, EventLog events) {
+    this.order = order;
+    this.listener = listener;
+    this.events = events;
+    this.ownBatch = order.jobs().get(1);
+    this.springClass = order.job().find("contextOf");
+    this.template = new SetUpTemplate(order);
+  }
+
+  void run() throws Exception {
+    if (order.job().get("scope").equals(CloneProtocol.CONTEXT)) {
+      shareContext();
+    } else {
+      shareClass();
+    }
+  }
+
+  private void shareContext() throws Exception {
+    try {
+      SpringContexts.load(Objects.requireNonNull(springClass));
+    } catch (Throwable e) {
+      // No test has started, so the runner starts this fork again, and JUnit reports the failure.
+      Runtime.getRuntime().halt(1);
+    }
+    WorkOrder clone = freeze();
+    Message setup = clone == null ? order.setup() : clone.setup();
+    List<Message> batches = clone == null ? order.jobs().subList(1, order.jobs().size()) : clone.jobs();
+    Execution.run(setup, batches, listener, events);
+  }
+
+  private void shareClass() throws Exception {
+    TestNames names = new TestNames();
+    TestGate gate = ownBatch.find("class") == null ? new JupiterGate(ownBatch, this::afterSetUp) : JUnit4Gate.of(ownBatch, names, this::afterSetUp);
+    if (gate == null) {
+      template.decline(new IOException("only Jupiter's classes and JUnit 4's default runner allow that"));
+      Execution.run(order.setup(), Collections.singletonList(ownBatch), listener, events);
+      return;
+    }
+    Platform platform = new Platform(order.setup());
+    try {
+      platform.launcher.execute(Execution.request(platform, gate.wholeClass(), listener, names).filters(gate).build(), listener, gate);
+    } catch (RuntimeException | LinkageError e) {
+      events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
+    }
+    platform.close();
+  }
+
+  /** Does what would otherwise happen as the first test's instance is made, and then freezes. */
+  private Message afterSetUp(Class<?> testClass) throws Throwable {
+    initialize(testClass);
+    if (springClass != null) {
+      SpringContexts.load(springClass);
+    }
+    WorkOrder clone = freeze();
+    return clone == null ? ownBatch : clone.job();
+  }
+
+  private static void initialize(Class<?> type) throws ClassNotFoundException {
+    if (type.isMemberClass() && !Modifier.isStatic(type.getModifiers())) {
+      initialize(type.getEnclosingClass());
+    }
+    Class.forName(type.getName(), true, type.getClassLoader());
+  }
+
+  /** Returns in each clone with its request, or null in this process if it was not frozen. */
+  private @Nullable WorkOrder freeze() throws IOException {
+    System.out.flush();
+    System.err.flush();
+    List<byte[]> soFar = new ArrayList<>();
+    for (String name : COPIED_FILES) {
+      File file = events.fileOfFork(name);
+      if (file.length() > MOST_OUTPUT_BYTES) {
+        template.decline(new IOException("it prints over " + (MOST_OUTPUT_BYTES >> 20) + " MB"));
+        return null;
+      }
+      soFar.add(WorkOrder.readFile(file));
+    }
+    events.close();
+    WorkOrder clone = template.freeze();
+    if (clone == null) {
+      events.reopen(order.directory());
+      return null;
+    }
+    // Each fork reports the set-up's events and output as if it had run the set-up itself.
+    for (int i = 0; i < COPIED_FILES.size() && !clone.directory().equals(order.directory()); i++) {
+      try (OutputStream out = new FileOutputStream(new File(clone.directory(), COPIED_FILES.get(i)), true)) {
+        out.write(soFar.get(i));
+      }
+    }
+    events.reopen(clone.directory());
+    events.emit(clone.hello());
+    return clone;
+  }
+}

@@ -1,0 +1,19 @@
+package dev.isorun.internal.worker;
+
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+
+/**
+ * Stands between a class's set-up and its tests. The engine is given all tests of the class, and
+ * only when the set-up has run is the one chosen that it executes.
+ */
+interface TestGate extends PostDiscoveryFilter, TestExecutionListener {
+  /** Chooses the test. What it throws fails the test, as a failure to make its instance would. */
+  interface Chooser {
+    /** Returns a batch that holds one test of the class. */
+    Message afterSetUp(Class<?> testClass) throws Throwable;
+  }
+
+  /** The batch to execute, with this gate as a filter and as a listener. */
+  Message wholeClass();
+}

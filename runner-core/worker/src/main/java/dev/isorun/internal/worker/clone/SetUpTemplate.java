@@ -1,0 +1,77 @@
+package dev.isorun.internal.worker.clone;
+
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.WorkOrder;
+import java.io.File;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Watches a test's set-up in a clone, and then freezes that clone as a template for other tests. */
+public final class SetUpTemplate {
+  private final Message job;
+  private final @Nullable String temporary;
+  private final ReadSettings reads = new ReadSettings();
+  private @Nullable UnseededRandoms randoms;
+  private boolean declined;
+
+  /** Call before any of the project's code runs. The order's job is {@link CloneProtocol#SHARE}. */
+  public SetUpTemplate(WorkOrder order) {
+    this.job = order.job();
+    this.temporary = order.setup().find("temporary");
+    try {
+      CompilerThresholds.forSetUp();
+      randoms = UnseededRandoms.track(WarmTemplate.generators());
+      reads.recordVariables();
+      File writes = new File(new File(job.get("socket")).getParent(), CloneProtocol.WRITES_FILE);
+      CloneLibrary.recordWrites(CloneLibrary.encode(writes.getPath()));
+    } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      decline(e);
+    }
+  }
+
+  /** Tells the runner that this set-up will not be shared, and lets it go on as in any fork. */
+  public void decline(Throwable reason) {
+    if (!declined) {
+      declined = true;
+      Freezer.decline(job, reason);
+      try {
+        stopWatching();
+      } catch (IOException | ReflectiveOperationException e) {
+        // The test runs all the same.
+      }
+      CompilerThresholds.forYoungClone();
+    }
+  }
+
+  private Message stopWatching() throws IOException, ReflectiveOperationException {
+    if (randoms != null) {
+      randoms.stop();
+    }
+    Message greeting = reads.stop();
+    CloneLibrary.stopRecordingWrites();
+    return greeting;
+  }
+
+  /** Returns in each clone with its request, or null in this process if it could not be frozen. */
+  public @Nullable WorkOrder freeze() {
+    if (declined) {
+      return null;
+    }
+    try {
+      Message greeting = stopWatching();
+      Freezer.collectGarbage();
+      Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
+      greeting.with("holdsTemporary", temporary != null && freezer.holdsPathIn(temporary));
+      return freezer.freeze(job, greeting);
+    } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      decline(e);
+      return null;
+    }
+  }
+
+  /** A private field of a library's object, whatever module it is in. */
+  public static Object fieldOf(Object owner, String name) throws ReflectiveOperationException {
+    return Internals.get(owner, name);
+  }
+}
