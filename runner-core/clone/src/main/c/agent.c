@@ -97,13 +97,12 @@ static char *copy_of(JNIEnv *env, jbyteArray bytes) {
 }
 
 static jbyteArray freeze(JNIEnv *env, jclass self, jbyteArray socket, jbyteArray greeting,
-                         jbyteArray discarded, jint quiet_scans) {
+                         jbyteArray discarded) {
   (void)self;
   char *texts[] = {copy_of(env, socket), copy_of(env, greeting), copy_of(env, discarded)};
-  const struct clone_request *request =
-      texts[0] != NULL && texts[1] != NULL && texts[2] != NULL
-          ? server_freeze(texts[0], texts[1], texts[2], quiet_scans)
-          : NULL;
+  const struct clone_request *request = texts[0] != NULL && texts[1] != NULL && texts[2] != NULL
+                                            ? server_freeze(texts[0], texts[1], texts[2])
+                                            : NULL;
   for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
     free(texts[i]);
   }
@@ -252,7 +251,7 @@ static void stop_recording_writes(JNIEnv *env, jclass self) {
 JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(JNIEnv *env,
                                                                                jclass type) {
   static const JNINativeMethod methods[] = {
-      {"freeze", "([B[B[BI)[B", (void *)freeze},
+      {"freeze", "([B[B[B)[B", (void *)freeze},
       {"locateThreads", "(Ljava/lang/Thread;)V", (void *)locate_threads},
       {"processId", "()J", (void *)process_id},
       {"swapFlag", "([BJ)J", (void *)swap_flag},

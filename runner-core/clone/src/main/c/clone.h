@@ -42,7 +42,7 @@ void pause_us(long microseconds);
 
 bool threads_supported(void);
 /* Stops every other thread inside a blocking system call. */
-bool threads_park(int quiet_scans);
+bool threads_park(void);
 /* Lets parked threads go on. */
 void threads_release(void);
 /* Runs serve on the process's first thread, and returns once that has returned. */
@@ -70,7 +70,7 @@ struct clone_request {
 
 /* Returns the request in each clone. Returns NULL in the original process if it is not frozen. */
 const struct clone_request *server_freeze(const char *socket_path, const char *greeting,
-                                          const char *discarded_file, int quiet_scans);
+                                          const char *discarded_file);
 
 /* identity.c */
 

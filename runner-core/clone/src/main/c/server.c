@@ -189,7 +189,7 @@ static bool connect_to(const char *path) {
 }
 
 const struct clone_request *server_freeze(const char *socket_path, const char *greeting,
-                                          const char *discarded_file, int quiet_scans) {
+                                          const char *discarded_file) {
   control = -1;
   first_line = greeting;
   is_clone = has_cloned = false;
@@ -198,7 +198,7 @@ const struct clone_request *server_freeze(const char *socket_path, const char *g
     fail_call("fflush");
     return NULL;
   }
-  if (!threads_park(quiet_scans)) {
+  if (!threads_park()) {
     return NULL;
   }
   if (resources_inspect(discarded_file) && connect_to(socket_path)) {

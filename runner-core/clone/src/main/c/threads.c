@@ -31,6 +31,8 @@ enum {
   RSEQ_SYSCALL = 334,
   RSEQ_SIGNATURE = 0x53053053,
   RSEQ_MIN_SIZE = 32,
+  /* How many times in a row all threads must be seen asleep. */
+  QUIET_SCANS = 2,
   ANSWER_LIMIT_MS = 2000,
   BUSY_LIMIT_MS = 3000,
   COMPILE_LIMIT_MS = 30000,
@@ -225,7 +227,7 @@ void threads_release(void) {
   }
 }
 
-bool threads_park(int quiet_scans) {
+bool threads_park(void) {
   struct sigaction action = {.sa_sigaction = on_park_signal, .sa_flags = SA_RESTART | SA_SIGINFO};
   if (!handler_installed) {
     if (sigfillset(&action.sa_mask) != 0 || sigaction(PARK_SIGNAL, NULL, &previous_action) != 0) {
@@ -247,8 +249,8 @@ bool threads_park(int quiet_scans) {
   int64_t compiled_at = start;
   for (int quiet = 0;; pause_us(1000)) {
     char busy[16] = "";
-    quiet = quiet_scans == 0 || others_sleep(busy) ? quiet + 1 : 0;
-    if (quiet > quiet_scans) {
+    quiet = others_sleep(busy) ? quiet + 1 : 0;
+    if (quiet >= QUIET_SCANS) {
       if (try_parking()) {
         return true;
       }

@@ -55,7 +55,7 @@ final class TableOptions {
             .description(option.help)
             .userObject(option);
     if (option.type.syntax() == ValueType.Syntax.FLAG) {
-      return spec.type(boolean.class).initialValue(false);
+      return spec.type(boolean.class).initialValue(false).negatable(option == Option.SHARE_SETUP);
     }
     spec.paramLabel(option.label).arity("1");
     if (option == Option.COLOR) {

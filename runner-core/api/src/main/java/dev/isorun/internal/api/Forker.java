@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.clone.CloneDemand;
+import dev.isorun.internal.fork.clone.Cloner;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.launch.LaunchChoice;
@@ -16,6 +20,7 @@ import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.worker.SavedThrowables;
@@ -26,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -41,6 +47,8 @@ public final class Forker implements AutoCloseable {
   private final OwnJvm ownJvm;
   private final Path directory;
   private final ForkHost host;
+  private final Cloner cloner;
+  private final Start start = start();
   private @Nullable ResourcePool pool;
   private int forks;
 
@@ -54,6 +62,11 @@ public final class Forker implements AutoCloseable {
               ? Files.createTempDirectory("isorun-api-")
               : Files.createTempDirectory(Path.of("").toAbsolutePath(), ".isorun-api-");
       this.host = new ForkHost(directory);
+      this.cloner =
+          new Cloner(
+              host,
+              jvm -> Startup.plain(List.of(), jvm),
+              new Cloner.Messages(decision -> {}, warning -> {}));
     } catch (IOException e) {
       throw new UncheckedIOException("isorun cannot make a directory for its forks", e);
     }
@@ -94,6 +107,7 @@ public final class Forker implements AutoCloseable {
               jvm, targets, requireNonNullElse(own.timeout(), DEFAULT_TIMEOUT), Integer.MAX_VALUE);
       Map<String, TestOutcome> outcomes = new LinkedHashMap<>();
       try {
+        WorkerStarter starter = starter(jvm, targets, own);
         ForkFiles files = host.files("fork-" + ++forks);
         TestFork.Report report =
             new Placement(pool(), own.needs(), pool().firstGpus(own.needs()), targets)
@@ -101,8 +115,7 @@ public final class Forker implements AutoCloseable {
                     host,
                     files,
                     outcome -> outcomes.put(outcome.test().id(), outcome),
-                    (rank, on, its, listener) ->
-                        fork.run(on, new FreshJvm(Startup.plain(List.of(), jvm)), its, listener));
+                    (rank, on, its, listener) -> fork.run(on, starter, its, listener));
         if (Thread.currentThread().isInterrupted()) {
           throw new SetupException("the wait for the test's JVM was interrupted");
         }
@@ -119,6 +132,27 @@ public final class Forker implements AutoCloseable {
         throw new UncheckedIOException("isorun cannot run a fork in " + directory, e);
       }
     }
+  }
+
+  private WorkerStarter starter(Jvm jvm, List<Target> targets, DeclaredSettings own) {
+    WorkerStarter fresh = new FreshJvm(Startup.plain(List.of(), jvm));
+    if (start == Start.FRESH || own.needs().ranks() != null) {
+      return fresh;
+    }
+    CloneDemand demand =
+        new CloneDemand(jvm, targets, start == Start.CLONE, CloneDemand.Sharing.NOTHING);
+    return requireNonNullElse(cloner.choose(demand, fresh).starter(), fresh);
+  }
+
+  private static Start start() {
+    String name = System.getProperty("isorun.start", Start.AUTO.toString());
+    return Arrays.stream(Start.values())
+        .filter(mode -> mode.toString().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "isorun.start must be one of auto, clone, fresh, not '" + name + "'"));
   }
 
   /** From system properties that are named like the options of {@code isorun run}. */
@@ -145,6 +179,7 @@ public final class Forker implements AutoCloseable {
 
   @Override
   public void close() {
+    cloner.close();
     host.close();
     // Only files and empty directories go, which leaves the crash logs.
     for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {

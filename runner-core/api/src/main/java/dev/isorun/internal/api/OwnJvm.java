@@ -31,7 +31,7 @@ final class OwnJvm {
   /** What ties this JVM to a debugger, an IDE, a build tool or its own files. */
   private static final Pattern NOT_PASSED_ON =
       Pattern.compile(
-          "-(agentlib:|Xrun)jdwp.*|-javaagent:.*(idea_rt|debugger-agent).*|-Djava.security.manager=worker.*|-Djava.io.tmpdir=.*|-Djdk.module.main.*|-Xshare.*"
+          "-(agentlib:|Xrun)jdwp.*|-javaagent:.*(idea_rt|debugger-agent).*|-Djava.security.manager=worker.*|-agentpath:.*libisorun-clone.*|-Djava.io.tmpdir=.*|-Djdk.module.main.*|-Xshare.*"
               + "|-XX:(ErrorFile|SharedArchiveFile|ArchiveClassesAtExit|DumpLoadedClassList|AOT).*|exit|abort|vfprintf");
 
   /** Properties that describe one JVM and how it was started, and are never copied to another. */

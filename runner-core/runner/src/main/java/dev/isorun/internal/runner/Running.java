@@ -181,7 +181,8 @@ final class Running {
     RunEnvironment environment = context.caller.environment();
     List<Reporter> reporters = new ArrayList<>(context.caller.reporters());
     if (whole.tests() > 0) {
-      reporters.add(new ConsoleReporter(context.terminal));
+      reporters.add(
+          new ConsoleReporter(context.terminal, context.session.starters()::couldShareSetUp));
     }
     GithubReporter.detect(
             context.root,

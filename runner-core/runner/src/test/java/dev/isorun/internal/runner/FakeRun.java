@@ -90,7 +90,7 @@ final class FakeRun implements AutoCloseable {
   Results run(Plan plan, RunLimits limits, Reporter... more) {
     run = new TestRun(session, plan, RunInfo.ofNoPlan(List.of()), System.nanoTime(), List.of());
     List<Reporter> all = new ArrayList<>(List.of(more));
-    all.add(new ConsoleReporter(terminal));
+    all.add(new ConsoleReporter(terminal, testClass -> false));
     try (ReporterThread reporters = new ReporterThread(all, session.host()::cancel)) {
       Results results = run.execute(limits, reporters);
       reporters.send(() -> new RunEvent.RunFinished(results));

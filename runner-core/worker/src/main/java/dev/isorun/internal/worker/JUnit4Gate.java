@@ -22,7 +22,8 @@ import org.junit.runners.model.RunnerScheduler;
 final class JUnit4Gate implements TestGate, RunnerScheduler {
   /** The runners that are known to run every test through their scheduler. */
   private static final Pattern KNOWN_RUNNER =
-      Pattern.compile("org\\.junit\\.runners\\.(Block)?JUnit4(ClassRunner)?|org\\.springframework\\..*\\.(SpringRunner|SpringJUnit4ClassRunner)");
+      Pattern.compile(
+          "org\\.junit\\.runners\\.(Block)?JUnit4(ClassRunner)?|org\\.springframework\\..*\\.(SpringRunner|SpringJUnit4ClassRunner)");
 
   private final Message ownBatch;
   private final Class<?> testClass;
@@ -41,12 +42,15 @@ final class JUnit4Gate implements TestGate, RunnerScheduler {
   }
 
   /** Null for a class that another runner runs. */
-  static @Nullable TestGate of(Message ownBatch, TestNames names, Chooser chooser) throws ClassNotFoundException {
+  static @Nullable TestGate of(Message ownBatch, TestNames names, Chooser chooser)
+      throws ClassNotFoundException {
     Class<?> type = Class.forName(ownBatch.get("class"), false, ClassLoader.getSystemClassLoader());
     RunWith runner = type.getAnnotation(RunWith.class);
     boolean known =
         runner == null
-            ? !TestCase.class.isAssignableFrom(type) && Arrays.stream(type.getMethods()).noneMatch(method -> method.getName().equals("suite"))
+            ? !TestCase.class.isAssignableFrom(type)
+                && Arrays.stream(type.getMethods())
+                    .noneMatch(method -> method.getName().equals("suite"))
             : KNOWN_RUNNER.matcher(runner.value().getName()).matches();
     return known ? new JUnit4Gate(ownBatch, type, names, chooser) : null;
   }
@@ -55,7 +59,9 @@ final class JUnit4Gate implements TestGate, RunnerScheduler {
   public Message wholeClass() {
     return new Message(Protocol.BATCH)
         .withAll("engine", ownBatch.all("engine"))
-        .with("uid", UniqueId.forEngine(ownBatch.get("engine")).append("runner", testClass.getName()));
+        .with(
+            "uid",
+            UniqueId.forEngine(ownBatch.get("engine")).append("runner", testClass.getName()));
   }
 
   @Override
@@ -65,7 +71,8 @@ final class JUnit4Gate implements TestGate, RunnerScheduler {
         for (TestDescriptor child : test.getChildren()) {
           descriptions.put(names.of(child).id, SetUpTemplate.fieldOf(child, "description"));
         }
-        // Other than these, it may be the runner of an ignored or invalid class, which runs no test.
+        // Other than these, it may be the runner of an ignored or invalid class, which runs no
+        // test.
         Object runner = SetUpTemplate.fieldOf(test, "runner");
         if (runner instanceof ParentRunner) {
           ((ParentRunner<?>) runner).setScheduler(this);

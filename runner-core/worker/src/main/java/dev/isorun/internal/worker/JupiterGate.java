@@ -35,7 +35,9 @@ final class JupiterGate implements TestGate, InvocationHandler {
 
   @Override
   public Message wholeClass() {
-    return new Message(Protocol.BATCH).withAll("engine", ownBatch.all("engine")).with("uid", classId);
+    return new Message(Protocol.BATCH)
+        .withAll("engine", ownBatch.all("engine"))
+        .with("uid", classId);
   }
 
   @Override
@@ -60,12 +62,14 @@ final class JupiterGate implements TestGate, InvocationHandler {
     chosen = tests.get(ownBatch.get("uid"));
     if (chosen != null) {
       Class<?>[] roles = {TestDescriptor.class, Node.class};
-      parent.addChild((TestDescriptor) Proxy.newProxyInstance(Node.class.getClassLoader(), roles, this));
+      parent.addChild(
+          (TestDescriptor) Proxy.newProxyInstance(Node.class.getClassLoader(), roles, this));
     }
   }
 
   @Override
-  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] args) throws Throwable {
+  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] args)
+      throws Throwable {
     if (method.getName().equals("prepare")) {
       ClassSource source = (ClassSource) Objects.requireNonNull(testClass).getSource().get();
       String wanted = chooser.afterSetUp(source.getJavaClass()).get("uid");

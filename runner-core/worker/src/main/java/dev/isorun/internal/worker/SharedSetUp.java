@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedSetUp {
   private static final long MOST_OUTPUT_BYTES = 4 << 20;
-  private static final List<String> COPIED_FILES = Arrays.asList(Protocol.STDOUT_FILE, Protocol.STDERR_FILE, Protocol.EVENTS_FILE);
+  private static final List<String> COPIED_FILES =
+      Arrays.asList(Protocol.STDOUT_FILE, Protocol.STDERR_FILE, Protocol.EVENTS_FILE);
 
   private final WorkOrder order;
   private final TestListener listener;
@@ -56,21 +57,29 @@ final class SharedSetUp {
     }
     WorkOrder clone = freeze();
     Message setup = clone == null ? order.setup() : clone.setup();
-    List<Message> batches = clone == null ? order.jobs().subList(1, order.jobs().size()) : clone.jobs();
+    List<Message> batches =
+        clone == null ? order.jobs().subList(1, order.jobs().size()) : clone.jobs();
     Execution.run(setup, batches, listener, events);
   }
 
   private void shareClass() throws Exception {
     TestNames names = new TestNames();
-    TestGate gate = ownBatch.find("class") == null ? new JupiterGate(ownBatch, this::afterSetUp) : JUnit4Gate.of(ownBatch, names, this::afterSetUp);
+    TestGate gate =
+        ownBatch.find("class") == null
+            ? new JupiterGate(ownBatch, this::afterSetUp)
+            : JUnit4Gate.of(ownBatch, names, this::afterSetUp);
     if (gate == null) {
-      template.decline(new IOException("only Jupiter's classes and JUnit 4's default runner allow that"));
+      template.decline(
+          new IOException("only Jupiter's classes and JUnit 4's default runner allow that"));
       Execution.run(order.setup(), Collections.singletonList(ownBatch), listener, events);
       return;
     }
     Platform platform = new Platform(order.setup());
     try {
-      platform.launcher.execute(Execution.request(platform, gate.wholeClass(), listener, names).filters(gate).build(), listener, gate);
+      platform.launcher.execute(
+          Execution.request(platform, gate.wholeClass(), listener, names).filters(gate).build(),
+          listener,
+          gate);
     } catch (RuntimeException | LinkageError e) {
       events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
     }
@@ -115,7 +124,8 @@ final class SharedSetUp {
     }
     // Each fork reports the set-up's events and output as if it had run the set-up itself.
     for (int i = 0; i < COPIED_FILES.size() && !clone.directory().equals(order.directory()); i++) {
-      try (OutputStream out = new FileOutputStream(new File(clone.directory(), COPIED_FILES.get(i)), true)) {
+      try (OutputStream out =
+          new FileOutputStream(new File(clone.directory(), COPIED_FILES.get(i)), true)) {
         out.write(soFar.get(i));
       }
     }

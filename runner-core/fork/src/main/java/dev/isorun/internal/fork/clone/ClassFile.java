@@ -22,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param usedByConstructors the same for its constructors
  */
 record ClassFile(
-    Set<String> texts, Set<String> types, Set<String> methods, Set<String> mockedTypes, Set<String> usedByStaticInitializer, Set<String> usedByConstructors) {
+    Set<String> texts,
+    Set<String> types,
+    Set<String> methods,
+    Set<String> mockedTypes,
+    Set<String> usedByStaticInitializer,
+    Set<String> usedByConstructors) {
   private static final int UTF8 = 1;
   private static final int LONG = 5;
   private static final int DOUBLE = 6;
@@ -61,10 +66,16 @@ record ClassFile(
   private static final class Parser {
     private final ByteBuffer in;
     private final ClassFile result =
-        new ClassFile(new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>());
+        new ClassFile(
+            new HashSet<>(),
+            new HashSet<>(),
+            new HashSet<>(),
+            new HashSet<>(),
+            new HashSet<>(),
+            new HashSet<>());
     private final int[] offsets;
     private final @Nullable String[] texts;
- private boolean mocks;
+    private boolean mocks;
 
     Parser(ByteBuffer in) {
       this.in = in;
@@ -121,7 +132,7 @@ record ClassFile(
     private void readMembers() {
       for (int members = in.getChar(); members > 0; members--) {
         skip(2);
- String member = text(in.getChar());
+        String member = text(in.getChar());
         String descriptor = text(in.getChar());
         for (int attributes = in.getChar(); attributes > 0; attributes--) {
           String name = text(in.getChar());
@@ -145,7 +156,10 @@ record ClassFile(
         findMockCalls(from, to);
       }
       if (method.startsWith("<")) {
-        findMembers(from, to, method.equals("<init>") ? result.usedByConstructors : result.usedByStaticInitializer);
+        findMembers(
+            from,
+            to,
+            method.equals("<init>") ? result.usedByConstructors : result.usedByStaticInitializer);
       }
     }
 
@@ -154,7 +168,9 @@ record ClassFile(
         int opcode = unsigned(at);
         int tag = tag(in.getChar(at + 1));
         boolean call = opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE;
-        if (call ? tag == METHOD || tag == INTERFACE_METHOD : (opcode == GETSTATIC || opcode == PUTSTATIC) && tag == FIELD) {
+        if (call
+            ? tag == METHOD || tag == INTERFACE_METHOD
+            : (opcode == GETSTATIC || opcode == PUTSTATIC) && tag == FIELD) {
           found.add(memberName(in.getChar(at + 1)));
         }
       }

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -131,12 +132,22 @@ public final class CloneSupport {
     return jvm.systemProperties().getOrDefault(name, value);
   }
 
-  /** Copies the library out of the jar. */
-  static Path extractLibrary(Path directory) throws IOException {
-    Path file = directory.resolve("libisorun-clone.so");
-    try (InputStream in = requireNonNull(CloneSupport.class.getResourceAsStream(LIBRARY))) {
-      Files.copy(in, file);
+  /** Copies the library out of the jar, to the first of these places that allows loading it. */
+  static Path extractLibrary(List<Path> directories) throws IOException {
+    for (Path directory : directories) {
+      Path file = directory.resolve("libisorun-clone.so");
+      try (InputStream in = requireNonNull(CloneSupport.class.getResourceAsStream(LIBRARY))) {
+        Files.copy(in, file, StandardCopyOption.REPLACE_EXISTING);
+      }
+      // The JVM takes what follows "=" for the agent's options.
+      if (file.toFile().setExecutable(true)
+          && Files.isExecutable(file)
+          && !file.toString().contains("=")) {
+        return file.toAbsolutePath();
+      }
+      Files.delete(file);
     }
-    return file;
+    throw new IOException(
+        "no library can be loaded from " + directories + ", which may be mounted noexec");
   }
 }

@@ -53,6 +53,9 @@ public final class Cloner implements AutoCloseable {
   /** The variables that a warm-up was seen to read. Forks that differ in one share no template. */
   private final Set<String> readVariables = ConcurrentHashMap.newKeySet();
 
+  /** For each class whose set-up nobody asked to share, one of its forks. */
+  private final Map<String, CloneDemand> unshared = new ConcurrentHashMap<>();
+
   private final Set<String> explained = ConcurrentHashMap.newKeySet();
   private final Set<TemplateFamily> working = ConcurrentHashMap.newKeySet();
 
@@ -64,7 +67,7 @@ public final class Cloner implements AutoCloseable {
     this.debug = messages.debug();
     this.pool = new TemplatePool(host, debug);
     this.builder = new TemplateBuilder(host, pool, startups, debug);
- this.setUps = new SharedSetUps(host, pool, builder, messages);
+    this.setUps = new SharedSetUps(host, pool, builder, messages);
   }
 
   /** Announces forks of which only the JVM is known. */
@@ -89,7 +92,7 @@ public final class Cloner implements AutoCloseable {
         if (objection.isEmpty()) {
           family = familyOf(demand.jvm());
           family.expect(demand);
- members.computeIfAbsent(family, unused -> new ArrayList<>()).add(demand);
+          members.computeIfAbsent(family, unused -> new ArrayList<>()).add(demand);
         } else if (demand.required()) {
           throw refusal(objection.get());
         }
@@ -156,17 +159,51 @@ public final class Cloner implements AutoCloseable {
         return choose(demand, fresh);
       }
       working.add(family);
-      return new Choice((request, on, files) -> {
-  ReplaceableClone.Replacement replacement = reason -> restart(reason, request, files, fresh);
-  ProcessControl.Family process = shared ? setUps.start(demand, template, family.code(), request, files, replacement) : null;
-  return host.watch(process == null ? start(template, request, files, replacement) : process, files);
-}, null);
+      if (!shared && demand.sharing() != CloneDemand.Sharing.ANY_SETUP) {
+        unshared.putIfAbsent(demand.targets().get(0).scanClass(), demand);
+      }
+      return new Choice(
+          (request, on, files) -> {
+            ReplaceableClone.Replacement replacement =
+                reason -> restart(reason, request, files, fresh);
+            ProcessControl.Family process =
+                shared
+                    ? setUps.start(demand, template, family.code(), request, files, replacement)
+                    : null;
+            return host.watch(
+                process == null ? start(template, request, files, replacement) : process, files);
+          },
+          null);
     } catch (CannotClone e) {
       if (demand.required() && !working.contains(family) && !host.isCancelled()) {
         throw refusal(e.reason());
       }
       explain("some forks start fresh, because " + e.reason());
       return new Choice(null, e instanceof CannotClone.ThisFork ? null : e.reason());
+    }
+  }
+
+  /** Whether the class has a set-up that was not shared, and that nothing known keeps from it. */
+  public boolean couldShareSetUp(String testClass) {
+    CloneDemand demand = unshared.get(testClass);
+    if (demand == null || SetUpKey.ofClass(demand, false) == null) {
+      return false;
+    }
+    ProjectCode.Usage usage = codeOf(demand.jvm()).usageOf(testClass);
+    return usage.has(ProjectCode.Feature.CLASS_SET_UP)
+        && !usage.has(ProjectCode.Feature.UNSHAREABLE);
+  }
+
+  /** Freezes a bare JVM and tries one clone of it. Returns why that failed, if it did. */
+  public Optional<String> tryCloning(Jvm jvm) {
+    Optional<String> objection = objection(jvm, false);
+    try {
+      if (objection.isEmpty()) {
+        builder.build(jvm, WarmUp.NONE, null).retire();
+      }
+      return objection;
+    } catch (CannotClone e) {
+      return Optional.of(e.reason());
     }
   }
 
@@ -186,9 +223,17 @@ public final class Cloner implements AutoCloseable {
     return differs;
   }
 
-  private ProcessControl.Family start(Template template, WorkerRequest request, ForkFiles files, ReplaceableClone.Replacement replacement) throws IOException {
+  private ProcessControl.Family start(
+      Template template,
+      WorkerRequest request,
+      ForkFiles files,
+      ReplaceableClone.Replacement replacement)
+      throws IOException {
     try {
-      return new ReplaceableClone(CloneLauncher.launch(template, request, host, files, files.temporary()), files, replacement);
+      return new ReplaceableClone(
+          CloneLauncher.launch(template, request, host, files, files.temporary()),
+          files,
+          replacement);
     } catch (CannotClone e) {
       return replacement.start(e.reason());
     }
@@ -230,6 +275,7 @@ public final class Cloner implements AutoCloseable {
   @Override
   public synchronized void close() {
     pool.close();
+    builder.close();
     projects.values().forEach(ProjectCode::close);
   }
 }

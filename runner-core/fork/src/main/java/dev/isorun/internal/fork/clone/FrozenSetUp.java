@@ -23,8 +23,10 @@ final class FrozenSetUp {
    */
   FrozenSetUp(Template template, Jvm jvm, boolean namesTemporary) throws CannotClone {
     this.template = template;
-    this.files = new SetUpFiles(template.directory(), temporaryOf(template), jvm.environment().directory());
-    this.keepsTemporary = namesTemporary || files.usesTemporary() || template.greeting().flag("holdsTemporary");
+    this.files =
+        new SetUpFiles(template.directory(), temporaryOf(template), jvm.environment().directory());
+    this.keepsTemporary =
+        namesTemporary || files.usesTemporary() || template.greeting().flag("holdsTemporary");
   }
 
   /** The set-up's temporary directory, which has to outlast the fork that ran it. */
@@ -37,12 +39,14 @@ final class FrozenSetUp {
     return keepsTemporary || files.needOneCloneAtATime();
   }
 
-  ProcessControl.Family launch(WorkerRequest request, ForkHost host, ForkFiles fork) throws CannotClone {
+  ProcessControl.Family launch(WorkerRequest request, ForkHost host, ForkFiles fork)
+      throws CannotClone {
     try {
       if (isExclusive()) {
         files.restore();
       }
-      return CloneLauncher.launch(template, request, host, fork, keepsTemporary ? temporaryOf(template) : fork.temporary());
+      return CloneLauncher.launch(
+          template, request, host, fork, keepsTemporary ? temporaryOf(template) : fork.temporary());
     } catch (IOException e) {
       throw new CannotClone("the set-up's files cannot be put back (" + e.getMessage() + ")");
     }

@@ -57,6 +57,10 @@ final class ProjectCode {
   enum Feature {
     MOCKITO,
     SPRING_TEST,
+    /** It has a static initializer, or a method that JUnit runs once for its class. */
+    CLASS_SET_UP,
+    /** It listens on a port or starts processes, or JUnit 4's default runner does not run it. */
+    UNSHAREABLE,
     /** It names {@code java.io.tmpdir}, so it may hold on to a path in that directory. */
     TEMPORARY_DIRECTORY
   }
@@ -75,6 +79,21 @@ final class ProjectCode {
           "java/lang/System.clearProperty",
           "java/lang/System.setProperties",
           "java/lang/System.getProperties");
+  private static final Set<String> CLASS_SET_UP_NAMES =
+      Set.of(
+          "<clinit>",
+          "Lorg/junit/jupiter/api/BeforeAll;",
+          "Lorg/junit/BeforeClass;",
+          "Lorg/junit/ClassRule;");
+  private static final List<String> UNSHAREABLE_TYPES =
+      List.of(
+          "java/net/ServerSocket",
+          "java/nio/channels/ServerSocketChannel",
+          "com/sun/net/httpserver/",
+          "java/lang/ProcessBuilder",
+          "org/testcontainers/",
+          "junit/framework/TestCase",
+          "org/junit/runner/RunWith");
   private static final Pattern PROPERTY_NAME = Pattern.compile("\\w+(\\.[\\w-]+)+");
 
   /** What a static initializer may use and still change nothing that a Spring context could see. */
@@ -87,7 +106,8 @@ final class ProjectCode {
               + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
 
   /** The files in which a Spring placeholder can stand. */
-  private static final Pattern MAY_HOLD_PLACEHOLDER = Pattern.compile(".*\\.(class|properties|ya?ml|xml)");
+  private static final Pattern MAY_HOLD_PLACEHOLDER =
+      Pattern.compile(".*\\.(class|properties|ya?ml|xml)");
 
   private final List<Path> classPath;
   private final List<Path> directories;
@@ -115,7 +135,8 @@ final class ProjectCode {
 
   /**
    * Whether initializing the class and making an instance of it can as well come after its Spring
-   * context as before it. A library's class, which is not looked into, is so only if it is Spring's.
+   * context as before it. A library's class, which is not looked into, is so only if it is
+   * Spring's.
    */
   synchronized boolean hasInertInitializers(String className) {
     String name = className.replace('.', '/');
@@ -127,7 +148,10 @@ final class ProjectCode {
       ClassFile file = ClassFile.parse(bytes);
       return Collections.disjoint(file.usedByConstructors(), PROPERTY_SETTERS)
           && file.usedByStaticInitializer().stream()
-              .allMatch(member -> INERT_MEMBER.matcher(member).matches() || (member.startsWith(name + ".") && !file.methods().contains(member)));
+              .allMatch(
+                  member ->
+                      INERT_MEMBER.matcher(member).matches()
+                          || (member.startsWith(name + ".") && !file.methods().contains(member)));
     } catch (IOException e) {
       return false;
     }
@@ -135,12 +159,18 @@ final class ProjectCode {
 
   /** Whether a class or a configuration file in the project's directories has such text. */
   synchronized boolean mentions(Pattern text) {
-    return mentioned.computeIfAbsent(text, unused -> directories.stream().anyMatch(directory -> mentions(directory, text)));
+    return mentioned.computeIfAbsent(
+        text, unused -> directories.stream().anyMatch(directory -> mentions(directory, text)));
   }
 
   private static boolean mentions(Path directory, Pattern text) {
     try (Stream<Path> tree = Files.walk(directory)) {
-      for (Path file : tree.filter(path -> MAY_HOLD_PLACEHOLDER.matcher(path.toString()).matches() && Files.isRegularFile(path)).toList()) {
+      for (Path file :
+          tree.filter(
+                  path ->
+                      MAY_HOLD_PLACEHOLDER.matcher(path.toString()).matches()
+                          && Files.isRegularFile(path))
+              .toList()) {
         if (text.matcher(Files.readString(file, StandardCharsets.ISO_8859_1)).find()) {
           return true;
         }
@@ -202,8 +232,14 @@ final class ProjectCode {
       } else if (type.startsWith("org/springframework/") && type.contains("/test/")) {
         features.add(Feature.SPRING_TEST);
       }
+      if (UNSHAREABLE_TYPES.stream().anyMatch(type::startsWith)) {
+        features.add(Feature.UNSHAREABLE);
+      }
       // Such as JUnit Pioneer's @SetSystemProperty.
       changesProperties |= type.contains("SystemPropert");
+    }
+    if (!Collections.disjoint(file.texts(), CLASS_SET_UP_NAMES)) {
+      features.add(Feature.CLASS_SET_UP);
     }
     Set<String> names = new HashSet<>();
     for (String text : file.texts()) {

@@ -64,16 +64,25 @@ final class SetUpFiles {
       }
       Path list = directory.resolve(CloneProtocol.WRITES_FILE);
       Map<Path, String> kinds = new HashMap<>();
-      String records = Files.exists(list) ? new String(Files.readAllBytes(list), NativeText.CHARSET) : "";
+      String records =
+          Files.exists(list) ? new String(Files.readAllBytes(list), NativeText.CHARSET) : "";
       for (String record : new HashSet<>(List.of(records.split("\0")))) {
         if (!record.isEmpty()) {
-          kinds.merge(workingDirectory.resolve(record.substring(1)).normalize(), record.substring(0, 1), String::concat);
+          kinds.merge(
+              workingDirectory.resolve(record.substring(1)).normalize(),
+              record.substring(0, 1),
+              String::concat);
         }
       }
       for (Map.Entry<Path, String> written : kinds.entrySet()) {
         String kind = written.getValue();
-        if (!written.getKey().startsWith(temporary) && !written.getKey().startsWith("/proc") && !written.getKey().startsWith("/dev")) {
-          save(written.getKey(), kind.indexOf(OVERWRITTEN) >= 0, kind.equals(String.valueOf(APPENDED)));
+        if (!written.getKey().startsWith(temporary)
+            && !written.getKey().startsWith("/proc")
+            && !written.getKey().startsWith("/dev")) {
+          save(
+              written.getKey(),
+              kind.indexOf(OVERWRITTEN) >= 0,
+              kind.equals(String.valueOf(APPENDED)));
         }
       }
     } catch (IOException | UncheckedIOException | InvalidPathException e) {
@@ -94,7 +103,8 @@ final class SetUpFiles {
     if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
       return;
     }
-    PosixFileAttributes attributes = Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    PosixFileAttributes attributes =
+        Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
     if (attributes.isOther()) {
       throw new CannotClone("it has made " + path + ", which is not a plain file");
     }
@@ -104,7 +114,9 @@ final class SetUpFiles {
       if (bytes > MOST_BYTES) {
         throw new CannotClone("it writes over 1 GB of files");
       }
-      copy = Files.copy(path, store.resolve(Integer.toString(entries.size())), LinkOption.NOFOLLOW_LINKS);
+      copy =
+          Files.copy(
+              path, store.resolve(Integer.toString(entries.size())), LinkOption.NOFOLLOW_LINKS);
     }
     entries.put(path, new Entry(copy, attributes.permissions(), exact));
     onlyLogs &= log;
@@ -130,7 +142,9 @@ final class SetUpFiles {
       } else if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
         Files.createDirectories(path.getParent());
         Files.copy(copy, path, LinkOption.NOFOLLOW_LINKS);
-      } else if (saved.getValue().exact() && !Files.isSymbolicLink(copy) && Files.mismatch(copy, path) >= 0) {
+      } else if (saved.getValue().exact()
+          && !Files.isSymbolicLink(copy)
+          && Files.mismatch(copy, path) >= 0) {
         // In place, since the template may have this very file open for reading.
         path.toFile().setWritable(true);
         try (OutputStream out = Files.newOutputStream(path)) {

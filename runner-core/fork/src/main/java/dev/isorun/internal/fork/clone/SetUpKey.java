@@ -26,11 +26,18 @@ record SetUpKey(Jvm jvm, String scope, String name, boolean spring) {
     Map<String, @Nullable String> variables = new TreeMap<>(environment.variables());
     variables.remove(SLOT);
     return new Jvm(
-        jvm.jdk(), jvm.wrapper(), jvm.args(), jvm.classPath(), jvm.systemProperties(), jvm.junitParameters(),
+        jvm.jdk(),
+        jvm.wrapper(),
+        jvm.args(),
+        jvm.classPath(),
+        jvm.systemProperties(),
+        jvm.junitParameters(),
         new Environment(environment.directory(), variables, environment.clear()));
   }
 
-  /** The class that a target's test is declared in, which may be nested in the one that was scanned. */
+  /**
+   * The class that a target's test is declared in, which may be nested in the one that was scanned.
+   */
   static String classOf(Target target) {
     return requireNonNullElse(target.test().className(), target.scanClass());
   }
@@ -39,7 +46,9 @@ record SetUpKey(Jvm jvm, String scope, String name, boolean spring) {
   static @Nullable SetUpKey ofClass(CloneDemand demand, boolean spring) {
     Target target = demand.targets().get(0);
     String uniqueId = requireNonNullElse(target.test().uniqueId(), "");
-    if (demand.targets().size() > 1 || target.range() != null || uniqueId.contains("class-template:")) {
+    if (demand.targets().size() > 1
+        || target.range() != null
+        || uniqueId.contains("class-template:")) {
       return null;
     }
     String name =
@@ -48,6 +57,8 @@ record SetUpKey(Jvm jvm, String scope, String name, boolean spring) {
           case "junit-vintage" -> target.scanClass();
           default -> null;
         };
-    return name == null ? null : new SetUpKey(withoutSlot(demand.jvm()), CloneProtocol.CLASS, name, spring);
+    return name == null
+        ? null
+        : new SetUpKey(withoutSlot(demand.jvm()), CloneProtocol.CLASS, name, spring);
   }
 }

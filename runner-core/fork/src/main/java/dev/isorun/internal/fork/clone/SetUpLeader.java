@@ -28,7 +28,12 @@ final class SetUpLeader extends ReplaceableClone {
   private @Nullable FrozenSetUp setUp;
   private boolean decided;
 
-  SetUpLeader(ProcessControl.Family clone, ForkFiles files, Replacement replacement, Template template, Owner owner) {
+  SetUpLeader(
+      ProcessControl.Family clone,
+      ForkFiles files,
+      Replacement replacement,
+      Template template,
+      Owner owner) {
     super(clone, files, replacement);
     this.template = template;
     this.owner = owner;

@@ -37,7 +37,8 @@ final class SharedSetUps {
   private final Map<SetUpKey, SetUpGroup> groups = new ConcurrentHashMap<>();
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-  SharedSetUps(ForkHost host, TemplatePool pool, TemplateBuilder builder, Cloner.Messages messages) {
+  SharedSetUps(
+      ForkHost host, TemplatePool pool, TemplateBuilder builder, Cloner.Messages messages) {
     this.host = host;
     this.pool = pool;
     this.builder = builder;
@@ -48,7 +49,9 @@ final class SharedSetUps {
   void findSpringContexts(TemplateFamily family, List<CloneDemand> demands) {
     Map<Jvm, List<CloneDemand>> byJvm =
         demands.stream()
-            .filter(demand -> demand.sharing() != CloneDemand.Sharing.NOTHING && family.usesSpring(demand))
+            .filter(
+                demand ->
+                    demand.sharing() != CloneDemand.Sharing.NOTHING && family.usesSpring(demand))
             .collect(Collectors.groupingBy(demand -> SetUpKey.withoutSlot(demand.jvm())));
     byJvm.forEach(
         (jvm, users) -> {
@@ -60,13 +63,19 @@ final class SharedSetUps {
 
   private void findSpringContexts(TemplateFamily family, Jvm jvm, List<CloneDemand> users) {
     Set<String> classes = new TreeSet<>();
-    users.forEach(demand -> demand.targets().forEach(target -> classes.add(SetUpKey.classOf(target))));
+    users.forEach(
+        demand -> demand.targets().forEach(target -> classes.add(SetUpKey.classOf(target))));
     try {
       Runnable warmUp = () -> family.prepare(users.get(0));
-      spring.put(jvm, new SpringGroups(classes, users.get(0).jvm(), family.forHelper(), family.code(), builder, warmUp));
+      spring.put(
+          jvm,
+          new SpringGroups(
+              classes, users.get(0).jvm(), family.forHelper(), family.code(), builder, warmUp));
     } catch (CannotClone e) {
       if (!host.isCancelled()) {
-        warnOnce("Spring contexts are not shared, because " + e.reason(), ". --isolation class would build fewer");
+        warnOnce(
+            "Spring contexts are not shared, because " + e.reason(),
+            ". --isolation class would build fewer");
       }
     }
   }
@@ -76,7 +85,8 @@ final class SharedSetUps {
     SetUpKey key = keyOf(demand);
     if (key != null) {
       groups.computeIfAbsent(key, unused -> new SetUpGroup()).expect();
-    } else if (demand.sharing() == CloneDemand.Sharing.ANY_SETUP && demand.engines().contains("testng")) {
+    } else if (demand.sharing() == CloneDemand.Sharing.ANY_SETUP
+        && demand.engines().contains("testng")) {
       warnOnce("--share-setup does not apply to TestNG", "; --isolation class runs a set-up once");
     }
     return key;
@@ -95,7 +105,9 @@ final class SharedSetUps {
     }
     SpringGroups known = spring.isEmpty() ? null : spring.get(SetUpKey.withoutSlot(demand.jvm()));
     SetUpKey key = known == null ? null : known.keyOf(demand);
-    return key == null && demand.sharing() == CloneDemand.Sharing.ANY_SETUP ? SetUpKey.ofClass(demand, false) : key;
+    return key == null && demand.sharing() == CloneDemand.Sharing.ANY_SETUP
+        ? SetUpKey.ofClass(demand, false)
+        : key;
   }
 
   /**
@@ -103,7 +115,14 @@ final class SharedSetUps {
    *
    * @param warm the template that the fork would otherwise be a clone of
    */
-  ProcessControl.@Nullable Family start(CloneDemand demand, Template warm, ProjectCode code, WorkerRequest request, ForkFiles files, ReplaceableClone.Replacement replacement) throws IOException {
+  ProcessControl.@Nullable Family start(
+      CloneDemand demand,
+      Template warm,
+      ProjectCode code,
+      WorkerRequest request,
+      ForkFiles files,
+      ReplaceableClone.Replacement replacement)
+      throws IOException {
     SetUpKey key = requireNonNull(keyOf(demand));
     SetUpGroup group = requireNonNull(groups.get(key));
     Member member = new Member(key, group, demand, request, files, replacement);
@@ -133,7 +152,13 @@ final class SharedSetUps {
     private final ReplaceableClone.Replacement replacement;
     private final String testClass;
 
-    Member(SetUpKey key, SetUpGroup group, CloneDemand demand, WorkerRequest request, ForkFiles files, ReplaceableClone.Replacement replacement) {
+    Member(
+        SetUpKey key,
+        SetUpGroup group,
+        CloneDemand demand,
+        WorkerRequest request,
+        ForkFiles files,
+        ReplaceableClone.Replacement replacement) {
       this.key = key;
       this.group = group;
       this.demand = demand;
@@ -171,12 +196,25 @@ final class SharedSetUps {
       try {
         Template template = pool.open(description());
         List<Message> jobs = new ArrayList<>(request.jobs());
-        jobs.add(0, new Message(CloneProtocol.SHARE).with("socket", template.socket()).with("scope", key.scope()).with("contextOf", key.spring() ? testClass : null));
+        jobs.add(
+            0,
+            new Message(CloneProtocol.SHARE)
+                .with("socket", template.socket())
+                .with("scope", key.scope())
+                .with("contextOf", key.spring() ? testClass : null));
         Path temporary = Files.createDirectory(FrozenSetUp.temporaryOf(template));
-        ProcessControl.Family clone = CloneLauncher.launch(warm, new WorkerRequest(request.jvm(), jobs, request.maxFailures()), host, files, temporary);
+        ProcessControl.Family clone =
+            CloneLauncher.launch(
+                warm,
+                new WorkerRequest(request.jvm(), jobs, request.maxFailures()),
+                host,
+                files,
+                temporary);
         leader = new SetUpLeader(clone, files, replacement, template, owner(template, warm, code));
       } catch (CannotClone e) {
-        messages.debug().accept("cloning: " + description() + " is not shared, because " + e.reason());
+        messages
+            .debug()
+            .accept("cloning: " + description() + " is not shared, because " + e.reason());
       } finally {
         if (leader == null) {
           group.giveUp();
@@ -190,19 +228,30 @@ final class SharedSetUps {
         @Override
         public FrozenSetUp accept(Process frozen) throws CannotClone {
           boolean namesTemporary =
-              (key.scope().equals(CloneProtocol.CLASS) && code.usageOf(testClass).has(ProjectCode.Feature.TEMPORARY_DIRECTORY))
+              (key.scope().equals(CloneProtocol.CLASS)
+                      && code.usageOf(testClass).has(ProjectCode.Feature.TEMPORARY_DIRECTORY))
                   || (key.spring() && code.mentions(TEMPORARY_PLACEHOLDER));
           FrozenSetUp setUp = new FrozenSetUp(template, demand.jvm(), namesTemporary);
           template.own(frozen);
           pool.admit(template);
           warm.disown(frozen);
-          boolean bySlot = template.greeting().all("variable").contains(SetUpKey.SLOT) || (key.spring() && code.mentions(SLOT_PLACEHOLDER));
+          boolean bySlot =
+              template.greeting().all("variable").contains(SetUpKey.SLOT)
+                  || (key.spring() && code.mentions(SLOT_PLACEHOLDER));
           group.frozen(setUp, slot(), bySlot);
-          messages.debug().accept(
-              "cloning: %s is a template for %d forks (pid %d, %d MB)%s%s"
-                  .formatted(description(), group.size(), frozen.pid(), template.bytes() >> 20,
-                      bySlot ? ", in this slot only since it reads the slot" : "",
-                      setUp.isExclusive() ? ", one at a time since they use the same files" : ""));
+          messages
+              .debug()
+              .accept(
+                  "cloning: %s is a template for %d forks (pid %d, %d MB)%s%s"
+                      .formatted(
+                          description(),
+                          group.size(),
+                          frozen.pid(),
+                          template.bytes() >> 20,
+                          bySlot ? ", in this slot only since it reads the slot" : "",
+                          setUp.isExclusive()
+                              ? ", one at a time since they use the same files"
+                              : ""));
           return setUp;
         }
 
@@ -217,7 +266,8 @@ final class SharedSetUps {
           if (reason != null) {
             warnOnce(
                 description() + " is not shared, because " + reason,
-                ". Its %d forks set up for themselves; isolation = \"class\" in an [[override]] would be quicker".formatted(group.size()));
+                ". Its %d forks set up for themselves; isolation = \"class\" in an [[override]] would be quicker"
+                    .formatted(group.size()));
           }
         }
 

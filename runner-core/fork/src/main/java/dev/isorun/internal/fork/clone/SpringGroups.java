@@ -24,12 +24,20 @@ final class SpringGroups {
    *
    * @param meanwhile is run while the clone works
    */
-  SpringGroups(Set<String> classes, Jvm jvm, Template template, ProjectCode code, TemplateBuilder builder, Runnable meanwhile) throws CannotClone {
+  SpringGroups(
+      Set<String> classes,
+      Jvm jvm,
+      Template template,
+      ProjectCode code,
+      TemplateBuilder builder,
+      Runnable meanwhile)
+      throws CannotClone {
     Message job = new Message(CloneProtocol.GROUP).withAll("class", classes);
     for (Message answer : builder.ask(template, WorkerRequest.of(jvm, job), LIMIT, meanwhile)) {
       if (answer.type().equals(CloneProtocol.GROUP)) {
         boolean inert = answer.all("supertype").stream().allMatch(code::hasInertInitializers);
-        contexts.put(answer.get("class"), Optional.ofNullable(inert ? answer.find("context") : null));
+        contexts.put(
+            answer.get("class"), Optional.ofNullable(inert ? answer.find("context") : null));
       }
     }
   }
@@ -37,12 +45,14 @@ final class SpringGroups {
   /** Null unless the fork's tests are Spring's, and have a set-up in common with other forks. */
   @Nullable SetUpKey keyOf(CloneDemand demand) {
     List<String> classes = demand.targets().stream().map(SetUpKey::classOf).distinct().toList();
-    if (!contexts.keySet().containsAll(classes) || classes.stream().map(contexts::get).distinct().count() > 1) {
+    if (!contexts.keySet().containsAll(classes)
+        || classes.stream().map(contexts::get).distinct().count() > 1) {
       return null;
     }
     Optional<String> context = contexts.getOrDefault(classes.get(0), Optional.empty());
     return context.isPresent()
-        ? new SetUpKey(SetUpKey.withoutSlot(demand.jvm()), CloneProtocol.CONTEXT, context.get(), true)
+        ? new SetUpKey(
+            SetUpKey.withoutSlot(demand.jvm()), CloneProtocol.CONTEXT, context.get(), true)
         : SetUpKey.ofClass(demand, true);
   }
 }

@@ -1,6 +1,7 @@
 package dev.isorun.internal.fork.clone;
 
 import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
@@ -95,14 +96,17 @@ final class TemplateBuilder {
   }
 
   /** Has a clone do a job that runs no test, and returns its events. */
-  List<Message> ask(Template template, WorkerRequest request, Duration limit, Runnable meanwhile) throws CannotClone {
+  List<Message> ask(Template template, WorkerRequest request, Duration limit, Runnable meanwhile)
+      throws CannotClone {
     try {
       ForkFiles files = scratchFiles();
-      ProcessControl.Family clone = CloneLauncher.launch(template, request, host, files, files.temporary());
+      ProcessControl.Family clone =
+          CloneLauncher.launch(template, request, host, files, files.temporary());
       meanwhile.run();
       List<Message> events = new ArrayList<>();
       if (!host.watch(clone, files).await(limit, limit, events::add).said(Protocol.DONE)) {
-        throw new CannotClone("the JVM that examines the test classes ended early" + lastOutput(files));
+        throw new CannotClone(
+            "the JVM that examines the test classes ended early" + lastOutput(files));
       }
       return events;
     } catch (IOException e) {
@@ -130,9 +134,16 @@ final class TemplateBuilder {
 
   private synchronized Path library() throws IOException {
     if (library == null) {
-      library = CloneSupport.extractLibrary(host.temporaryRoot());
+      library = CloneSupport.extractLibrary(List.of(host.temporaryRoot(), host.directory()));
     }
     return library;
+  }
+
+  /** Removes the copy of the library. */
+  synchronized void close() {
+    if (library != null) {
+      FileTrees.delete(library);
+    }
   }
 
   private void awaitFreeze(Template template, Process process, ForkFiles files)

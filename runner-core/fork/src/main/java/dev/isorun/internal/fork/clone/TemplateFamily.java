@@ -85,7 +85,7 @@ final class TemplateFamily {
     this.code = code;
     this.builder = builder;
     this.explain = explain;
- this.hasSpringTest = hasJar("spring-test");
+    this.hasSpringTest = hasJar("spring-test");
     this.loggingObjection = CloneSupport.loggingObjection(jvm).map(CannotClone::new).orElse(null);
   }
 
@@ -181,7 +181,9 @@ final class TemplateFamily {
   }
 
   boolean usesSpring(CloneDemand demand) {
-    return hasSpringTest && demand.classes().stream().allMatch(name -> code.usageOf(name).has(ProjectCode.Feature.SPRING_TEST));
+    return hasSpringTest
+        && demand.classes().stream()
+            .allMatch(name -> code.usageOf(name).has(ProjectCode.Feature.SPRING_TEST));
   }
 
   private Template withFrameworks(CloneDemand demand) throws CannotClone {
@@ -217,12 +219,12 @@ final class TemplateFamily {
   private boolean usesMockito(String testClass) {
     ProjectCode.Usage usage = code.usageOf(testClass);
     return usage.has(ProjectCode.Feature.MOCKITO)
-        || (usage.has(ProjectCode.Feature.SPRING_TEST)
-            && hasJar("mockito-core"));
+        || (usage.has(ProjectCode.Feature.SPRING_TEST) && hasJar("mockito-core"));
   }
 
   private boolean hasJar(String name) {
-    return Stream.concat(jvm.classPath().stream().map(Path::toString), jvm.args().stream()).anyMatch(entry -> entry.contains(name));
+    return Stream.concat(jvm.classPath().stream().map(Path::toString), jvm.args().stream())
+        .anyMatch(entry -> entry.contains(name));
   }
 
   private synchronized boolean mockitoPays() {

@@ -181,7 +181,13 @@ public final class Option<T> {
           Trait.RECORDED);
   public static final Option<Boolean> SHARE_SETUP =
       new Option<>(
-          Group.FORKS, "--share-setup", "", ValueType.FLAG, "Set a class up once, and clone that for each test. By default only Spring contexts are shared; --no-share-setup shares nothing.", Trait.PER_TEST, Trait.RECORDED);
+          Group.FORKS,
+          "--share-setup",
+          "",
+          ValueType.FLAG,
+          "Set a class up once, and clone that for each test. By default only Spring contexts are shared so.",
+          Trait.PER_TEST,
+          Trait.RECORDED);
   public static final Option<Boolean> NO_FAST_START =
       new Option<>(
           Group.FORKS,

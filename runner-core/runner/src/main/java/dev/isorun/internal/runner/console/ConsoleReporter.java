@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A line per test as the run goes, or a live line on a terminal; then failures and a summary. */
@@ -25,11 +26,14 @@ public final class ConsoleReporter implements Reporter {
   private final FailureText text;
   private final Set<String> running = new LinkedHashSet<>();
   private final Map<Status, Integer> counts = new EnumMap<>(Status.class);
-  private final SetUpAdvice advice = new SetUpAdvice();
+  private final SetUpAdvice advice;
+  private final TimeEstimate estimate = new TimeEstimate();
   private int forksDone;
   private int forksPlanned;
 
-  public ConsoleReporter(Terminal terminal) {
+  /** {@code shareable} accepts the classes whose set-up {@code --share-setup} could run once. */
+  public ConsoleReporter(Terminal terminal, Predicate<String> shareable) {
+    this.advice = new SetUpAdvice(shareable);
     this.terminal = terminal;
     this.text = new FailureText(terminal);
   }
@@ -55,6 +59,10 @@ public final class ConsoleReporter implements Reporter {
       forksDone = fork.done();
       forksPlanned = fork.planned();
       fork.fork().order().forEach(running::remove);
+      estimate.forkEnded(fork.fork().startMs() + fork.fork().durationMs(), forksDone);
+      if (!terminal.isLive() && forksDone < forksPlanned && estimate.isDue()) {
+        say(progress());
+      }
     } else if (event instanceof RunEvent.RunFinished finished) {
       terminal.status("");
       printEnd(finished.results());
@@ -62,9 +70,20 @@ public final class ConsoleReporter implements Reporter {
     }
     if (terminal.isLive()) {
       String now = running.isEmpty() ? "" : "  " + Terminal.printable(running.iterator().next());
-      terminal.status(
-          "[%d/%d forks] %s%s".formatted(forksDone, forksPlanned, tally(Summary.of(counts)), now));
+      terminal.status(progress() + now);
     }
+  }
+
+  private String progress() {
+    return "[%d/%d forks%s] %s"
+        .formatted(
+            forksDone,
+            forksPlanned,
+            estimate
+                .remaining(forksPlanned)
+                .map(left -> ", about " + Durations.format(left) + " left")
+                .orElse(""),
+            tally(Summary.of(counts)));
   }
 
   private void testFinished(TestResult test, @Nullable Status replaced) {

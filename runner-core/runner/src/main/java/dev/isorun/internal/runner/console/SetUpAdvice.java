@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.console;
 
 import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.TestResult;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Names the classes whose forks spend most of a run on starting and setting up again and again. */
@@ -19,6 +21,7 @@ final class SetUpAdvice {
   private static final class Cost {
     int forks;
     long setUpMs;
+    boolean cloned;
 
     long savingMs() {
       return setUpMs - setUpMs / forks;
@@ -27,8 +30,14 @@ final class SetUpAdvice {
 
   private final Map<String, Cost> byClass = new HashMap<>();
   private final Map<Integer, @Nullable String> classOfFork = new HashMap<>();
+  private final Predicate<String> shareable;
   private long setUpMs;
   private long forkMs;
+
+  /** {@code shareable} accepts the classes whose set-up {@code --share-setup} could run once. */
+  SetUpAdvice(Predicate<String> shareable) {
+    this.shareable = shareable;
+  }
 
   /** Only a first attempt with no config, cell or ranks could share a JVM with its class. */
   void on(TestResult test) {
@@ -51,6 +60,7 @@ final class SetUpAdvice {
     if (className != null) {
       Cost cost = byClass.computeIfAbsent(className, name -> new Cost());
       cost.forks++;
+      cost.cloned |= fork.start() == Start.CLONE;
       cost.setUpMs += fork.setUpMs();
     }
   }
@@ -67,11 +77,14 @@ final class SetUpAdvice {
         .forEach(
             entry ->
                 lines.add(
-                    "  %s (%d forks, %s to save)"
+                    "  %s (%d forks, %s to save%s)"
                         .formatted(
                             entry.getKey(),
                             entry.getValue().forks,
-                            Durations.format(Duration.ofMillis(entry.getValue().savingMs())))));
+                            Durations.format(Duration.ofMillis(entry.getValue().savingMs())),
+                            entry.getValue().cloned && shareable.test(entry.getKey())
+                                ? "; --share-setup keeps a process per test"
+                                : "")));
     if (!lines.isEmpty()) {
       lines.add(
           0,

@@ -13,7 +13,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -22,6 +24,20 @@ final class JdkChecks {
   private static final int OLDEST = 8;
 
   private JdkChecks() {}
+
+  /** The JDK that runs isorun, and then the others that are installed. */
+  static List<Jdk> installed() {
+    Map<Path, Jdk> jdks = new LinkedHashMap<>(Map.of(Jdk.current().home(), Jdk.current()));
+    for (File home : homes(System.getenv().getOrDefault("JAVA_HOME", ""))) {
+      try {
+        Jdk jdk = Jdk.at(home.toPath());
+        jdks.putIfAbsent(jdk.home(), jdk);
+      } catch (UsageException | SetupException | InvalidPathException e) {
+        // Only a wrong JAVA_HOME is worth a line, which all() gives it.
+      }
+    }
+    return List.copyOf(jdks.values());
+  }
 
   static List<Check> all() {
     List<Check> checks = new ArrayList<>();

@@ -97,6 +97,11 @@ public final class CloningStarters implements WorkerStarters {
   }
 
   @Override
+  public boolean couldShareSetUp(String testClass) {
+    return cloner.couldShareSetUp(testClass);
+  }
+
+  @Override
   public void close(boolean interrupted) {
     cloner.close();
     fresh.close(interrupted);

@@ -22,7 +22,9 @@ final class ForkPurposes {
   enum Occasion {
     /** The first run of its tests. */
     PLANNED,
-    /** An experiment of bisect or audit, in which every set-up has to run. */
+    /**
+     * An experiment of bisect or audit, or a check of a series, in which every set-up has to run.
+     */
     TRIAL,
     /** A retry, a repetition or a repro, which should share nothing with the run before. */
     AGAIN

@@ -7,7 +7,6 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.runner.plan.Plan;
-import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.ReporterThread;
 import dev.isorun.internal.runner.results.ForkRecord;

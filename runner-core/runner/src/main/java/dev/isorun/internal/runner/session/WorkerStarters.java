@@ -53,6 +53,11 @@ public interface WorkerStarters {
     return IntStream.range(0, purposes.size()).boxed().toList();
   }
 
+  /** Whether this class's forks each ran its set-up, and could instead be clones made after it. */
+  default boolean couldShareSetUp(String testClass) {
+    return false;
+  }
+
   /** Called once, when no fork runs any more. */
   default void close(boolean interrupted) {}
 }

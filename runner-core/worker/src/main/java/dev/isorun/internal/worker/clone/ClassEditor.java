@@ -23,7 +23,9 @@ final class ClassEditor {
   private static final int HEADER = 10;
 
   /** The size of each kind of constant after its tag. */
-  private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+  private static final int[] SIZES = {
+    0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2
+  };
 
   private static final int ALOAD_0 = 0x2a;
   private static final int POP = 0x57;
@@ -62,11 +64,19 @@ final class ClassEditor {
 
   /** A public class for Java 8 with one public static field, and no methods. */
   static byte[] classWithStaticField(String name, String field, String type) throws IOException {
-    ClassEditor file = new ClassEditor(ByteBuffer.allocate(HEADER).putInt(0xcafebabe).putInt(52).putChar((char) 1).array());
+    ClassEditor file =
+        new ClassEditor(
+            ByteBuffer.allocate(HEADER).putInt(0xcafebabe).putInt(52).putChar((char) 1).array());
     int[] words = {
-      Modifier.PUBLIC, file.addClass(name), file.addClass("java/lang/Object"),
+      Modifier.PUBLIC,
+      file.addClass(name),
+      file.addClass("java/lang/Object"),
       0, // interfaces
-      1, Modifier.PUBLIC | Modifier.STATIC, file.addText(field), file.addText("L" + type + ";"), 0,
+      1,
+      Modifier.PUBLIC | Modifier.STATIC,
+      file.addText(field),
+      file.addText("L" + type + ";"),
+      0,
       0, // methods
       0 // attributes
     };
@@ -84,7 +94,8 @@ final class ClassEditor {
    *
    * @param method its name and descriptor
    */
-  void passThisAtEnd(String method, String owner, String field, String type, String call) throws IOException {
+  void passThisAtEnd(String method, String owner, String field, String type, String call)
+      throws IOException {
     int attribute = codeAttributeOf(method);
     ByteBuffer old = ByteBuffer.wrap(body);
     int codeLength = old.getInt(attribute + 10);
@@ -147,6 +158,10 @@ final class ClassEditor {
 
   byte[] bytes() {
     ByteBuffer file = ByteBuffer.allocate(HEADER + constants.size() + body.length);
-    return file.put(header).putChar((char) nextConstant).put(constants.toByteArray()).put(body).array();
+    return file.put(header)
+        .putChar((char) nextConstant)
+        .put(constants.toByteArray())
+        .put(body)
+        .array();
   }
 }

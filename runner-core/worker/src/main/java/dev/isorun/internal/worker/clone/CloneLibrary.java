@@ -35,10 +35,9 @@ final class CloneLibrary {
    * request: an id, its directory, four files, and the changes to its environment.
    *
    * @param discardedFile a file that may be open for writing; clones write to nothing instead
-   * @param quietScans how many times in a row all threads must be seen asleep first
    * @throws IOException with the reason if the process cannot be frozen; it then runs on unchanged
    */
-  static native byte[] freeze(byte[] socket, byte[] greeting, byte[] discardedFile, int quietScans)
+  static native byte[] freeze(byte[] socket, byte[] greeting, byte[] discardedFile)
       throws IOException;
 
   static native long processId();

@@ -3,8 +3,8 @@ package dev.isorun.internal.worker.clone;
 /** What the runner and a worker agree on for cloning, in addition to {@code Protocol}. */
 public final class CloneProtocol {
   /**
-   * Request to warm up and freeze: socket, rounds, tuneCompiler, classList, quietScans, mockito;
-   * engine, mocked (a JDK type) and instrument (a class), each repeated.
+   * Request to warm up and freeze: socket, rounds, tuneCompiler, classList, mockito; engine, mocked
+   * (a JDK type) and instrument (a class), each repeated.
    */
   public static final String TEMPLATE = "template";
 
@@ -25,12 +25,17 @@ public final class CloneProtocol {
   /** The set-up is a Spring context alone, and clones run tests of any class that uses it. */
   public static final String CONTEXT = "context";
 
-  /** Request to group classes by Spring context: class (repeated). Each that Spring runs gets an event of this type: class, supertype (repeated), and context, a number, unless something must come before its context. */
+  /**
+   * Request to group classes by Spring context: class (repeated). Each that Spring runs gets an
+   * event of this type: class, supertype (repeated), and context, a number, unless something must
+   * come before its context.
+   */
   public static final String GROUP = "group";
 
   /**
    * The line with which a frozen process greets the runner: property and variable, each repeated,
-   * are what it has read, and allVariables says that it has read the whole environment. holdsTemporary says that it has a path in its temporary directory.
+   * are what it has read, and allVariables says that it has read the whole environment.
+   * holdsTemporary says that it has a path in its temporary directory.
    */
   public static final String FROZEN = "frozen";
 

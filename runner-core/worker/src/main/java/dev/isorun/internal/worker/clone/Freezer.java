@@ -21,7 +21,6 @@ final class Freezer {
   private static final int FIXED_FIELDS = 6;
 
   private static final int REHEARSALS = 3;
-  private static final int DEFAULT_QUIET_SCANS = 3;
 
   private static @Nullable String givenTemporary;
 
@@ -70,14 +69,12 @@ final class Freezer {
   WorkOrder freeze(Message job, Message greeting) throws IOException {
     System.out.flush();
     System.err.flush();
-    String quietScans = job.find("quietScans");
     String classList = job.find("classList");
     byte[] request =
         CloneLibrary.freeze(
             CloneLibrary.encode(job.get("socket")),
             greeting.encode(),
-            CloneLibrary.encode(classList == null ? "" : classList),
-            quietScans == null ? DEFAULT_QUIET_SCANS : Integer.parseInt(quietScans));
+            CloneLibrary.encode(classList == null ? "" : classList));
     try {
       return adopt(split(request));
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {

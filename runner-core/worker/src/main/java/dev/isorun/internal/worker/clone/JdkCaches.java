@@ -98,7 +98,9 @@ final class JdkCaches {
     }
     for (Class<?> type : pathTypes) {
       for (Object path : CloneLibrary.instancesOf(type)) {
-        if (!own.contains(path) && path.getClass() == type && path.toString().startsWith(directory)) {
+        if (!own.contains(path)
+            && path.getClass() == type
+            && path.toString().startsWith(directory)) {
           return true;
         }
       }

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Watches a test's set-up in a clone, and then freezes that clone as a template for other tests. */
+/**
+ * Watches a test's set-up in a clone, and then freezes that clone as a template for other tests.
+ */
 public final class SetUpTemplate {
   private final Message job;
   private final @Nullable String temporary;

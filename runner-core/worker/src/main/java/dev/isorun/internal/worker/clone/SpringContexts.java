@@ -18,7 +18,8 @@ public final class SpringContexts {
   public static void load(String testClass) throws Throwable {
     try {
       Class<?> managers = Class.forName(PACKAGE + "TestContextManager");
-      Object manager = managers.getConstructor(Class.class).newInstance(withoutInitializing(testClass));
+      Object manager =
+          managers.getConstructor(Class.class).newInstance(withoutInitializing(testClass));
       Object context = managers.getMethod("getTestContext").invoke(manager);
       Class.forName(PACKAGE + "TestContext").getMethod("getApplicationContext").invoke(context);
     } catch (InvocationTargetException e) {
@@ -55,8 +56,12 @@ public final class SpringContexts {
   /** The {@code MergedContextConfiguration}, which is the key of Spring's own cache. */
   private static Object cacheKey(Class<?> testClass) throws ReflectiveOperationException {
     Object bootstrapper =
-        Class.forName(PACKAGE + "BootstrapUtils").getMethod("resolveTestContextBootstrapper", Class.class).invoke(null, testClass);
-    return Class.forName(PACKAGE + "TestContextBootstrapper").getMethod("buildMergedContextConfiguration").invoke(bootstrapper);
+        Class.forName(PACKAGE + "BootstrapUtils")
+            .getMethod("resolveTestContextBootstrapper", Class.class)
+            .invoke(null, testClass);
+    return Class.forName(PACKAGE + "TestContextBootstrapper")
+        .getMethod("buildMergedContextConfiguration")
+        .invoke(bootstrapper);
   }
 
   private static Class<?> withoutInitializing(String name) throws ClassNotFoundException {

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a class's annotations say of when its Spring context is loaded. No class is initialized. */
 final class SpringTestTraits {
-  private static final Pattern SPRING_RUNNER = Pattern.compile("org\\.springframework\\..*\\.(SpringExtension|SpringRunner|SpringJUnit4ClassRunner)");
+  private static final Pattern SPRING_RUNNER =
+      Pattern.compile(
+          "org\\.springframework\\..*\\.(SpringExtension|SpringRunner|SpringJUnit4ClassRunner)");
 
   /** On a class, these run code before its context is loaded, or may keep it from being loaded. */
   private static final Pattern EARLY_ON_CLASS =
@@ -34,7 +36,8 @@ final class SpringTestTraits {
           "org\\.junit\\.(BeforeClass|ClassRule|jupiter\\.api\\.(BeforeAll|extension\\.(RegisterExtension|ExtendWith)))"
               + "|org\\.springframework\\..*\\.DynamicPropertySource");
 
-  private static final List<String> LAUNCHER_HOOKS = Arrays.asList("LauncherSessionListener", "LauncherInterceptor", "TestExecutionListener");
+  private static final List<String> LAUNCHER_HOOKS =
+      Arrays.asList("LauncherSessionListener", "LauncherInterceptor", "TestExecutionListener");
   private static final String AUTODETECTION = "junit.jupiter.extensions.autodetection.enabled";
 
   boolean runsWithSpring;
@@ -70,12 +73,15 @@ final class SpringTestTraits {
     }
   }
 
-  /** Follows meta-annotations. An extension on a test method only acts once the context is there. */
+  /**
+   * Follows meta-annotations. An extension on a test method only acts once the context is there.
+   */
   private static boolean isEarly(AnnotatedElement member, Set<Class<?>> seen) {
     for (Annotation annotation : member.getDeclaredAnnotations()) {
       Class<?> type = annotation.annotationType();
       boolean testExtension = type.getName().endsWith(".ExtendWith") && !(member instanceof Field);
-      if ((EARLY_ON_MEMBER.matcher(type.getName()).matches() && !testExtension) || (seen.add(type) && isEarly(type, seen))) {
+      if ((EARLY_ON_MEMBER.matcher(type.getName()).matches() && !testExtension)
+          || (seen.add(type) && isEarly(type, seen))) {
         return true;
       }
     }
@@ -117,7 +123,8 @@ final class SpringTestTraits {
     }
   }
 
-  private static Object attribute(Annotation annotation, String name) throws ReflectiveOperationException {
+  private static Object attribute(Annotation annotation, String name)
+      throws ReflectiveOperationException {
     return annotation.annotationType().getMethod(name).invoke(annotation);
   }
 
@@ -133,11 +140,13 @@ final class SpringTestTraits {
       }
     }
     for (URL file : resources("META-INF/spring.factories")) {
-      if (file.getProtocol().equals("file") && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
+      if (file.getProtocol().equals("file")
+          && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
         return true;
       }
     }
-    String autodetection = setup.pairs("parameter").getOrDefault(AUTODETECTION, System.getProperty(AUTODETECTION));
+    String autodetection =
+        setup.pairs("parameter").getOrDefault(AUTODETECTION, System.getProperty(AUTODETECTION));
     URL settings = ClassLoader.getSystemResource("junit-platform.properties");
     if (autodetection == null && settings != null) {
       autodetection = load(settings).getProperty(AUTODETECTION);

@@ -31,13 +31,16 @@ final class UnseededRandoms extends AbstractCollection<Object> {
   private UnseededRandoms() {}
 
   /** Call at most once in a process. {@code known} are unseeded instances that exist already. */
-  static UnseededRandoms track(List<Random> known) throws IOException, ReflectiveOperationException {
+  static UnseededRandoms track(List<Random> known)
+      throws IOException, ReflectiveOperationException {
     UnseededRandoms tracker = new UnseededRandoms();
     tracker.instances.addAll(known);
     CloneLibrary.defineBootClass(ClassEditor.classWithStaticField(HOLDER, FIELD, COLLECTION));
     Class<?> holder = Class.forName(HOLDER.replace('/', '.'), true, null);
     Internals.field(holder, FIELD).set(null, tracker);
-    ClassEditor random = new ClassEditor(ClassFiles.read(Objects.requireNonNull(Random.class.getResource("Random.class"))));
+    ClassEditor random =
+        new ClassEditor(
+            ClassFiles.read(Objects.requireNonNull(Random.class.getResource("Random.class"))));
     random.passThisAtEnd("<init>()V", HOLDER, FIELD, COLLECTION, "add");
     random.passThisAtEnd("setSeed(J)V", HOLDER, FIELD, COLLECTION, "remove");
     CloneLibrary.redefine(Random.class, random.bytes());

@@ -97,8 +97,8 @@ public final class WarmTemplate {
     Freezer.collectGarbage();
     generators = RandomSources.allInstances();
     Freezer freezer = new Freezer(generators);
- freezer.rehearse();
- return freezer.freeze(job, greeting);
+    freezer.rehearse();
+    return freezer.freeze(job, greeting);
   }
 
   /** Such properties can name the project's classes. Engines read them anew for each run. */
