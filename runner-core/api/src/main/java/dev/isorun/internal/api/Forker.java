@@ -136,7 +136,7 @@ public final class Forker implements AutoCloseable {
 
   private WorkerStarter starter(Jvm jvm, List<Target> targets, DeclaredSettings own) {
     WorkerStarter fresh = new FreshJvm(Startup.plain(List.of(), jvm));
-    if (start == Start.FRESH || own.needs().ranks() != null) {
+    if (start == Start.FRESH || !pool().isPlain(own.needs())) {
       return fresh;
     }
     CloneDemand demand =

@@ -58,7 +58,7 @@ public final class WorkerMain {
       } else if (job.type().equals(CloneProtocol.GROUP)) {
         SpringContexts.group(job, setup).forEach(events::emit);
       } else if (job.type().equals(CloneProtocol.SHARE)) {
-        new SharedSetUp(order, new TestListener(setup, events, watchdog, ending), events).run();
+        new SetUpSharing(order, new TestListener(setup, events, watchdog, ending), events).run();
       } else if (job.type().equals(Protocol.CALL)) {
         MainAsTest.run(job, events, ending);
       } else if (job.type().equals(Protocol.ORDERED)) {

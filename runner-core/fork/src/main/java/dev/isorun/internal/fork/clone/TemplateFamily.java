@@ -34,6 +34,9 @@ final class TemplateFamily {
   private static final String JUPITER = "junit-jupiter";
   private static final Set<String> WARMED_ENGINES = Set.of(JUPITER, "junit-vintage", "testng");
 
+  /** For each of isorun's engines, the one whose samples warm most of its code. */
+  private static final Map<String, String> OWN_ENGINES = Map.of(TestApi.ENGINE, JUPITER, "isorun-junit4", "junit-vintage");
+
   private final Jvm jvm;
   private final ProjectCode code;
   private final TemplateBuilder builder;
@@ -106,7 +109,7 @@ final class TemplateFamily {
 
   private void note(CloneDemand demand) {
     for (String engine : demand.engines()) {
-      String warmed = engine.equals(TestApi.ENGINE) ? JUPITER : engine;
+      String warmed = OWN_ENGINES.getOrDefault(engine, engine);
       if (WARMED_ENGINES.contains(warmed)) {
         engines.add(warmed);
       }

@@ -4,6 +4,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.clone.CloneDemand;
 import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
@@ -33,15 +34,15 @@ final class ForkPurposes {
   private ForkPurposes() {}
 
   static WorkerStarters.Purpose of(
-      PlannedFork fork, Jvm jvm, Occasion occasion, WorkerStarters.Length length) {
+      PlannedFork fork, ResourcePool pool, Jvm jvm, Occasion occasion, WorkerStarters.Length length) {
     Set<String> classes =
         fork.isJvm()
             ? fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet())
             : Set.of();
-    return new WorkerStarters.Purpose(jvm, classes, length, demand(fork, jvm, occasion));
+    return new WorkerStarters.Purpose(jvm, classes, length, demand(fork, pool, jvm, occasion));
   }
 
-  private static @Nullable CloneDemand demand(PlannedFork fork, Jvm jvm, Occasion occasion) {
+  private static @Nullable CloneDemand demand(PlannedFork fork, ResourcePool pool, Jvm jvm, Occasion occasion) {
     Settings settings = fork.variant().settings();
     Start start = settings.get(Option.START, Start.AUTO);
     boolean tests = fork.workload() instanceof Workload.Tests;
@@ -50,11 +51,11 @@ final class ForkPurposes {
         || !(tests || fork.workload() instanceof Workload.InOrder)) {
       return null;
     }
-    if (fork.hasRanks()) {
+    if (!pool.isPlain(settings.needs())) {
       if (start == Start.CLONE) {
         throw new SetupException(
-            "--start clone cannot be used, because a launcher has to start the ranks of "
-                + fork.ids().get(0));
+            "--start clone cannot be used, because a launcher has to start "
+                + fork.ids().get(0) + ", for its ranks, GPUs or resources");
       }
       return null;
     }

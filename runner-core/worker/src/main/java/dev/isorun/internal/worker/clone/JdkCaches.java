@@ -110,7 +110,7 @@ final class JdkCaches {
 
   void updateProcess(long pid) throws ReflectiveOperationException {
     if (processHandles != null) {
-      Object self = Internals.getStatic(processHandles, "selfHandle");
+      Object self = Internals.method(processHandles, "current").invoke(null);
       Internals.field(processHandles, "pid").setLong(self, pid);
       Internals.field(processHandles, "startTime")
           .set(self, Internals.method(processHandles, "isAlive0", long.class).invoke(null, pid));

@@ -17,10 +17,10 @@ final class Samples {
   static List<Message> batchesFor(List<String> engines) {
     List<Message> batches = new ArrayList<>();
     if (engines.contains(JUPITER) && has("org.junit.jupiter.engine.JupiterTestEngine")) {
-      batches.add(jupiter("JupiterSample", "method:asserts()"));
+      batches.add(byId(JUPITER, "JupiterSample", "method:asserts()"));
       if (has("org.junit.jupiter.params.ParameterizedTest")) {
-        batches.add(jupiter("ParameterizedSample", "test-template:values(int)"));
-        batches.add(jupiter("ParameterizedSample", "test-template:rows(java.lang.String)"));
+        batches.add(byId(JUPITER, "ParameterizedSample", "test-template:values(int)"));
+        batches.add(byId(JUPITER, "ParameterizedSample", "test-template:rows(java.lang.String)"));
       }
     }
     if (engines.contains(VINTAGE)) {
@@ -29,15 +29,15 @@ final class Samples {
     }
     // Recent TestNG logs through SLF4J, whose back end would load the project's configuration.
     if (engines.contains(TESTNG) && !hasLoggingBackEnd()) {
-      batches.add(byClass(TESTNG, "TestNgSample"));
+      batches.add(byId(TESTNG, "TestNgSample", "method:testAsserts()"));
     }
     return batches;
   }
 
-  private static Message jupiter(String sample, String segment) {
+  private static Message byId(String engine, String sample, String segment) {
     return new Message(Protocol.BATCH)
-        .with("engine", JUPITER)
-        .with("uid", "[engine:" + JUPITER + "]/[class:" + PACKAGE + sample + "]/[" + segment + "]");
+        .with("engine", engine)
+        .with("uid", "[engine:" + engine + "]/[class:" + PACKAGE + sample + "]/[" + segment + "]");
   }
 
   private static Message byClass(String engine, String sample) {

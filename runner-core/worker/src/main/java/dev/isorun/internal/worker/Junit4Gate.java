@@ -19,7 +19,7 @@ import org.junit.runners.ParentRunner;
 import org.junit.runners.model.RunnerScheduler;
 
 /** The gate for JUnit 4, whose runner hands each test to a scheduler once the set-up has run. */
-final class JUnit4Gate implements TestGate, RunnerScheduler {
+final class Junit4Gate implements TestGate, RunnerScheduler {
   /** The runners that are known to run every test through their scheduler. */
   private static final Pattern KNOWN_RUNNER =
       Pattern.compile(
@@ -34,7 +34,7 @@ final class JUnit4Gate implements TestGate, RunnerScheduler {
   private @Nullable Object chosen;
   private int scheduled;
 
-  private JUnit4Gate(Message ownBatch, Class<?> testClass, TestNames names, Chooser chooser) {
+  private Junit4Gate(Message ownBatch, Class<?> testClass, TestNames names, Chooser chooser) {
     this.ownBatch = ownBatch;
     this.testClass = testClass;
     this.names = names;
@@ -52,7 +52,7 @@ final class JUnit4Gate implements TestGate, RunnerScheduler {
                 && Arrays.stream(type.getMethods())
                     .noneMatch(method -> method.getName().equals("suite"))
             : KNOWN_RUNNER.matcher(runner.value().getName()).matches();
-    return known ? new JUnit4Gate(ownBatch, type, names, chooser) : null;
+    return known ? new Junit4Gate(ownBatch, type, names, chooser) : null;
   }
 
   @Override

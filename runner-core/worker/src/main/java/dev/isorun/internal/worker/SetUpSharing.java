@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a fork whose set-up is to be shared. Once that is done the process freezes, and this fork's
  * test and those of later forks each run in a clone. If it cannot freeze, it runs its own test.
  */
-final class SharedSetUp {
+final class SetUpSharing {
   private static final long MOST_OUTPUT_BYTES = 4 << 20;
   private static final List<String> COPIED_FILES =
       Arrays.asList(Protocol.STDOUT_FILE, Protocol.STDERR_FILE, Protocol.EVENTS_FILE);
@@ -31,7 +31,7 @@ final class SharedSetUp {
   private final Message ownBatch;
   private final @Nullable String springClass;
 
-  SharedSetUp(WorkOrder order, TestListener listener, EventLog events) {
+  SetUpSharing(WorkOrder order, TestListener listener, EventLog events) {
     this.order = order;
     this.listener = listener;
     this.events = events;
@@ -67,7 +67,7 @@ final class SharedSetUp {
     TestGate gate =
         ownBatch.find("class") == null
             ? new JupiterGate(ownBatch, this::afterSetUp)
-            : JUnit4Gate.of(ownBatch, names, this::afterSetUp);
+            : Junit4Gate.of(ownBatch, names, this::afterSetUp);
     if (gate == null) {
       template.decline(
           new IOException("only Jupiter's classes and JUnit 4's default runner allow that"));
