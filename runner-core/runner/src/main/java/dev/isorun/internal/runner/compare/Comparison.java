@@ -75,12 +75,16 @@ public final class Comparison {
   }
 
   private static String method(BuildCase test) {
-    Matcher method = METHOD.matcher(test.name());
+    // Surefire puts the class before the name of a POJO test.
+ Matcher method = METHOD.matcher(test.name().replace(test.className() + ".", ""));
     return method.lookingAt() && !method.group().isEmpty() ? method.group() : test.name() + "?";
   }
 
-  /** Jupiter's indices follow the parameters; JUnit 4 has no parentheses, and counts from 0. */
+  /** Jupiter's indices follow the parameters, JUnit 4's count from 0, and TestNG shows arguments. */
   private static List<Integer> indices(BuildCase test) {
+    if (test.name().matches(".*]\\(\\d+\\)")) {
+      return List.of(-1);
+    }
     int first = test.name().matches(".*[)}].*") ? 0 : 1;
     return INDEX
         .matcher(test.name())
@@ -166,15 +170,18 @@ public final class Comparison {
         && own.label().endsWith(own.displayName());
   }
 
+  /** A skipped test is not extra: builds leave some out of their reports, and neither side ran it. */
+  private List<OwnCase> extra() {
+    return all.stream().filter(test -> !paired.contains(test) && test.status() != Status.SKIPPED).toList();
+  }
+
   /** One line for each test that is missing, extra or differing. Empty if the two runs agree. */
   public List<String> differences() {
     List<String> lines = new ArrayList<>();
     unpaired.forEach(
         test ->
             lines.add("missing    " + test.label() + ": " + test.status().key() + " in the build"));
-    all.stream()
-        .filter(test -> !paired.contains(test))
-        .forEach(
+    extra().forEach(
             test ->
                 lines.add(
                     "extra      " + test.label() + ": " + test.status().key() + " in isorun"));
@@ -185,7 +192,7 @@ public final class Comparison {
   public String summary() {
     String counts =
         "%d missing, %d extra, %d differing"
-            .formatted(unpaired.size(), all.size() - paired.size(), differing.size());
+            .formatted(unpaired.size(), extra().size(), differing.size());
     return "%d tests in isorun's results, %d in the build's reports: %s"
         .formatted(all.size(), reported, differences().isEmpty() ? "no difference" : counts);
   }

@@ -106,6 +106,10 @@ public record TestPattern(
         || !matchesClass(requireNonNull(test.className()))) {
       return false;
     }
+    if (test.methodName() != null && classes == null && methods.pattern().startsWith(".*")) {
+      // Any feature's values could make up such a name, which is no reason to run them all.
+      return false;
+    }
     // A Spock iteration's name begins as its feature's does, up to the first variable.
     Matcher start = methods.matcher(requireNonNullElse(test.methodName(), "").split("#", 2)[0]);
     return start.matches() || start.hitEnd();

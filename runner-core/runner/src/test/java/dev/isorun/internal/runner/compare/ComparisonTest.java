@@ -46,7 +46,7 @@ class ComparisonTest {
         "T | [2] 7",
         "A display name | p(int)[2]",
         "a.T | p[1]",
-        "a.T | p[7](1)"
+        "a.T | p[7](1)", "a.T | a.T.p()"
       })
   void knowsEachToolsNameForAnInvocation(String className, String name) throws IOException {
     assertThat(
@@ -65,12 +65,12 @@ class ComparisonTest {
                 <testcase classname='a.T' name='p(int)[1]'><failure/></testcase>
                 <testcase classname='a.T' name='p(int)[2]'><flakyFailure/></testcase>
                 """,
-                own("a.T", "onlyHere", "onlyHere()", Status.SKIPPED),
+                own("a.T", "onlyHere", "onlyHere()", Status.PASSED), own("a.T", "empty", "empty()", Status.SKIPPED),
                 own("a.T", "p", "[1] x", Status.PASSED, 1),
                 own("a.T", "p", "[2] y", Status.FAILED, 2)))
         .containsExactly(
             "missing    a.T#onlyThere: passed in the build",
-            "extra      a.T#onlyHere(): skipped in isorun",
+            "extra      a.T#onlyHere(): passed in isorun",
             "differing  a.T#[1] x: passed in isorun, failed in the build",
             "differing  a.T#[2] y: failed in isorun, passed in the build");
   }
