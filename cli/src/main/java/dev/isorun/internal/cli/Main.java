@@ -81,7 +81,7 @@ public final class Main {
     return isorun.execute(args);
   }
 
-  /** Knows the named command, or all of them if there is none of that name. */
+  /** A parser with only the named command, or with all of them if no command has that name. */
   static CommandLine parser(String commandName) {
     // Converters for java.sql and java.time types, which Picocli would look up at every start.
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");

@@ -11,7 +11,10 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** isorun(1) in roff. Picocli's own generator writes AsciiDoc, which takes Ruby to convert. */
+/**
+ * isorun(1) in roff. Picocli's own generator writes AsciiDoc, which would need a converter in the
+ * build.
+ */
 final class ManPage {
   private static final List<Map.Entry<String, String>> VARIABLES =
       List.of(
@@ -51,7 +54,7 @@ final class ManPage {
     lines.addAll(List.of(".SH SEE ALSO", "The manual, in share/doc/isorun of the installation."));
   }
 
-  /** An option that is {@code known} from further up is only named. */
+  /** An option that an earlier section has described is listed by name only. */
   private void command(CommandSpec command, Set<String> known) {
     lines.addAll(List.of(".SS " + escape(command.name()), synopsis(command), ".PP"));
     text(String.join(" ", command.usageMessage().description()));

@@ -54,7 +54,10 @@ final class PluginTuning {
         answer.rows().stream().skip(1).map(PluginTuning::row).toList());
   }
 
-  /** The loader does not look in the working directory, where a user means a file that is there. */
+  /**
+   * Makes a local file's name absolute, because the dynamic loader does not search the working
+   * directory.
+   */
   private static String located(String plugin) {
     Path file = Path.of(NativeText.check(plugin, "the path " + plugin));
     return Files.isRegularFile(file) ? file.toAbsolutePath().normalize().toString() : plugin;

@@ -16,7 +16,9 @@ final class TuningCases {
 
   private TuningCases() {}
 
-  /** The command line of that run; any other comes back as it is. */
+  /**
+   * Rewrites {@code tune --cases} to {@code run --cases}. Returns other command lines unchanged.
+   */
   static String[] asRun(String... args) {
     if (args.length == 0
         || !args[0].equals("tune")

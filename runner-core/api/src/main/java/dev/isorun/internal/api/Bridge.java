@@ -3,7 +3,10 @@ package dev.isorun.internal.api;
 import java.util.List;
 import org.junit.platform.engine.TestDescriptor;
 
-/** What a worker of any release calls by reflection. Its name and signature never change. */
+/**
+ * The entry point that workers of every release call by reflection. Its name and signature never
+ * change.
+ */
 public final class Bridge {
   private Bridge() {}
 

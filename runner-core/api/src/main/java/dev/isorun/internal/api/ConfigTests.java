@@ -103,7 +103,7 @@ final class ConfigTests implements SelectorResolver {
     return Resolution.match(Match.partial(root));
   }
 
-  /** A null name takes all. */
+  /** A null name selects all configs. */
   private Resolution add(Class<?> type, @Nullable String methodName, @Nullable String configName) {
     Set<Match> matches = new HashSet<>();
     for (Method method : methodsOf(type)) {

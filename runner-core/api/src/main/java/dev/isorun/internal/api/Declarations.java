@@ -17,7 +17,7 @@ import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 
-/** Turns the API's annotations into the names and values that {@code OwnSettings} reads. */
+/** Turns the API's annotations into the names and values that {@code DeclaredSettings} reads. */
 final class Declarations {
   private final List<String> list = new ArrayList<>();
 

@@ -55,7 +55,7 @@ public final class Forker implements AutoCloseable {
   public Forker(Map<String, String> junitParameters) {
     this.ownJvm = new OwnJvm(junitParameters);
     try {
-      // Other nodes see the working directory, if they share anything.
+      // Ranks on other nodes cannot see this machine's temporary directory.
       boolean local = System.getProperty("isorun.launcher", "local").equals("local");
       this.directory =
           local

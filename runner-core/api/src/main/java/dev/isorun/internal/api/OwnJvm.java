@@ -76,7 +76,7 @@ final class OwnJvm {
     variables.replaceAll(
         (name, value) -> value == null ? null : value.replace("${isorun.slot}", slot));
     variables.put("ISORUN_SLOT", slot);
-    // The fork of a rank is not that rank.
+    // A JVM that a rank forks must not join the group as that rank.
     variables.put(RankChannel.FILE_VARIABLE, null);
     Map<String, String> properties = new TreeMap<>();
     boolean otherEnvironment =
@@ -107,7 +107,10 @@ final class OwnJvm {
         new Environment(Path.of("").toAbsolutePath(), variables, own.clearEnv()));
   }
 
-  /** Less those from {@code JAVA_TOOL_OPTIONS} and its like, which the fork reads by itself. */
+  /**
+   * This JVM's arguments, without those from {@code JAVA_TOOL_OPTIONS} and the like, which the fork
+   * reads by itself.
+   */
   private static List<String> arguments() {
     List<String> args = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
     for (String options : new Environment(Path.of(""), Map.of(), false).javaOptions().values()) {

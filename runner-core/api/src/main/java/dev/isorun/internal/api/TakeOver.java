@@ -14,7 +14,10 @@ import org.junit.platform.launcher.PostDiscoveryFilter;
  * could not: static initializers and other extensions would already have run in this JVM.
  */
 public final class TakeOver implements PostDiscoveryFilter, LauncherDiscoveryListener {
-  /** A filter is not shown the request, and the launcher makes an instance for each role. */
+  /**
+   * Static, because a filter is not given the request, and the launcher makes a separate instance
+   * as listener.
+   */
   private static final ThreadLocal<Deque<Boolean>> TAKING =
       ThreadLocal.withInitial(ArrayDeque::new);
 

@@ -40,7 +40,7 @@ final class TestRun implements AutoCloseable {
   private final Journal journal;
   private @Nullable RuntimeException failure;
 
-  /** {@code startedAt} is the {@link System#nanoTime} that {@code started} tells of. */
+  /** {@code startedAt} is the {@link System#nanoTime} at which the command began. */
   TestRun(Session session, Plan plan, RunInfo started, long startedAt, List<String> reproArgs) {
     this.session = session;
     this.plan = plan;
@@ -141,7 +141,7 @@ final class TestRun implements AutoCloseable {
     discardJournal();
   }
 
-  /** Keeps a run that only lists from being taken for the last one. */
+  /** Deletes the journal, so that later commands do not take this for the last run. */
   void discardJournal() {
     session.directory().resolve(Journal.FILE_NAME).toFile().delete();
   }

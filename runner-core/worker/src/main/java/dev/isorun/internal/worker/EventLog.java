@@ -64,7 +64,7 @@ final class EventLog {
     try {
       write(describe(new Message(Protocol.OUT_OF_MEMORY), error).encode());
     } catch (OutOfMemoryError again) {
-      // The bare event has to do.
+      // The event without details has already been written.
     }
   }
 

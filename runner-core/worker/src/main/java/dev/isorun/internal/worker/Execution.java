@@ -44,8 +44,11 @@ final class Execution {
     for (String uniqueId : batch.all("uid")) {
       request.selectors(DiscoverySelectors.selectUniqueId(uniqueId));
     }
-    if (batch.all("uid").size() >= ManyInvocations.LEAST) { request.filters(new ManyInvocations()); }
- Set<String> unwanted = new HashSet<>(); if (batch.find("class") != null) {
+    if (batch.all("uid").size() >= ManyInvocations.LEAST) {
+      request.filters(new ManyInvocations());
+    }
+    Set<String> unwanted = new HashSet<>();
+    if (batch.find("class") != null) {
       request.filters(only(new HashSet<>(batch.all("only")), names, unwanted));
     }
     listener.beginBatch(names, unwanted);

@@ -12,8 +12,9 @@ import org.junit.platform.launcher.PostDiscoveryFilter;
 /**
  * Keeps the selection of many invocations of one Jupiter method linear. Jupiter compares every
  * invocation with every selected unique id, but looks a selected index up in a set. Its public way
- * to select by index needs a method selector, which cannot name every test, so this filter moves the
- * selection from the one set to the other. Where Jupiter's fields differ, the ids stay as they are.
+ * to select by index needs a method selector, which cannot name every test, so this filter moves
+ * the selection from the one set to the other. Where Jupiter's fields differ, the ids stay as they
+ * are.
  */
 final class ManyInvocations implements PostDiscoveryFilter {
   /** For fewer unique ids than these, the difference cannot be measured. */
@@ -21,7 +22,8 @@ final class ManyInvocations implements PostDiscoveryFilter {
 
   @Override
   public FilterResult apply(TestDescriptor test) {
-    if (test.getClass().getName().endsWith(".TestTemplateTestDescriptor") && !test.getUniqueId().toString().contains("class-template")) {
+    if (test.getClass().getName().endsWith(".TestTemplateTestDescriptor")
+        && !test.getUniqueId().toString().contains("class-template")) {
       try {
         selectByIndex(test.getClass().getMethod("getDynamicDescendantFilter").invoke(test));
       } catch (ReflectiveOperationException | RuntimeException e) {

@@ -12,7 +12,7 @@ public final class SavedThrowables {
 
   private SavedThrowables() {}
 
-  /** Where the throwable is of which an event holds this trace. */
+  /** The file that holds the throwable with this stack trace. */
   public static File file(File directory, String trace) {
     return new File(directory, "thrown-" + trace.length() + "-" + trace.hashCode());
   }
@@ -27,7 +27,7 @@ public final class SavedThrowables {
         }
       }
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      // The parent makes do with the text.
+      // The parent then uses the stack trace's text instead.
     }
   }
 }

@@ -76,7 +76,8 @@ public final class SearchOrder {
     }
   }
 
-  @SuppressWarnings("unchecked") // Only their own elements are put back.
+  @SuppressWarnings(
+      "unchecked") // The lists are refilled only with their own elements, so the casts are safe.
   private Collection<Object> collection(String name, Object owner)
       throws ReflectiveOperationException {
     return (Collection<Object>) field(owner.getClass(), name, owner);

@@ -52,7 +52,7 @@ final class WorkerExit {
   /** Exits. {@code early} means that tests remain which another JVM can run. */
   synchronized void finish(boolean early) {
     Message done = new Message(Protocol.DONE).with("early", early);
-    // An executor that was just shut down deserves a moment.
+    // The threads of an executor that was just shut down need a moment to end.
     Thread.interrupted();
     long deadline = System.nanoTime() + THREAD_GRACE_MS * 1_000_000;
     for (Map.Entry<Thread, String> left : threadOwners.entrySet()) {
@@ -78,7 +78,7 @@ final class WorkerExit {
     try {
       thread.join(Math.max(1, (deadline - System.nanoTime()) / 1_000_000));
     } catch (InterruptedException e) {
-      // Then it has had its moment.
+      // Stop waiting for it.
     }
     return thread.isAlive();
   }

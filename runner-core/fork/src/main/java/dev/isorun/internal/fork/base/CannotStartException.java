@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork.base;
 
-/** A fork never got as far as its work: its program is missing, or its JVM refused to start. */
+/** A fork could not start: its program is missing, or its JVM refused to start. */
 public final class CannotStartException extends SetupException {
   private static final long serialVersionUID = 1L;
 

@@ -2,7 +2,10 @@ package dev.isorun.internal.fork.base;
 
 import java.nio.charset.Charset;
 
-/** Text on its way to the operating system, which the JVM would silently turn into "?". */
+/**
+ * Checks that the locale can encode paths, arguments and variables. The JVM would silently write
+ * "?".
+ */
 public final class NativeText {
   /** The encoding of paths and arguments. */
   public static final Charset CHARSET =

@@ -35,7 +35,8 @@ final class TemplateFamily {
   private static final Set<String> WARMED_ENGINES = Set.of(JUPITER, "junit-vintage", "testng");
 
   /** For each of isorun's engines, the one whose samples warm most of its code. */
-  private static final Map<String, String> OWN_ENGINES = Map.of(TestApi.ENGINE, JUPITER, "isorun-junit4", "junit-vintage");
+  private static final Map<String, String> OWN_ENGINES =
+      Map.of(TestApi.ENGINE, JUPITER, "isorun-junit4", "junit-vintage");
 
   private final Jvm jvm;
   private final ProjectCode code;

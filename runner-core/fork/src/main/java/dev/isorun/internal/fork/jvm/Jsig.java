@@ -18,7 +18,7 @@ public final class Jsig {
 
   public static Optional<Path> in(Jdk jdk) {
     String arch = System.getProperty("os.arch");
-    // All but the first are Java 8's places.
+    // Where a JDK may keep the library. All but the first are Java 8's.
     return Stream.of("lib", "jre/lib/" + arch, "lib/" + arch, "jre/lib")
         .map(directory -> jdk.home().resolve(directory).resolve(System.mapLibraryName("jsig")))
         .filter(Files::isRegularFile)

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * How a {@link Jvm} is brought up. Tests cannot tell one start-up from another.
+ * How a {@link Jvm} is brought up. Nothing here changes what a test can observe.
  *
  * @param flags go before the user's arguments, which therefore win
  * @param classPath the worker and the tests' class path, in the order that the JVM is given

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a test says of its own fork through the test API.
+ * The settings that a test declares for its own fork, with the test API's annotations.
  *
  * @param env a null value unsets
  * @param matrix the values of each of its own axes; a null value unsets
@@ -45,7 +45,7 @@ public record DeclaredSettings(
     return reader.settings();
   }
 
-  /** Whether it asks for nothing but a fork. */
+  /** Whether the test asks for its own JVM and sets nothing else. */
   public boolean isEmpty() {
     return equals(parse(List.of()));
   }

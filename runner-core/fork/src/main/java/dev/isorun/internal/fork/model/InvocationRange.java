@@ -8,18 +8,20 @@ import java.util.stream.Stream;
  * Some of the invocations or dynamic tests of a method, whose number nobody knows before they run:
  * {@code count} children, from index {@code from}, of the container at {@code path}.
  *
- * @param endless whether the children after these are wanted too, in further windows
+ * @param endless whether the children after these are wanted too, in further ranges
  */
 public record InvocationRange(List<Integer> path, int from, int count, boolean endless) {
-  /** Large enough to make few forks of a long series, small enough to be quick to select. */
+  /** Invocations per range. A larger range needs fewer forks, but takes JUnit longer to select. */
   private static final int SPAN = 2048;
 
   public static final InvocationRange ALL = after(List.of(0), SPAN);
 
-  /** The first child, then each of the others in a window of its own. */
+  /**
+   * Starts at the first invocation, and gives each later one a range, and so a fork, of its own.
+   */
   public static final InvocationRange ONE_BY_ONE = after(List.of(0), 1);
 
-  /** Only what has these indices. */
+  /** The range of the single invocation or container with these indices. */
   public static InvocationRange exactly(List<Integer> indices) {
     int last = indices.size() - 1;
     return new InvocationRange(List.copyOf(indices.subList(0, last)), indices.get(last), 1, false);
@@ -36,7 +38,7 @@ public record InvocationRange(List<Integer> path, int from, int count, boolean e
     return Stream.concat(path.stream(), Stream.of(from)).toList();
   }
 
-  /** Whether what has these indices is one of its children, or lies beneath one. */
+  /** Whether the invocation with these indices is in this range, or inside a container that is. */
   public boolean holds(List<Integer> indices) {
     int depth = path.size();
     return indices.size() > depth
@@ -45,7 +47,9 @@ public record InvocationRange(List<Integer> path, int from, int count, boolean e
         && indices.get(depth) - from < count;
   }
 
-  /** What follows once it has run to its end, and {@code lastChild} was the highest index seen. */
+  /**
+   * The next range, if this one ran to its last index; {@code lastChild} is the highest that ran.
+   */
   public List<InvocationRange> next(int lastChild) {
     return endless && lastChild == from + count - 1
         ? List.of(new InvocationRange(path, from + count, count, true))

@@ -12,7 +12,7 @@ public record Locks(Set<String> reads, Set<String> writes) {
   private static final String GLOBAL =
       "org.junit.platform.engine.support.hierarchical.ExclusiveResource.GLOBAL_KEY";
 
-  /** Those of a discovered test. */
+  /** Reads the locks from a test's discovery event. */
   public static Locks of(Message found) {
     return NONE.and(new Locks(Set.copyOf(found.all("reads")), Set.copyOf(found.all("writes"))));
   }
@@ -28,7 +28,7 @@ public record Locks(Set<String> reads, Set<String> writes) {
     return new Locks(allReads, allWrites);
   }
 
-  /** Whether one of them is that of {@code @Isolated}. */
+  /** Whether the test is {@code @Isolated}, and so must run with no other beside it. */
   public boolean isolates() {
     return writes.contains(GLOBAL);
   }

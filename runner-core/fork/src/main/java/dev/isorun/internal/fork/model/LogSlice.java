@@ -11,9 +11,9 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.file.Path;
 import java.util.HexFormat;
 
-/** A stretch of a log file. It stays on disk until someone reads it. */
+/** A byte range of a log file. Its text stays on disk until it is read. */
 public record LogSlice(Path file, long from, long to) {
-  /** The most of a stretch's start, and of its end, that can be read. */
+  /** How much of a slice's start, and again of its end, is kept for reports. */
   public static final int KEPT_BYTES = 64 * 1024;
 
   public static final long LOG_LIMIT = 256L << 20;

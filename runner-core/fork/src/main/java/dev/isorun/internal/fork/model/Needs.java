@@ -76,7 +76,7 @@ public record Needs(
     return requireNonNullElse(gpus, 0);
   }
 
-  /** Parses {@code name}, which is one of it, or {@code name=2}. */
+  /** Parses a resource and its amount: {@code name=2}, or {@code name} for an amount of one. */
   public static Map.Entry<String, Integer> amount(String text) {
     Matcher parts = AMOUNT.matcher(text);
     if (!parts.matches()) {

@@ -44,9 +44,7 @@ public record RankNeeds(
     return new RankNeeds(count, count, false, 1, MOST_RANKS, false, Map.of());
   }
 
-  /**
-   * How many ranks to start, where the user asked for {@code wanted} or, with null, for nothing.
-   */
+  /** How many ranks to start. {@code wanted} is the value of {@code --ranks}, if it was given. */
   public int count(@Nullable Integer wanted) {
     if (least == most) {
       return least;

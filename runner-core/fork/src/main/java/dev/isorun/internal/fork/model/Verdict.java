@@ -40,7 +40,7 @@ public record Verdict(
     return new Verdict(kind, other, trace, exitCode, signal);
   }
 
-  /** The same verdict, with words before its message. */
+  /** The same verdict, with {@code context} put before its message. */
   public Verdict prefixed(String context) {
     return new Verdict(kind, context + requireNonNullElse(message, ""), trace, exitCode, signal);
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param code null when the parent ended it
  * @param quietMs from its last start or finish to its end or timeout
- * @param stateEvents the latest event of each type that tells of its state rather than of a test
+ * @param stateEvents the last event of each type that is about the worker itself rather than a test
  * @param events how many of its events count; those after a timeout do not
  * @param leftovers the processes that it left running, which have been ended
  * @param survivors the processes that could not be ended
@@ -32,7 +32,7 @@ public record Exit(
     ITSELF,
     TIMEOUT,
     CANCELLED,
-    /** It had begun to exit, and did not get there. */
+    /** It began to exit and hung, as in a shutdown hook. */
     STUCK_EXITING
   }
 

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** One running process: holds its clock, and ends it together with all that it started. */
+/** One running process. Enforces its timeout, and ends it together with its descendants. */
 public final class Fork {
   private static final long POLL_MS = 50;
   private static final Duration DUMP_WAIT = Duration.ofSeconds(3);
@@ -61,7 +61,7 @@ public final class Fork {
     this.files = files;
   }
 
-  /** The same process, not yet waited for, under the clock of another host. */
+  /** The same process, not yet waited for, stopped and cancelled through another host. */
   public Fork watchedBy(ForkHost other) {
     return new Fork(other, family, files);
   }
@@ -100,7 +100,7 @@ public final class Fork {
         }
         host.peers().beforeKill();
         if (cause != Exit.Cause.STUCK_EXITING) {
-          // Politely first, so that a coverage agent can write and a launcher can clean up.
+          // SIGTERM first, so that a coverage agent can write and a launcher can clean up.
           family.members().forEach(ProcessHandle::destroy);
           waitFor(TERM_GRACE.toMillis());
         }
@@ -227,7 +227,7 @@ public final class Fork {
     }
   }
 
-  /** A helper that is about to exit, such as that of an agent attaching, is no leak. */
+  /** The processes left running. Waits briefly first, as a helper process may be about to exit. */
   private List<String> leftovers() {
     if (family.members().isEmpty()) {
       return family.endedElsewhere();

@@ -44,7 +44,7 @@ public record ForkFiles(Path directory, Path temporary) {
     return directory.resolve("threads.txt");
   }
 
-  /** Those of one of its ranks, which are there only once the ranks are about to start. */
+  /** The directories of one rank. They are created just before the ranks start. */
   public ForkFiles ofRank(int rank) {
     return part("rank-" + rank);
   }

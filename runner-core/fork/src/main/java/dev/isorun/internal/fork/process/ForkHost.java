@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the forks of one run, and sees to it that none outlives the run. Thread-safe. */
+/** Starts the forks of one run, and makes sure that none outlives the run. Thread-safe. */
 public class ForkHost implements AutoCloseable {
   private static final String LIFELINE = "lifeline";
 
@@ -50,7 +50,7 @@ public class ForkHost implements AutoCloseable {
     this.control = ProcessControl.create(token, temporaryRoot);
   }
 
-  /** A view of a host, which shares all with it and is not closed. */
+  /** Shares another host's directory and processes. Only that host is to be closed. */
   protected ForkHost(ForkHost whole) {
     this.directory = whole.directory;
     this.temporaryRoot = whole.temporaryRoot;
@@ -88,7 +88,7 @@ public class ForkHost implements AutoCloseable {
     return isRemote() ? null : directory.resolve(LIFELINE);
   }
 
-  /** Puts a process that was started by other means under this run's clock. */
+  /** Puts a process that was started by other means under this run's timeouts and clean-up. */
   public Fork watch(ProcessControl.Family family, ForkFiles files) {
     return new Fork(this, family, files);
   }
@@ -182,7 +182,7 @@ public class ForkHost implements AutoCloseable {
       lifeline.close();
       Files.deleteIfExists(directory.resolve(LIFELINE));
     } catch (IOException e) {
-      // The lock goes with this JVM.
+      // The lock is released anyway when this JVM exits.
     }
   }
 }

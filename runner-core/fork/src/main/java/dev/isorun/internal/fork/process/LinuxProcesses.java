@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * by its parent, by the marker in its environment, or by the log that it holds open.
  */
 final class LinuxProcesses implements ProcessControl {
-  /** Waits on a pipe that only this JVM holds. A bare end of input means that it was killed. */
+  /**
+   * A script that kills the run's forks if this JVM is killed, which it sees as end of input on a
+   * pipe.
+   */
   private static final String REAPER =
       """
       read -r _ && exit 0
@@ -47,7 +50,10 @@ final class LinuxProcesses implements ProcessControl {
   private final long ownStartTime;
   private final AtomicLong forks = new AtomicLong();
 
-  /** Processes older than this JVM, which need no second look. */
+  /**
+   * The pids of processes older than this JVM. They cannot belong to a fork, so later scans skip
+   * them.
+   */
   private volatile Set<String> elders = Set.of();
 
   LinuxProcesses(Path setsid, String runToken, Path temporaryRoot) throws IOException {
@@ -67,7 +73,7 @@ final class LinuxProcesses implements ProcessControl {
             .directory(new File("/"))
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.DISCARD);
-    // Inside another run's fork, it has to outlive that fork.
+    // If this JVM is itself a fork of another run, the script must survive that fork's clean-up.
     builder.environment().remove(MARKER);
     this.reaper = builder.start();
   }

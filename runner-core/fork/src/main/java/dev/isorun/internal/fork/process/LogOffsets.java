@@ -6,7 +6,9 @@ import dev.isorun.internal.worker.Message;
 public record LogOffsets(long out, long err) {
   public static final LogOffsets START = new LogOffsets(0, 0);
 
-  /** Where this event was written. A length that it does not know stays as it is here. */
+  /**
+   * The lengths when this event was written. One that the event lacks keeps its value from here.
+   */
   public LogOffsets advancedTo(Message event) {
     long newOut = event.number("out");
     long newErr = event.number("err");

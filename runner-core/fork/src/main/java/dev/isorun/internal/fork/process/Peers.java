@@ -1,7 +1,8 @@
 package dev.isorun.internal.fork.process;
 
 /**
- * How the other ranks of its group bear on a fork's clock and end. A lone fork has {@link #NONE}.
+ * How the other ranks of a group affect one rank's timeout and ending. A lone fork has {@link
+ * #NONE}.
  */
 public interface Peers {
   Peers NONE = new Peers() {};
@@ -19,6 +20,6 @@ public interface Peers {
   /** The parent has decided to end it. */
   default void ending(Exit.Cause cause) {}
 
-  /** Its threads are dumped. Returns when it may be killed. */
+  /** Called after the thread dump. Blocks until this rank may be killed. */
   default void beforeKill() {}
 }

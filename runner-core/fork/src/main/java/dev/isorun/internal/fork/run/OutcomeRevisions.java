@@ -32,7 +32,7 @@ final class OutcomeRevisions {
     longerOutput.put(number, end);
   }
 
-  /** A warning for no test in particular goes to the fork's last. */
+  /** A warning whose unique id names no test is given to the fork's last test. */
   void warn(String uniqueId, String warning) {
     warningsByUniqueId.computeIfAbsent(uniqueId, key -> new ArrayList<>()).add(warning);
   }

@@ -21,8 +21,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a worker's events into one outcome per leaf test, and sees that no wanted test goes without
- * either an outcome or another fork. The same events always give the same outcomes.
+ * Turns a worker's events into one outcome per leaf test, and makes sure that each selected test
+ * either gets an outcome or is left for another fork. The same events always give the same
+ * outcomes.
  */
 final class OutcomeTracker {
   /** A test or container that has started and not finished. */
@@ -47,7 +48,7 @@ final class OutcomeTracker {
       return test && !hasChildren;
     }
 
-    /** Whether a verdict on it is its own, rather than that of the tests in it. */
+    /** Whether it gets a result itself. A class does not: its failure is given to its tests. */
     boolean hasOwnResult() {
       return isLeaf() || info.methodName() != null;
     }

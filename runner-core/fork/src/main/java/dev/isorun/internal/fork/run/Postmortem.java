@@ -76,7 +76,10 @@ public final class Postmortem {
     }
   }
 
-  /** Any other signal is the JVM's own doing: it aborts when an agent fails. */
+  /**
+   * Whether another process killed the JVM. Other signals come from the JVM, as when an agent
+   * fails.
+   */
   private static boolean wasEndedFromOutside(Exit exit) {
     String signal = exit.code() == null ? null : signal(exit.code());
     return signal != null && signal.matches("SIG(HUP|INT|KILL|TERM)");

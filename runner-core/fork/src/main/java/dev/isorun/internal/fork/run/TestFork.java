@@ -150,7 +150,7 @@ public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxF
     };
   }
 
-  /** Makes the fork's outcomes again from its events, as they were too many to keep. */
+  /** Derives the outcomes again from the event file, because they are not kept in memory. */
   private static void replay(
       List<Target> targets, ForkFiles files, Exit exit, @Nullable Verdict death, Listener listener)
       throws IOException {

@@ -76,11 +76,13 @@ public final class Comparison {
 
   private static String method(BuildCase test) {
     // Surefire puts the class before the name of a POJO test.
- Matcher method = METHOD.matcher(test.name().replace(test.className() + ".", ""));
+    Matcher method = METHOD.matcher(test.name().replace(test.className() + ".", ""));
     return method.lookingAt() && !method.group().isEmpty() ? method.group() : test.name() + "?";
   }
 
-  /** Jupiter's indices follow the parameters, JUnit 4's count from 0, and TestNG shows arguments. */
+  /**
+   * Jupiter's indices follow the parameters, JUnit 4's count from 0, and TestNG shows arguments.
+   */
   private static List<Integer> indices(BuildCase test) {
     if (test.name().matches(".*]\\(\\d+\\)")) {
       return List.of(-1);
@@ -170,9 +172,13 @@ public final class Comparison {
         && own.label().endsWith(own.displayName());
   }
 
-  /** A skipped test is not extra: builds leave some out of their reports, and neither side ran it. */
+  /**
+   * A skipped test is not extra: builds leave some out of their reports, and neither side ran it.
+   */
   private List<OwnCase> extra() {
-    return all.stream().filter(test -> !paired.contains(test) && test.status() != Status.SKIPPED).toList();
+    return all.stream()
+        .filter(test -> !paired.contains(test) && test.status() != Status.SKIPPED)
+        .toList();
   }
 
   /** One line for each test that is missing, extra or differing. Empty if the two runs agree. */
@@ -181,7 +187,8 @@ public final class Comparison {
     unpaired.forEach(
         test ->
             lines.add("missing    " + test.label() + ": " + test.status().key() + " in the build"));
-    extra().forEach(
+    extra()
+        .forEach(
             test ->
                 lines.add(
                     "extra      " + test.label() + ": " + test.status().key() + " in isorun"));

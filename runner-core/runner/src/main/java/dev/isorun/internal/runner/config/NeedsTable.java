@@ -8,7 +8,10 @@ import java.util.TreeMap;
 
 /** Reads the {@link Needs} keys of an override, a config or a program. */
 final class NeedsTable {
-  /** At the top level, the first three are options that say what there is to share. */
+  /**
+   * At the top level, ranks, gpus and resources are options instead: they say how many are
+   * available.
+   */
   static final List<String> KEYS = List.of("ranks", "gpus", "resources", "exclusive");
 
   private NeedsTable() {}

@@ -43,7 +43,9 @@ public final class FailureText {
     terminal.println("  run it again: " + Terminal.printable(test.repro()));
   }
 
-  /** The cause above is one of theirs, so each has only its status, message and output. */
+  /**
+   * Prints each rank's status, message and output. The trace printed above is already one rank's.
+   */
   private void printRanks(TestResult test) {
     for (int index = 0; index < test.ranks().size(); index++) {
       Outcome rank = test.ranks().get(index);

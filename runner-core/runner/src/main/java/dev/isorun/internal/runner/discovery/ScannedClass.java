@@ -35,7 +35,7 @@ public record ScannedClass(
   /**
    * A test, and those of the asked-for tag expressions that it matches.
    *
-   * @param declarations for {@code OwnSettings}; empty unless it uses the test API
+   * @param declarations for {@code DeclaredSettings}; empty unless it uses the test API
    */
   public record Found(
       TestInfo test, Set<String> tagMatches, List<String> declarations, Locks locks) {

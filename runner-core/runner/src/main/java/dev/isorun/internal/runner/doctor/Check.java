@@ -8,10 +8,10 @@ import java.util.List;
  * @param notes details of what was found, or the fix
  */
 public record Check(State state, String name, String summary, List<String> notes) {
-  /** How it stands. */
+  /** The result of a check. */
   public enum State {
     FOUND,
-    /** Only the features that use it are out of reach. */
+    /** It is not installed. Only the features that use it are affected. */
     MISSING,
     /** It is there, and does not work. */
     PROBLEM

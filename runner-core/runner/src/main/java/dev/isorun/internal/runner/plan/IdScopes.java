@@ -11,7 +11,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the places of a plan. A secret value of an axis is shown as its number: {@code ***2}. */
+/** Makes the scopes of a plan. A secret value of an axis is shown as its number: {@code ***2}. */
 final class IdScopes {
   private final Map<String, List<String>> secrets = new HashMap<>();
 
@@ -38,7 +38,10 @@ final class IdScopes {
     return new IdScope(module, config, shown, cell);
   }
 
-  /** Where a test runs instead of this place: without the axes that it fixes, and with its own. */
+  /**
+   * The scopes of a test that declares settings: without the axes that it sets itself, and with its
+   * own.
+   */
   static List<IdScope> forTest(IdScope scope, DeclaredSettings own) {
     List<SortedMap<String, @Nullable String>> ownCells = own.cells();
     IdScopes labels = new IdScopes(ownCells);

@@ -105,7 +105,10 @@ final class ModuleTests {
     return discoverer.discover(names, variant.jvm(1), variant.timeout());
   }
 
-  /** The classes as a fork in this place would find them, since some read the environment. */
+  /**
+   * The classes as a fork in this scope would find them. Some classes' tests depend on the
+   * environment.
+   */
   List<ScannedClass> classesIn(IdScope scope) {
     List<ScannedClass> candidates =
         classes.stream().filter(scanned -> rules.mayBelong(scanned.name(), scope)).toList();

@@ -43,7 +43,10 @@ public final class Planner {
   private final List<SortedMap<String, @Nullable String>> cells;
   private final IdScopes scopes;
 
-  /** A nested class is found twice if a pattern names it, and cells that a test fixes are one. */
+  /**
+   * The ids planned so far. A nested class can be found twice, and a test's own variables can merge
+   * cells.
+   */
   private final Set<String> seen = new HashSet<>();
 
   private final Grouping grouping = new Grouping();

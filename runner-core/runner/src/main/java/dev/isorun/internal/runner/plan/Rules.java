@@ -91,7 +91,10 @@ final class Rules {
     return names;
   }
 
-  /** Whether the test runs in the place's config; with none, whether no config takes it. */
+  /**
+   * Whether the test runs in the scope's config. For a scope without one: whether no config selects
+   * it.
+   */
   boolean belongs(ScannedClass.Found found, boolean broken, IdScope scope) {
     return scope.config() == null
         ? configs.stream().noneMatch(config -> takes(config, found, broken, scope))
@@ -111,7 +114,7 @@ final class Rules {
     return settings(override -> mayTake(override, className, scope), scope);
   }
 
-  /** A program's own settings stand where a config's would. */
+  /** A program's own settings have the priority that a config's would. */
   Settings settingsOf(Program program, ScannedClass.Found found, IdScope scope) {
     IdScope uncelled = new IdScope(scope.module(), null, Collections.emptySortedMap());
     return settingsOf(found, uncelled)

@@ -28,7 +28,9 @@ final class Selector {
         || selection.modules().stream().anyMatch(scope::isInModule);
   }
 
-  /** As {@link TestFilter#select}. A broken class has no tags to be left out by. */
+  /**
+   * As {@link TestFilter#select}. A class that could not be loaded is selected whatever the tags.
+   */
   List<List<Integer>> select(ScannedClass.Found found, boolean broken, IdScope scope) {
     if (!takesModule(scope)) {
       return List.of();

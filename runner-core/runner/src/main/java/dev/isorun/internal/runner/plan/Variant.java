@@ -65,7 +65,7 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
     return settings.get(Option.RETRIES, 0);
   }
 
-  /** What isorun sets or unsets, but for the slot. */
+  /** The variables that isorun sets or unsets, except {@code ISORUN_SLOT}. */
   public Map<String, @Nullable String> env() {
     Map<String, @Nullable String> env = new TreeMap<>(module.env());
     env.putAll(settings.env());
@@ -80,7 +80,7 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
     return settings.get(Option.JAVA, requireNonNullElse(module.jdk(), Jdk.ofUser()));
   }
 
-  /** The build's, then the user's; placeholders are still in them. */
+  /** The build's JVM arguments, then the user's, with placeholders not yet filled in. */
   public List<String> jvmArgs() {
     return Stream.concat(module.jvmArgs().stream(), settings.jvmArgs().stream()).toList();
   }
@@ -101,7 +101,9 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
         new Environment(directory, variables, settings.get(Option.CLEAR_ENV, false)));
   }
 
-  /** These are set after the JVM has read the user's {@code -D}, which has to win. */
+  /**
+   * The build's properties, less those that the user sets: they are applied later and would win.
+   */
   private Map<String, String> buildProperties(int slot) {
     Map<String, String> properties = new LinkedHashMap<>();
     module.systemProperties().forEach((name, value) -> properties.put(name, fill(value, slot)));

@@ -162,7 +162,7 @@ public final class MarkdownReport {
     return quote + space + shown + space + quote;
   }
 
-  /** More than any run of them in the text. */
+  /** The fence must be longer than any run of backticks in the text. */
   private static String backticks(String text, int least) {
     int longest =
         BACKTICKS.matcher(text).results().mapToInt(run -> run.group().length()).max().orElse(0);

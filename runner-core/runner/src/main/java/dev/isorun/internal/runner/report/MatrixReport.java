@@ -13,7 +13,7 @@ public final class MatrixReport {
   private static final int MOST_ROWS = 30;
   private static final int NARROWEST = 40;
 
-  /** Rows in the order in which they deserve the room. */
+  /** The kinds of row, most important first. The last are dropped when not all fit. */
   private enum Group {
     FAILING("failing"),
     MIXED("flaky, skipped or not run in some cell"),
@@ -73,7 +73,7 @@ public final class MatrixReport {
 
   private List<String> lines(int width) {
     if (hidden[Group.PASSING.ordinal()] > 0) {
-      // Some of the passing tests would say no more than their number does.
+      // If not all passing tests fit, show only their count.
       int before = shown.size();
       shown.removeIf(entry -> entry.group() == Group.PASSING);
       hidden[Group.PASSING.ordinal()] += before - shown.size();

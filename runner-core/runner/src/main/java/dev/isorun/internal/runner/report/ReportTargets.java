@@ -163,7 +163,7 @@ public final class ReportTargets {
     checkStdout();
   }
 
-  /** A PrintStream keeps its failures to itself. */
+  /** A PrintStream throws nothing when a write fails, so it has to be asked. */
   private void checkStdout() {
     if (usesStdout() && stdout.checkError()) {
       throw new SetupException("cannot write to stdout: its disk is full, or its reader has gone");

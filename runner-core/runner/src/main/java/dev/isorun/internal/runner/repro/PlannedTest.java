@@ -68,7 +68,7 @@ public record PlannedTest(PlannedFork fork, Target target) {
     return !fork.isProgram() && !(fork.hasRanks() && fork.isJvm());
   }
 
-  /** Whether it does so under a runner that reuses its JVM. */
+  /** Whether it would share a JVM under a build that reuses one. */
   public boolean shares() {
     return canShare() && !fork.declared();
   }

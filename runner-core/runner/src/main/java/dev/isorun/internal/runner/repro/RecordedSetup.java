@@ -25,7 +25,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lays what was recorded of a test's JVM over what the project would give it today. */
+/**
+ * Overrides the settings that the project gives a test today with those that were recorded for it.
+ */
 public final class RecordedSetup {
   private static final Pattern NAMES_FILE =
       Pattern.compile("(?:-javaagent:|-agentpath:|@)([^=]+).*");

@@ -28,7 +28,7 @@ public final class Replays {
 
   /** A replay, and the tests that ran before its first one in the recorded JVM. */
   public record Found(Replay replay, List<String> recordedBefore) {
-    /** Those of them that it builds on, because its class shares state on purpose. */
+    /** The earlier tests that it depends on, because its class shares state on purpose. */
     public List<String> earlierSteps() {
       return recordedBefore.stream()
           .filter(id -> replay.fork().keepsTogether(TestId.parse(id)))
@@ -57,7 +57,8 @@ public final class Replays {
     IdScope unknownHere = null;
     if (named.isEmpty() && exact != null && !exact.bareId().equals(id)) {
       unknownHere = exact.scope();
-      // Its config or matrix is not known here, but all that they set was recorded.
+      // This checkout lacks the test's config or matrix, but the variables that they set were
+      // recorded.
       before = after.stream().map(this::bare).toList();
       PlanRequest plain =
           new PlanRequest(

@@ -65,7 +65,10 @@ public final class Journal implements StoredResults {
     return new Journal(file, started);
   }
 
-  /** Room for results that are read or merged; {@link #finish} says which run they are of. */
+  /**
+   * An empty journal in a temporary file, for results that are read or merged; {@link #finish} says
+   * which run they are of.
+   */
   public static Journal temporary() {
     return new Journal(LineFile.temporary(), RunInfo.ofNoPlan(List.of()));
   }

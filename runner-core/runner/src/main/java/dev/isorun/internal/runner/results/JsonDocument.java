@@ -48,7 +48,7 @@ final class JsonDocument {
             reader.read(name, in);
           }
         } catch (JsonFields.Invalid e) {
-          // A newer schemaVersion further on would be the better explanation.
+          // Keep reading: if a newer schemaVersion follows, that is the error to report.
           problem = problem == null ? e : problem;
           while (in.getParsingContext().getNestingDepth() > 1) {
             in.nextToken();

@@ -167,7 +167,10 @@ public final class ShardMerger {
     return outcomes.stream().map(outcome -> shifted(outcome, forksBefore, forks)).toList();
   }
 
-  /** An index that its own shard lacks is dropped, or it would name a fork of the next. */
+  /**
+   * Renumbers the fork. An index that is out of range is dropped, or it would name the next shard's
+   * fork.
+   */
   private static Outcome shifted(Outcome outcome, int forksBefore, int forks) {
     Integer fork = outcome.fork();
     return outcome.inFork(fork == null || fork < 0 || fork >= forks ? null : forksBefore + fork);

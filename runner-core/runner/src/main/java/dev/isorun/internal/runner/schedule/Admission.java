@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps account of the slots, GPUs, resources and locks that running forks hold. Not thread-safe.
  */
 final class Admission {
-  /** What a fork holds while it runs. Any number of slots beyond all there are means all. */
+  /** What a fork holds while it runs. A claim for more slots than exist takes all of them. */
   record Claim(int slots, int gpus, Map<String, Integer> resources, Locks locks) {
     private static final Claim ONE_SLOT = new Claim(1, 0, Map.of(), Locks.NONE);
 

@@ -67,7 +67,7 @@ public final class ForkDurations {
     try {
       AtomicFile.write(file, out -> out.write(text.toString().getBytes(UTF_8)));
     } catch (IOException e) {
-      // The next run goes by the older times.
+      // The next run then uses the older times.
     }
   }
 

@@ -34,7 +34,11 @@ final class ForkPurposes {
   private ForkPurposes() {}
 
   static WorkerStarters.Purpose of(
-      PlannedFork fork, ResourcePool pool, Jvm jvm, Occasion occasion, WorkerStarters.Length length) {
+      PlannedFork fork,
+      ResourcePool pool,
+      Jvm jvm,
+      Occasion occasion,
+      WorkerStarters.Length length) {
     Set<String> classes =
         fork.isJvm()
             ? fork.targets().stream().map(Target::scanClass).collect(Collectors.toSet())
@@ -42,7 +46,8 @@ final class ForkPurposes {
     return new WorkerStarters.Purpose(jvm, classes, length, demand(fork, pool, jvm, occasion));
   }
 
-  private static @Nullable CloneDemand demand(PlannedFork fork, ResourcePool pool, Jvm jvm, Occasion occasion) {
+  private static @Nullable CloneDemand demand(
+      PlannedFork fork, ResourcePool pool, Jvm jvm, Occasion occasion) {
     Settings settings = fork.variant().settings();
     Start start = settings.get(Option.START, Start.AUTO);
     boolean tests = fork.workload() instanceof Workload.Tests;
@@ -55,7 +60,8 @@ final class ForkPurposes {
       if (start == Start.CLONE) {
         throw new SetupException(
             "--start clone cannot be used, because a launcher has to start "
-                + fork.ids().get(0) + ", for its ranks, GPUs or resources");
+                + fork.ids().get(0)
+                + ", for its ranks, GPUs or resources");
       }
       return null;
     }

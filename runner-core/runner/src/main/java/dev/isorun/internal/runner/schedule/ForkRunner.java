@@ -54,7 +54,8 @@ final class ForkRunner {
           ? session
               .starters()
               .run(
-                  ForkPurposes.of(fork, session.pool(), jvm, occasion, length), starter -> place(starter, listener))
+                  ForkPurposes.of(fork, session.pool(), jvm, occasion, length),
+                  starter -> place(starter, listener))
           : place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);

@@ -172,7 +172,8 @@ final class JobListener implements TestFork.Listener {
   private boolean countsInRetry(TestOutcome outcome, TestResult result) {
     TestInfo test = outcome.test();
     for (TestId above : test.parsedId().ancestors()) {
-      // What failed before it had invocations has now got as far as one.
+      // The method failed earlier before it had any invocation. Now that one has run, it has
+      // passed.
       if (job.retried().contains(above.toString()) && heardOf.add(above.toString())) {
         String name = requireNonNullElse(test.methodName(), above.toString());
         TestInfo parent =

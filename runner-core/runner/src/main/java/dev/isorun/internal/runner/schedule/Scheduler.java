@@ -115,7 +115,9 @@ public final class Scheduler {
     for (Job job : jobs) {
       // Which slot a fork gets is not known yet, and its JVM may depend on that.
       Jvm jvm = job.fork().variant().jvm(1 + purposes.size() % limits.jobs());
-      purposes.add(ForkPurposes.of(job.fork(), session.pool(), jvm, occasion(job), WorkerStarters.Length.UNKNOWN));
+      purposes.add(
+          ForkPurposes.of(
+              job.fork(), session.pool(), jvm, occasion(job), WorkerStarters.Length.UNKNOWN));
     }
     return session.starters().arrange(purposes, limits.jobs()).stream().map(jobs::get).toList();
   }

@@ -25,7 +25,7 @@ public record IdScope(
     this(module, config, cell, cell);
   }
 
-  /** The same module, with no config or cell: its ids end where this one's suffixes begin. */
+  /** The same module, with no config or cell. */
   public IdScope bare() {
     return new IdScope(module, null, Collections.emptySortedMap());
   }
@@ -35,7 +35,7 @@ public record IdScope(
     return TestId.whole(module, testId, config, cell);
   }
 
-  /** A directory stands for all its executions and tasks; {@code .} is the root. */
+  /** Whether {@code --module name} selects it. A directory selects all its executions and tasks. */
   public boolean isInModule(String name) {
     String wanted = name.replaceFirst("^\\./(?=.)", "").replaceFirst("(?<=.)/$", "");
     String own = requireNonNullElse(module, ".");

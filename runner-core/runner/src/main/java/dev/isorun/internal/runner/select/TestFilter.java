@@ -70,7 +70,9 @@ public final class TestFilter implements LateSelection {
     return includes.isEmpty() && recorded.isEmpty();
   }
 
-  /** Whether a pattern names this class, rather than just leaving the class open. */
+  /**
+   * Whether a pattern names this class, as opposed to matching any class, as {@code #method} does.
+   */
   public boolean namesClass(String className) {
     return recorded.namesClass(className)
         || includesFor(className).stream().anyMatch(pattern -> pattern.namesClass(className));

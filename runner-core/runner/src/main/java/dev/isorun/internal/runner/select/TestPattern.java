@@ -44,7 +44,8 @@ public record TestPattern(
   }
 
   /**
-   * Whether it has the class scanned. As in Surefire, an outer class brings no static one along.
+   * Whether it causes the class to be discovered. As in Surefire, naming a class does not include
+   * its static members.
    */
   boolean namesClass(String className) {
     return !onlyGoogleTest

@@ -101,7 +101,10 @@ public final class Session implements AutoCloseable {
     Files.write(directory.resolve(RESERVE), new byte[RESERVE_BYTES]);
   }
 
-  /** Once no fork runs: gives back that space, and the logs of forks that an error cut off. */
+  /**
+   * Call when no fork runs. Deletes the reserve, and the directories of forks that an error cut
+   * off.
+   */
   public void freeSpace() {
     directory.resolve(RESERVE).toFile().delete();
     for (File fork : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
@@ -115,7 +118,7 @@ public final class Session implements AutoCloseable {
   public void close() {
     starters.close(host.isCancelled());
     host.close();
-    // Only a run that kept nothing goes.
+    // This succeeds only if the directory is empty.
     directory.toFile().delete();
   }
 }

@@ -46,7 +46,8 @@ class ComparisonTest {
         "T | [2] 7",
         "A display name | p(int)[2]",
         "a.T | p[1]",
-        "a.T | p[7](1)", "a.T | a.T.p()"
+        "a.T | p[7](1)",
+        "a.T | a.T.p()"
       })
   void knowsEachToolsNameForAnInvocation(String className, String name) throws IOException {
     assertThat(
@@ -65,7 +66,8 @@ class ComparisonTest {
                 <testcase classname='a.T' name='p(int)[1]'><failure/></testcase>
                 <testcase classname='a.T' name='p(int)[2]'><flakyFailure/></testcase>
                 """,
-                own("a.T", "onlyHere", "onlyHere()", Status.PASSED), own("a.T", "empty", "empty()", Status.SKIPPED),
+                own("a.T", "onlyHere", "onlyHere()", Status.PASSED),
+                own("a.T", "empty", "empty()", Status.SKIPPED),
                 own("a.T", "p", "[1] x", Status.PASSED, 1),
                 own("a.T", "p", "[2] y", Status.FAILED, 2)))
         .containsExactly(

@@ -184,6 +184,7 @@ class TestFilterTest {
             "S#max of \\#a(Object)", "[engine:spock]/[feature:f]", "S", "max of #a", "max of #a");
 
     assertThat(new TestFilter(List.of("max of 5"), List.of()).select(feature, ROOT)).hasSize(1);
-    assertThat(new TestFilter(List.of("min of 5", "*one basket*"), List.of()).select(feature, ROOT)).isEmpty();
+    assertThat(new TestFilter(List.of("min of 5", "*one basket*"), List.of()).select(feature, ROOT))
+        .isEmpty();
   }
 }
