@@ -31,6 +31,9 @@ final class Decisions {
   static final String PIPELINING = "pipelining";
   static final String THREAD_THRESHOLD = "threadThreshold";
 
+  static final String LL128_HINT =
+      "Pass --ll128 if RCCL enables it on your topology, as on nodes of 8 gfx942 with 4 or 8 NICs";
+
   private final Map<String, String> env;
   private final Question question;
   private final Communicator comm;
@@ -99,7 +102,7 @@ final class Decisions {
         List.of(),
         comm.ll128Enabled()
             ? "--ll128 says that the topology allows it"
-            : "assumed: pass --ll128 if RCCL enables it on your topology, as on 8 gfx942 with 4 or 8 network cards");
+            : "assumed. " + LL128_HINT);
   }
 
   private Decision threadThreshold(Decision chosen) {

@@ -40,7 +40,7 @@ public final class ExplanationText {
     if (explanation.sweep()) {
       Decision ll128 = Objects.requireNonNull(explanation.atFullSize().get(Decisions.LL128));
       if (ll128.value() instanceof Boolean enabled && !enabled) {
-        lines.add("Without LL128, which is " + ll128.reason());
+        lines.add("LL128 is taken to be off. " + Decisions.LL128_HINT);
       }
       addTable(lines, sweep(explanation));
       lines.addAll(List.of("", "At " + size + ":"));
