@@ -161,7 +161,7 @@ final class ConsoleLog {
       String after = rest.startsWith(running) ? rest.substring(running.length()) : "other";
       if (current != null
           && kind != null
-          && (after.isEmpty() || after.matches("( \\(|, where ).*"))) {
+          && (after.isEmpty() || after.startsWith(" (") || after.startsWith(", where "))) {
         current.kind = kind;
         current.end = offset;
         running = null;

@@ -45,6 +45,11 @@ public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxF
     /** Called several times a second while this test or container runs. */
     default void waiting(TestInfo test, Duration elapsed) {}
 
+    /** Whether it stores the output of each outcome, so that the logs hold nothing more. */
+    default boolean storesOutput() {
+      return false;
+    }
+
     /** The running test has failed, although its process may never get to report that. */
     default void failing(Verdict verdict) {}
 

@@ -3,9 +3,12 @@ package dev.isorun.internal.runner.schedule;
 import dev.isorun.internal.fork.gtest.GoogleTestFork;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.LinkedLibraries;
@@ -22,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
 
 /**
@@ -63,7 +67,8 @@ final class ForkRunner {
   }
 
   private Ended place(WorkerStarter starter, TestFork.Listener listener) throws IOException {
-    ForkFiles files = session.files("fork");
+    boolean light = fork.workload() instanceof Workload.GoogleTest && !fork.hasRanks();
+    ForkFiles files = light ? session.nativeFiles("fork") : session.files("fork");
     listener.starting(files);
     TestFork.Report report =
         new Placement(
@@ -73,6 +78,11 @@ final class ForkRunner {
                 files,
                 listener,
                 (rank, host, own, heard) -> runProcess(rank, host, starter, own, heard));
+    // GoogleTest always prints, so every case would otherwise leave a directory behind.
+    if (light && listener.storesOutput() && isUneventful(report.exit(), files.printed())) {
+      session.host().recycle(files);
+      return new Ended(report, jvm, List.of());
+    }
     return new Ended(report, jvm, files.tidy());
   }
 
@@ -108,6 +118,10 @@ final class ForkRunner {
     }
     return new TestFork(jvm, fork.targets(), timeout, maxFailures)
         .run(host, starter, files, listener);
+  }
+
+  private static boolean isUneventful(Exit exit, LogOffsets printed) {
+    return Objects.equals(exit.code(), 0) && printed.out() + printed.err() <= LogSlice.KEPT_BYTES;
   }
 
   private void inspectLibraries(String executable, ForkFiles files) throws IOException {

@@ -86,6 +86,11 @@ final class JobListener implements TestFork.Listener {
   }
 
   @Override
+  public boolean storesOutput() {
+    return true;
+  }
+
+  @Override
   public void running(long pid) {
     this.pid = pid;
   }
