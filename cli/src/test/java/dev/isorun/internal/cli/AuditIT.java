@@ -34,7 +34,7 @@ class AuditIT {
     findings().forEach(finding -> state.addAll(Polluted.state(finding)));
     assertThat(state)
         .containsExactlyInAnyOrder(
-            "PoolTest.taken taken.size 0 -> 2 confirmed",
+            "PoolTest.taken taken[1] absent -> \"another\" confirmed",
             "SessionTest.user user null -> \"ada\" confirmed");
     assertThat(ran.out())
         .contains("SessionTest#greets fails alone and passes after SessionTest#logsIn")
@@ -57,7 +57,23 @@ class AuditIT {
     assertThat(Polluted.verdicts(findings()))
         .containsExactly("victim RegistryTest#startsEmpty [RegistryTest#registers]");
     assertThat(Polluted.state(findings().get(0)))
-        .containsExactly("RegistryTest.PLUGINS PLUGINS.size 0 -> 1 confirmed");
+        .containsExactly("RegistryTest.PLUGINS PLUGINS[0] absent -> \"plugin\" confirmed");
+  }
+
+  @Test
+  void anInterruptedAuditWritesWhatItHasFound() {
+    Isorun.Running running =
+        Polluted.in(directory)
+            .start(
+                "audit -j 2 --rounds 1000 --isolation class --json f.json -t LimitTest -t CrowdTest"
+                    .split(" "));
+    Isorun.awaitThat("a finding", () -> running.out().contains("isorun repro"));
+
+    running.process().destroy();
+
+    assertThat(running.await().exitedWith(130).out()).contains("was interrupted");
+    assertThat(Polluted.verdicts(findings()))
+        .contains("victim LimitTest#hasADefault [LimitTest#honoursTheProperty]");
   }
 
   @Test

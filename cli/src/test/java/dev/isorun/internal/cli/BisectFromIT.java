@@ -44,7 +44,9 @@ class BisectFromIT {
         .endsWith(
             """
             CacheTest#startsEmpty passes alone and fails after LoaderTest#warmsUp
-              com.example.Cache.ENTRIES   size 0 -> 3   (restoring it makes the test pass)
+              failure: expected: <0> but was: <3>
+              com.example.Cache.ENTRIES   size 0 -> 3, changed: ["one"], ["three"], ["two"]   (restoring it makes the test pass)
+                changed at com.example.LoaderTest.warmsUp(LoaderTest.java:11)
               isorun repro 'com.example.CacheTest#startsEmpty' --after 'com.example.LoaderTest#warmsUp'
             """);
     assertThat(ran.err())

@@ -3,6 +3,8 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,23 +32,26 @@ class BisectIT {
     assertThat(ran.exitedWith(1).out().lines())
         .containsExactly(
             "AssertsDefaultTest#levelIsZero passes alone and fails after SetsLevelTest#raises",
+            "  failure: expected: <0> but was: <5>",
             "  polluted.crowd.AssertsDefaultTest.level   0 -> 5   (restoring it makes the test pass)",
+            "    changed at polluted.crowd.SetsLevelTest.raises(SetsLevelTest.java:18)",
+            "  cure: SetsLevelTest#clears already resets it, at polluted.crowd.SetsLevelTest.clears(SetsLevelTest.java:12)",
             "  isorun repro 'polluted.crowd.AssertsDefaultTest#levelIsZero' --after 'polluted.crowd.SetsLevelTest#raises'");
     assertThat(Polluted.verdicts(findings()))
         .containsExactly("victim AssertsDefaultTest#levelIsZero [SetsLevelTest#raises]");
     assertThat(ran.err())
         .contains("levelIsZero: naming the state")
-        .containsPattern("\n1\\d forks in");
+        .containsPattern("\n[12]\\d forks in");
     assertThat(Isorun.read(directory.resolve("f.html")))
         .contains("polluted.crowd.SetsLevelTest#raises", "polluted.crowd.AssertsDefaultTest.level");
   }
 
   /** The fixture halts its JVM if the walk runs its code, and passes if the JDK is opened to it. */
   @Test
-  void everyKindOfStateIsNamedAndConfirmedWithoutTheNoise() {
+  void statesThatOnlyMatterTogetherAreNamedWithoutTheNoise() {
     Ran ran =
         bisect(
-                "VictimTest#needsOneThingUnchanged",
+                "VictimTest#needsTwoThingsUnchanged",
                 "polluted.kinds.*",
                 "-Duser.language=de",
                 "-Duser.country=CH",
@@ -55,14 +60,8 @@ class BisectIT {
 
     assertThat(Polluted.state(findings().get(0)))
         .containsExactlyInAnyOrder(
-            "Statics.INSTANCE INSTANCE.size 0 -> 3 confirmed",
-            "Statics.HANDLERS HANDLERS.size 0 -> 1 confirmed",
-            "Statics.USER USER.get() unset -> \"root\" confirmed",
-            "Statics$Mode.STRICT STRICT.suspended false -> true confirmed",
-            "property:app.password - unset -> *** confirmed",
-            "java.util.Locale.default - de_CH -> ko_KR confirmed",
-            "java.util.TimeZone.default - UTC -> Pacific/Chatham confirmed",
-            "java.lang.System.out - PrintStream -> another PrintStream confirmed");
+            "Statics.INSTANCE INSTANCE.size 0 -> 3 noEffect",
+            "property:app.password - unset -> *** noEffect");
     assertThat(ran.out()).doesNotContain("not-for-reports");
 
     // The options of the search travel with the printed command.
@@ -83,12 +82,62 @@ class BisectIT {
 
   @Test
   void stateThatNoFieldReachesHasACulpritAndNoName() {
-    Ran ran = bisect("DriverTest#runsOnMain", "DriverTest").exitedWith(1);
+    Ran ran = bisect("DriverTest#findsItClear", "DriverTest").exitedWith(1);
 
     assertThat(Polluted.verdicts(findings()))
-        .containsExactly("victim DriverTest#runsOnMain [DriverTest#renamesTheThread]");
+        .containsExactly("victim DriverTest#findsItClear [DriverTest#setsARegister]");
     assertThat(Polluted.state(findings().get(0))).isEmpty();
-    assertThat(ran.out()).contains("no static field explains it");
+    assertThat(ran.out()).contains("the state may be native");
+  }
+
+  @Test
+  void aClassWhoseInitializerHasFailedIsNamedThoughItCannotBeRestored() {
+    bisect("ConfigTest#hasADefault", "polluted.initializer.*").exitedWith(1);
+
+    assertThat(Polluted.state(findings().get(0)))
+        .containsExactly(
+            "class:polluted.initializer.ConfigTest$Config - not initialized -> initializer failed notRestorable");
+  }
+
+  @Test
+  void aTestThatBreaksItsSecondRunIsItsOwnCulprit() {
+    bisect("TallyTest#countsFromZero", "TallyTest").exitedWith(1);
+
+    JsonNode finding = findings().get(0);
+    assertThat(Polluted.verdicts(findings()))
+        .containsExactly("victim TallyTest#countsFromZero [TallyTest#countsFromZero]");
+    assertThat(Polluted.state(finding)).containsExactly("TallyTest.count count 0 -> 1 confirmed");
+    assertThat(finding.get("failure").asText()).isEqualTo("expected: <1> but was: <2>");
+    assertThat(finding.get("cures").get(0).asText()).contains("TallyTest.resetCount()");
+  }
+
+  @Test
+  void aTestThatFollowsIdentityHashCodesBlamesNoOne() {
+    Ran ran = bisect("ColorsTest#hashesAsAtFirst", "ColorsTest").exitedWith(1);
+
+    assertThat(Polluted.verdicts(findings()))
+        .containsExactly("incidental ColorsTest#hashesAsAtFirst []");
+    assertThat(ran.out()).contains("no particular test is at fault", "identity hash codes");
+  }
+
+  @Test
+  void thePartnerOfAFailureBesideAnotherForkIsFoundFromTheLastRun() throws Exception {
+    int port;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    String property = "-Dport=" + port;
+    Polluted.in(directory).run("run", "-t", "polluted.beside.*", "-j", "2", property).exitedWith(1);
+
+    Ran ran = bisect("PortTest#binds", "polluted.beside.*", property).exitedWith(1);
+
+    assertThat(Polluted.verdicts(findings()))
+        .containsExactly("concurrent PortTest#binds [PortTest#holds]");
+    assertThat(ran.out()).contains("socket:127.0.0.1:" + port);
+    String cure = findings().get(0).get("cures").get(0).asText();
+    Path config = directory.resolve("isorun.toml");
+    Files.writeString(config, Isorun.read(config) + cure.substring(cure.indexOf("[[")));
+    Isorun.in(directory).run("run", "-t", "polluted.beside.*", "-j", "2", property).exitedWith(0);
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.isorun.internal.runner.order.AuditReport;
 import dev.isorun.internal.runner.order.Auditor;
 import dev.isorun.internal.runner.order.Bisector;
 import dev.isorun.internal.runner.order.Suite;
+import dev.isorun.internal.runner.order.Timeline;
 import dev.isorun.internal.runner.order.TrialRunner;
 import dev.isorun.internal.runner.order.foreign.ForeignRun;
 import dev.isorun.internal.runner.plan.Plan;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out {@link Request.Bisect} and {@link Request.Audit}. */
@@ -57,12 +59,16 @@ final class OrderSearching {
       TrialRunner trialRunner =
           new TrialRunner(context.session, context.terminal, context.jobs(plan));
       Bisector bisector =
-          new Bisector(trialRunner, context.terminal, ReproArgs.forSameSetup(context));
+          new Bisector(
+              trialRunner,
+              context.terminal,
+              ReproArgs.forSameSetup(context),
+              suites,
+              timeline(request, context));
       List<Finding> findings = new ArrayList<>();
       for (PlannedTest test : named) {
-        bisector
-            .bisect(Suite.around(test, suites), test.target(), foreign)
-            .ifPresent(findings::add);
+        untilInterrupted(
+            trialRunner, () -> bisector.bisect(test, foreign).ifPresent(findings::add));
       }
       return finish(context, trialRunner, findings);
     }
@@ -103,11 +109,50 @@ final class OrderSearching {
       List<String> reproArgs = ReproArgs.forSameSetup(context);
       AuditReport report = new AuditReport();
       for (Suite suite : suites) {
-        new Auditor(trialRunner, context.terminal, reproArgs, suite, report)
-            .audit(request.rounds(), request.seed());
+        Auditor auditor = new Auditor(trialRunner, context.terminal, reproArgs, suite, report);
+        untilInterrupted(trialRunner, () -> auditor.audit(request.rounds(), request.seed()));
+        for (String id : auditor.unexplained()) {
+          context.terminal.warn(
+              Terminal.printable(id)
+                  + " had another verdict in a shared JVM: explain it with isorun bisect");
+        }
       }
-      report.print(context.terminal, "--seed " + request.seed() + " --rounds " + request.rounds());
+      String options = "--seed " + request.seed() + " --rounds " + request.rounds();
+      if (trialRunner.isInterrupted()) {
+        context.terminal.println(
+            "The audit (%s) was interrupted. Findings so far: %d"
+                .formatted(options, report.findings().size()));
+      } else {
+        report.print(context.terminal, options);
+      }
       return finish(context, trialRunner, report.findings());
+    }
+  }
+
+  /** An interrupt ends the search, and what has been found until then is still written. */
+  private static void untilInterrupted(TrialRunner trialRunner, Runnable search) {
+    try {
+      if (!trialRunner.isInterrupted()) {
+        search.run();
+      }
+    } catch (RuntimeException e) {
+      if (!trialRunner.isInterrupted()) {
+        throw e;
+      }
+    }
+  }
+
+  /** Of the results that {@code --from} names, or without that option of the last run. */
+  private static Timeline timeline(Request.Bisect request, ProjectContext context) {
+    Optional<Path> results =
+        request.from().isEmpty()
+            ? context.session.state().findLastResults()
+            : request.from().stream().filter(file -> file.toString().endsWith(".json")).findFirst();
+    try {
+      return results.map(Timeline::read).orElse(Timeline.EMPTY);
+    } catch (UsageException e) {
+      context.terminal.warn("the last run is not taken into account: " + e.getMessage());
+      return Timeline.EMPTY;
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.state.ProbeProtocol;
+import dev.isorun.internal.worker.state.ResourceSampler;
 import dev.isorun.internal.worker.state.StateProbe;
+import java.io.File;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.TestExecutionResult;
@@ -15,20 +17,37 @@ import org.junit.platform.launcher.TestIdentifier;
 final class Checkpoints {
   private final @Nullable StateProbe probe;
   private final List<Message> steps;
+  private final int suspects;
   private final int subject;
   private boolean started;
   private boolean reachedSubject;
 
   Checkpoints(Message job, List<Message> steps) {
-    boolean probed = job.find(ProbeProtocol.DIRECTORY) != null;
+    boolean probed = job.find(ProbeProtocol.ANSWERS) != null;
     this.probe = probed ? new StateProbe(job) : null;
     this.steps = steps;
+    this.suspects = probed ? (int) job.number(ProbeProtocol.SUSPECTS) : -1;
     this.subject = probed ? (int) job.number(ProbeProtocol.SUBJECT) : -1;
+    for (String file : job.all(ProbeProtocol.SAMPLES)) {
+      ResourceSampler.start(new File(file));
+    }
+    for (String count : job.all(ProbeProtocol.SKIP_HASHES)) {
+      skipHashes(Integer.parseInt(count));
+    }
+  }
+
+  /**
+   * Each thread draws identity hash codes from a fixed sequence, so this changes all later ones.
+   */
+  private static void skipHashes(int count) {
+    for (int i = 0; i < count; i++) {
+      int unused = System.identityHashCode(new Object());
+    }
   }
 
   /** The steps from this index are about to be discovered, which may already run their code. */
   void beforeDiscovery(int from, int to) {
-    if (subject >= to || from == subject) {
+    if (from == subject || (from == suspects && subject >= to)) {
       start();
     }
     if (from == subject) {
@@ -38,14 +57,15 @@ final class Checkpoints {
 
   /** The listener for an execution of these steps. */
   TestExecutionListener during(int from, int to, TestNames names) {
-    if (subject <= from || subject >= to) {
-      start();
+    boolean hasSuspects = from <= suspects && suspects < to;
+    boolean hasSubject = from < subject && subject < to;
+    if (!hasSuspects && !hasSubject) {
       return new TestExecutionListener() {};
     }
     return new TestExecutionListener() {
       @Override
       public void executionStarted(TestIdentifier test) {
-        if (idOf(test, names).equals(steps.get(from).get("id"))) {
+        if (from == suspects && is(test, suspects)) {
           start();
         }
       }
@@ -60,11 +80,18 @@ final class Checkpoints {
         ended(test);
       }
 
-      /** Not at the subject's start, by when Jupiter has made its instance. */
+      /** Not at the next test's start, by when Jupiter has made its instance. */
       private void ended(TestIdentifier test) {
-        if (idOf(test, names).equals(steps.get(subject - 1).get("id"))) {
+        if (hasSuspects && from < suspects && is(test, suspects - 1)) {
+          start();
+        }
+        if (hasSubject && is(test, subject - 1)) {
           beforeSubject();
         }
+      }
+
+      private boolean is(TestIdentifier test, int step) {
+        return idOf(test, names).equals(steps.get(step).get("id"));
       }
     };
   }

@@ -9,6 +9,7 @@ import dev.isorun.internal.runner.order.search.Orders;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Suspects;
+import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.support.Parallel;
 import java.util.ArrayDeque;
@@ -39,6 +40,9 @@ public final class Auditor {
 
   /** For each test, the shortest order that gave it the opposite of its isolated result. */
   private final Map<Target, List<Target>> differences = new LinkedHashMap<>();
+
+  /** The tests that passed in a JVM of their own, and failed when they ran again in it. */
+  private final Set<Target> failedSecondRun = ConcurrentHashMap.newKeySet();
 
   private final AuditReport report;
   private final Set<Target> explained = new HashSet<>();
@@ -74,19 +78,33 @@ public final class Auditor {
       trialRunner.phase(
           "running " + order.tests().size() + " tests in one process, " + order.name());
       runAll(order.tests(), this::compare);
+      explainDifferences();
     }
-    explainDifferences();
     while (!leads.isEmpty()) {
       Lead lead = leads.remove();
       findFurtherVictims(lead.suspects(), lead.tests());
     }
     for (Target test : suite.tests()) {
+      if (failedSecondRun.contains(test)
+          && isolated.get(test) == Result.PASS
+          && !explained.contains(test)) {
+        diagnose(List.of(test), List.of());
+      }
       if (isolated.get(test) == Result.FAIL && !explained.contains(test)) {
-        report(
-            new ForkTrials(trialRunner, suite, subjectFor(test)),
-            new Diagnosis<>(Finding.Kind.ALWAYS_FAILS, Result.FAIL, List.of(), false));
+        ForkTrials trials = new ForkTrials(trialRunner, suite, subjectFor(test));
+        // For its failure message.
+        trials.after(List.of());
+        report(trials, new Diagnosis<>(Finding.Kind.ALWAYS_FAILS, Result.FAIL, List.of(), false));
       }
     }
+  }
+
+  /** The tests whose verdict has differed in some order, and that are not explained yet. */
+  public List<String> unexplained() {
+    return differences.keySet().stream()
+        .filter(test -> !explained.contains(test))
+        .map(suite::id)
+        .toList();
   }
 
   private boolean staysTogether(List<Target> tests) {
@@ -105,13 +123,29 @@ public final class Auditor {
             + " tests isolated, in "
             + forks.size()
             + (suite.inJvm() ? " JVMs" : " processes"));
-    if (suite.inJvm()) {
-      trialRunner.session().starters().expect(suite.variant().jvm(1), forks.size());
-    }
-    Parallel.map(forks, trialRunner.width(suite), tests -> runAll(tests, this::ranIsolated));
+    trialRunner.expect(suite, forks.size());
+    Parallel.map(forks, trialRunner.width(suite), this::runIsolated);
     suite.tests().stream()
         .filter(test -> isolated.get(test) == Result.FAIL)
         .forEach(this::runAloneIfPresumed);
+  }
+
+  /** A single test runs twice, which costs little beside its JVM. Returns the number of forks. */
+  private int runIsolated(List<Target> tests) {
+    if (tests.size() > 1 || !suite.inJvm()) {
+      return runAll(tests, this::ranIsolated);
+    }
+    Target test = tests.get(0);
+    List<Result> results =
+        trialRunner.run(suite, List.of(test, test)).runsOf(test).stream()
+            .map(Trial::result)
+            .toList();
+    if (results.size() == 2 && results.get(0) == results.get(1)) {
+      isolated.put(test, results.get(0));
+      return 1;
+    }
+    failedSecondRun.add(test);
+    return 1 + runAll(tests, this::ranIsolated);
   }
 
   private void ranIsolated(Target test, Result result, List<Target> before) {
@@ -125,7 +159,7 @@ public final class Auditor {
     if (differs(test, result)) {
       runAloneIfPresumed(test);
     }
-    if (differs(test, result)) {
+    if (differs(test, result) && !explained.contains(test)) {
       differences.merge(
           test, before, (known, other) -> other.size() < known.size() ? other : known);
     }
@@ -141,8 +175,10 @@ public final class Auditor {
   }
 
   private void explainDifferences() {
-    differences.forEach(this::explain);
-    differences.clear();
+    for (Target test : List.copyOf(differences.keySet())) {
+      explain(test, requireNonNull(differences.get(test)));
+      differences.remove(test);
+    }
   }
 
   private boolean differs(Target test, @Nullable Result result) {

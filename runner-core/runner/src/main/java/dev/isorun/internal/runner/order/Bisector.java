@@ -10,34 +10,70 @@ import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.order.state.Prober;
+import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.results.Finding;
+import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code isorun bisect}: explains one test. */
 public final class Bisector {
+  private static final int USUAL_FORKS = 25;
+
   private final TrialRunner trialRunner;
   private final Terminal terminal;
   private final Explainer explainer;
 
-  /** {@code reproArgs} end each {@code isorun repro} command. */
-  public Bisector(TrialRunner trialRunner, Terminal terminal, List<String> reproArgs) {
+  private final List<Suite> suites;
+  private final Timeline timeline;
+
+  /**
+   * @param reproArgs end each {@code isorun repro} command
+   * @param suites all that the project has
+   * @param timeline of a run in which the tests may have failed
+   */
+  public Bisector(
+      TrialRunner trialRunner,
+      Terminal terminal,
+      List<String> reproArgs,
+      List<Suite> suites,
+      Timeline timeline) {
     this.trialRunner = trialRunner;
     this.terminal = terminal;
     this.explainer = new Explainer(trialRunner, reproArgs);
+    this.suites = suites;
+    this.timeline = timeline;
   }
 
   /** Prints the answer. Empty if the test does not fail in any order. */
-  public Optional<Finding> bisect(Suite suite, Target test, @Nullable ForeignRun from) {
+  public Optional<Finding> bisect(PlannedTest planned, @Nullable ForeignRun from) {
+    Suite suite = Suite.around(planned, suites);
+    Target test = planned.target();
     String name = Terminal.printable(Explanation.shortId(suite.id(test)));
     trialRunner.topic(name);
+    trialRunner.expect(suite, USUAL_FORKS);
     ForkTrials trials = new ForkTrials(trialRunner, suite, List.of(test));
-    List<List<Target>> known = from == null ? List.of() : recover(from, suite, test, trials);
+    List<List<Target>> known =
+        from == null ? lastRun(suite, test) : recover(from, suite, test, trials);
     Suspects<Target> suspects = suite.suspectsFor(test);
-    Diagnosis<Target> diagnosis =
-        new Search<>(trials, trialRunner.width(suite)).bisect(known, suspects);
+    Search<Target> search = new Search<>(trials, trialRunner.width(suite));
+    Optional<Diagnosis<Target>> replayed = search.replay(known, suspects);
+    if (replayed.isEmpty() && search.alone() == Result.PASS && suite.inJvm()) {
+      Optional<Explanation> concurrent =
+          new ConcurrentSearch(trialRunner, suite, test)
+              .find(among(suites, timeline.beside(suite.id(test))))
+              .map(conflict -> explainer.explain(suite, test, conflict));
+      if (concurrent.isPresent()) {
+        concurrent.get().print(terminal);
+        return concurrent.map(Explanation::finding);
+      }
+    }
+    Diagnosis<Target> diagnosis = replayed.orElseGet(() -> search.searchAll(suspects));
     for (Target fatal : trials.fatal()) {
       terminal.warn(
           Terminal.printable(suite.id(fatal)) + " crashed or timed out, and was left out");
@@ -53,11 +89,40 @@ public final class Bisector {
     }
     Explanation explanation = explainer.explain(trials, diagnosis);
     explanation.print(terminal);
-    if (!known.isEmpty() && !known.get(0).containsAll(diagnosis.culprits())) {
+    if (from != null && !known.isEmpty() && !known.get(0).containsAll(diagnosis.culprits())) {
       terminal.warn(
           "the recovered order does not show this here: that run may have failed for another reason");
     }
     return Optional.of(explanation.finding());
+  }
+
+  /** The order in which it failed in the last run, if it shared a JVM there. */
+  private List<List<Target>> lastRun(Suite suite, Target test) {
+    List<Target> before =
+        among(List.of(suite), timeline.before(suite.id(test))).stream()
+            .map(ConcurrentSearch.Partner::test)
+            .filter(other -> !other.test().equals(test.test()))
+            .toList();
+    return before.isEmpty() ? List.of() : List.of(before);
+  }
+
+  /** The tests with these ids, or with invocations that have them, each once. */
+  private static List<ConcurrentSearch.Partner> among(List<Suite> suites, List<String> ids) {
+    if (ids.isEmpty()) {
+      return List.of();
+    }
+    Map<String, ConcurrentSearch.Partner> byId = new HashMap<>();
+    for (Suite suite : suites) {
+      suite
+          .tests()
+          .forEach(test -> byId.put(suite.id(test), new ConcurrentSearch.Partner(suite, test)));
+    }
+    return ids.stream()
+        .map(id -> TestId.parse(id).upTo(0).toString())
+        .distinct()
+        .map(byId::get)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   private List<List<Target>> recover(ForeignRun from, Suite suite, Target test, ForkTrials trials) {
@@ -65,8 +130,7 @@ public final class Bisector {
     List<String> lines = new ArrayList<>(order.notes());
     if (!from.properties().isEmpty()) {
       trialRunner.phase("reading this JVM's properties");
-      lines.addAll(
-          JvmDifferences.between(from, explainer.withProber(trials, Prober::alone).properties()));
+      lines.addAll(JvmDifferences.between(from, explainer.withProber(trials, Prober::properties)));
     }
     lines.addAll(from.gaps());
     terminal.println(

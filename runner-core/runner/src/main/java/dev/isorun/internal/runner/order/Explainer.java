@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.order;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Diagnosis;
@@ -11,6 +12,7 @@ import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Shrinker;
 import dev.isorun.internal.runner.order.state.Prober;
 import dev.isorun.internal.runner.order.state.StateFinder;
+import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Secrets;
 import java.nio.file.Path;
@@ -20,13 +22,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a diagnosis into a finding: the state, the files, and the command that reproduces it. */
+/** Turns a diagnosis into a finding: the state, the cure, and the command that reproduces it. */
 final class Explainer {
+  private static final int LONGEST_FAILURE = 2000;
+
   private final TrialRunner trialRunner;
   private final List<String> reproArgs;
+  private final StateFinder stateFinder = new StateFinder();
   private final Instant began = Instant.now();
 
   Explainer(TrialRunner trialRunner, List<String> reproArgs) {
@@ -34,48 +40,158 @@ final class Explainer {
     this.reproArgs = reproArgs;
   }
 
+  /** If the command is interrupted meanwhile, the finding has its culprits and no state. */
   Explanation explain(ForkTrials trials, Diagnosis<Target> diagnosis) {
-    Suite suite = trials.suite;
+    // Before any further trial replaces it.
+    Trial failed = trials.latest(Result.FAIL);
     Finding.Kind kind = requireNonNull(diagnosis.kind());
-    List<Finding.State> state = List.of();
-    List<String> notes = new ArrayList<>();
-    if (suite.inJvm() && (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE)) {
-      trialRunner.phase("naming the state");
-      StateFinder.Found found =
-          withProber(
-              trials,
-              prober ->
-                  new StateFinder(
-                          prober,
-                          diagnosis.culprits(),
-                          diagnosis.alone(),
-                          trialRunner.width(suite),
-                          secrets(suite))
-                      .find());
-      if (!found.isConfirmed() && !Search.holdsAgain(trials, diagnosis)) {
-        return explain(
-            trials, new Diagnosis<>(Finding.Kind.FLAKY, diagnosis.alone(), List.of(), false));
+    StateFinder.Found found = StateFinder.Found.NOTHING;
+    if (trials.suite.inJvm() && (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE)) {
+      try {
+        found = findState(trials, diagnosis);
+        kind = reconsider(trials, diagnosis, found);
+      } catch (SetupException e) {
+        if (!trialRunner.isInterrupted()) {
+          throw e;
+        }
+        found = noting(List.of("interrupted before the state was named"));
       }
-      state = found.state();
-      notes.addAll(found.notes());
+      found = kind == Finding.Kind.FLAKY ? StateFinder.Found.NOTHING : found;
     } else if (kind == Finding.Kind.EXTERNAL) {
-      notes.addAll(outsideNotes(suite, trials, diagnosis));
+      found = noting(outsideNotes(trials.suite, trials, diagnosis));
+    } else if (kind == Finding.Kind.INCIDENTAL) {
+      found =
+          new StateFinder.Found(
+              List.of(),
+              List.of(
+                  "do not rely on the order of a HashSet or HashMap; use a sorted, linked or enum one"),
+              List.of(
+                  "its verdict follows identity hash codes, which any earlier code changes. Enums,"
+                      + " classes and objects without hashCode() are hashed by them"));
     }
-    if (!diagnosis.lasting() && diagnosis.culprits().size() > Shrinker.MOST_NEEDED) {
+    List<String> notes = new ArrayList<>(found.notes());
+    if (!diagnosis.lasting()
+        && kind != Finding.Kind.INCIDENTAL
+        && diagnosis.culprits().size() > Shrinker.MOST_NEEDED) {
       notes.add("it takes many tests together, so the search stopped early: fewer may do");
     }
-    List<String> ids =
-        Stream.concat(diagnosis.culprits().stream(), trials.subject.stream())
-            .map(suite::id)
-            .toList();
-    String test = ids.get(ids.size() - 1);
-    List<String> repro = new ArrayList<>(List.of("isorun", "repro", test));
-    ids.subList(0, ids.size() - 1).forEach(id -> repro.addAll(List.of("--after", id)));
-    repro.addAll(reproArgs);
+    List<String> before =
+        kind == Finding.Kind.FLAKY
+            ? List.of()
+            : diagnosis.culprits().stream().map(trials.suite::id).toList();
+    List<String> subject = trials.subject.stream().map(trials.suite::id).toList();
+    String test = subject.get(subject.size() - 1);
     Finding finding =
         new Finding(
-            kind, test, ids.subList(0, diagnosis.culprits().size()), ShellWords.join(repro), state);
-    return new Explanation(finding, diagnosis.alone() == Result.FAIL, notes);
+            kind,
+            test,
+            kind == Finding.Kind.INCIDENTAL ? List.of() : before,
+            repro(
+                test,
+                Stream.concat(before.stream(), subject.stream().limit(subject.size() - 1))
+                    .toList()),
+            found.state(),
+            failure(failed, trials.suite),
+            found.cures(),
+            notes);
+    return new Explanation(finding, diagnosis.alone() == Result.FAIL);
+  }
+
+  /** Explains a test that fails beside another. */
+  Explanation explain(Suite suite, Target test, ConcurrentSearch.Conflict conflict) {
+    ConcurrentSearch.Partner partner = conflict.partner();
+    List<Finding.State> state =
+        conflict.resources().stream()
+            .map(
+                name ->
+                    new Finding.State(
+                        name,
+                        null,
+                        null,
+                        "in use by the culprit",
+                        Finding.Confirmation.NOT_RESTORABLE,
+                        null,
+                        null))
+            .toList();
+    String classes =
+        Stream.of(test, partner.test())
+            .map(one -> "'" + one.scanClass() + "'")
+            .distinct()
+            .collect(Collectors.joining(", "));
+    String resource =
+        conflict.resources().stream()
+            .findFirst()
+            .orElse("shared-by-" + Explanation.shortId(test.scanClass()))
+            .replaceFirst("^socket:.*:", "port-")
+            .replaceFirst("^file:(.*/)?", "")
+            .replaceAll("[^\\w.-]", "-");
+    String cure =
+        "keep them apart in isorun.toml:\n[[override]]\ntest = [%s]\nresources = ['%s']"
+            .formatted(classes, resource);
+    String repro =
+        repro(partner.id(), List.of()) + " & " + repro(suite.id(test), List.of()) + "; wait";
+    return new Explanation(
+        new Finding(
+            Finding.Kind.CONCURRENT,
+            suite.id(test),
+            List.of(partner.id()),
+            repro,
+            state,
+            failure(conflict.failed(), suite),
+            List.of(cure),
+            List.of("it depends on timing, so the command below may need a few tries")),
+        false);
+  }
+
+  private StateFinder.Found findState(ForkTrials trials, Diagnosis<Target> diagnosis) {
+    trialRunner.phase("naming the state");
+    trials.expectProbesOf(diagnosis.culprits());
+    StateFinder.Question question =
+        new StateFinder.Question(
+            diagnosis.culprits(),
+            trials.latest(diagnosis.alone()),
+            trials.suite.suspectsFor(trials.watched).nearestFirst().stream()
+                .filter(other -> !trials.subject.contains(other) && !trials.fatal().contains(other))
+                .toList(),
+            test -> Explanation.shortId(trials.suite.id(test)),
+            secrets(trials.suite));
+    return withProber(trials, prober -> stateFinder.find(prober, question));
+  }
+
+  /** Culprits are checked once more unless one of their own lines changes confirmed state. */
+  private static Finding.Kind reconsider(
+      ForkTrials trials, Diagnosis<Target> diagnosis, StateFinder.Found found) {
+    if (!found.isConfirmed() && !Search.holdsAgain(trials, diagnosis)) {
+      return Finding.Kind.FLAKY;
+    }
+    boolean isLocated = found.state().stream().anyMatch(state -> state.changedAt() != null);
+    return !isLocated
+            && Search.holdsForBystanders(
+                trials, diagnosis, trials.suite.suspectsFor(trials.watched))
+        ? Finding.Kind.INCIDENTAL
+        : requireNonNull(diagnosis.kind());
+  }
+
+  private static StateFinder.Found noting(List<String> notes) {
+    return new StateFinder.Found(List.of(), List.of(), notes);
+  }
+
+  private String repro(String test, List<String> before) {
+    List<String> words = new ArrayList<>(List.of("isorun", "repro", test));
+    before.forEach(id -> words.addAll(List.of("--after", id)));
+    words.addAll(reproArgs);
+    return ShellWords.join(words);
+  }
+
+  private static @Nullable String failure(Trial failed, Suite suite) {
+    String message = failed.failure() == null ? null : failed.failure().message();
+    if (message == null) {
+      return null;
+    }
+    String scrubbed = secrets(suite).scrub(message);
+    return scrubbed.codePointCount(0, scrubbed.length()) <= LONGEST_FAILURE
+        ? scrubbed
+        : scrubbed.substring(0, scrubbed.offsetByCodePoints(0, LONGEST_FAILURE)) + "...";
   }
 
   <T> T withProber(ForkTrials trials, Function<Prober, T> work) {

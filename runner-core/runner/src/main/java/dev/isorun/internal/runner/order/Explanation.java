@@ -5,17 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.worker.TestId;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A finding, with what only its text says.
+ * Prints a finding.
  *
  * @param failsAlone whether the test failed in a JVM of its own when the search began
  */
-public record Explanation(Finding finding, boolean failsAlone, List<String> notes) {
+public record Explanation(Finding finding, boolean failsAlone) {
   private static final int MOST_NAMED = 4;
   private static final int LONGEST_VALUE = 60;
+  private static final int LONGEST_LINE = 200;
 
   /** An id without its class's package. */
   public static String shortId(String id) {
@@ -24,11 +26,23 @@ public record Explanation(Finding finding, boolean failsAlone, List<String> note
 
   public void print(Terminal terminal) {
     terminal.println(terminal.paint(Terminal.Style.BOLD, Terminal.printable(headline())));
-    for (Finding.State state : finding.state()) {
-      terminal.println("  " + Terminal.printable(line(state)));
+    List<String> lines = new ArrayList<>();
+    if (finding.failure() != null) {
+      String oneLine = finding.failure().strip().replaceAll("\\s*\\R\\s*", " ");
+      lines.add("failure: " + cut(oneLine, LONGEST_LINE));
     }
-    notes.forEach(note -> terminal.println("  " + Terminal.printable(note)));
-    terminal.println("  " + Terminal.printable(finding.repro()));
+    for (Finding.State state : finding.state()) {
+      lines.add(line(state));
+      if (state.changedAt() != null) {
+        lines.add("  changed at " + state.changedAt());
+      }
+    }
+    lines.addAll(finding.notes());
+    finding
+        .cures()
+        .forEach(cure -> lines.addAll(("cure: " + cure.replace("\n", "\n  ")).lines().toList()));
+    lines.add(finding.repro());
+    lines.forEach(line -> terminal.println("  " + Terminal.printable(line)));
   }
 
   private String headline() {
@@ -37,12 +51,17 @@ public record Explanation(Finding finding, boolean failsAlone, List<String> note
     return switch (finding.kind()) {
       case VICTIM, BRITTLE -> test + flip + culprits();
       case EXTERNAL -> test + flip + culprits() + ", even from another JVM";
+      case CONCURRENT -> test + " passes alone and fails beside " + culprits() + ", in another JVM";
+      case INCIDENTAL -> test + flip + "unrelated tests: no particular test is at fault";
       case FLAKY -> test + " is flaky: it " + finding.kind().meaning();
       case ALWAYS_FAILS -> test + " always fails: alone, and in every order that was tried";
     };
   }
 
   private String culprits() {
+    if (finding.culprits().equals(List.of(finding.test()))) {
+      return "itself";
+    }
     List<String> names = finding.culprits().stream().map(Explanation::shortId).toList();
     if (names.size() <= 1) {
       return names.isEmpty() ? "the suite has run" : names.get(0);
@@ -53,24 +72,30 @@ public record Explanation(Finding finding, boolean failsAlone, List<String> note
   }
 
   private String line(Finding.State state) {
-    String inside = requireNonNullElse(state.path(), "").replaceFirst("^[^.\\[]*\\.?", "");
+    if (finding.kind() == Finding.Kind.CONCURRENT) {
+      return state.name() + "   both tests use it";
+    }
+    String path = requireNonNullElse(state.path(), "");
+    // The path of a static field begins with that field, which its name has already given.
+    String inside = state.name().contains(":") ? path : path.replaceFirst("^[^.\\[]*\\.?", "");
     String verdict =
         switch (state.confirmation()) {
           case CONFIRMED -> "restoring it makes the test " + (failsAlone ? "fail" : "pass");
           case NO_EFFECT -> "restoring it alone has no effect";
-          case NOT_RESTORABLE -> "it could not be restored by itself";
+          case NOT_RESTORABLE -> "it could not be restored";
         };
-    return "%s   %s%s -> %s   (%s)"
+    return "%s   %s%s -> %s%s   (%s)"
         .formatted(
             state.name(),
             inside.isEmpty() ? "" : inside + " ",
-            cut(state.before()),
-            cut(state.after()),
+            cut(state.before(), LONGEST_VALUE),
+            cut(state.after(), LONGEST_VALUE),
+            state.detail() == null ? "" : ", " + cut(state.detail(), LONGEST_LINE),
             verdict);
   }
 
-  private static String cut(@Nullable String value) {
+  private static String cut(@Nullable String value, int longest) {
     String text = requireNonNullElse(value, "?");
-    return text.length() <= LONGEST_VALUE ? text : text.substring(0, LONGEST_VALUE) + "...";
+    return text.length() <= longest ? text : text.substring(0, longest) + "...";
   }
 }

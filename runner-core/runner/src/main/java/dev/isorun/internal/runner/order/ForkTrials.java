@@ -3,16 +3,23 @@ package dev.isorun.internal.runner.order;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Trials;
 import dev.isorun.internal.runner.order.state.Probes;
+import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +28,14 @@ import java.util.stream.Stream;
 
 /** Trials in real JVMs. A suspect that ends its JVM cannot have come before, and is left out. */
 final class ForkTrials implements Trials<Target>, Probes {
+  /** Far enough apart that no object gets the hash code that its neighbour had before. */
+  private static final int HASHES_PER_STEP = 17;
+
+  /** Undoing state can make the subject hang, so a probe gets only a multiple of the usual time. */
+  private static final int PROBE_TIME_FACTOR = 5;
+
+  private static final Duration PROBE_TIME_MARGIN = Duration.ofSeconds(10);
+
   final Suite suite;
   final List<Target> subject;
   final Target watched;
@@ -29,10 +44,20 @@ final class ForkTrials implements Trials<Target>, Probes {
   private final Set<Target> fatal = ConcurrentHashMap.newKeySet();
   private final Set<String> temporaryFiles = new TreeSet<>();
 
+  /** The latest trial with each result. */
+  private final Map<Result, Trial> latest = new ConcurrentHashMap<>();
+
+  /** How long the latest trial of each order took. */
+  private final Map<List<Target>, Duration> durations = new ConcurrentHashMap<>();
+
+  private volatile Settings settings;
+  private volatile Duration probeTimeout = PROBE_TIME_MARGIN;
+
   /** {@code subject} is the test that is watched, after any that it needs on purpose. */
   ForkTrials(TrialRunner trialRunner, Suite suite, List<Target> subject) {
     this.trialRunner = trialRunner;
     this.suite = suite;
+    this.settings = suite.variant().settings();
     this.subject = subject;
     this.watched = subject.get(subject.size() - 1);
   }
@@ -44,16 +69,50 @@ final class ForkTrials implements Trials<Target>, Probes {
 
   @Override
   public Result after(List<Target> before) {
+    return after(before, 0);
+  }
+
+  @Override
+  public Result after(List<Target> before, int hashes) {
     while (true) {
-      TrialResults run = trialRunner.run(suite, thenSubject(usable(before)));
-      Result result = run.resultOf(watched);
+      Message job =
+          new Message(Protocol.ORDERED).with(ProbeProtocol.SKIP_HASHES, hashes * HASHES_PER_STEP);
+      List<Target> order = thenSubject(before.equals(subject) ? before : usable(before));
+      long began = System.nanoTime();
+      TrialResults run = trialRunner.run(suite, new TrialResults(order), settings, job);
       Target ended = run.fatal();
-      boolean bySuspect = ended != null && !subject.contains(ended);
-      if (!bySuspect) {
-        return requireNonNullElse(result, Result.SKIP);
+      if (ended == null || subject.contains(ended)) {
+        Trial trial = run.lastRunOf(watched);
+        latest.put(trial.result(), trial);
+        durations.put(before, Duration.ofNanos(System.nanoTime() - began));
+        return trial.result();
       }
       fatal.add(ended);
     }
+  }
+
+  @Override
+  public List<Target> itself() {
+    return suite.inJvm() ? subject : List.of();
+  }
+
+  @Override
+  public void startAsReproDoes() {
+    settings =
+        settings.with(
+            Option.START,
+            settings.get(Option.START, Start.AUTO) == Start.CLONE ? Start.CLONE : Start.FRESH);
+  }
+
+  /** The latest trial in which the subject had this result. */
+  Trial latest(Result result) {
+    return latest.getOrDefault(result, new Trial(result, null));
+  }
+
+  /** Sets the time that probes get from how long the subject took after these culprits. */
+  void expectProbesOf(List<Target> culprits) {
+    Duration usual = durations.getOrDefault(culprits, suite.variant().timeout());
+    probeTimeout = usual.multipliedBy(PROBE_TIME_FACTOR).plus(PROBE_TIME_MARGIN);
   }
 
   /** The two JVMs share their temporary directory, as those of other runners do. */
@@ -116,13 +175,40 @@ final class ForkTrials implements Trials<Target>, Probes {
   }
 
   @Override
-  public Result probe(List<Target> before, List<String> jvmArgs, Message job) {
-    job.with(ProbeProtocol.SUBJECT, before.size());
-    TrialResults run = trialRunner.run(suite, new TrialResults(thenSubject(before)), jvmArgs, job);
+  public List<Target> subject() {
+    return subject;
+  }
+
+  @Override
+  public Jvm jvm() {
+    return suite.variant().jvm(1);
+  }
+
+  @Override
+  public Trial probe(List<Target> before, List<String> jvmArgs, Message job) {
+    TrialResults run =
+        trialRunner.run(
+            suite,
+            new TrialResults(thenSubject(before)),
+            probeSettings().plusJvmArgs(jvmArgs),
+            job);
     Target ended = run.fatal();
-    return ended == null || ended.equals(watched)
-        ? requireNonNullElse(run.resultOf(watched), Result.SKIP)
-        : Result.SKIP;
+    int expected = Collections.frequency(run.order(), watched);
+    boolean reached =
+        ended == null || (ended.equals(watched) && run.runsOf(watched).size() == expected);
+    return reached ? run.lastRunOf(watched) : Trial.NOT_RUN;
+  }
+
+  @Override
+  public int firstCleaner(List<Target> culprits, List<Target> candidates) {
+    CleanerSweep sweep = new CleanerSweep(culprits, candidates, subject);
+    trialRunner.run(suite, sweep, probeSettings(), new Message(Protocol.ORDERED));
+    return sweep.hit();
+  }
+
+  private Settings probeSettings() {
+    Duration timeout = Collections.min(List.of(probeTimeout, suite.variant().timeout()));
+    return suite.variant().settings().with(Option.TIMEOUT, timeout);
   }
 
   /** The suspects that were left out. */

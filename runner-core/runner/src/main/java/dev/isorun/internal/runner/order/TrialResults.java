@@ -10,24 +10,34 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.order.search.Result;
+import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The results of the tests of one JVM, gathered as it runs. */
+/** The results of the tests of one JVM, gathered as it runs. A test may run more than once. */
 class TrialResults implements TestFork.Listener {
   private final List<Target> order;
   private final Map<String, Target> byId = new HashMap<>();
-  private final Map<Target, Result> results = new HashMap<>();
+  private final Map<Target, List<Trial>> runs = new HashMap<>();
+
+  /** The ids of the outcomes so far of the run that is going on: a test's, or its invocations'. */
+  private final Set<String> inThisRun = new HashSet<>();
+
   private IntConsumer progress = started -> {};
   private int started;
   private @Nullable Target running;
+  private @Nullable Target lastEnded;
   private @Nullable Target fatal;
-  private @Nullable ForkFiles files;
+  private volatile @Nullable ForkFiles files;
+  private volatile boolean stopped;
 
   TrialResults(List<Target> order) {
     this.order = order;
@@ -43,9 +53,19 @@ class TrialResults implements TestFork.Listener {
     progress = action;
   }
 
-  /** Null if the JVM did not get to it. */
+  /** How each run of a test ended. Empty if the JVM did not get to it. */
+  final List<Trial> runsOf(Target test) {
+    return runs.getOrDefault(test, List.of());
+  }
+
+  final Trial lastRunOf(Target test) {
+    List<Trial> own = runsOf(test);
+    return own.isEmpty() ? Trial.NOT_RUN : own.get(own.size() - 1);
+  }
+
+  /** The worst result of its runs. Null if the JVM did not get to it. */
   final @Nullable Result resultOf(Target test) {
-    return results.get(test);
+    return runsOf(test).stream().map(Trial::result).reduce(Result::and).orElse(null);
   }
 
   /** The test at which the JVM crashed or timed out, if it did. */
@@ -56,6 +76,9 @@ class TrialResults implements TestFork.Listener {
   @Override
   public final void starting(ForkFiles own) {
     files = own;
+    if (stopped) {
+      stop();
+    }
   }
 
   @Override
@@ -85,10 +108,24 @@ class TrialResults implements TestFork.Listener {
     if (fatal == null && (kind == Verdict.Kind.CRASHED || kind == Verdict.Kind.TIMED_OUT)) {
       fatal = test;
     }
-    Result result = kind == Verdict.Kind.PASSED ? Result.PASS : Result.SKIP;
-    result = outcome.verdict().isFailure() ? Result.FAIL : result;
-    results.merge(test, result, Result::and);
-    ends(test, result);
+    Trial trial =
+        outcome.verdict().isFailure()
+            ? new Trial(Result.FAIL, outcome.verdict())
+            : new Trial(kind == Verdict.Kind.PASSED ? Result.PASS : Result.SKIP, null);
+    add(test, outcome.test().id(), trial);
+    ends(test, trial.result());
+  }
+
+  private void add(Target test, String outcomeId, Trial trial) {
+    List<Trial> own = runs.computeIfAbsent(test, first -> new ArrayList<>());
+    if (!test.equals(lastEnded) || inThisRun.contains(outcomeId)) {
+      inThisRun.clear();
+      own.add(trial);
+    } else if (trial.result().compareTo(lastRunOf(test).result()) > 0) {
+      own.set(own.size() - 1, trial);
+    }
+    inThisRun.add(outcomeId);
+    lastEnded = test;
   }
 
   /** Called when another test than the last one starts. */
@@ -97,12 +134,16 @@ class TrialResults implements TestFork.Listener {
   /** Called for each outcome of a test, of which it has one for each invocation. */
   void ends(Target test, Result result) {}
 
-  /** Has the JVM start no further test. */
+  /** Has the JVM start no further test. May be called from any thread. */
   final void stop() {
+    stopped = true;
+    ForkFiles own = files;
     try {
-      requireNonNull(files).directory().resolve(Protocol.STOP_FILE).toFile().createNewFile();
+      if (own != null) {
+        own.directory().resolve(Protocol.STOP_FILE).toFile().createNewFile();
+      }
     } catch (IOException e) {
-      // It then runs to its end.
+      // It has ended, or it runs to its end.
     }
   }
 

@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.order;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -22,6 +23,10 @@ public final class TrialRunner {
   private final Terminal terminal;
   private final int jobs;
   private final OnDemandScheduler scheduler;
+
+  /** One more slot, for a fork that has to run beside another whatever the number of jobs. */
+  private final OnDemandScheduler alongside;
+
   private final AtomicInteger forks = new AtomicInteger();
   private volatile String topic = "";
   private volatile String phase = "";
@@ -31,6 +36,7 @@ public final class TrialRunner {
     this.terminal = terminal;
     this.jobs = jobs;
     this.scheduler = new OnDemandScheduler(session, 1, jobs);
+    this.alongside = new OnDemandScheduler(session, jobs + 1, 1);
   }
 
   public Session session() {
@@ -40,6 +46,20 @@ public final class TrialRunner {
   /** How many trials are worth running at once. */
   int width(Suite suite) {
     return suite.contends() ? 1 : jobs;
+  }
+
+  /**
+   * Announces trials, so that their JVMs can be started in the way that is quickest for so many.
+   */
+  void expect(Suite suite, int trials) {
+    if (suite.inJvm()) {
+      session.starters().expect(suite.variant().jvm(1), trials);
+    }
+  }
+
+  /** Whether the user has asked the command to end. Every further trial then throws. */
+  public boolean isInterrupted() {
+    return session.host().isCancelled();
   }
 
   public int forks() {
@@ -83,12 +103,26 @@ public final class TrialRunner {
 
   /** Carries out {@code run}, with further JVM arguments. */
   TrialResults run(Suite suite, TrialResults run, List<String> jvmArgs, Message job) {
+    return run(suite, run, suite.variant().settings().plusJvmArgs(jvmArgs), job);
+  }
+
+  TrialResults run(Suite suite, TrialResults run, Settings settings, Message job) {
+    return run(scheduler, suite, run, settings, job);
+  }
+
+  /** Starts at once, even if all slots are taken. */
+  TrialResults runAlongside(Suite suite, TrialResults run) {
+    return run(alongside, suite, run, suite.variant().settings(), new Message(Protocol.ORDERED));
+  }
+
+  private TrialResults run(
+      OnDemandScheduler slots, Suite suite, TrialResults run, Settings settings, Message job) {
     forks.incrementAndGet();
     show("");
     run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
-    Variant variant = suite.variant().with(suite.variant().settings().plusJvmArgs(jvmArgs));
-    scheduler.run(PlannedFork.of(variant, run.order(), suite.workload().inOrder(job)), run);
-    if (session.host().isCancelled()) {
+    Variant variant = suite.variant().with(settings);
+    slots.run(PlannedFork.of(variant, run.order(), suite.workload().inOrder(job)), run);
+    if (isInterrupted()) {
       throw new SetupException("the search was interrupted");
     }
     run.discardLogs();

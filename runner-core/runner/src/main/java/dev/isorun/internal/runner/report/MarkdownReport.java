@@ -130,16 +130,25 @@ public final class MarkdownReport {
       out.append(finding.kind().meaning()).append("\n\n");
       List<String> facts = new ArrayList<>();
       finding.culprits().forEach(culprit -> facts.add("culprit: " + culprit));
+      if (finding.failure() != null) {
+        facts.add("failure: " + finding.failure().lines().findFirst().orElse(""));
+      }
       for (Finding.State state : finding.state()) {
         facts.add(
-            "state:   %s%s: %s -> %s (%s)"
+            "state:   %s%s: %s -> %s%s (%s)"
                 .formatted(
                     state.name(),
                     state.path() == null ? "" : " at " + state.path(),
                     requireNonNullElse(state.before(), "unknown"),
                     requireNonNullElse(state.after(), "unknown"),
+                    state.detail() == null ? "" : ", " + state.detail(),
                     state.confirmation().key()));
+        if (state.changedAt() != null) {
+          facts.add("         changed at " + state.changedAt());
+        }
       }
+      finding.notes().forEach(note -> facts.add("note:    " + note));
+      finding.cures().forEach(cure -> facts.add("cure:    " + cure));
       fence("text", String.join("\n", facts), LONGEST_BLOCK);
       fence("sh", finding.repro(), LONGEST_BLOCK);
     }

@@ -12,9 +12,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param culprits the ids of the tests whose running first changes its verdict
  * @param state what the culprits left changed
+ * @param failure the test's failure message
+ * @param cures sentences on code or settings that would end the dependence
+ * @param notes sentences on how far the rest can be relied on
  */
 public record Finding(
-    Kind kind, String test, List<String> culprits, String repro, List<State> state) {
+    Kind kind,
+    String test,
+    List<String> culprits,
+    String repro,
+    List<State> state,
+    @Nullable String failure,
+    List<String> cures,
+    List<String> notes) {
 
   /** A file that is read may lack any field. */
   public Finding {
@@ -23,6 +33,8 @@ public record Finding(
     culprits = List.copyOf(requireNonNullElse(culprits, List.of()));
     repro = requireNonNullElse(repro, "");
     state = List.copyOf(requireNonNullElse(state, List.of()));
+    cures = List.copyOf(requireNonNullElse(cures, List.of()));
+    notes = List.copyOf(requireNonNullElse(notes, List.of()));
   }
 
   /** How the test depends on others. */
@@ -30,6 +42,8 @@ public record Finding(
     VICTIM("victim", "passes alone, and fails after its culprits"),
     BRITTLE("brittle", "fails alone, and passes after its culprits"),
     EXTERNAL("external", "fails after its culprits, even when they ran in another JVM"),
+    CONCURRENT("concurrent", "fails only while its culprits run in other JVMs"),
+    INCIDENTAL("incidental", "changes its verdict after unrelated tests, so none is at fault"),
     FLAKY("flaky", "passes and fails in the same order"),
     ALWAYS_FAILS("alwaysFails", "fails in every order that was tried");
 
@@ -77,13 +91,17 @@ public record Finding(
    *
    * @param path from the field to the value inside it that differs
    * @param before null where it is not known
+   * @param detail more about the change, such as the size of the map whose entry it is
+   * @param changedAt the line of a culprit that last changed it, as in a stack trace
    */
   public record State(
       String name,
       @Nullable String path,
       @Nullable String before,
       @Nullable String after,
-      Confirmation confirmation) {
+      Confirmation confirmation,
+      @Nullable String detail,
+      @Nullable String changedAt) {
     public State {
       requireNonNull(name, "name");
       requireNonNull(confirmation, "confirmation");

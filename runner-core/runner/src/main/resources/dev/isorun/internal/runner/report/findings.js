@@ -1,7 +1,8 @@
 // What bisect and audit found.
 
 function stateTable(changes) {
-  const columns = {State: 'name', Path: 'path', Before: 'before', After: 'after', Confirmation: 'confirmation'};
+  const columns = {State: 'name', Path: 'path', Before: 'before', After: 'after', Detail: 'detail',
+      'Changed at': 'changedAt', Confirmation: 'confirmation'};
   return el('div', {class: 'scroll'}, el('table', {},
       el('thead', {}, el('tr', {}, Object.keys(columns).map(title => el('th', {scope: 'col'}, title)))),
       el('tbody', {}, changes.map(change =>
@@ -13,7 +14,10 @@ function findingCard(finding) {
       el('h2', {}, testLink(finding.test)),
       el('p', {}, el('b', {}, finding.kind), `: ${data.kinds[finding.kind]}`),
       finding.culprits.length && [el('h3', {}, 'Culprits'), finding.culprits.map(id => el('p', {}, testLink(id)))],
+      finding.failure && [el('h3', {}, 'Failure'), el('pre', {}, finding.failure)],
       finding.state.length && [el('h3', {}, 'Changed state'), stateTable(finding.state)],
+      finding.notes.map(note => el('p', {}, note)),
+      finding.cures.length && [el('h3', {}, 'Cure'), finding.cures.map(cure => el('pre', {}, cure))],
       command(finding.repro));
 }
 

@@ -97,7 +97,15 @@ class HtmlReportTest {
     Outcome failure = outcome(FAILED, markup, markup, markup);
     add(test(markup + "{K=v}", cell, failure).with(failure, List.of(failure), List.of(failure)));
     open(
-        new Finding(Finding.Kind.BRITTLE, markup, List.of(markup), markup, Samples.VICTIM.state()));
+        new Finding(
+            Finding.Kind.BRITTLE,
+            markup,
+            List.of(markup),
+            markup,
+            Samples.VICTIM.state(),
+            markup,
+            List.of(markup),
+            List.of(markup)));
 
     find("summary").click();
     find(".test[open] pre");

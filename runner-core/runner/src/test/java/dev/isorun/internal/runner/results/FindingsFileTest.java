@@ -19,7 +19,15 @@ class FindingsFileTest {
     List<Finding> findings =
         List.of(
             Samples.VICTIM,
-            new Finding(Finding.Kind.ALWAYS_FAILS, "A#a", List.of(), "", List.of()));
+            new Finding(
+                Finding.Kind.ALWAYS_FAILS,
+                "A#a",
+                List.of(),
+                "",
+                List.of(),
+                null,
+                List.of(),
+                List.of()));
     Path file = directory.resolve("findings.json");
     FindingsFile.write(findings, file);
     assertThat(FindingsFile.read(file)).isEqualTo(findings);

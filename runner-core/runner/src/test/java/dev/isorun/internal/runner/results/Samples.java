@@ -28,13 +28,20 @@ public final class Samples {
                   "INSTANCE.size",
                   "0",
                   "3",
-                  Finding.Confirmation.CONFIRMED),
+                  Finding.Confirmation.CONFIRMED,
+                  null,
+                  "com.example.LoadTest.fills(LoadTest.java:9)"),
               new Finding.State(
                   "property:user.timezone",
                   null,
                   null,
                   "<b>UTC</b>",
-                  Finding.Confirmation.NO_EFFECT)));
+                  Finding.Confirmation.NO_EFFECT,
+                  null,
+                  null)),
+          "expected: <0> but was: <3>",
+          List.of("calling com.example.Cache.reset() makes the test pass"),
+          List.of());
 
   private Samples() {}
 

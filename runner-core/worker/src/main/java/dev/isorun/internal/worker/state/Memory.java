@@ -9,166 +9,269 @@ import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes any field through the JDK's own Unsafe, which initializes no class and, unlike
- * reflection, also reaches final fields, records and the JDK's modules.
+ * Access to everything in the JVM. Fields are read and written through the JDK's own Unsafe, which
+ * initializes no class and, unlike reflection, also reaches final fields and records.
  */
 final class Memory {
-  /** The value of a thread local that this thread has never set or read. */
-  static final Object UNSET = new Object();
+  private static final boolean JAVA_8 = System.getProperty("java.version", "").startsWith("1.");
 
-  private final Object unsafe;
+  private final Instrumentation instrumentation;
   private final Consumer<AccessibleObject> opener;
-  private final Map<String, Method> methods = new HashMap<>();
-  private final Map<Class<?>, List<Field>> instanceFields = new HashMap<>();
-  private final Map<Field, Long> offsets = new HashMap<>();
+  private final Object unsafe;
+  private final Map<String, Method> unsafeMethods = new HashMap<>();
+  private final Map<Class<?>, List<Accessor>> instanceFields = new HashMap<>();
+
+  /** Reads and writes one field. The owner of a static field is ignored. */
+  final class Accessor {
+    final Field field;
+    private final @Nullable Object staticBase;
+    private final Object offset;
+    private final String kind;
+    private final Method getter;
+
+    private Accessor(Field field) {
+      boolean isStatic = Modifier.isStatic(field.getModifiers());
+      String name = field.getType().getName();
+      this.field = field;
+      this.staticBase = isStatic ? ask("staticFieldBase", field) : null;
+      this.offset = ask(isStatic ? "staticFieldOffset" : "objectFieldOffset", field);
+      this.kind =
+          field.getType().isPrimitive()
+              ? Character.toUpperCase(name.charAt(0)) + name.substring(1)
+              : referenceKind;
+      this.getter = unsafeMethod("get" + kind, Object.class, long.class);
+    }
+
+    @Nullable Object get(Object owner) {
+      return invoke(getter, unsafe, staticBase != null ? staticBase : owner, offset);
+    }
+
+    void set(Object owner, @Nullable Object value) {
+      Class<?> type = field.getType();
+      // Unsafe checks nothing, and a value from another JVM may be of another loader's class.
+      if (!type.isPrimitive() && value != null && !type.isInstance(value)) {
+        throw new IllegalArgumentException(field + " cannot hold a " + value.getClass());
+      }
+      Class<?> parameter = type.isPrimitive() ? type : Object.class;
+      Method setter = unsafeMethod("put" + kind, Object.class, long.class, parameter);
+      invoke(setter, unsafe, staticBase != null ? staticBase : owner, offset, value);
+    }
+  }
+
+  private final String referenceKind;
 
   Memory(Instrumentation instrumentation) throws ReflectiveOperationException {
-    boolean java8 = Object.class.getResource("Module.class") == null;
-    this.opener = java8 ? new Opener() : openInternals(instrumentation);
-    Class<?> type = Class.forName(java8 ? "sun.misc.Unsafe" : "jdk.internal.misc.Unsafe");
+    this.instrumentation = instrumentation;
+    this.opener = JAVA_8 ? new Opener() : openerInOwnModule();
+    Class<?> type = Class.forName(JAVA_8 ? "sun.misc.Unsafe" : "jdk.internal.misc.Unsafe");
     Field instance = type.getDeclaredField("theUnsafe");
-    opener.accept(instance);
+    open(instance, type);
     this.unsafe = instance.get(null);
-    for (Method method : type.getMethods()) {
-      methods.put(method.getName() + "/" + method.getParameterCount(), method);
-    }
+    this.referenceKind = findMethod(type, "getReference", 2) != null ? "Reference" : "Object";
   }
 
   @SuppressWarnings("unchecked") // It is an Opener, though not this loader's.
-  private static Consumer<AccessibleObject> openInternals(Instrumentation instrumentation)
+  private static Consumer<AccessibleObject> openerInOwnModule()
       throws ReflectiveOperationException {
     URL jar = Opener.class.getProtectionDomain().getCodeSource().getLocation();
     Class<?> own = new URLClassLoader(new URL[] {jar}, null).loadClass(Opener.class.getName());
-    Method getModule = Class.class.getMethod("getModule");
-    Instrumentation.class
-        .getMethod(
-            "redefineModule",
-            getModule.getReturnType(),
-            Set.class,
-            Map.class,
-            Map.class,
-            Set.class,
-            Map.class)
-        .invoke(
-            instrumentation,
-            getModule.invoke(Object.class),
-            Collections.emptySet(),
-            Collections.emptyMap(),
-            Collections.singletonMap(
-                "jdk.internal.misc", Collections.singleton(getModule.invoke(own))),
-            Collections.emptySet(),
-            Collections.emptyMap());
     return (Consumer<AccessibleObject>) own.getConstructor().newInstance();
   }
 
-  boolean isInitialized(Class<?> type) {
-    return Boolean.FALSE.equals(call("shouldBeInitialized", type));
-  }
-
-  /** Empty if the type of one of them cannot be loaded. */
-  static List<Field> declaredFields(Class<?> type) {
+  /** Makes a member accessible, opening its package to the opener alone if need be. */
+  private void open(AccessibleObject member, Class<?> owner) throws ReflectiveOperationException {
     try {
-      return Arrays.asList(type.getDeclaredFields());
-    } catch (LinkageError | SecurityException e) {
-      return Collections.emptyList();
+      opener.accept(member);
+    } catch (RuntimeException closed) {
+      Method getModule = Class.class.getMethod("getModule");
+      Objects.requireNonNull(findMethod(Instrumentation.class, "redefineModule", 6))
+          .invoke(
+              instrumentation,
+              getModule.invoke(owner),
+              Collections.emptySet(),
+              Collections.emptyMap(),
+              Collections.singletonMap(
+                  owner.getPackage().getName(),
+                  Collections.singleton(getModule.invoke(opener.getClass()))),
+              Collections.emptySet(),
+              Collections.emptyMap());
+      opener.accept(member);
     }
   }
 
+  /** The loaded classes that {@code wanted} accepts, by name. The class path's win a tie. */
+  Map<String, Class<?>> loadedClasses(Predicate<Class<?>> wanted) {
+    Map<String, Class<?>> classes = new TreeMap<>();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      if (!type.isArray()
+          && wanted.test(type)
+          && (!classes.containsKey(type.getName())
+              || type.getClassLoader() == ClassLoader.getSystemClassLoader())) {
+        classes.put(type.getName(), type);
+      }
+    }
+    return classes;
+  }
+
+  /** Null unless such a class has been initialized. */
+  @Nullable Class<?> initializedClass(String name) {
+    return loadedClasses(type -> type.getName().equals(name) && isInitialized(type)).get(name);
+  }
+
+  boolean isInitialized(Class<?> type) {
+    Method method = unsafeMethod("shouldBeInitialized", Class.class);
+    return Boolean.FALSE.equals(invoke(method, unsafe, type));
+  }
+
+  List<Accessor> staticFields(Class<?> type) {
+    return declaredFields(type, true);
+  }
+
   /** Inherited ones too. */
-  List<Field> instanceFields(Class<?> type) {
-    List<Field> fields = instanceFields.get(type);
+  List<Accessor> instanceFields(Class<?> type) {
+    List<Accessor> fields = instanceFields.get(type);
     if (fields == null) {
-      fields = new ArrayList<>();
-      for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-        for (Field field : declaredFields(owner)) {
-          if (!Modifier.isStatic(field.getModifiers())) {
-            fields.add(field);
-          }
-        }
+      fields = declaredFields(type, false);
+      if (type.getSuperclass() != null) {
+        fields.addAll(instanceFields(type.getSuperclass()));
       }
       instanceFields.put(type, fields);
     }
     return fields;
   }
 
-  /** {@code owner} is null for a static field. */
-  Slot slot(@Nullable Object owner, Field field) {
-    Object base = owner != null ? owner : Objects.requireNonNull(call("staticFieldBase", field));
-    String locate = owner != null ? "objectFieldOffset" : "staticFieldOffset";
-    Long offset = offsets.computeIfAbsent(field, key -> (Long) call(locate, key));
-    Class<?> type = field.getType();
-    String reference = methods.containsKey("getReference/2") ? "Reference" : "Object";
-    String name = type.getName();
-    String kind =
-        type.isPrimitive() ? Character.toUpperCase(name.charAt(0)) + name.substring(1) : reference;
-    return Slot.of(
-        () -> call("get" + kind, base, offset),
-        value -> {
-          // Unsafe checks nothing, and a value from another JVM may be of another loader's class.
-          if (!type.isPrimitive() && value != null && !type.isInstance(value)) {
-            throw new IllegalArgumentException(field + " cannot hold a " + value.getClass());
-          }
-          call("put" + kind, base, offset, value);
-        });
+  private List<Accessor> declaredFields(Class<?> type, boolean statics) {
+    List<Accessor> fields = new ArrayList<>();
+    try {
+      for (Field field : type.getDeclaredFields()) {
+        if (Modifier.isStatic(field.getModifiers()) == statics
+            && !(statics && field.isSynthetic())) {
+          fields.add(new Accessor(field));
+        }
+      }
+    } catch (LinkageError | SecurityException e) {
+      // The type of one of them cannot be loaded, so the class shows no fields.
+    }
+    return fields;
   }
 
-  /** Null if there is no such field. */
-  @Nullable Object read(Object owner, String name) {
-    for (Field field : instanceFields(owner.getClass())) {
-      if (field.getName().equals(name) && Values.isJdk(field.getDeclaringClass())) {
-        return slot(owner, field).get();
+  /** A field by name: a static one if {@code owner} is a class. Null if there is none. */
+  @Nullable Slot slot(Object owner, String name) {
+    for (Accessor accessor :
+        owner instanceof Class
+            ? staticFields((Class<?>) owner)
+            : instanceFields(owner.getClass())) {
+      if (accessor.field.getName().equals(name)) {
+        return Slot.of(() -> accessor.get(owner), value -> accessor.set(owner, value));
       }
     }
     return null;
   }
 
-  /** The current thread's value, or {@link #UNSET}. Reading never calls {@code initialValue}. */
-  @SuppressWarnings("unchecked") // It only gets back what it held.
-  Slot slot(ThreadLocal<?> local) {
-    return Slot.of(
-        () -> valueOf(local),
-        value -> {
-          if (value == UNSET) {
-            local.remove();
-          } else {
-            ((ThreadLocal<@Nullable Object>) local).set(value);
-          }
-        });
+  /** Follows fields by name. Null if one of them is missing or null. */
+  @Nullable Object read(@Nullable Object owner, String... names) {
+    Object value = owner;
+    for (String name : names) {
+      Slot slot = value == null ? null : slot(value, name);
+      value = slot == null ? null : slot.get();
+    }
+    return value;
   }
 
-  private @Nullable Object valueOf(ThreadLocal<?> local) {
+  /** Sets a field by name, if this JDK has it. */
+  void write(@Nullable Object owner, String name, @Nullable Object value) {
+    Slot slot = owner == null ? null : slot(owner, name);
+    if (slot != null) {
+      slot.set(value);
+    }
+  }
+
+  /** The current thread's value, or {@link Values#UNSET}. Never calls {@code initialValue}. */
+  @Nullable Object valueOf(ThreadLocal<?> local) {
     String name =
         local instanceof InheritableThreadLocal ? "inheritableThreadLocals" : "threadLocals";
-    Object map = read(Thread.currentThread(), name);
-    Object[] table = map == null ? null : (Object[]) read(map, "table");
+    Object[] table = (Object[]) read(Thread.currentThread(), name, "table");
     for (Object entry : table == null ? new Object[0] : table) {
       if (entry != null && ((Reference<?>) entry).get() == local) {
         return read(entry, "value");
       }
     }
-    return UNSET;
+    return Values.UNSET;
   }
 
-  private @Nullable Object call(String name, @Nullable Object... args) {
-    Method method = Objects.requireNonNull(methods.get(name + "/" + args.length), name);
-    try {
-      try {
-        return method.invoke(unsafe, args);
-      } catch (IllegalAccessException firstUse) {
-        opener.accept(method);
-        return method.invoke(unsafe, args);
+  /** Calls the method of this name that accepts the arguments: a static one on a class. */
+  @Nullable Object call(@Nullable Object target, String name, @Nullable Object... args) {
+    Objects.requireNonNull(target, name);
+    Class<?> type = target instanceof Class ? (Class<?>) target : target.getClass();
+    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+      for (Method method : owner.getDeclaredMethods()) {
+        if (method.getName().equals(name) && accepts(method, args)) {
+          try {
+            open(method, owner);
+          } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+          }
+          return invoke(method, target, args);
+        }
       }
+    }
+    throw new IllegalStateException(type.getName() + " has no method " + name);
+  }
+
+  private static boolean accepts(Method method, @Nullable Object[] args) {
+    Class<?>[] types = method.getParameterTypes();
+    boolean fits = types.length == args.length;
+    for (int i = 0; fits && i < types.length; i++) {
+      fits =
+          types[i].isPrimitive()
+              ? args[i] instanceof Number || args[i] instanceof Boolean
+              : args[i] == null || types[i].isInstance(args[i]);
+    }
+    return fits;
+  }
+
+  private static @Nullable Method findMethod(Class<?> type, String name, int parameters) {
+    for (Method method : type.getMethods()) {
+      if (method.getName().equals(name) && method.getParameterCount() == parameters) {
+        return method;
+      }
+    }
+    return null;
+  }
+
+  private Object ask(String name, Field field) {
+    return Objects.requireNonNull(invoke(unsafeMethod(name, Field.class), unsafe, field));
+  }
+
+  /** By exact types, because JDK 8 has overloads that take the offset as an int. */
+  private Method unsafeMethod(String name, Class<?>... parameters) {
+    Method method = unsafeMethods.get(name);
+    if (method == null) {
+      try {
+        method = unsafe.getClass().getMethod(name, parameters);
+        open(method, unsafe.getClass());
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+      unsafeMethods.put(name, method);
+    }
+    return method;
+  }
+
+  private static @Nullable Object invoke(Method method, Object target, @Nullable Object... args) {
+    try {
+      return method.invoke(target, args);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

@@ -1,54 +1,127 @@
 package dev.isorun.internal.worker.state;
 
-/** What a {@link StateProbe} is asked, as fields of its job, and the files that it answers in. */
+/**
+ * What a {@link StateProbe} is asked, as fields of its job, and the messages that it answers with.
+ *
+ * <p>A probe acts at three moments: at the start, just before the first suspect; before the
+ * subject; and at the end. A key names one value in the same way in every JVM.
+ */
 public final class ProbeProtocol {
-  /** The directory for the answers. A job without it has no probe. */
-  public static final String DIRECTORY = "probe";
+  /** Where a value lives, from the likeliest cause to the least likely. */
+  public enum Origin {
+    /** A setting or a resource with a name of its own, such as a logger's level. */
+    NAMED,
+    THREAD,
+    /** Beneath a static field of a class that was loaded from a directory. */
+    PROJECT,
+    LIBRARY,
+    JDK
+  }
+
+  /** The file for the answers. A job without it has no probe. */
+  public static final String ANSWERS = "probe";
+
+  /** The jar whose manifest names {@link Agent}. */
+  public static final String AGENT = "agent";
+
+  /** The index of the first suspect. */
+  public static final String SUSPECTS = "suspects";
 
   /** The index of the first test that is watched rather than suspected. */
   public static final String SUBJECT = "subject";
 
-  /** Repeated: the moments at which to write a snapshot, each to a file of its name. */
-  public static final String SNAPSHOT = "snapshot";
-
-  /** Repeated: the only classes that snapshots cover. Without any, they cover all. */
-  public static final String ONLY_CLASS = "onlyClass";
-
   /** Repeated: the classes to initialize before any test. */
   public static final String INITIALIZE = "initialize";
 
-  /** Repeated: the names to capture at {@link #START} and wind back at {@link #BEFORE}. */
-  public static final String REWIND = "rewind";
+  /** Asks for a {@link #CHANGE} for each named setting that the suspects change. */
+  public static final String LIST_NAMED = "listNamed";
 
-  /** Repeated threes of a name, a path and a code, to be written at {@link #BEFORE}. */
-  public static final String ASSIGN = "assign";
+  /** Asks for the same beneath static fields. */
+  public static final String LIST_FIELDS = "listFields";
 
-  /** The moment before the first test. */
-  public static final String START = "start";
+  /** Asks for {@link #CLASSES} at each moment. */
+  public static final String LIST_CLASSES = "listClasses";
 
-  /** The moment before the subject. */
-  public static final String BEFORE = "before";
-
-  /** The moment after the last test. */
-  public static final String END = "end";
-
-  /** The file that exists if all that was to be restored has been. */
-  public static final String RESTORED = "restored";
-
-  /** The file that says why the probe could not do its work. */
-  public static final String PROBLEM = "problem";
+  /** Asks for {@link #PROPERTIES} at the end. */
+  public static final String LIST_PROPERTIES = "listProperties";
 
   /**
-   * A line of a snapshot: name, class, final, replaced (since the last snapshot, by another
-   * object), and for each value its path, parent, text and code, all four as "value".
+   * Repeated: keys at and beneath which each {@link #VALUE} is wanted, at the first two moments.
    */
-  public static final String ROOT = "root";
+  public static final String DUMP = "dump";
 
-  /** The code of a value in a place that cannot be assigned. */
-  public static final String NO_SLOT = "";
+  /** Repeated: the keys of changes, or of their containers, to undo before the subject. */
+  public static final String UNDO = "undo";
 
-  /** The code of a value that cannot be carried to another JVM. */
-  public static final String NO_CODE = "-";
+  /** Pairs of a key and the code of a value to put there before the subject. */
+  public static final String ASSIGN = "assign";
+
+  /** Assigning this code removes an entry. */
+  public static final String ABSENT = Values.Missing.class.getName() + ":ABSENT";
+
+  /** Repeated: classes that are {@link #FAILED} if a suspect has made their initializer fail. */
+  public static final String MUST_INITIALIZE = "mustInitialize";
+
+  /** The key of a value for which {@link #CHANGED_AT} and {@link #RESETS} are wanted. */
+  public static final String WATCH = "watch";
+
+  /** The directory of the classes that call {@link LineWatch}, each under its binary name. */
+  public static final String MARKED_CLASSES = "markedClasses";
+
+  /** Repeated: further classes whose static methods may reset the watched value. */
+  public static final String HELPER = "helper";
+
+  /** One of the {@link #RESETS}, to call before the subject. */
+  public static final String CALL = "call";
+
+  /** The names of methods and tests that sound as if they put state back. */
+  public static final String RESET_NAMES =
+      "(?i).*(reset|clear|restore|clean|teardown|unset|unregister|deregister|reload|reinit).*";
+
+  /** Without a probe: how many identity hash codes to draw before the first test. */
+  public static final String SKIP_HASHES = "skipHashes";
+
+  /** Without a probe: the file for a {@link ResourceSampler}. */
+  public static final String SAMPLES = "samples";
+
+  /**
+   * Answer: key, unit, origin, root, name, path, before, after, detail; beneath a static field also
+   * owner, holder, holderPath and object; in a container also sizeBefore and sizeAfter.
+   */
+  public static final String CHANGE = "change";
+
+  /** Answer: moment, key, parent, entry, text, code, and where it is, as for a change. */
+  public static final String VALUE = "value";
+
+  /** Answer: moment, and name for each class that is initialized. */
+  public static final String CLASSES = "classes";
+
+  /** Answer: property pairs. */
+  public static final String PROPERTIES = "properties";
+
+  /** Answer: name, of a class whose initializer has failed. */
+  public static final String FAILED = "failed";
+
+  /** Answer: line. */
+  public static final String CHANGED_AT = "changedAt";
+
+  /** Answer: name for each method that may reset the watched value. */
+  public static final String RESETS = "resets";
+
+  /** Answer: key, of a value that could not be put back. */
+  public static final String NOT_RESTORED = "notRestored";
+
+  /** Answer: text, why the probe could not do its work. */
+  public static final String PROBLEM = "problem";
+
+  /** Answer of a sampler: name. */
+  public static final String HELD = "held";
+
+  /** The moments. */
+  public static final String START = "start";
+
+  public static final String BEFORE = "before";
+  public static final String END = "end";
 
   private ProbeProtocol() {}
 }

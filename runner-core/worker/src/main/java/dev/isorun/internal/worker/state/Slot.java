@@ -1,6 +1,5 @@
 package dev.isorun.internal.worker.state;
 
-import java.lang.reflect.Array;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 interface Slot {
   @Nullable Object get();
 
+  /** Throws an unchecked exception if the value cannot be put there. */
   void set(@Nullable Object value);
 
   static Slot of(Supplier<@Nullable Object> getter, Consumer<@Nullable Object> setter) {
@@ -23,9 +23,5 @@ interface Slot {
         setter.accept(value);
       }
     };
-  }
-
-  static Slot element(Object array, int index) {
-    return of(() -> Array.get(array, index), value -> Array.set(array, index, value));
   }
 }

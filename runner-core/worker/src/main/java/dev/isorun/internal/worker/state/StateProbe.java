@@ -1,66 +1,89 @@
 package dev.isorun.internal.worker.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.isorun.internal.worker.Message;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
+import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the snapshots, and restores the state, that a fork's job asks for. */
+/** Lists, watches and undoes what the suspects change, as a fork's job asks. */
 public final class StateProbe {
-  private static final int VALUES_PER_ROOT = 2000;
-  private static final int VALUES_PER_SNAPSHOT = 200_000;
-
-  /** Once a snapshot is full, every further root still shows its own value and size. */
-  private static final int LEAST_VALUES = 10;
+  private static final int MOST_CHANGES = 20_000;
+  private static final int MOST_VALUES = 50_000;
 
   private final Message job;
-  private final File directory;
-  private final Map<String, Capture> captures = new HashMap<>();
-  private final Map<String, @Nullable Object> lastValues = new HashMap<>();
+  private final List<Message> answers = new ArrayList<>();
   private @Nullable Memory memory;
+  private @Nullable Shapes shapes;
+  private @Nullable NamedState named;
+  private @Nullable Heap heap;
+  private @Nullable LineWatch watch;
 
   /** Something that may fail in any way, since tests can leave the JVM in any state. */
   private interface Step {
-    void run(Memory memory) throws IOException, ReflectiveOperationException;
+    void run() throws ReflectiveOperationException;
   }
 
   public StateProbe(Message job) {
     this.job = job;
-    this.directory = new File(job.get(ProbeProtocol.DIRECTORY));
-    attempt(ready -> job.all(ProbeProtocol.INITIALIZE).forEach(StateProbe::initialize));
+    attempt(this::prepare);
   }
 
-  private static void initialize(String className) {
+  private void prepare() throws ReflectiveOperationException {
+    Instrumentation instrumentation = Agent.instrumentation(job.get(ProbeProtocol.AGENT));
+    memory = new Memory(instrumentation);
+    shapes = new Shapes(memory);
+    String marked = job.find(ProbeProtocol.MARKED_CLASSES);
+    if (marked != null) {
+      instrumentation.addTransformer(LineWatch.replacing(new File(marked)));
+    }
+    job.all(ProbeProtocol.INITIALIZE).forEach(StateProbe::initialize);
+  }
+
+  private Memory memory() {
+    return Objects.requireNonNull(memory, "the probe did not start");
+  }
+
+  private Heap along(List<String> keys, boolean beneath) {
+    return Heap.along(keys, beneath, memory(), Objects.requireNonNull(shapes));
+  }
+
+  /** Returns what it threw, if anything. */
+  private static @Nullable Throwable initialize(String className) {
     try {
       Class.forName(className, true, ClassLoader.getSystemClassLoader());
-    } catch (ClassNotFoundException | LinkageError | AssertionError e) {
-      // It then has no value to go back to.
+      return null;
+    } catch (ClassNotFoundException | Error e) {
+      return e;
     }
   }
 
-  /** Call before the first test. */
+  /** Call before the first suspect. */
   public void start() {
     attempt(
-        memory -> {
-          snapshot(ProbeProtocol.START, memory);
-          for (String name : job.all(ProbeProtocol.REWIND)) {
-            find(name, memory).ifPresent(root -> captures.put(name, new Capture(root, memory)));
+        () -> {
+          report(ProbeProtocol.START);
+          List<String> undo = job.all(ProbeProtocol.UNDO);
+          named = new NamedState(job.flag(ProbeProtocol.LIST_NAMED) ? null : undo, memory());
+          heap =
+              job.flag(ProbeProtocol.LIST_FIELDS)
+                  ? Heap.whole(memory(), Objects.requireNonNull(shapes))
+                  : along(undo, false);
+          String key = job.find(ProbeProtocol.WATCH);
+          if (key != null && job.find(ProbeProtocol.MARKED_CLASSES) != null) {
+            watch = LineWatch.start(() -> valuesAt(key));
           }
         });
   }
@@ -68,130 +91,155 @@ public final class StateProbe {
   /** Call between the suspects and the subject. */
   public void before() {
     attempt(
-        memory -> {
-          snapshot(ProbeProtocol.BEFORE, memory);
-          boolean restored = true;
-          for (String name : job.all(ProbeProtocol.REWIND)) {
-            Capture capture = captures.get(name);
-            restored &= capture != null && capture.restore();
+        () -> {
+          if (watch != null) {
+            answers.add(new Message(ProbeProtocol.CHANGED_AT).with("line", watch.stop()));
           }
-          List<String> words = job.all(ProbeProtocol.ASSIGN);
-          for (int i = 0; i < words.size(); i += 3) {
-            restored &= assign(words.get(i), words.get(i + 1), words.get(i + 2), memory);
+          report(ProbeProtocol.BEFORE);
+          // Fields first: reading a named setting can fill a cache.
+          List<Change> inFields = Objects.requireNonNull(heap).changes();
+          List<Change> changes = new ArrayList<>(Objects.requireNonNull(named).changes());
+          changes.addAll(inFields);
+          if (job.flag(ProbeProtocol.LIST_NAMED)) {
+            changes.stream().limit(MOST_CHANGES).forEach(one -> answers.add(one.description));
           }
-          if (restored) {
-            new File(directory, ProbeProtocol.RESTORED).createNewFile();
-          }
+          undo(changes);
+          assign();
+          reset();
+          listFailedClasses();
+          heap = null;
         });
   }
 
   /** Call after the last test. */
   public void end() {
-    attempt(memory -> snapshot(ProbeProtocol.END, memory));
+    attempt(
+        () -> {
+          listClasses(ProbeProtocol.END);
+          if (job.flag(ProbeProtocol.LIST_PROPERTIES)) {
+            Map<String, String> properties = new TreeMap<>();
+            for (String key : System.getProperties().stringPropertyNames()) {
+              properties.put(key, System.getProperty(key, ""));
+            }
+            answers.add(new Message(ProbeProtocol.PROPERTIES).withPairs("property", properties));
+          }
+        });
+  }
+
+  /** The only way to ask the JVM is to try, which spoils this fork for anything else. */
+  private void listFailedClasses() {
+    Set<String> names = new HashSet<>(job.all(ProbeProtocol.MUST_INITIALIZE));
+    if (names.isEmpty()) {
+      return;
+    }
+    Set<String> failedHere = new HashSet<>();
+    for (String name :
+        memory()
+            .loadedClasses(type -> names.contains(type.getName()) && !memory().isInitialized(type))
+            .keySet()) {
+      Throwable thrown = initialize(name);
+      if (thrown instanceof NoClassDefFoundError
+          && ("Could not initialize class " + name).equals(thrown.getMessage())
+          && !failedHere.contains(name)) {
+        answers.add(new Message(ProbeProtocol.FAILED).with("name", name));
+      } else if (thrown != null) {
+        Throwable cause = thrown.getCause() != null ? thrown.getCause() : thrown;
+        Arrays.stream(cause.getStackTrace()).forEach(frame -> failedHere.add(frame.getClassName()));
+      }
+    }
+  }
+
+  private void report(String moment) {
+    listClasses(moment);
+    List<String> keys = job.all(ProbeProtocol.DUMP);
+    if (!keys.isEmpty()) {
+      along(keys, true)
+          .values(MOST_VALUES)
+          .forEach(line -> answers.add(line.with("moment", moment)));
+    }
+  }
+
+  private void listClasses(String moment) {
+    if (job.flag(ProbeProtocol.LIST_CLASSES)) {
+      Set<String> names =
+          memory()
+              .loadedClasses(type -> Scope.hasState(type) && memory().isInitialized(type))
+              .keySet();
+      answers.add(new Message(ProbeProtocol.CLASSES).with("moment", moment).withAll("name", names));
+    }
+  }
+
+  /** What is at this key now, with the members of a container. */
+  private @Nullable Object[] valuesAt(String key) {
+    List<@Nullable Object> values = new ArrayList<>();
+    values.add(NamedState.read(key, memory()));
+    Heap now = along(Collections.singletonList(key), false);
+    now.slotsAt(key).forEach(slot -> values.add(slot.get()));
+    for (Node node : now.holdersOf(key)) {
+      if (node.shape.isContainer() && Node.key(node.path()).equals(key)) {
+        values.addAll(Arrays.asList(node.members.values));
+      }
+    }
+    return values.toArray();
+  }
+
+  private void undo(List<Change> changes) {
+    Set<String> wanted = new HashSet<>(job.all(ProbeProtocol.UNDO));
+    for (Change change : changes) {
+      if (wanted.contains(change.key) || wanted.contains(change.unit)) {
+        restore(change.key, change.undo::run);
+      }
+    }
+  }
+
+  /** Last first, so that removing an element does not move those that are still to be removed. */
+  private void assign() {
+    Map<String, String> codes = job.pairs(ProbeProtocol.ASSIGN);
+    List<String> keys = new ArrayList<>(codes.keySet());
+    Heap now = along(keys, false);
+    Collections.reverse(keys);
+    for (String key : keys) {
+      for (Slot slot : now.slotsAt(key)) {
+        restore(key, () -> slot.set(Values.decode(Objects.requireNonNull(codes.get(key)))));
+      }
+    }
+  }
+
+  private void reset() {
+    String key = job.find(ProbeProtocol.WATCH);
+    if (key != null) {
+      List<Node> holders = along(Collections.singletonList(key), false).holdersOf(key);
+      ResetMethods methods = new ResetMethods(holders, job.all(ProbeProtocol.HELPER), memory());
+      answers.add(new Message(ProbeProtocol.RESETS).withAll("name", methods.names()));
+      for (String name : job.all(ProbeProtocol.CALL)) {
+        restore(key, () -> methods.call(name));
+      }
+    }
+  }
+
+  private void restore(String key, Step step) {
+    try {
+      step.run();
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      answers.add(new Message(ProbeProtocol.NOT_RESTORED).with("key", key));
+    }
   }
 
   private synchronized void attempt(Step step) {
     try {
-      if (memory == null) {
-        memory = new Memory(Agent.instrumentation());
+      step.run();
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError | OutOfMemoryError e) {
+      heap = null;
+      answers.add(new Message(ProbeProtocol.PROBLEM).with("text", e));
+    }
+    try (OutputStream out =
+        new BufferedOutputStream(new FileOutputStream(job.get(ProbeProtocol.ANSWERS), true))) {
+      for (Message answer : answers) {
+        out.write(answer.encode());
       }
-      step.run(memory);
-    } catch (IOException
-        | ReflectiveOperationException
-        | RuntimeException
-        | LinkageError
-        | OutOfMemoryError e) {
-      try (OutputStream out = new FileOutputStream(new File(directory, ProbeProtocol.PROBLEM))) {
-        out.write(e.toString().getBytes(UTF_8));
-      } catch (IOException | SecurityException again) {
-        // The missing answer says enough.
-      }
+      answers.clear();
+    } catch (IOException | SecurityException e) {
+      // The missing answers say enough.
     }
-  }
-
-  private static boolean assign(String name, String path, String code, Memory memory)
-      throws ReflectiveOperationException {
-    Root root = find(name, memory).orElse(null);
-    if (root != null) {
-      for (Walk.Node node : new Walk(root, memory, VALUES_PER_ROOT).nodes) {
-        if (node.path.equals(path) && node.slot != null) {
-          node.slot.set(Values.decode(code));
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  private static Optional<Root> find(String name, Memory memory) {
-    if (name.startsWith(Root.PROPERTY)) {
-      return Optional.of(Root.property(name.substring(Root.PROPERTY.length())));
-    }
-    Set<String> owner = Collections.singleton(name.substring(0, name.lastIndexOf('.')));
-    return roots(owner, memory).stream().filter(root -> root.name.equals(name)).findFirst();
-  }
-
-  private static List<Root> roots(Set<String> onlyClasses, Memory memory) {
-    List<Root> roots = Root.ofJvm(memory);
-    System.getProperties().stringPropertyNames().forEach(key -> roots.add(Root.property(key)));
-    Map<String, Class<?>> classes = new TreeMap<>();
-    for (Class<?> type : Agent.instrumentation().getAllLoadedClasses()) {
-      boolean wanted = onlyClasses.isEmpty() || onlyClasses.contains(type.getName());
-      if (wanted && isUsers(type) && memory.isInitialized(type)) {
-        classes.merge(
-            type.getName(),
-            type,
-            (first, second) ->
-                second.getClassLoader() == ClassLoader.getSystemClassLoader() ? second : first);
-      }
-    }
-    classes.values().forEach(type -> roots.addAll(Root.of(type, memory)));
-    return roots;
-  }
-
-  private static boolean isUsers(Class<?> type) {
-    return !type.isArray()
-        && !Values.isJdk(type)
-        && !type.isSynthetic()
-        && !Values.isNoise(type)
-        && !Proxy.isProxyClass(type)
-        && !type.getName().contains("$MockitoMock");
-  }
-
-  private void snapshot(String moment, Memory memory) throws IOException {
-    if (!job.all(ProbeProtocol.SNAPSHOT).contains(moment)) {
-      return;
-    }
-    File partial = new File(directory, moment + ".part");
-    try (OutputStream out = new BufferedOutputStream(new FileOutputStream(partial))) {
-      int left = VALUES_PER_SNAPSHOT;
-      for (Root root : roots(new HashSet<>(job.all(ProbeProtocol.ONLY_CLASS)), memory)) {
-        Walk walk = new Walk(root, memory, Math.max(LEAST_VALUES, Math.min(left, VALUES_PER_ROOT)));
-        left -= walk.nodes.size();
-        out.write(describe(root, walk).encode());
-      }
-    }
-    partial.renameTo(new File(directory, moment));
-  }
-
-  private Message describe(Root root, Walk walk) {
-    Object value = walk.nodes.get(0).value;
-    boolean known = lastValues.containsKey(root.name);
-    boolean replaced =
-        lastValues.put(root.name, value) != value && known && !Values.isSimple(value);
-    Message line =
-        new Message(ProbeProtocol.ROOT).with("name", root.name).with("replaced", replaced);
-    if (root.field != null) {
-      line.with("class", root.field.getDeclaringClass().getName());
-      line.with("final", Modifier.isFinal(root.field.getModifiers()));
-    }
-    for (Walk.Node node : walk.nodes) {
-      String code = node.slot == null ? ProbeProtocol.NO_SLOT : Values.encode(node.value);
-      line.withAll(
-          "value",
-          Arrays.asList(
-              node.path, node.parent, node.text, code == null ? ProbeProtocol.NO_CODE : code));
-    }
-    return line;
   }
 }

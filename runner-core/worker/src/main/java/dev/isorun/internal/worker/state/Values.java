@@ -1,111 +1,138 @@
 package dev.isorun.internal.worker.state;
 
 import java.io.PrintStream;
-import java.lang.ref.ReferenceQueue;
 import java.lang.reflect.Method;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Says what a value is, and where a walk stops, without calling any code but the JDK's. */
+/** Compares values, and turns them into text, without calling any code but the JDK's. */
 final class Values {
+  /** Stands where there is no value, and prints as its word. */
+  enum Missing {
+    /** Of a setting or a thread local. */
+    UNSET,
+    /** Of an entry, an element or a resource. */
+    ABSENT
+  }
+
+  static final Object UNSET = Missing.UNSET;
+  static final Object ABSENT = Missing.ABSENT;
+
+  /** A value that is made anew by each read, and is equal to another by its contents. */
+  static final class Copy {
+    final String text;
+
+    /** An array. Objects in it are compared by identity. */
+    final Object elements;
+
+    Copy(String text, Object elements) {
+      this.text = text;
+      this.elements = elements;
+    }
+  }
+
   private static final int LONGEST_TEXT = 200;
-
-  /** Test frameworks and loggers change with every test. */
-  private static final Pattern NOISE =
-      Pattern.compile(
-          "(org\\.junit|junit|org\\.testng|org\\.opentest4j|dev\\.isorun\\.internal\\.worker"
-              + "|org\\.jacoco|net\\.bytebuddy|org\\.objenesis|org\\.slf4j|ch\\.qos\\.logback"
-              + "|org\\.apache\\.(log4j|logging|commons\\.logging)|org\\.jboss\\.logging"
-              + "|java\\.util\\.logging)\\..*");
-
-  /** The JVM's own machinery, which is not safe to wind back. */
-  private static final Pattern MACHINERY =
-      Pattern.compile(
-          "(sun|jdk|java\\.lang\\.(reflect|invoke)|java\\.security|java\\.util\\.concurrent\\.locks)"
-              + "\\..*|java\\.lang\\.(Module.*|Package)|java\\.io\\.FileDescriptor");
 
   private static final Pattern PRINTABLE =
       Pattern.compile(
-          "java\\.time\\.\\w+|java\\.math\\.Big\\w+|java\\.lang\\.StringB\\w+|java\\.io\\.File"
-              + "|java\\.net\\.URI|java\\.util\\.(Locale|UUID|regex\\.Pattern)|sun\\.nio\\.fs\\.\\w+Path");
+          "java\\.time\\.(?!Clock)\\w+|java\\.math\\.Big\\w+|java\\.io\\.File|java\\.net\\.URI"
+              + "|java\\.util\\.(Locale|UUID|regex\\.Pattern|logging\\.Level)"
+              + "|sun\\.nio\\.fs\\.\\w+Path");
 
-  private static final List<Class<?>> BOXES =
-      Arrays.asList(
-          Boolean.class,
-          Character.class,
-          Byte.class,
-          Short.class,
-          Integer.class,
-          Long.class,
-          Float.class,
-          Double.class);
+  /** Fields that usually tell one object of a class from another. */
+  private static final String[] NAME_FIELDS = {"name", "levelStr", "_canonicalName", "id"};
 
-  private static final Map<Class<?>, Boolean> OPAQUE = new HashMap<>();
   private static final Map<Class<?>, Boolean> PRINTS = new HashMap<>();
 
   private Values() {}
 
-  static boolean isJdk(Class<?> type) {
-    ClassLoader loader = type.getClassLoader();
-    return loader == null || loader == ClassLoader.getSystemClassLoader().getParent();
-  }
-
-  static boolean isNoise(Class<?> type) {
-    return NOISE.matcher(type.getName()).matches();
-  }
-
-  /** Whether it is the same value in every JVM, and has nothing in it to look at. */
-  static boolean isSimple(@Nullable Object value) {
+  /** Whether it is equal to another by value. */
+  static boolean isPlain(@Nullable Object value) {
     return value == null
-        || value == Memory.UNSET
         || value instanceof String
-        || value instanceof Enum
-        || value instanceof Class
-        || BOXES.contains(value.getClass());
+        || value instanceof Boolean
+        || value instanceof Character
+        || (value instanceof Number && value.getClass().getName().startsWith("java.lang."));
   }
 
-  static boolean isOpaque(Object value) {
-    return value instanceof ClassLoader
-        || value instanceof Thread
-        || value instanceof ThreadGroup
-        || value instanceof ReferenceQueue
-        || value instanceof ClassValue
-        || value instanceof PrintStream
-        || OPAQUE.computeIfAbsent(
-            value.getClass(), type -> isNoise(type) || MACHINERY.matcher(type.getName()).matches());
-  }
-
-  /** The whole of a value as text; null for one that has to be looked into. */
-  static @Nullable String text(@Nullable Object value, Memory memory) {
-    if (value == null || value == Memory.UNSET) {
-      return value == null ? "null" : "unset";
+  static boolean same(@Nullable Object one, @Nullable Object other) {
+    if (one == other || !(one instanceof Copy && other instanceof Copy)) {
+      return one == other || (isPlain(one) && Objects.equals(one, other));
     }
-    if (value instanceof String) {
+    Object first = ((Copy) one).elements;
+    Object second = ((Copy) other).elements;
+    return first instanceof Object[] && second instanceof Object[]
+        ? same((Object[]) first, (Object[]) second)
+        : Objects.deepEquals(first, second);
+  }
+
+  static boolean same(@Nullable Object[] some, @Nullable Object[] others) {
+    boolean same = some.length == others.length;
+    for (int i = 0; same && i < some.length; i++) {
+      same = same(some[i], others[i]);
+    }
+    return same;
+  }
+
+  /** Whether instances cannot change, and {@link #text} says all about them. */
+  static boolean isImmutable(Class<?> type) {
+    Boolean prints = PRINTS.get(type);
+    if (prints == null) {
+      prints =
+          Charset.class.isAssignableFrom(type)
+              || (Scope.isJdk(type) && PRINTABLE.matcher(type.getName()).matches());
+      PRINTS.put(type, prints);
+    }
+    return prints;
+  }
+
+  /** The value itself if it is simple, or else its type and any name that it has. */
+  static String text(@Nullable Object value, Memory memory) {
+    if (value == null) {
+      return "null";
+    } else if (value instanceof Missing) {
+      return value == UNSET ? "unset" : "absent";
+    } else if (value instanceof Copy) {
+      return ((Copy) value).text;
+    } else if (value instanceof String) {
       return '"' + shorten((String) value) + '"';
-    }
-    if (value instanceof Enum) {
+    } else if (value instanceof Enum) {
       return ((Enum<?>) value).name();
-    }
-    if (value instanceof Class) {
-      return ((Class<?>) value).getName().replaceFirst("\\$\\$Lambda.*", "\\$\\$Lambda") + ".class";
-    }
-    if (value instanceof TimeZone) {
+    } else if (value instanceof Class) {
+      return withoutGeneratedPart(((Class<?>) value).getName()) + ".class";
+    } else if (value instanceof TimeZone) {
       return String.valueOf(memory.read(value, "ID"));
     }
-    if (value instanceof Charset) {
-      return ((Charset) value).name();
+    return isPlain(value) || isImmutable(value.getClass())
+        ? shorten(value.toString())
+        : label(value, memory);
+  }
+
+  private static String label(Object value, Memory memory) {
+    String type = value instanceof PrintStream ? "PrintStream" : typeOf(value);
+    for (String field : NAME_FIELDS) {
+      Object name = memory.read(value, field);
+      if (name instanceof String) {
+        return type.equals("Level") ? (String) name : type + "(" + shorten((String) name) + ")";
+      }
     }
-    boolean prints =
-        PRINTS.computeIfAbsent(
-            value.getClass(),
-            type -> BOXES.contains(type) || PRINTABLE.matcher(type.getName()).matches());
-    return prints ? shorten(value.toString()) : null;
+    if (Scope.isJdk(value.getClass()) && !Scope.isOpaque(value.getClass())) {
+      // The JDK wraps much of what is registered with it, as DriverInfo does a driver.
+      for (Memory.Accessor field : memory.instanceFields(value.getClass())) {
+        Object inner = field.field.getType().isInterface() ? field.get(value) : null;
+        if (inner != null
+            && !Scope.isJdk(inner.getClass())
+            && value.getClass().getSuperclass() == Object.class) {
+          return type + "(" + typeOf(inner) + ")";
+        }
+      }
+    }
+    return type;
   }
 
   private static String shorten(String text) {
@@ -114,30 +141,35 @@ final class Values {
         : text.substring(0, LONGEST_TEXT) + "... #" + Integer.toHexString(text.hashCode());
   }
 
-  /** Without the package, and without what a generated class has that differs between JVMs. */
+  /** The name of its class, without the package. */
   static String typeOf(Object value) {
-    String name = value instanceof PrintStream ? "PrintStream" : value.getClass().getTypeName();
-    int generated = name.indexOf("$$");
-    if (generated > 0 || (generated = name.indexOf("$MockitoMock")) > 0) {
-      name = name.substring(0, generated) + (name.contains("$$Lambda") ? "$$Lambda" : "$$");
-    }
+    String name = withoutGeneratedPart(value.getClass().getTypeName());
     return name.substring(name.lastIndexOf('.') + 1);
+  }
+
+  /** Drops what differs between JVMs in the name of a lambda, a mock or a proxy. */
+  private static String withoutGeneratedPart(String name) {
+    int mock = name.indexOf("$MockitoMock");
+    if (mock > 0) {
+      return name.substring(0, mock) + "$Mock";
+    }
+    int generated = name.indexOf("$$");
+    if (generated > 0) {
+      return name.substring(0, generated) + (name.contains("$$Lambda") ? "$$Lambda" : "");
+    }
+    return name.contains(".$Proxy") ? "Proxy" : name;
   }
 
   /** A form that {@link #decode} reads in another JVM; null if there is none. */
   static @Nullable String encode(@Nullable Object value) {
-    if (value == null || value == Memory.UNSET) {
-      return value == null ? "null:" : "unset:";
+    if (value == null) {
+      return "null:";
     }
     if (value instanceof Enum) {
       return ((Enum<?>) value).getDeclaringClass().getName() + ":" + ((Enum<?>) value).name();
     }
-    if (value instanceof String && ((String) value).length() > 16 * LONGEST_TEXT) {
-      return null;
-    }
-    return isSimple(value) && !(value instanceof Class)
-        ? value.getClass().getName() + ":" + value
-        : null;
+    boolean tooLong = value instanceof String && ((String) value).length() > 16 * LONGEST_TEXT;
+    return isPlain(value) && !tooLong ? value.getClass().getName() + ":" + value : null;
   }
 
   static @Nullable Object decode(String code) throws ReflectiveOperationException {
@@ -146,15 +178,13 @@ final class Values {
     switch (type) {
       case "null":
         return null;
-      case "unset":
-        return Memory.UNSET;
       case "java.lang.String":
         return text.intern();
       case "java.lang.Character":
         return text.charAt(0);
       default:
         Method valueOf = Class.forName(type).getMethod("valueOf", String.class);
-        if (!isJdk(valueOf.getDeclaringClass())) {
+        if (!Scope.isJdk(valueOf.getDeclaringClass())) {
           valueOf.setAccessible(true);
         }
         return valueOf.invoke(null, text);

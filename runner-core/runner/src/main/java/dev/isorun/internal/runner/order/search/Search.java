@@ -20,6 +20,9 @@ public final class Search<T> {
   private static final int FIRST_RUNS_ALONE = 3;
 
   private static final int CONFIRMATIONS = 3;
+  private static final int LAST_RUNS_ALONE = 2;
+  private static final int RUNS_TO_BLAME_HASHES = 10;
+  private static final int BYSTANDERS = 4;
   private static final int RUNS_TO_BE_LASTING = 15;
   private static final int FURTHER_PAIRS = 3;
 
@@ -32,6 +35,15 @@ public final class Search<T> {
   private final int width;
   private Result alone = Result.PASS;
 
+  /** Each run that is repeated to be believed gets other identity hash codes. */
+  private int hashes;
+
+  /** Each of the nearest suspects, as an order of its own. */
+  private List<List<T>> nearest = List.of();
+
+  /** Null until it has been tried. */
+  private @Nullable Boolean breaksItself;
+
   /** {@code width} is how many trials may run side by side. */
   public Search(Trials<T> trials, int width) {
     this.trials = trials;
@@ -40,22 +52,48 @@ public final class Search<T> {
 
   /** Searches the whole suite. {@code known} are orders in which it is said to have gone wrong. */
   public Diagnosis<T> bisect(List<List<T>> known, Suspects<T> suspects) {
-    List<T> nearest = suspects.nearestFirst();
+    return replay(known, suspects).orElseGet(() -> searchAll(suspects));
+  }
+
+  /** The first part of {@link #bisect}: runs the subject alone, and in the known orders. */
+  public Optional<Diagnosis<T>> replay(List<List<T>> known, Suspects<T> suspects) {
+    nearest = suspects.nearestFirst().stream().limit(TRIED_IN_PAIRS).map(List::of).toList();
+    return unsteadyAlone()
+        .map(found -> found.kind() == Finding.Kind.INCIDENTAL ? incidental(List.of()) : found)
+        .or(() -> tryOrders("replaying the recorded order", known, 1));
+  }
+
+  /** The subject's result in a JVM of its own, once {@link #replay} has run. */
+  public Result alone() {
+    return alone;
+  }
+
+  /** The second part of {@link #bisect}. */
+  public Diagnosis<T> searchAll(Suspects<T> suspects) {
     List<List<T>> coarse = trials.sweepsInOneProcess() ? suspects.groups(SWEPT_SINGLY) : List.of();
     List<List<T>> fine = suspects.groups(Integer.MAX_VALUE);
-    return unsteadyAlone()
-        .or(() -> tryOrders("replaying the recorded order", known, 1))
-        .or(() -> sweep(coarse))
+    return sweep(coarse)
         // A value that is cached on first use shows only where the subject has not run yet.
         .or(() -> tryOrders("trying whole orders", suspects.orders(), width))
         .or(() -> fine.equals(coarse) ? Optional.empty() : sweep(fine))
-        .or(
-            () ->
-                tryOrders(
-                    "trying its neighbours one by one",
-                    fine.subList(0, Math.min(nearest.size(), TRIED_IN_PAIRS)),
-                    width))
+        .or(() -> tryOrders("trying its neighbours one by one", nearest, width))
+        .or(this::blameItself)
         .orElseGet(() -> blameless(alone == Result.FAIL ? Finding.Kind.ALWAYS_FAILS : null));
+  }
+
+  private boolean breaksItself() {
+    if (breaksItself == null) {
+      breaksItself = alone == Result.PASS && !trials.itself().isEmpty() && flips(trials.itself());
+    }
+    return breaksItself;
+  }
+
+  /** Tried last: where another test breaks the subject too, that is what a run will show. */
+  private Optional<Diagnosis<T>> blameItself() {
+    if (!breaksItself()) {
+      return Optional.empty();
+    }
+    return Optional.of(isAsAlone() ? confirm(trials.itself()) : changedAlone(trials.itself()));
   }
 
   /**
@@ -70,7 +108,28 @@ public final class Search<T> {
       alone = isolated;
       return isolated == Result.FAIL ? flaky() : changedAlone(List.of());
     }
-    return unsteady.or(() -> tryOrders("replaying the order", orders, 1)).orElseGet(this::flaky);
+    return unsteady
+        .map(found -> found.kind() == Finding.Kind.INCIDENTAL ? incidental(orders) : found)
+        .or(() -> tryOrders("replaying the order", orders, 1))
+        .or(this::blameItself)
+        .orElseGet(this::flaky);
+  }
+
+  /** Whether tests that have nothing to do with the subject, each by itself, do as the culprits. */
+  public static <T> boolean holdsForBystanders(
+      Trials<T> trials, Diagnosis<T> diagnosis, Suspects<T> suspects) {
+    List<T> bystanders = suspects.farthest(BYSTANDERS, diagnosis.culprits());
+    if (bystanders.size() < 2 || diagnosis.culprits().equals(trials.itself())) {
+      return false;
+    }
+    trials.phase("trying unrelated tests");
+    int exceptions = bystanders.size() == BYSTANDERS ? 1 : 0;
+    for (T bystander : bystanders) {
+      if (trials.after(List.of(bystander)) == diagnosis.alone() && --exceptions < 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** A second opinion on culprits, for when no state bears them out. */
@@ -86,7 +145,44 @@ public final class Search<T> {
   private Optional<Diagnosis<T>> unsteadyAlone() {
     trials.phase("running it alone");
     alone = trials.after(List.of());
-    return always(FIRST_RUNS_ALONE - 1, this::isAsAlone) ? Optional.empty() : Optional.of(flaky());
+    return unsteady(List.of(), alone, FIRST_RUNS_ALONE - 1);
+  }
+
+  /**
+   * Repeats an order that is expected to give one result, and says why if it does not. Pollution
+   * does not depend on identity hash codes, while the order of a HashSet of enums does.
+   */
+  private Optional<Diagnosis<T>> unsteady(List<T> order, Result expected, int times) {
+    for (int i = 0; i < times; i++) {
+      int other = ++hashes;
+      // A subject that is skipped alone may be skipped again, but must not fail.
+      Result result = trials.after(order, other);
+      if (order.isEmpty() ? result == expected.opposite() : result != expected) {
+        trials.phase("varying identity hash codes");
+        // The two kinds of run follow no period, which a flaky test might happen to share.
+        boolean byHashes =
+            IntStream.range(0, RUNS_TO_BLAME_HASHES)
+                .allMatch(
+                    run ->
+                        Integer.bitCount(run) % 2 == 0
+                            ? trials.after(order, other) == result
+                            : trials.after(order) == expected);
+        return Optional.of(byHashes ? blameless(Finding.Kind.INCIDENTAL) : flaky());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The subject depends on identity hash codes. The first order that shows it is the example. */
+  private Diagnosis<T> incidental(List<List<T>> orders) {
+    trials.startAsReproDoes();
+    alone = trials.after(List.of());
+    List<T> example =
+        Stream.concat(orders.stream(), nearest.stream())
+            .filter(this::flips)
+            .findFirst()
+            .orElse(List.of());
+    return new Diagnosis<>(Finding.Kind.INCIDENTAL, alone, example, false);
   }
 
   private Optional<Diagnosis<T>> tryOrders(String purpose, List<List<T>> orders, int atOnce) {
@@ -111,7 +207,7 @@ public final class Search<T> {
 
   /** One JVM tries every suspect, and no cleaner can come between a suspect and the subject. */
   private Optional<Diagnosis<T>> sweep(List<List<T>> groups) {
-    if (groups.isEmpty()) {
+    if (groups.isEmpty() || breaksItself()) {
       return Optional.empty();
     }
     trials.phase("running it after each other test");
@@ -131,7 +227,7 @@ public final class Search<T> {
         .or(() -> repeats(groups, hit) ? Optional.empty() : Optional.of(flaky()));
   }
 
-  /** A subject that is broken by its own earlier run stops each sweep at the same place. */
+  /** A subject that is broken by several runs of its own stops each sweep at the same place. */
   private boolean repeats(List<List<T>> groups, int hit) {
     return always(2, () -> trials.sweep(groups.subList(0, hit + 1), alone.opposite()) == hit);
   }
@@ -153,10 +249,16 @@ public final class Search<T> {
       // Trials that ran side by side may have polluted each other.
       found = Shrinker.shrink(order, 1, this::flips);
     }
-    List<T> culprits = found;
+    return confirm(found);
+  }
+
+  private Diagnosis<T> confirm(List<T> culprits) {
     trials.phase("confirming");
-    if (!always(CONFIRMATIONS, () -> flips(culprits)) || !isAsAlone()) {
-      return flaky();
+    Optional<Diagnosis<T>> unsteady =
+        unsteady(culprits, alone.opposite(), CONFIRMATIONS)
+            .or(() -> unsteady(List.of(), alone, LAST_RUNS_ALONE));
+    if (unsteady.isPresent()) {
+      return unsteady.get().kind() == Finding.Kind.FLAKY ? flaky() : incidental(List.of(culprits));
     }
     Finding.Kind kind = alone == Result.FAIL ? Finding.Kind.BRITTLE : Finding.Kind.VICTIM;
     if (trials.apart(culprits) == alone.opposite()) {

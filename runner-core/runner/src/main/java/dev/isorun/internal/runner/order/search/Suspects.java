@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -45,6 +46,19 @@ public record Suspects<T>(List<List<T>> classes, List<T> earlier, List<T> later)
 
   public List<T> nearestFirst() {
     return classes.stream().flatMap(List::stream).toList();
+  }
+
+  /** Tests from as many of the farthest classes as possible, but none of a culprit's class. */
+  List<T> farthest(int count, List<T> culprits) {
+    List<List<T>> others =
+        reversed(classes).stream().filter(tests -> Collections.disjoint(tests, culprits)).toList();
+    return IntStream.range(0, count)
+        .boxed()
+        .flatMap(
+            turn ->
+                others.stream().filter(tests -> turn < tests.size()).map(tests -> tests.get(turn)))
+        .limit(count)
+        .toList();
   }
 
   /** Each of the nearest tests by itself, and the rest by class. */

@@ -7,6 +7,12 @@ public interface Trials<T> {
   /** Runs these and then the subject, in one JVM. Called from several threads. */
   Result after(List<T> before);
 
+  /** The same, with other identity hash codes. Each number gives its own, and 0 the usual ones. */
+  Result after(List<T> before, int hashes);
+
+  /** What to run before the subject so that it runs twice. Empty if it cannot. */
+  List<T> itself();
+
   /** Runs these in one JVM, and then the subject in another. */
   Result apart(List<T> before);
 
@@ -21,6 +27,9 @@ public interface Trials<T> {
   default boolean sweepsInOneProcess() {
     return true;
   }
+
+  /** From now on, starts JVMs as {@code repro} does: a clone has other identity hash codes. */
+  default void startAsReproDoes() {}
 
   /** Says what the next trials are for. */
   default void phase(String purpose) {}

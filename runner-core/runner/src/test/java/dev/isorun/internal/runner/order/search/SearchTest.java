@@ -3,8 +3,12 @@ package dev.isorun.internal.runner.order.search;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.internal.runner.results.Finding.Kind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,7 +47,7 @@ class SearchTest {
 
       assertThat(found)
           .isEqualTo(new Diagnosis<>(Kind.VICTIM, Result.PASS, List.of(polluter), false));
-      assertThat(world.forks.get()).isLessThanOrEqualTo(14 + 2 * log2(tests));
+      assertThat(world.forks.get()).isLessThanOrEqualTo(16 + 2 * log2(tests));
     }
   }
 
@@ -114,10 +118,43 @@ class SearchTest {
   }
 
   @Test
-  void aTestThatCannotRunTwiceInOneJvmIsNotFlakyAndCanStillBeAVictim() {
-    assertThat(bisect(100, ran -> ran.contains(World.SUBJECT)).kind()).isNull();
+  void aTestThatCannotRunTwiceInOneJvmIsItsOwnCulpritUnlessThereIsAnother() {
+    assertThat(bisect(100, ran -> ran.contains(World.SUBJECT)))
+        .isEqualTo(new Diagnosis<>(Kind.VICTIM, Result.PASS, List.of(World.SUBJECT), false));
     assertThat(bisect(100, ran -> ran.contains(World.SUBJECT) || ran.contains(77)).culprits())
         .containsExactly(77);
+  }
+
+  @Test
+  void aVerdictThatFollowsHashCodesAlmostNeverBlamesABystander() {
+    List<Kind> kinds = new ArrayList<>();
+    for (int round = 0; round < 1000; round++) {
+      Map<List<Object>, Result> verdicts = new HashMap<>();
+      World world =
+          new World(ran -> false) {
+            @Override
+            public Result after(List<Integer> before) {
+              return after(before, 0);
+            }
+
+            @Override
+            public Result after(List<Integer> before, int hashes) {
+              return verdicts.computeIfAbsent(
+                  List.of(before, hashes), key -> random.nextBoolean() ? Result.PASS : Result.FAIL);
+            }
+          };
+      kinds.add(new Search<>(world, 1).bisect(List.of(), suite(30)).kind());
+    }
+    assertThat(Collections.frequency(kinds, Kind.INCIDENTAL)).isGreaterThan(980);
+  }
+
+  @Test
+  void bystandersAreToldFromAPolluter() {
+    Suspects<Integer> suite = World.suite(30, 3, 0);
+    Diagnosis<Integer> found = new Diagnosis<>(Kind.VICTIM, Result.PASS, List.of(29), false);
+    assertThat(Search.holdsForBystanders(new World(ran -> !ran.isEmpty()), found, suite)).isTrue();
+    assertThat(Search.holdsForBystanders(new World(ran -> ran.contains(29)), found, suite))
+        .isFalse();
   }
 
   @Test
@@ -152,7 +189,7 @@ class SearchTest {
     for (int round = 0; round < 5000; round++) {
       World world = new World(ran -> random.nextDouble() < chance);
       Diagnosis<Integer> found = new Search<>(world, 1).bisect(List.of(), suite(30));
-      if (!found.culprits().isEmpty()) {
+      if (!found.culprits().isEmpty() && found.kind() != Kind.INCIDENTAL) {
         atFirst++;
         inTheEnd += found.kind() == Kind.EXTERNAL || Search.holdsAgain(world, found) ? 1 : 0;
       }

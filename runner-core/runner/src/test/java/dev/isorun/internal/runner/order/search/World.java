@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Trials on a model of a JVM, whose whole state is the list of tests that have run in it. */
-final class World implements Trials<Integer> {
+class World implements Trials<Integer> {
   /** Stands in that list for an earlier run of the subject. */
   static final int SUBJECT = -1;
 
@@ -35,6 +35,16 @@ final class World implements Trials<Integer> {
   public Result after(List<Integer> before) {
     forks.incrementAndGet();
     return verdict(before);
+  }
+
+  @Override
+  public Result after(List<Integer> before, int hashes) {
+    return after(before);
+  }
+
+  @Override
+  public List<Integer> itself() {
+    return List.of(SUBJECT);
   }
 
   @Override

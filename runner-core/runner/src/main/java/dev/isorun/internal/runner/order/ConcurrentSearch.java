@@ -1,0 +1,226 @@
+package dev.isorun.internal.runner.order;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.runner.order.search.Result;
+import dev.isorun.internal.runner.order.state.Prober;
+import dev.isorun.internal.runner.order.state.Trial;
+import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.state.ProbeProtocol;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Finds the test beside which another one fails, though each has its own JVM.
+ *
+ * <p>The moment at which they met cannot be replayed. So the partner runs over and over, and the
+ * subject does too for a short time: whatever the partner holds, it holds while the subject runs.
+ */
+final class ConcurrentSearch {
+  private static final int MOST_PARTNERS = 16;
+  private static final int MOST_REPEATS = 200;
+  private static final int MOST_PARTNER_REPEATS = 2000;
+  private static final int LEAST_REPEATS = 3;
+  private static final Duration REPEAT_FOR = Duration.ofMillis(700);
+
+  /**
+   * The failure has to show in three more rounds, and in no round may it show without the partner.
+   */
+  private static final int CONFIRMATIONS = 3;
+
+  private static final int MOST_ROUNDS = 8;
+
+  private final TrialRunner trialRunner;
+  private final Suite suite;
+  private final Target test;
+  private int repeats = MOST_REPEATS;
+
+  /** A test, and the suite whose settings it runs with. */
+  record Partner(Suite suite, Target test) {
+    String id() {
+      return suite.id(test);
+    }
+  }
+
+  /**
+   * @param resources what both use, as {@code socket:ADDRESS} or {@code file:PATH}
+   */
+  record Conflict(Partner partner, Trial failed, List<String> resources) {}
+
+  /** Repeats the subject until it fails, or for long enough. */
+  private static final class Repetition extends TrialResults {
+    private long deadline;
+
+    Repetition(Target test, int repeats) {
+      super(Collections.nCopies(repeats, test));
+    }
+
+    @Override
+    void begins(Target test) {
+      deadline = System.nanoTime() + REPEAT_FOR.toNanos();
+    }
+
+    @Override
+    void ends(Target test, Result result) {
+      boolean enough = runsOf(test).size() >= LEAST_REPEATS && System.nanoTime() - deadline > 0;
+      if (result == Result.FAIL || enough) {
+        stop();
+      }
+    }
+  }
+
+  ConcurrentSearch(TrialRunner trialRunner, Suite suite, Target test) {
+    this.trialRunner = trialRunner;
+    this.suite = suite;
+    this.test = test;
+  }
+
+  /** The subject must pass alone. {@code candidates} ran at the time, the likeliest first. */
+  Optional<Conflict> find(List<Partner> candidates) {
+    if (candidates.isEmpty()) {
+      return Optional.empty();
+    }
+    trialRunner.phase("running it beside the tests that ran at the same time");
+    if (failure(job()).isPresent()) {
+      repeats = 1;
+    }
+    for (Partner partner : candidates.subList(0, Math.min(candidates.size(), MOST_PARTNERS))) {
+      Optional<Trial> failed = failureBeside(partner);
+      if (failed.isPresent() && isConfirmed(partner)) {
+        return Optional.of(new Conflict(partner, failed.get(), sharedResources(partner)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Each run without the partner comes just after one with it, so what lasts is told apart too. */
+  private boolean isConfirmed(Partner partner) {
+    trialRunner.phase("confirming");
+    int failures = 0;
+    for (int round = 0; round < MOST_ROUNDS && failures < CONFIRMATIONS; round++) {
+      if (failure(job()).isPresent()) {
+        return false;
+      }
+      failures += failureBeside(partner).isPresent() ? 1 : 0;
+    }
+    return failures == CONFIRMATIONS;
+  }
+
+  private static Message job() {
+    return new Message(Protocol.ORDERED);
+  }
+
+  private Optional<Trial> failure(Message job) {
+    return trialRunner
+        .run(suite, new Repetition(test, repeats), List.of(), job)
+        .runsOf(test)
+        .stream()
+        .filter(trial -> trial.result() == Result.FAIL)
+        .findFirst();
+  }
+
+  private Optional<Trial> failureBeside(Partner partner) {
+    CompletableFuture<Boolean> running = new CompletableFuture<>();
+    TrialResults loop =
+        new TrialResults(Collections.nCopies(MOST_PARTNER_REPEATS, partner.test())) {
+          @Override
+          void begins(Target first) {
+            running.complete(true);
+          }
+        };
+    CompletableFuture<TrialResults> ended =
+        CompletableFuture.supplyAsync(
+            () -> trialRunner.runAlongside(partner.suite(), loop),
+            task -> new Thread(task, "isorun-partner").start());
+    try {
+      // Bounded by the partner's timeout.
+      CompletableFuture.anyOf(running, ended).exceptionally(problem -> false).join();
+      return failure(job());
+    } finally {
+      loop.stop();
+      try {
+        ended.join();
+      } catch (java.util.concurrent.CompletionException e) {
+        if (!trialRunner.isInterrupted()) {
+          trialRunner
+              .session()
+              .log()
+              .warn(partner.id() + " could not be run: " + e.getCause().getMessage());
+        }
+      }
+    }
+  }
+
+  /** What each of them holds or writes when it runs alone, as far as both do. */
+  private List<String> sharedResources(Partner partner) {
+    trialRunner.phase("naming what they share");
+    Set<String> shared = resourcesOf(new Partner(suite, test));
+    Set<String> others =
+        resourcesOf(partner).stream().map(ConcurrentSearch::anyHost).collect(Collectors.toSet());
+    shared.removeIf(name -> !others.contains(anyHost(name)));
+    return shared.stream().limit(3).toList();
+  }
+
+  /** A port that is bound on all addresses collides with the same port on one. */
+  private static String anyHost(String resource) {
+    return resource.replaceFirst("^socket:.*:", "socket:");
+  }
+
+  private Set<String> resourcesOf(Partner one) {
+    Jvm jvm = one.suite().variant().jvm(1);
+    Path directory = jvm.environment().directory();
+    Path state = trialRunner.session().state().path();
+    Path scratch = trialRunner.scratch();
+    Instant began = Instant.now();
+    Set<String> written = ConcurrentHashMap.newKeySet();
+    AtomicBoolean done = new AtomicBoolean();
+    // A file that is removed again has to be seen while it is there.
+    CompletableFuture<?> looking =
+        CompletableFuture.runAsync(
+            () -> {
+              for (boolean last = false;
+                  !last;
+                  java.util.concurrent.locks.LockSupport.parkNanos(10_000_000)) {
+                last = done.get();
+                written.addAll(ChangedFiles.since(began, directory, state));
+              }
+            });
+    try {
+      Path samples = scratch.resolve("samples");
+      Message job = job().with(ProbeProtocol.SAMPLES, samples);
+      trialRunner.run(one.suite(), new Repetition(one.test(), repeats), List.of(), job);
+      done.set(true);
+      looking.join();
+      Set<String> names = new TreeSet<>(Comparator.reverseOrder());
+      written.forEach(file -> names.add("file:" + file));
+      for (Message held : Prober.read(samples)) {
+        String name = held.get("name");
+        Path file = name.startsWith("file:") ? Path.of(name.substring("file:".length())) : null;
+        if (file == null) {
+          names.add(name);
+        } else if (Stream.concat(jvm.classPath().stream(), Stream.of(jvm.jdk().home(), state))
+            .noneMatch(file::startsWith)) {
+          names.add("file:" + (file.startsWith(directory) ? directory.relativize(file) : file));
+        }
+      }
+      return names;
+    } finally {
+      done.set(true);
+      FileTrees.delete(scratch);
+    }
+  }
+}
