@@ -1,6 +1,8 @@
 package dev.isorun.internal.cli;
 
 import dev.isorun.internal.runner.support.Cancellation;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
@@ -30,6 +32,23 @@ final class Interrupts {
       finished.countDown();
     }
     System.exit(code);
+  }
+
+  /** Takes the end of standard input for an interrupt, so that a run does not outlive its build. */
+  static void atEndOfInput() {
+    Thread watcher =
+        new Thread(
+            () -> {
+              try {
+                System.in.transferTo(OutputStream.nullOutputStream());
+              } catch (IOException e) {
+                // The other end is gone in either case.
+              }
+              CANCELLATION.cancel(Cancellation.Reason.INTERRUPT);
+            },
+            "isorun-build-watcher");
+    watcher.setDaemon(true);
+    watcher.start();
   }
 
   private static void interrupt(CountDownLatch finished) {

@@ -1,6 +1,7 @@
 package dev.isorun.internal.cli;
 
 import dev.isorun.internal.runner.Request;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ final class RunCommand extends RunnerCommand {
 
   @Override
   Request request(Options options) {
+    if (options.has(Option.BUILD_FACTS)) {
+      Interrupts.atEndOfInput();
+    }
     return new Request.Run(path, options);
   }
 }

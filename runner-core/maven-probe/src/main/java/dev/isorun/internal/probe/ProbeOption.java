@@ -11,6 +11,8 @@ enum ProbeOption {
   MODULE("module"),
   /** Set when nothing may be compiled. */
   NO_BUILD("noBuild"),
+  /** A directory shared with the runner, if the build is to pause at each test execution. */
+  PAUSE("pause"),
   /** Jars to download, as {@code group:artifact:version}, joined by commas. */
   FETCH("fetch"),
   /** The names of the other properties that the runner defines, joined by commas. */

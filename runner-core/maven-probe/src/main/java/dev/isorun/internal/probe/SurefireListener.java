@@ -1,19 +1,31 @@
 package dev.isorun.internal.probe;
 
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.inject.Named;
 import javax.inject.Singleton;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.execution.MojoExecutionListener;
 import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.project.MavenProject;
 
 /**
- * Reports each test execution once Maven has configured it, and keeps it from running its tests.
+ * Reports each test execution once Maven has configured it, and keeps it from running its tests. In
+ * a build that pauses, it first waits for the runner to run them.
  */
 @Named("isorun-surefire")
 @Singleton
 public final class SurefireListener implements MojoExecutionListener {
+  /** The modules that have reached their integration tests, and so may have services to stop. */
+  private final Set<MavenProject> withServices = ConcurrentHashMap.newKeySet();
+
   @Override
   public void beforeMojoExecution(MojoExecutionEvent event) throws MojoExecutionException {
+    RunnerLink runner = RunnerLink.of(event.getSession());
+    if (runner != null) {
+      abandonIfUnwanted(event, runner);
+    }
     FactWriter facts = new FactWriter();
     if (!SurefireMojo.runsTests(event.getExecution())) {
       BuildInputs.addPluginInputs(event, facts);
@@ -22,9 +34,28 @@ public final class SurefireListener implements MojoExecutionListener {
     }
     SurefireMojo mojo = new SurefireMojo(event);
     boolean hasTests = mojo.describe(facts);
-    facts.append(event.getSession());
+    Path ticket = runner != null && hasTests ? runner.newTicket() : null;
+    facts.add("ticket", ticket).append(event.getSession());
+    if (runner != null && ticket != null) {
+      runner.await(ticket);
+    }
     if (hasTests) {
       mojo.disable();
+    }
+  }
+
+  /** Ends a module's build once the runner has stopped, unless the module has services up. */
+  private void abandonIfUnwanted(MojoExecutionEvent event, RunnerLink runner)
+      throws MojoExecutionException {
+    if (withServices.contains(event.getProject())) {
+      return;
+    }
+    if (!runner.isWanted()) {
+      new FactWriter().add("abandoned", true).append(event.getSession());
+      throw new MojoExecutionException("isorun has ended its run");
+    }
+    if (SurefireMojo.isAroundIntegrationTests(event.getExecution())) {
+      withServices.add(event.getProject());
     }
   }
 

@@ -26,6 +26,11 @@ public final class SurefireMojo {
     return runsTests(execution.getArtifactId(), execution.getGoal());
   }
 
+  /** Whether this step is in one of the three phases in which a module's services are up. */
+  public static boolean isAroundIntegrationTests(MojoExecution execution) {
+    return String.valueOf(execution.getLifecyclePhase()).endsWith("integration-test");
+  }
+
   static boolean runsTests(String plugin, String goal) {
     return (plugin + ":" + goal)
         .matches("maven-surefire-plugin:test|maven-failsafe-plugin:integration-test");

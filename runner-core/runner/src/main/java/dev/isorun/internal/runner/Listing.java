@@ -33,6 +33,11 @@ final class Listing {
       }
       Plan whole = context.plan();
       Plan plan = context.ownPartOf(whole);
+      while (context.nextPart()) {
+        Plan part = context.plan();
+        whole = whole.followedBy(part);
+        plan = plan.followedBy(context.ownPartOf(part));
+      }
       if (json.has(Option.JSON)) {
         try (TestRun run = context.newRun(plan)) {
           Results described = run.describe();

@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.AuditReport;
@@ -14,13 +15,18 @@ import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.report.ReportTargets;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
 import dev.isorun.internal.runner.repro.PlannedTest;
+import dev.isorun.internal.runner.repro.RecordedArgs;
 import dev.isorun.internal.runner.results.Finding;
+import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.session.StateDirectory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out {@link Request.Bisect} and {@link Request.Audit}. */
@@ -33,7 +39,11 @@ final class OrderSearching {
     }
     String id = Terminal.idShownAs(request.id());
     ForeignRun foreign = request.from().isEmpty() ? null : ForeignRun.read(request.from());
-    try (ProjectContext context = open(request.project(), request.options(), caller)) {
+    try (ProjectContext context = open(request.project(), withRecordedBuild(request, id), caller)) {
+      if (context.isInParts()) {
+        // Takes the build to the test's own execution.
+        context.plan(context.request.naming(List.of(id)));
+      }
       Plan plan = context.plan();
       List<PlannedTest> all = PlannedTest.allIn(plan);
       List<PlannedTest> named = PlannedTest.named(id, all);
@@ -74,11 +84,39 @@ final class OrderSearching {
     }
   }
 
+  /** A test of the last run may exist only under that run's profiles, tasks or phases. */
+  private static Options withRecordedBuild(Request.Bisect request, String id) {
+    Options own = request.options();
+    Path root = ProjectContext.root(request.project());
+    Path last = StateDirectory.of(root, own).findLastResults().orElse(null);
+    if (last == null || own.has(Option.CLASS_PATH)) {
+      return own;
+    }
+    try (StoredResults results = ResultsFile.open(last)) {
+      Set<Option<?>> build =
+          Set.of(Option.INTEGRATION, Option.TASK, Option.PROFILES, Option.BUILD_ARG);
+      List<String> recorded = new ArrayList<>();
+      results.forEachTest(
+          test -> {
+            if (recorded.isEmpty() && test.id().contains(id)) {
+              recorded.addAll(results.run().projectArgs());
+            }
+          });
+      return new RecordedArgs(recorded).only(build).overriddenBy(own);
+    } catch (UsageException unreadable) {
+      return own;
+    }
+  }
+
   static RunVerdict audit(Request.Audit request, Caller caller) {
     if (request.rounds() < 0 || request.rounds() > 1000) {
       throw new UsageException("--rounds must be from 0 to 1000, not " + request.rounds());
     }
     try (ProjectContext context = open(request.project(), request.options(), caller)) {
+      if (context.isInParts() && context.request.selection().modules().size() != 1) {
+        throw new UsageException(
+            "with --integration, audit checks one execution at a time: name it with --module");
+      }
       Plan plan = context.plan();
       for (Plan.Broken broken : plan.broken()) {
         context.terminal.warn(

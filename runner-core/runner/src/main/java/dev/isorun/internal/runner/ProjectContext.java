@@ -30,6 +30,7 @@ import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.Planner;
 import dev.isorun.internal.runner.plan.Sharding;
 import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.project.IntegrationBuild;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.repro.RecordedArgs;
@@ -82,6 +83,10 @@ final class ProjectContext implements AutoCloseable {
   private final ProjectSource source;
   private final Cache cache;
   private @Nullable Project project;
+  private @Nullable IntegrationBuild pausedBuild;
+
+  /** Whether the current part of a paused build has given tests, and so must stay as it is. */
+  private boolean partInUse;
 
   /** {@code terminalFor} is given the merged options. */
   ProjectContext(
@@ -125,7 +130,7 @@ final class ProjectContext implements AutoCloseable {
     return root;
   }
 
-  private static ConfigFile configFile(ProjectSource source) {
+  static ConfigFile configFile(ProjectSource source) {
     Path named = source.options().find(Option.CONFIG_FILE);
     Path usual = source.root().resolve(CONFIG_FILE);
     return named == null && (source.isBundled() || !Files.exists(usual))
@@ -185,21 +190,62 @@ final class ProjectContext implements AutoCloseable {
     return plan(request);
   }
 
-  /** The first call builds the project. */
+  /**
+   * The first call builds the project. With {@code --integration} it plans only the first execution
+   * that has wanted tests, and leaves the build paused there until {@link #nextPart}.
+   */
   Plan plan(PlanRequest wanted) {
     Planner planner = new Planner(session, wanted);
-    if (project == null) {
-      project =
-          caller
-              .cancellation()
-              .interruptibly(() -> source.load(request, session.state(), cache, terminal));
+    Plan plan = plan(planner, project == null ? load() : project);
+    while (plan.tests() == 0 && !partInUse && hasNextPart()) {
+      plan = plan(new Planner(session, wanted), load());
     }
+    partInUse |= plan.tests() > 0;
+    return plan;
+  }
+
+  private Plan plan(Planner planner, Project loaded) {
     IdScope anywhere = new IdScope(null, null, Collections.emptySortedMap());
     return planner.plan(
-        project,
+        loaded,
         jobs(
-            project.modules().stream()
+            loaded.modules().stream()
                 .map(module -> new Variant(module, anywhere, request.settings()))));
+  }
+
+  private Project load() {
+    if (pausedBuild == null && source.pausesBuild()) {
+      pausedBuild = IntegrationBuild.start(source.request(session.state(), cache, terminal));
+    }
+    IntegrationBuild build = pausedBuild;
+    project =
+        caller
+            .cancellation()
+            .interruptibly(
+                () ->
+                    build == null
+                        ? source.load(request, session.state(), cache, terminal)
+                        : build.next());
+    return project;
+  }
+
+  /** Whether the tests come in parts, of which {@link #plan} gives one at a time. */
+  boolean isInParts() {
+    return source.pausesBuild();
+  }
+
+  boolean hasNextPart() {
+    return pausedBuild != null && pausedBuild.hasNext();
+  }
+
+  /** Makes the next {@link #plan} go on to a later part. Returns false if there is none. */
+  boolean nextPart() {
+    if (!hasNextPart()) {
+      return false;
+    }
+    project = null;
+    partInUse = false;
+    return true;
   }
 
   /** How many forks of this plan run at once. */
@@ -273,6 +319,12 @@ final class ProjectContext implements AutoCloseable {
   @Override
   public void close() {
     terminal.status("");
-    session.close();
+    try {
+      session.close();
+    } finally {
+      if (pausedBuild != null) {
+        pausedBuild.close();
+      }
+    }
   }
 }

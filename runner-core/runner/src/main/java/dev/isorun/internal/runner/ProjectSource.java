@@ -6,6 +6,8 @@ import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.BundledSuite;
 import dev.isorun.internal.runner.project.Frameworks;
+import dev.isorun.internal.runner.project.Handover;
+import dev.isorun.internal.runner.project.IntegrationBuild;
 import dev.isorun.internal.runner.project.OwnFiles;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.project.Project;
@@ -17,6 +19,7 @@ import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Log;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Where a command's tests come from: a build, a class path, or a suite in isorun.jar. */
 record ProjectSource(Path root, Options options) {
@@ -30,6 +33,27 @@ record ProjectSource(Path root, Options options) {
   boolean isNativeSuite() {
     String suite = options.find(Option.SUITE);
     return suite != null && BundledSuite.named(suite).isNative();
+  }
+
+  /** Whether the tests come in parts, from an {@link IntegrationBuild}. */
+  boolean pausesBuild() {
+    return options.isSet(Option.INTEGRATION)
+        && !isBundled()
+        && Stream.of(Option.CLASS_PATH, Option.SCAN, Option.BUILD_FACTS).noneMatch(options::has)
+        && IntegrationBuild.isPossibleAt(root);
+  }
+
+  ProjectRequest request(StateDirectory state, Cache cache, Log log) {
+    return new ProjectRequest(
+        root,
+        state.path(),
+        cache,
+        options.all(Option.BUILD_ARG),
+        options.all(Option.PROPERTY),
+        options.all(Option.PROFILES),
+        options.all(Option.TASK),
+        !options.isSet(Option.NO_BUILD),
+        log);
   }
 
   private List<Path> reportFiles() {
@@ -46,6 +70,10 @@ record ProjectSource(Path root, Options options) {
   Project load(PlanRequest wanted, StateDirectory state, Cache cache, Log log) {
 
     boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
+    Path handover = options.find(Option.BUILD_FACTS);
+    if (handover != null) {
+      return Handover.read(handover).project(request(state, cache, log));
+    }
     if (isBundled()) {
       String suite = options.find(Option.SUITE);
       if (hasClassPath || (suite != null && options.has(Option.CASES))) {
@@ -58,17 +86,7 @@ record ProjectSource(Path root, Options options) {
                   ? BundledSuite.TUNING.library(root, cache)
                   : BundledSuite.named(suite).module(root, cache)));
     }
-    ProjectRequest request =
-        new ProjectRequest(
-            root,
-            state.path(),
-            cache,
-            options.all(Option.BUILD_ARG),
-            options.all(Option.PROPERTY),
-            options.all(Option.PROFILES),
-            options.all(Option.TASK),
-            !options.isSet(Option.NO_BUILD),
-            log);
+    ProjectRequest request = request(state, cache, log);
     if (!hasClassPath) {
       OwnFiles.note(state.path(), reportFiles());
     }
@@ -83,6 +101,10 @@ record ProjectSource(Path root, Options options) {
             && !Projects.hasBuild(root))) {
       modules = List.of();
     } else {
+      if (options.isSet(Option.INTEGRATION)) {
+        log.warn(
+            "--integration is for Maven: name a Gradle task that check leaves out with --task");
+      }
       modules = Projects.load(request).modules();
     }
     return new Project(root, modules.stream().map(m -> Frameworks.complete(m, request)).toList());

@@ -19,9 +19,11 @@ import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.schedule.RunLimits;
 import dev.isorun.internal.runner.support.Cancellation;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +37,30 @@ final class Running {
     /** Called before the results are written, to add the tests that should have run and did not. */
     default void addMissing(Plan whole, Journal results) {}
 
+    /** Keeps the results as the last ones, and writes the reports. */
+    default void publish(TestRun run, Plan whole, Results results, ReportTargets targets) {
+      // These may be on different disks, of which one is full.
+      try {
+        if (whole.tests() > 0) {
+          run.keepAsLast();
+        } else {
+          run.discardJournal();
+        }
+      } finally {
+        targets.write(results, List.of());
+      }
+    }
+
     RunVerdict noTests();
   }
 
   private Running() {}
 
   static RunVerdict run(Request.Run request, Caller caller) {
+    Path handover = request.options().find(Option.BUILD_FACTS);
+    if (handover != null) {
+      return InBuildRun.run(request, handover, caller);
+    }
     try (ProjectContext context =
         new ProjectContext(
             request.project(), request.options(), caller, caller.environment()::terminal)) {
@@ -93,7 +113,9 @@ final class Running {
   }
 
   private static RunVerdict execute(
-      ProjectContext context, Subject subject, Plan whole, ReportTargets targets) {
+      ProjectContext context, Subject subject, Plan first, ReportTargets targets) {
+    List<Plan> parts = new ArrayList<>(List.of(first));
+    Plan whole = first;
     Plan plan = debugged(context, context.ownPartOf(whole));
     RunLimits limits = limits(context, plan);
     try (TestRun run = context.newRun(plan);
@@ -102,21 +124,16 @@ final class Running {
       try (ReporterThread reporters =
           new ReporterThread(
               reporters(context, whole, targets, events), context.session.host()::cancel)) {
-        results = run.execute(limits, reporters);
-        // Each of these may be on another disk than the one that is full.
+        results = run.execute(limits, reporters, () -> nextPart(context, subject, parts));
+        whole = parts.stream().reduce(Plan::followedBy).orElse(first);
         try {
-          subject.addMissing(whole, results);
-          if (whole.tests() > 0) {
-            run.keepAsLast();
-          } else {
-            run.discardJournal();
+          try {
+            subject.addMissing(whole, results);
+          } finally {
+            subject.publish(run, whole, results, targets);
           }
         } finally {
-          try {
-            targets.write(results, List.of());
-          } finally {
-            reporters.send(() -> new RunEvent.RunFinished(results));
-          }
+          reporters.send(() -> new RunEvent.RunFinished(results));
         }
       }
       run.checkRan();
@@ -126,6 +143,29 @@ final class Running {
             "--max-time ended the run" + (whole.tests() == 0 ? " before any test started" : ""));
       }
       return verdict(subject, whole, run, results);
+    }
+  }
+
+  /**
+   * The forks of the build's next execution, if it has one. Adds its whole plan to {@code parts}.
+   */
+  private static Optional<Plan> nextPart(
+      ProjectContext context, Subject subject, List<Plan> parts) {
+    if (context.session.host().isStopping()) {
+      if (context.hasNextPart()) {
+        context.terminal.warn("the build's later executions, if it has any, did not run");
+      }
+      return Optional.empty();
+    }
+    try {
+      Optional<Plan> next = context.nextPart() ? Optional.of(subject.plan()) : Optional.empty();
+      next.ifPresent(parts::add);
+      return next.map(part -> debugged(context, context.ownPartOf(part)));
+    } catch (SetupException e) {
+      if (context.caller.cancellation().reason() == null) {
+        throw e;
+      }
+      return Optional.empty();
     }
   }
 

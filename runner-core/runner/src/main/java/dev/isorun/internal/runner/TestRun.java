@@ -27,13 +27,16 @@ import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a plan, with a journal that holds its results until it is closed. */
 final class TestRun implements AutoCloseable {
   private final Session session;
-  private final Plan plan;
+  private Plan plan;
   private final RunInfo started;
   private final long startedAt;
   private final ResultMaker maker;
@@ -50,20 +53,24 @@ final class TestRun implements AutoCloseable {
     this.journal = Journal.create(session.directory(), started);
   }
 
-  /** Runs it, and returns results even if it could not go on; {@link #checkRan} says why. */
-  Journal execute(RunLimits limits, ReporterThread reporters) {
+  /**
+   * Runs it and the parts that follow it, and returns results even if it could not go on; {@link
+   * #checkRan} says why.
+   */
+  Journal execute(RunLimits limits, ReporterThread reporters, Supplier<Optional<Plan>> laterParts) {
     ForkDurations durations = new ForkDurations(session.state());
     Scheduler scheduler = new Scheduler(session, limits, maker, journal, reporters, startedAt);
     try {
       session.reserveSpace();
-      forEachPlanned(journal::planned);
-      RunEvent event =
-          new RunEvent.RunStarted(started, plan.tests(), plan.forks().size() * limits.repeat());
-      reporters.send(() -> event);
-      for (Variant variant : plan.variants()) {
-        JavaAgents.deleteOldCoverage(variant.jvmArgs(), variant.module().workingDirectory());
-      }
+      announce(plan, limits, reporters);
       scheduler.run(plan, durations);
+      for (Optional<Plan> part = laterParts.get(); part.isPresent(); part = laterParts.get()) {
+        plan = plan.followedBy(part.get());
+        if (part.get().tests() > 0) {
+          announce(part.get(), limits, reporters);
+          scheduler.run(part.get(), durations);
+        }
+      }
     } catch (IOException e) {
       failure = IoErrors.cannot("write in " + session.directory(), e);
     } catch (SetupException | UsageException e) {
@@ -74,6 +81,22 @@ final class TestRun implements AutoCloseable {
     durations.save();
     finish(failure == null && !session.host().isCancelled());
     return journal;
+  }
+
+  private void announce(Plan part, RunLimits limits, ReporterThread reporters) {
+    forEachPlanned(part, journal::planned);
+    part.forks().stream()
+        .filter(PlannedFork::isJvm)
+        .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
+        .forEach(
+            (variant, forks) ->
+                session.starters().expect(variant.jvm(1), forks.intValue() * limits.repeat()));
+    RunEvent event =
+        new RunEvent.RunStarted(started, part.tests(), part.forks().size() * limits.repeat());
+    reporters.send(() -> event);
+    for (Variant variant : part.variants()) {
+      JavaAgents.deleteOldCoverage(variant.jvmArgs(), variant.module().workingDirectory());
+    }
   }
 
   /** Throws what kept the run from going on, if anything did. */
@@ -110,7 +133,7 @@ final class TestRun implements AutoCloseable {
     for (Plan.Broken broken : plan.broken()) {
       journal.record(maker.of(broken.variant(), broken.test(), broken.verdict()));
     }
-    forEachPlanned(journal::record);
+    forEachPlanned(plan, journal::record);
     for (int i = 0; i < plan.forks().size(); i++) {
       journal.record(i, maker.fork(plan.forks().get(i)));
     }
@@ -118,9 +141,9 @@ final class TestRun implements AutoCloseable {
     return journal;
   }
 
-  private void forEachPlanned(Consumer<TestResult> action) {
+  private void forEachPlanned(Plan part, Consumer<TestResult> action) {
     Verdict notRun = Verdict.of(Verdict.Kind.NOT_RUN, null);
-    for (PlannedFork fork : plan.forks()) {
+    for (PlannedFork fork : part.forks()) {
       for (Target target : fork.targets()) {
         action.accept(maker.of(fork.variant(), target.asked(), notRun));
       }

@@ -32,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.jar.JarOutputStream;
 import java.util.zip.ZipEntry;
 
@@ -92,7 +93,7 @@ final class FakeRun implements AutoCloseable {
     List<Reporter> all = new ArrayList<>(List.of(more));
     all.add(new ConsoleReporter(terminal, testClass -> false));
     try (ReporterThread reporters = new ReporterThread(all, session.host()::cancel)) {
-      Results results = run.execute(limits, reporters);
+      Results results = run.execute(limits, reporters, Optional::empty);
       reporters.send(() -> new RunEvent.RunFinished(results));
       run.checkRan();
       return results;

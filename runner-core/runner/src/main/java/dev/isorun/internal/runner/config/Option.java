@@ -415,6 +415,19 @@ public final class Option<T> {
           "Run the tests of this Gradle task. Default: those of check.",
           Trait.RECORDED,
           Trait.REPEATS);
+  public static final Option<Boolean> INTEGRATION =
+      new Option<>(
+          Group.PROJECT,
+          "--integration",
+          "",
+          ValueType.FLAG,
+          "Also run Failsafe's tests, against the packaged jar and with their services up.",
+          Trait.RECORDED);
+
+  /** How the Maven extension and the Gradle plugin hand over one execution or task. */
+  public static final Option<Path> BUILD_FACTS =
+      new Option<>(Group.PROJECT, "--build-facts", "FILE", ValueType.PATH, "", Trait.NO_KEY);
+
   public static final Option<Boolean> NO_BUILD =
       new Option<>(
           Group.PROJECT, "--no-build", "", ValueType.FLAG, "Use what is compiled.", Trait.RECORDED);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * All that a run is to do.
@@ -95,6 +96,15 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash, La
                             .collect(Collectors.toSet()))
                     .as(parts.get(0).workload())));
     return with(result);
+  }
+
+  /** This plan and that of a later part of the build, for looking at rather than running. */
+  public Plan followedBy(Plan later) {
+    return new Plan(
+        Stream.concat(forks.stream(), later.forks.stream()).toList(),
+        Stream.concat(broken.stream(), later.broken.stream()).toList(),
+        hash,
+        late);
   }
 
   /** The same plan with other forks. */

@@ -64,9 +64,16 @@ public final class Planner {
 
   /** Call once. Up to {@code jobs} modules are discovered at a time. */
   public Plan plan(Project project, int jobs) {
-    checkModules(project);
+    if (project.part() != Project.Part.EXECUTION) {
+      checkModules(project);
+    }
     List<TestModule> modules =
-        project.modules().stream().filter(module -> selector.takesModule(scopeOf(module))).toList();
+        project.modules().stream()
+            .filter(
+                module ->
+                    project.part() != Project.Part.PROGRAMS
+                        && selector.takesModule(scopeOf(module)))
+            .toList();
     Function<TestModule, ModuleTests> discover =
         module -> new ModuleTests(session, module, request.settings(), selector, rules);
     List<ModuleTests> discovered = Parallel.map(modules, jobs, discover);
@@ -79,14 +86,21 @@ public final class Planner {
       }
     }
     List<PlannedFork> forks = grouping.forks();
+    if (project.part() == Project.Part.EXECUTION) {
+      return Plan.of(forks, broken, selector.filter);
+    }
     request.googleTests().forEach(entry -> forks.addAll(googleTestForks(project, entry, jobs)));
     Plan.checkSize(forks.size());
-    rules.checkConfigNames();
+    if (project.part() == Project.Part.WHOLE) {
+      rules.checkConfigNames();
+    }
     if (request.onlyConfigs().isEmpty()) {
       request.programs().forEach(program -> addProgram(project, program, forks));
     }
     Plan plan = Plan.of(forks, broken, selector.filter);
-    warnOfUnusedPatterns(plan, discovered);
+    if (project.part() == Project.Part.WHOLE) {
+      warnOfUnusedPatterns(plan, discovered);
+    }
     return plan;
   }
 

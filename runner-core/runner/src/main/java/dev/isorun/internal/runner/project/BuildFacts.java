@@ -15,7 +15,7 @@ import java.util.Set;
  * values, with tabs between them and backslash escapes in them. An empty line ends a section. The
  * format is this plain because it is read on every run, and written by code with no libraries.
  */
-final class BuildFacts {
+public final class BuildFacts {
   private final Map<String, List<String[]>> byKey = new HashMap<>();
   private final List<BuildFacts> sections = new ArrayList<>();
 
@@ -43,7 +43,7 @@ final class BuildFacts {
     return all;
   }
 
-  static String line(String key, String... values) {
+  public static String line(String key, String... values) {
     StringBuilder line = new StringBuilder(key);
     for (String value : values) {
       line.append('\t');

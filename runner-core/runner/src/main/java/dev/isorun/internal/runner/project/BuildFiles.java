@@ -67,19 +67,27 @@ final class BuildFiles {
 
   /** A module's directory below the root, then {@code :execution} unless that is the default. */
   static @Nullable String moduleName(Path root, BuildFacts tests, String defaultExecution) {
-    String directory = root.relativize(tests.path("directory")).toString().replace('\\', '/');
+    String directory = root.relativize(real(tests.path("directory"))).toString().replace('\\', '/');
     String execution = tests.text("tests");
     String name = execution.equals(defaultExecution) ? directory : directory + ":" + execution;
     return name.isEmpty() ? null : name;
   }
 
-  /** The JDK of a home directory or an executable; null when that is the runner's own. */
+  static Path real(Path file) {
+    try {
+      return file.toFile().getCanonicalFile().toPath();
+    } catch (IOException e) {
+      return file;
+    }
+  }
+
+  /** The JDK of a home directory or an executable; null when that is the user's default. */
   static @Nullable Jdk jdk(Path directory, String java) {
     Path location = directory.resolve(java);
     if (!Files.exists(location)) {
       location = ExternalCommand.find(java).orElse(location);
     }
-    Path own = Path.of(System.getProperty("java.home"));
+    Path own = Jdk.ofUser().home();
     if (location.equals(own) || location.equals(own.resolve("bin/java"))) {
       return null;
     }

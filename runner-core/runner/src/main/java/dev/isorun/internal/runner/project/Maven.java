@@ -83,6 +83,12 @@ final class Maven {
 
   /** The probe appends its facts to {@code answer}, which must exist. */
   ExternalCommand.Result run(List<String> arguments, Path answer, Duration limit) {
+    return run(List.of(), arguments, answer, limit);
+  }
+
+  /** The same, with a command in front of Maven's. */
+  ExternalCommand.Result run(
+      List<String> wrapper, List<String> arguments, Path answer, Duration limit) {
     if (launcher.isEmpty()) {
       throw new SetupException(
           top
@@ -91,7 +97,8 @@ final class Maven {
     String probe = request.cache().bundled("maven-probe").get(0).toAbsolutePath().toString();
     String extensions =
         property("maven.ext.class.path").map(own -> own + File.pathSeparator).orElse("") + probe;
-    List<String> command = new ArrayList<>(launcher);
+    List<String> command = new ArrayList<>(wrapper);
+    command.addAll(launcher);
     command.add("--batch-mode");
     command.addAll(arguments);
     Map<String, String> added = new TreeMap<>(NO_TRACES);

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.Digest;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -86,18 +87,37 @@ final class MavenBuild implements BuildTool {
 
   @Override
   public void ask(Path answer) {
+    List<String> goal =
+        request.build() ? List.of("test") : List.of("test", "-Disorun.probe.noBuild=true");
+    run(List.of(), goal, answer);
+  }
+
+  /** Builds as {@link IntegrationBuild} describes, with the files that it names in a directory. */
+  void runPausing(Path answer, Path directory) {
+    // Ctrl-C reaches every process of the terminal, and Maven has to live to stop its services.
+    List<String> detached =
+        ExternalCommand.find("setsid")
+            .map(setsid -> List.of(setsid.toString()))
+            .or(
+                () ->
+                    ExternalCommand.find("sh")
+                        .map(sh -> List.of("" + sh, "-c", "trap '' INT; exec \"$@\"", "sh")))
+            .orElse(List.of());
+    run(detached, List.of("post-integration-test", "-Disorun.probe.pause=" + directory), answer);
+  }
+
+  private void run(List<String> wrapper, List<String> goal, Path answer) {
     List<String> arguments = new ArrayList<>(arguments());
-    arguments.add("test");
-    if (!request.build()) {
-      arguments.add("-Disorun.probe.noBuild=true");
-    }
+    arguments.addAll(goal);
+    // A pausing build lasts as long as its tests, each of which has a limit of its own.
+    Duration limit = goal.contains("test") ? LIMIT : Duration.ofDays(7);
     List<String> narrowed = new ArrayList<>(arguments);
     if (!top.equals(request.root())) {
       narrowed.add("-Disorun.probe.module=" + request.root());
     }
-    ExternalCommand.Result result = maven.run(narrowed, answer, LIMIT);
+    ExternalCommand.Result result = maven.run(wrapper, narrowed, answer, limit);
     if (BuildFacts.parse(BuildFiles.textOf(answer)).has("outsideReactor")) {
-      result = new Maven(request, request.root()).run(arguments, answer, LIMIT);
+      result = new Maven(request, request.root()).run(wrapper, arguments, answer, limit);
     }
     if (result.exitCode() != 0) {
       throw new SetupException("Maven failed in " + top + ":\n" + Maven.errors(result.output()));
@@ -111,14 +131,18 @@ final class MavenBuild implements BuildTool {
     }
   }
 
-  @Override
-  public List<TestModule> modules(BuildFacts facts) {
+  void warnOfOtherTests(BuildFacts facts) {
     for (String goal : facts.texts("otherTests")) {
       request
           .log()
           .warn(
               "the tests of " + goal + " are not run: isorun runs only Surefire's and Failsafe's");
     }
+  }
+
+  @Override
+  public List<TestModule> modules(BuildFacts facts) {
+    warnOfOtherTests(facts);
     List<TestModule> modules = new ArrayList<>();
     for (BuildFacts execution : facts.testSections()) {
       List<String> later = facts.valuesOf("laterInclude", execution.text("testClassesDirectory"));

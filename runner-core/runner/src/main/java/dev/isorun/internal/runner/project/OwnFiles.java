@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.project;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -24,10 +23,10 @@ public final class OwnFiles {
     Set<Path> known = read(stateDirectory);
     boolean added = false;
     for (Path file : written) {
-      added |= known.add(real(file.toAbsolutePath().normalize()));
+      added |= known.add(BuildFiles.real(file.toAbsolutePath().normalize()));
     }
     for (String stream : List.of("/proc/self/fd/1", "/proc/self/fd/2")) {
-      added |= Files.isRegularFile(Path.of(stream)) && known.add(real(Path.of(stream)));
+      added |= Files.isRegularFile(Path.of(stream)) && known.add(BuildFiles.real(Path.of(stream)));
     }
     if (added) {
       Inventory.remember(
@@ -42,13 +41,5 @@ public final class OwnFiles {
   static Set<Path> read(Path stateDirectory) {
     return new LinkedHashSet<>(
         BuildFacts.parse(BuildFiles.textOf(stateDirectory.resolve(LIST))).paths("file"));
-  }
-
-  private static Path real(Path file) {
-    try {
-      return file.toFile().getCanonicalFile().toPath();
-    } catch (IOException e) {
-      return file;
-    }
   }
 }

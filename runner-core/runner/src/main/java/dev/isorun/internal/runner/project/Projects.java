@@ -39,7 +39,7 @@ public final class Projects {
   }
 
   /** Build tools report real paths, so ours have to be real too. */
-  private static ProjectRequest resolved(ProjectRequest request) {
+  static ProjectRequest resolved(ProjectRequest request) {
     try {
       return request.in(request.root().toRealPath(), request.stateDirectory().toAbsolutePath());
     } catch (IOException e) {

@@ -22,12 +22,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The module that one Surefire execution amounts to. */
 final class SurefireExecution {
+  /** Settings that hold inside a build, by the keys of the options that stand for them. */
+  static final Map<String, String> AS_OPTIONS =
+      Map.of("rerunFailingTestsCount", "retries", "skipAfterFailureCount", "max-failures");
+
   private final BuildFacts facts;
   private final Log log;
 
   SurefireExecution(BuildFacts facts, Log log) {
     this.facts = facts;
     this.log = log;
+  }
+
+  /** For an execution that runs by itself: {@code --test} brings no other's class into it. */
+  TestModule toOwnModule(Path root) {
+    return toModule(root, List.of("**/*"));
   }
 
   /** {@code integrationTests} are the patterns of the classes that later executions run. */
@@ -180,10 +189,12 @@ final class SurefireExecution {
   private void warnOfIgnored(boolean testNg) {
     ignored("parallel", "none", "forks run in parallel instead; see --jobs");
     ignored("runOrder", "filesystem", "isorun chooses the order");
-    ignored("rerunFailingTestsCount", "0", "pass --retries");
-    ignored("failOnFlakeCount", "0", "pass --fail-on-flaky");
-    ignored("skipAfterFailureCount", "0", "pass --max-failures");
-    ignored("testFailureIgnore", "false", "a failed test gives exit code 1");
+    if (!facts.has("buildId")) {
+      ignored("rerunFailingTestsCount", "0", "pass --retries");
+      ignored("failOnFlakeCount", "0", "pass --fail-on-flaky");
+      ignored("skipAfterFailureCount", "0", "pass --max-failures");
+      ignored("testFailureIgnore", "false", "a failed test gives exit code 1");
+    }
     ignored("debugForkedProcess", "", "use isorun repro --debug");
 
     ignored("useSystemClassLoader", "true", "tests load in the system class loader");

@@ -46,7 +46,7 @@ final class SurefireSelection {
   BuildFilter filter(List<String> integrationTests) {
     // Before 2.19 Surefire has no filter for methods that could be asked.
     boolean oldPattern = !facts.has("specificTests") && facts.text("test").contains("#");
-    boolean required = facts.text("failIfNoTests").equals("true");
+    boolean required = facts.text("failIfNoTests").equals("true") && !facts.has("buildId");
     return new BuildFilter(
         suiteFiles().isEmpty() ? facts.texts("class") : List.of(),
         oldPattern ? List.of(facts.text("test")) : List.of(),

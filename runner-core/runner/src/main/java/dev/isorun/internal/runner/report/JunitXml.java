@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** JUnit XML in Surefire's schema, which allows one {@code testsuite} to a file. */
 public final class JunitXml {
@@ -88,6 +89,16 @@ public final class JunitXml {
 
   /** One {@code TEST-[module-]class.xml} for each class. Other files there are left alone. */
   public static void writePerClass(Results results, Path directory) {
+    writePerClass(results, directory, test -> qualified(test, "-"));
+  }
+
+  /** The same for one execution, with Surefire's file names: {@code TEST-class[suffix].xml}. */
+  public static void writeAsSurefire(Results results, Path directory, String suffix) {
+    writePerClass(results, directory, test -> className(test) + suffix);
+  }
+
+  private static void writePerClass(
+      Results results, Path directory, Function<TestResult, String> naming) {
     Map<String, Totals> suites = new HashMap<>();
     results.forEachTest(
         test -> suites.computeIfAbsent(qualified(test, "::"), key -> new Totals()).add(test));
@@ -106,7 +117,7 @@ public final class JunitXml {
             Path partial = directory.resolve(partialPrefix + hash(key) + ".tmp");
             partials.put(key, partial);
             if (append(test, requireNonNull(suites.get(key)), partial)) {
-              Path file = directory.resolve(fileName(test, taken));
+              Path file = directory.resolve(fileName(test, naming.apply(test), taken));
               Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
               partials.remove(key);
             }
@@ -133,8 +144,8 @@ public final class JunitXml {
   }
 
   /** Short and ASCII, and distinct even where the file system ignores case. */
-  private static String fileName(TestResult test, Set<String> taken) {
-    String name = qualified(test, "-").replaceAll("[^A-Za-z0-9_$.-]", "_");
+  private static String fileName(TestResult test, String wanted, Set<String> taken) {
+    String name = wanted.replaceAll("[^A-Za-z0-9_$.-]", "_");
     if (name.length() > LONGEST_NAME || !taken.add(name.toLowerCase(Locale.ROOT))) {
       name = name.substring(0, Math.min(name.length(), LONGEST_NAME));
       name += "-" + hash(qualified(test, "::"));

@@ -161,6 +161,20 @@ public record RecordedArgs(List<String> args) {
     return new Options(given).plus(own);
   }
 
+  /** Just these options, as far as they hold no masked secret. */
+  public Options only(Set<Option<?>> wanted) {
+    Options options = Options.NONE;
+    for (String arg : args) {
+      String[] parts = arg.split("=", 2);
+      for (Option<?> option : wanted) {
+        if (option.flag().equals(parts[0]) && !arg.contains(Secrets.MASK)) {
+          options = options.with(option, parts.length == 1 ? "true" : parts[1]);
+        }
+      }
+    }
+    return options;
+  }
+
   private String moved(String text, Path root) {
     return text.replace(args.get(0) + File.separator, root + File.separator);
   }

@@ -3,14 +3,20 @@ package dev.isorun.internal.runner.results;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Shard;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Joins the results of all shards of one plan. */
+/** Joins the results of all shards of one plan, or of the executions of one build. */
 public final class ShardMerger {
 
   private static final int MISSING_SHOWN = 10;
@@ -41,6 +47,44 @@ public final class ShardMerger {
       return join(shards);
     } finally {
       shards.values().forEach(shard -> shard.results().close());
+    }
+  }
+
+  /** Two executions of one build as one run. A test that both have keeps its later result. */
+  public static StoredResults append(Results earlier, Results later) {
+    RunInfo first = earlier.run();
+    RunInfo second = later.run();
+    long offset =
+        Math.max(
+            0,
+            Duration.between(Instant.parse(first.startedAt()), Instant.parse(second.startedAt()))
+                .toMillis());
+    // Executions that overlap in time get slots of their own.
+    int slotsBefore = offset < first.durationMs() ? first.jobs() : 0;
+    Journal merged = Journal.temporary();
+    try {
+      add(earlier, fork -> fork, merged, id -> {});
+      add(later, fork -> shifted(fork, slotsBefore, offset), merged, id -> {});
+      merged.finish(
+          new RunInfo(
+              first.startedAt(),
+              Math.max(first.durationMs(), offset + second.durationMs()),
+              first.complete() && second.complete(),
+              first.isolation(),
+              Math.max(first.jobs(), slotsBefore + second.jobs()),
+              // Whatever order a parallel build ends its executions in.
+              Collections.min(List.of(first.planHash(), second.planHash())),
+              first.shard(),
+              Stream.concat(
+                      first.projectArgs().stream(),
+                      second.projectArgs().stream()
+                          .filter(arg -> !first.projectArgs().contains(arg)))
+                  .toList(),
+              first.failOn()));
+      return merged;
+    } catch (RuntimeException e) {
+      merged.close();
+      throw e;
     }
   }
 
@@ -140,27 +184,39 @@ public final class ShardMerger {
   }
 
   private static void add(Part shard, int slotsBefore, Journal merged) {
+    add(
+        shard.results(),
+        fork -> shifted(fork, slotsBefore, 0),
+        merged,
+        id -> {
+          throw new UsageException(
+              ("%s is in %s and in an earlier shard too, so they did not split one plan. Run"
+                      + " every shard on the same code with the same options")
+                  .formatted(id, shard.file()));
+        });
+  }
+
+  private static void add(
+      Results results,
+      UnaryOperator<ForkRecord> place,
+      Journal merged,
+      Consumer<String> repeatedId) {
     int forksBefore = merged.forks().size();
-    List<ForkRecord> forks = shard.results().forks();
+    List<ForkRecord> forks = results.forks();
     for (ForkRecord fork : forks) {
-      merged.record(merged.forks().size(), shifted(fork, slotsBefore));
+      merged.record(merged.forks().size(), place.apply(fork));
     }
-    shard
-        .results()
-        .forEachTest(
-            test -> {
-              TestResult moved =
-                  test.with(
-                      shifted(test.outcome(), forksBefore, forks.size()),
-                      shifted(test.attempts(), forksBefore, forks.size()),
-                      shifted(test.ranks(), forksBefore, forks.size()));
-              if (merged.record(moved) != null) {
-                throw new UsageException(
-                    ("%s is in %s and in an earlier shard too, so they did not split one plan. Run"
-                            + " every shard on the same code with the same options")
-                        .formatted(test.id(), shard.file()));
-              }
-            });
+    results.forEachTest(
+        test -> {
+          TestResult moved =
+              test.with(
+                  shifted(test.outcome(), forksBefore, forks.size()),
+                  shifted(test.attempts(), forksBefore, forks.size()),
+                  shifted(test.ranks(), forksBefore, forks.size()));
+          if (merged.record(moved) != null) {
+            repeatedId.accept(test.id());
+          }
+        });
   }
 
   private static List<Outcome> shifted(List<Outcome> outcomes, int forksBefore, int forks) {
@@ -176,13 +232,13 @@ public final class ShardMerger {
     return outcome.inFork(fork == null || fork < 0 || fork >= forks ? null : forksBefore + fork);
   }
 
-  private static ForkRecord shifted(ForkRecord fork, int slotsBefore) {
+  private static ForkRecord shifted(ForkRecord fork, int slotsBefore, long millis) {
     return new ForkRecord(
         fork.java(),
         fork.jvmArgs(),
         fork.directory(),
         fork.slot() == Journal.UNKNOWN_FORK.slot() ? fork.slot() : slotsBefore + fork.slot(),
-        fork.startMs(),
+        fork.startMs() + millis,
         fork.setUpMs(),
         fork.durationMs(),
         fork.order(),

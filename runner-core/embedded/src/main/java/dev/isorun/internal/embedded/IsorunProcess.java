@@ -1,0 +1,199 @@
+package dev.isorun.internal.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of isorun.jar for one execution or task. It is a process of its own, so that it has its
+ * own JDK and libraries. It ends its forks and itself when its standard input closes, which also
+ * happens if the build is killed.
+ */
+public final class IsorunProcess implements AutoCloseable {
+  private static final long STOP_SECONDS = 70;
+  private static final long POLL_MILLIS = 50;
+  private static final int KEPT_LINES = 40;
+
+  private static @Nullable File extracted;
+
+  private final File root;
+  private final Path directory;
+  private final Deque<String> lastLines = new ArrayDeque<>();
+  private volatile boolean cancelled;
+  private int[] counts = new int[4];
+  private boolean passed;
+
+  /** {@code root} is the directory of the whole build. */
+  public IsorunProcess(File root) throws IOException {
+    this.root = root;
+    // Only its owner can read a temporary directory, and a build's properties may hold secrets.
+    this.directory = Files.createTempDirectory("isorun-build");
+  }
+
+  /**
+   * The counts, then a line for each test if the build is Gradle. The facts must name this file.
+   */
+  public File answer() {
+    return directory.resolve("answer").toFile();
+  }
+
+  /**
+   * Runs the tests that the facts describe.
+   *
+   * @param output given each line that isorun prints, on this thread
+   * @throws IOException if the tests could not be run, with the cause as its message
+   */
+  public void run(String facts, Consumer<String> output) throws IOException {
+    Path factsFile = Files.write(directory.resolve("facts"), facts.getBytes(UTF_8));
+    File log = Files.createFile(directory.resolve("output")).toFile();
+    Map<String, String> environment = System.getenv();
+    String java = RunnerJava.in(RunnerJava.candidates(environment)).getPath();
+    List<String> command = new ArrayList<>(Arrays.asList(java, "-XX:TieredStopAtLevel=1"));
+    Collections.addAll(command, environment.getOrDefault("ISORUN_OPTS", "").trim().split("\\s+"));
+    command.remove("");
+    Collections.addAll(
+        command, "-jar", jar(root).getPath(), "run", "--build-facts", "" + factsFile);
+    ProcessBuilder builder = new ProcessBuilder(command).directory(root);
+    // A Gradle daemon's variables are those of the current build only as System.getenv gives them.
+    builder.environment().keySet().retainAll(environment.keySet());
+    environment.forEach(
+        (name, value) -> {
+          if (!value.equals(builder.environment().get(name))) {
+            builder.environment().put(name, value);
+          }
+        });
+    int exitCode =
+        await(builder.redirectErrorStream(true).redirectOutput(log).start(), log, output);
+    if (exitCode > 1 || !answer().isFile()) {
+      throw new IOException(cancelled ? "isorun was cancelled" : failure(exitCode));
+    }
+    try (BufferedReader lines = Files.newBufferedReader(answer().toPath())) {
+      counts =
+          Arrays.stream(lines.readLine().split("\t")).skip(1).mapToInt(Integer::parseInt).toArray();
+    }
+    passed = exitCode == 0;
+    if (!passed) {
+      output.accept("If isorun is not installed, run it as:  " + java + " -jar " + jar(root));
+    }
+  }
+
+  private static synchronized File jar(File root) throws IOException {
+    if (extracted == null || !extracted.isFile()) {
+      byte[] content = CachedFiles.read(IsorunProcess.class, "isorun.jar");
+      File file = CachedFiles.placeFor("isorun.jar", content, root);
+      if (file.length() != content.length) {
+        CachedFiles.write(file, content);
+      }
+      extracted = file;
+    }
+    return extracted;
+  }
+
+  /** The output goes to a file, because a process that a test left could hold a pipe open. */
+  private int await(Process process, File log, Consumer<String> output) throws IOException {
+    try (InputStream in = new BufferedInputStream(new FileInputStream(log))) {
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
+      for (boolean ended = false; !ended && !cancelled; ) {
+        ended = process.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS);
+        for (int next = in.read(); next >= 0; next = in.read()) {
+          if (next == '\n') {
+            print(new String(line.toByteArray(), UTF_8), output);
+            line.reset();
+          } else if (next != '\r') {
+            line.write(next);
+          }
+        }
+      }
+      return stop(process);
+    } catch (InterruptedException e) {
+      cancelled = true;
+      int exitCode = stop(process);
+      Thread.currentThread().interrupt();
+      return exitCode;
+    } finally {
+      process.getOutputStream().close();
+    }
+  }
+
+  private void print(String line, Consumer<String> output) {
+    output.accept(line);
+    lastLines.add(line);
+    if (lastLines.size() > KEPT_LINES) {
+      lastLines.remove();
+    }
+  }
+
+  private static int stop(Process process) throws IOException {
+    process.getOutputStream().close();
+    try {
+      if (process.waitFor(STOP_SECONDS, TimeUnit.SECONDS)) {
+        return process.exitValue();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    // Its forks notice that it is gone.
+    process.destroyForcibly();
+    return Integer.MAX_VALUE;
+  }
+
+  private String failure(int exitCode) {
+    String text = String.join("\n", lastLines);
+    int error = ("\n" + text).lastIndexOf("\nerror: ");
+    return "isorun could not run the tests: "
+        + (error < 0
+            ? "it exited with " + exitCode + "\n" + text
+            : text.substring(error + "error: ".length()));
+  }
+
+  /** Makes {@link #run} end the tests and throw. Any thread may call it. */
+  public void cancel() {
+    cancelled = true;
+  }
+
+  public int tests() {
+    return counts[0];
+  }
+
+  public int failed() {
+    return counts[1];
+  }
+
+  public int skipped() {
+    return counts[2];
+  }
+
+  public int flaky() {
+    return counts[3];
+  }
+
+  /** False also where no test failed: under {@code fail-on-skip}, say, or at {@code max-time}. */
+  public boolean passed() {
+    return passed;
+  }
+
+  @Override
+  public void close() {
+    for (String name : Arrays.asList("facts", "output", "answer", "")) {
+      directory.resolve(name).toFile().delete();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.isorun.internal.inbuild;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A copy of a project in fixtures/, and commands run in it. */
+record Build(Path directory) {
+  private static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
+
+  static Build copy(String fixture, Path parent) throws IOException {
+    Path from = ROOT.resolve("fixtures").resolve(fixture);
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Path to = parent.resolve(fixture).resolve(from.relativize(file));
+        Files.createDirectories(to.getParent());
+        Files.copy(file, to);
+      }
+    }
+    return new Build(parent.resolve(fixture));
+  }
+
+  /** The jar of one of isorun's modules. */
+  static String jar(String artifact) {
+    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(entry -> new File(entry).getName().startsWith(artifact + "-"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  Path file(String name) {
+    return directory.resolve(name);
+  }
+
+  /** Asserts the exit code, and returns the output. */
+  String run(int exitCode, Map<String, String> environment, String... command) throws Exception {
+    Path log = directory.resolveSibling("output");
+    ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
+    builder.environment().putAll(environment);
+    builder.environment().put("ISORUN_CACHE_DIR", ROOT.resolve("cli/target/it-cache").toString());
+    builder.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
+    Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      assertThat(process.waitFor(6, TimeUnit.MINUTES)).as("the end of %s", command[0]).isTrue();
+    } finally {
+      process.destroy();
+    }
+    String output = Files.readString(log);
+    assertThat(process.exitValue()).as(output).isEqualTo(exitCode);
+    return output;
+  }
+
+  String isorun(int exitCode, String command) throws Exception {
+    String java = Path.of(System.getProperty("java.home"), "bin/java").toString();
+    String jar = ROOT.resolve("cli/target/isorun.jar").toString();
+    return run(exitCode, Map.of(), java, "-XX:TieredStopAtLevel=1", "-jar", jar, command);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.isorun.internal.extension;
+
+import dev.isorun.internal.probe.FactWriter;
+import java.io.File;
+import java.util.Properties;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.apache.maven.execution.MavenExecutionRequest;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.execution.MojoExecutionEvent;
+
+/** Turns Maven's command line into options of isorun. */
+final class SessionOptions {
+  private static final String PREFIX = "isorun.";
+
+  private SessionOptions() {}
+
+  /** Whether {@code -Disorun.skip}, or that property of the module, turns the extension off. */
+  static boolean isOff(MojoExecutionEvent event) {
+    String name = PREFIX + "skip";
+    MavenSession session = event.getSession();
+    String inPom = event.getProject().getProperties().getProperty(name, "false");
+    String value =
+        session
+            .getUserProperties()
+            .getProperty(name, session.getSystemProperties().getProperty(name, inPom));
+    return !value.equalsIgnoreCase("false");
+  }
+
+  /** The directory that isorun takes for the project: that of the POM which Maven was given. */
+  static File root(MavenSession session) {
+    return new File(session.getExecutionRootDirectory());
+  }
+
+  /**
+   * Adds the user's {@code -Disorun.*}, and the arguments with which {@code rerun} and {@code
+   * repro} can have Maven set the same tests up again.
+   */
+  static void add(MojoExecutionEvent event, FactWriter facts) {
+    MavenExecutionRequest request = event.getSession().getRequest();
+    File config = new File(request.getMultiModuleProjectDirectory(), "isorun.toml");
+    if (config.isFile() && !new File(root(event.getSession()), config.getName()).exists()) {
+      facts.addPair("option", "config-file", config);
+    }
+    Properties properties = request.getUserProperties();
+    for (String name : new TreeSet<>(properties.stringPropertyNames())) {
+      String value = properties.getProperty(name);
+      if (!name.startsWith(PREFIX)) {
+        if (isOnCommandLine(event.getSession(), name)) {
+          facts.addPair("option", "build-arg", "-D" + name + "=" + value);
+        }
+      } else if (!name.equals(PREFIX + "skip")) {
+        facts.addPair("option", name.substring(PREFIX.length()), value);
+      }
+    }
+    request.getActiveProfiles().stream()
+        .filter(profile -> !event.getSession().getSettings().getActiveProfiles().contains(profile))
+        .forEach(profile -> facts.addPair("option", "profiles", profile));
+    request.getInactiveProfiles().forEach(id -> facts.addPair("option", "profiles", "!" + id));
+    File settings = request.getUserSettingsFile();
+    if (settings != null && !settings.toPath().endsWith(".m2/settings.xml")) {
+      facts.addPair("option", "build-arg", "--settings=" + settings);
+    }
+    File pom = request.getPom();
+    if (pom != null && !pom.getName().equals("pom.xml")) {
+      facts.addPair("option", "build-arg", "--file=" + pom.getName());
+    }
+    if (request.isOffline()) {
+      facts.addPair("option", "build-arg", "--offline");
+    }
+    if (!String.valueOf(event.getExecution().getLifecyclePhase()).equals("test")
+        && (event.getExecution().getLifecyclePhase() != null
+            || event.getExecution().getArtifactId().contains("failsafe"))) {
+      facts.addPair("option", "integration", true);
+    }
+  }
+
+  /** Maven 4 and some extensions add user properties of their own, which must not be repeated. */
+  private static boolean isOnCommandLine(MavenSession session, String property) {
+    String commandLine = session.getSystemProperties().getProperty("sun.java.command", property);
+    return Pattern.compile("(^|-D ?|--define[ =])" + Pattern.quote(property) + "(=| |$)")
+        .matcher(commandLine)
+        .find();
+  }
+}

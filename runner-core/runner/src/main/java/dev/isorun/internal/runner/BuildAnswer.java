@@ -1,0 +1,68 @@
+package dev.isorun.internal.runner;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.runner.project.BuildFacts;
+import dev.isorun.internal.runner.results.Outcome;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.Summary;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.results.Visitor;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Tells the Maven extension or the Gradle plugin how the tests went, in the format of {@link
+ * BuildFacts}. The first line has the counts, and each further line is a test.
+ */
+final class BuildAnswer {
+  private BuildAnswer() {}
+
+  static void write(Results results, Path file, boolean withTests) {
+    Summary summary = results.summary();
+    try (Writer out = Files.newBufferedWriter(file)) {
+      out.write(
+          BuildFacts.line(
+              "counts",
+              "" + summary.total(),
+              "" + summary.failures(),
+              "" + (summary.count(Status.SKIPPED) + summary.notRun()),
+              "" + summary.count(Status.FLAKY)));
+      if (withTests) {
+        Visitor.tests(results, test -> out.write(line(test)));
+      }
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
+  }
+
+  private static String line(TestResult test) {
+    Outcome outcome = test.outcome();
+    Status status = outcome.status();
+    String verdict = status == Status.SKIPPED || status == Status.NOT_RUN ? "SKIPPED" : "SUCCESS";
+    return BuildFacts.line(
+        "test",
+        requireNonNullElse(test.className(), "isorun"),
+        nameOf(test),
+        status.isFailure() ? "FAILURE" : verdict,
+        "" + outcome.durationMs(),
+        requireNonNullElse(outcome.message(), status.key()),
+        requireNonNullElse(outcome.stackTrace(), ""),
+        outcome.stdout(),
+        outcome.stderr());
+  }
+
+  /** The display name, as in Gradle's own reports, with what else tells the test from others. */
+  private static String nameOf(TestResult test) {
+    String name = test.displayName();
+    if (String.valueOf(test.uniqueId()).startsWith("[engine:testng]") && name.startsWith("[")) {
+      name = test.methodName() + name.replaceFirst("(?s)] (.*)", "]($1)");
+    }
+    String config = test.config() == null ? "" : "@" + test.config();
+    return name + config + (test.cell() == null || test.cell().isEmpty() ? "" : test.cell());
+  }
+}

@@ -1,0 +1,127 @@
+package dev.isorun.internal.runner;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Nearest;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.project.Handover;
+import dev.isorun.internal.runner.report.JunitXml;
+import dev.isorun.internal.runner.report.ReportTargets;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.results.ShardMerger;
+import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Runs one execution or task for the Maven extension or the Gradle plugin. The build gets the
+ * outcome. The last results, and the reports that options ask for, cover all its executions so far.
+ */
+final class InBuildRun implements Running.Subject {
+  private final ProjectContext context;
+  private final Handover handover;
+
+  private InBuildRun(ProjectContext context, Handover handover) {
+    this.context = context;
+    this.handover = handover;
+  }
+
+  static RunVerdict run(Request.Run request, Path factsFile, Caller caller) {
+    Handover handover = Handover.read(factsFile);
+    Options options = request.options();
+    for (Map.Entry<String, String> given : handover.options()) {
+      options = options.with(option(given.getKey()), given.getValue());
+    }
+    Path root = ProjectContext.root(request.project());
+    Options inFile = ProjectContext.configFile(new ProjectSource(root, options)).options();
+    for (Map.Entry<String, String> setting : handover.defaults().entrySet()) {
+      Option<?> option = option(setting.getKey());
+      if (!options.has(option) && !inFile.has(option)) {
+        options = options.with(option, setting.getValue());
+      }
+    }
+    try (ProjectContext context =
+        new ProjectContext(root, options, caller, caller.environment()::terminal)) {
+      return Running.run(context, new InBuildRun(context, handover));
+    }
+  }
+
+  private static Option<?> option(String key) {
+    Map<String, Option<?>> known = new TreeMap<>();
+    Option.all().stream()
+        .filter(option -> option.flag().startsWith("--") && !option.help.isEmpty())
+        .forEach(option -> known.put(option.key(), option));
+    Option<?> option = known.get(key);
+    if (option == null) {
+      throw new UsageException(
+          "-Disorun."
+              + key
+              + " is no option of isorun"
+              + Nearest.of(key, known.keySet())
+                  .map(meant -> ": did you mean isorun." + meant + "?")
+                  .orElse(": see isorun run --help"));
+    }
+    return option;
+  }
+
+  @Override
+  public Plan plan() {
+    return context.plan();
+  }
+
+  /** Whether that is a fault is for the build to say. */
+  @Override
+  public RunVerdict noTests() {
+    return RunVerdict.PASSED;
+  }
+
+  @Override
+  public void publish(TestRun run, Plan whole, Results results, ReportTargets targets) {
+    Path reports = handover.reportsDirectory();
+    if (reports != null) {
+      JunitXml.writeAsSurefire(results, reports, handover.reportSuffix());
+    }
+    if (whole.tests() > 0) {
+      addToBuildsResults(results, targets);
+    }
+    run.discardJournal();
+    BuildAnswer.write(results, handover.answer(), reports == null);
+  }
+
+  private void addToBuildsResults(Results results, ReportTargets targets) {
+    Path last = context.session.state().results();
+    Path marker = context.session.state().path().resolve("last-build");
+    // Locked, because a parallel build has several of these processes.
+    try (RandomAccessFile file = new RandomAccessFile(marker.toFile(), "rw")) {
+      file.getChannel().lock();
+      if (stampOf(last).equals(file.readLine())) {
+        try (StoredResults earlier = ResultsFile.open(last);
+            StoredResults both = ShardMerger.append(earlier, results)) {
+          ResultsFile.write(both, last);
+          targets.write(both, List.of());
+        }
+      } else {
+        ResultsFile.write(results, last);
+        targets.write(results, List.of());
+      }
+      file.setLength(0);
+      file.writeBytes(stampOf(last));
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + marker, e);
+    }
+  }
+
+  /** Changes with the build, and if any other command has replaced the last results. */
+  private String stampOf(Path lastResults) {
+    return new Digest().add(handover.buildId()).addStamp(lastResults).hex();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.isorun.internal.runner.project;
+
+import dev.isorun.internal.fork.base.UsageException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the Maven extension or the Gradle plugin gives isorun: the facts of one execution or task
+ * that is to run now, in a build that waits for it.
+ */
+public final class Handover {
+  private final BuildFacts facts;
+
+  private Handover(BuildFacts facts) {
+    this.facts = facts;
+  }
+
+  public static Handover read(Path file) {
+    BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(file));
+    if (!facts.has("tests") || !facts.has("answer")) {
+      throw new UsageException(file + " is not from isorun's Maven extension or Gradle plugin");
+    }
+    return new Handover(facts);
+  }
+
+  /** The same for all executions of one run of the build. */
+  public String buildId() {
+    return facts.text("buildId");
+  }
+
+  /** Where the build expects the outcome. */
+  public Path answer() {
+    return facts.path("answer");
+  }
+
+  /** Where Surefire or Failsafe would write XML reports; null for Gradle, which writes its own. */
+  public @Nullable Path reportsDirectory() {
+    return facts.has("reportsDirectory") ? facts.path("reportsDirectory") : null;
+  }
+
+  /** What Surefire would put after the class's name in the name of a report. */
+  public String reportSuffix() {
+    return facts.text("reportNameSuffix").isEmpty() ? "" : "-" + facts.text("reportNameSuffix");
+  }
+
+  /** The user's {@code -Disorun.*} and what names the build: each option's key and a value. */
+  public List<Map.Entry<String, String>> options() {
+    return facts.pairs("option").keySet().stream()
+        .flatMap(key -> facts.valuesOf("option", key).stream().map(value -> Map.entry(key, value)))
+        .toList();
+  }
+
+  /** Options that stand for settings of the build, and that isorun.toml therefore overrides. */
+  public Map<String, String> defaults() {
+    Map<String, String> defaults = facts.pairs("defaultOption");
+    SurefireExecution.AS_OPTIONS.forEach(
+        (setting, key) -> {
+          if (facts.number(setting) > 0) {
+            defaults.put(key, facts.text(setting));
+          }
+        });
+    return defaults;
+  }
+
+  public Project project(ProjectRequest asked) {
+    ProjectRequest request = Projects.resolved(asked);
+    TestModule module =
+        facts.has("plugin")
+            ? new SurefireExecution(facts, request.log()).toOwnModule(request.root())
+            : GradleTask.toModule(facts, request.root(), request.log());
+    return new Project(
+        asked.root(), List.of(Frameworks.complete(module, request)), Project.Part.EXECUTION);
+  }
+}
