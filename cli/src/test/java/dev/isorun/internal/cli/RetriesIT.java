@@ -72,11 +72,13 @@ class RetriesIT {
     assertThat(ran.exitedWith(0).verdicts())
         .containsExactly(
             "CrashesOnceCheck#plain[1] passed",
-            "CrashesOnceCheck#plain[2] passed",
+            "CrashesOnceCheck#plain[2] skipped",
+            "CrashesOnceCheck#plain[3] passed",
             "CrashesOnceCheck#runs(String)[1][1] flaky",
             "CrashesOnceCheck#runs(String)[1][2] passed",
-            "CrashesOnceCheck#runs(String)[2][1] passed",
-            "CrashesOnceCheck#runs(String)[2][2] passed");
+            "CrashesOnceCheck#runs(String)[2] skipped",
+            "CrashesOnceCheck#runs(String)[3][1] passed",
+            "CrashesOnceCheck#runs(String)[3][2] passed");
   }
 
   @Test

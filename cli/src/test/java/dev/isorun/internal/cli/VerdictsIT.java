@@ -38,8 +38,23 @@ class VerdictsIT {
     assertThat(renamed.verdicts()).containsExactly("plain passed", "smoke (fast) notRun");
     assertThat(renamed.err()).contains("smoke (fast) was not run again");
 
+    programs("smoke (fast)", "false");
+    isorun("rerun").exitedWith(1);
+    programs("smoke (fast)", "sh -c \"exit 77\"");
+    assertThat(isorun("rerun").exitedWith(1).verdicts()).containsExactly("smoke (fast) notRun");
+
     programs("plain", "true", "smoke (fast)", "true");
     assertThat(isorun("rerun").exitedWith(0).verdicts()).containsExactly("smoke (fast) passed");
+  }
+
+  @Test
+  void rerunFindsAShardsFailuresWhereTheConfigFileKeepsThem() throws IOException {
+    programs("one", "false", "two", "false");
+    Path config = directory.resolve("isorun.toml");
+    Files.writeString(config, "state-dir = 'out'\nshard = '2/2'\n" + Files.readString(config));
+    isorun("run").exitedWith(1);
+
+    assertThat(isorun("rerun").exitedWith(1).out()).contains("FAIL two");
   }
 
   @Test

@@ -115,6 +115,16 @@ final class ProjectContext implements AutoCloseable {
     return fast ? new CloningStarters(fresh, host, terminal) : fresh;
   }
 
+  /** The caller's options over the config file's, for what is needed before there is a context. */
+  static Options configured(@Nullable Path path, Options given) {
+    return configFile(new ProjectSource(root(path), given)).options().overriddenBy(given);
+  }
+
+  /** Where the last results of this project are. */
+  static StateDirectory state(@Nullable Path path, Options given) {
+    return StateDirectory.of(root(path), configured(path, given));
+  }
+
   /** A build file stands for its directory. */
   static Path root(@Nullable Path path) {
     Path root = requireNonNullElse(path, Path.of("")).toAbsolutePath().normalize();

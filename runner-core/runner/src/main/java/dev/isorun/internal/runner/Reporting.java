@@ -10,7 +10,6 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.ShardMerger;
 import dev.isorun.internal.runner.results.StoredResults;
-import dev.isorun.internal.runner.session.StateDirectory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -43,7 +42,7 @@ final class Reporting {
     Path source =
         request.results() != null
             ? request.results()
-            : StateDirectory.of(Path.of(""), request.options()).lastResults();
+            : ProjectContext.state(null, request.options()).lastResults();
     targets.check(Stream.concat(request.findings().stream(), Stream.of(source)).toList());
     List<Finding> findings =
         request.findings().stream().flatMap(path -> FindingsFile.read(path).stream()).toList();

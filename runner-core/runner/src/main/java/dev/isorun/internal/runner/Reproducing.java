@@ -64,8 +64,7 @@ final class Reproducing {
   }
 
   private static RecordedRun recordedRun(Request.Repro request) {
-    StateDirectory state =
-        StateDirectory.of(ProjectContext.root(request.project()), request.options());
+    StateDirectory state = ProjectContext.state(request.project(), request.options());
     return Optional.ofNullable(request.results())
         .or(state::findLastResults)
         .map(RecordedRun::read)

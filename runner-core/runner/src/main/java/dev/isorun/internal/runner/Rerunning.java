@@ -18,7 +18,6 @@ import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.worker.TestId;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -39,12 +38,19 @@ final class Rerunning implements Running.Subject {
 
   private final ProjectContext context;
   private final Results earlier;
+  private final Set<String> failures = new HashSet<>();
   private final Set<Selection.RecordedTest> wanted = new LinkedHashSet<>();
 
   private Rerunning(ProjectContext context, Results earlier) {
     this.context = context;
     this.earlier = earlier;
     earlier.forEachTest(NOT_PASSED, this::want);
+    earlier.forEachTest(
+        Status.FAILURES,
+        test -> {
+          failures.add(test.id());
+          TestId.parse(test.id()).ancestors().forEach(method -> failures.add(method.toString()));
+        });
   }
 
   static RunVerdict rerun(Request.Rerun request, Caller caller) {
@@ -57,7 +63,7 @@ final class Rerunning implements Running.Subject {
     Path file =
         request.results() != null
             ? request.results()
-            : StateDirectory.of(ProjectContext.root(request.project()), own).lastResults();
+            : ProjectContext.state(request.project(), own).lastResults();
     try (StoredResults earlier = ResultsFile.open(file)) {
       if (earlier.summary().failures() + earlier.summary().notRun() == 0) {
         if (!earlier.run().complete() && earlier.summary().total() == 0) {
@@ -71,6 +77,11 @@ final class Rerunning implements Running.Subject {
       RecordedArgs recorded = new RecordedArgs(earlier.run().projectArgs());
       Path root = recorded.root(request.project());
       Options options = recorded.replay(root, own, caller.environment().variables(), terminal);
+      if (earlier.run().isPartOfPlan()
+          && ProjectContext.configured(root, options).has(Option.SHARD)) {
+        // These are one shard's failures already, and no other shard would run any of them.
+        options = options.with(Option.SHARD, "1/1");
+      }
       try (ProjectContext context =
           new ProjectContext(root, options, caller, caller.environment()::terminal)) {
         return Running.run(context, new Rerunning(context, earlier));
@@ -124,7 +135,8 @@ final class Rerunning implements Running.Subject {
     Set<String> above = new HashSet<>();
     results.forEachTest(
         test -> {
-          if (test.status() != Status.NOT_RUN) {
+          if (test.status() != Status.NOT_RUN
+              && (test.status() != Status.SKIPPED || !failedEarlier(test))) {
             ran.add(test.id());
             TestId id = TestId.parse(test.id());
             Stream.concat(id.ancestors().stream(), id.containers().stream())
@@ -149,18 +161,27 @@ final class Rerunning implements Running.Subject {
           Optional<TestResult> now = results.find(test.id());
           boolean explained =
               now.isPresent()
-                  && (now.get().outcome().fork() == null
-                      || !test.status().isFailure()
-                      || !results.run().complete());
+                  && (!test.status().isFailure()
+                      || (now.get().status() == Status.NOT_RUN
+                          && (now.get().outcome().fork() == null || !results.run().complete())));
           if (!covered && !explained) {
             String reason =
-                "it did not pass in the earlier run, and no test that ran now has its id";
+                "it did not pass in the earlier run, and "
+                    + now.map(TestResult::outcome)
+                        .map(Outcome::message)
+                        .map("did not run now: "::concat)
+                        .orElse("no test that ran now has its id");
             context.terminal.warn(
                 Terminal.printable(test.id())
-                    + " was not run again: it is gone, renamed or left out");
+                    + " was not run again: it is gone, renamed, skipped or left out");
             results.record(test.with(Outcome.notRun(reason), List.of(), List.of()));
           }
         });
+  }
+
+  /** Whether the test, one of its invocations or its class was a recorded failure. */
+  private boolean failedEarlier(TestResult test) {
+    return failures.contains(test.id()) || !Collections.disjoint(failures, classIds(test));
   }
 
   private Set<String> ofOtherShards(Plan whole) {

@@ -103,6 +103,15 @@ class SchedulingTest extends FakeRunTestBase {
   }
 
   @Test
+  void aPassUnderANameThatTellsNothingIsConfirmedOnTheWholeSeries() throws IOException {
+    workers.test(
+        "SetTest#p", "Key@11111:fails Key@22222:passes", "Key@33333:passes Key@44444:fails");
+
+    assertThat(FakeRun.verdicts(fake().run("retries = 1")))
+        .containsExactly("SetTest#p[1]=Key@? failed", "SetTest#p[2]=Key@? passed");
+  }
+
+  @Test
   void anInvocationThatEachJvmPutElsewhereStillRuns() throws IOException {
     workers.test("SetTest#p", "good:passes bad:fails", "bad:fails good:passes");
 

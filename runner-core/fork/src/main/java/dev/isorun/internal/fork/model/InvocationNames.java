@@ -1,5 +1,6 @@
 package dev.isorun.internal.fork.model;
 
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  * arguments that come from a {@code Set} are in another order in each JVM.
  */
 public final class InvocationNames {
-  /** The index as JUnit's and Spock's default names show it. */
-  private static final Pattern INDEX = Pattern.compile("^\\[\\d+] ?|(?<=[\\[ ])#\\d+(?=]$)");
+  /** A number that is written like an index: {@code [2]}, {@code #2}, {@code 2:} or {@code 2)}. */
+  private static final Pattern INDEX =
+      Pattern.compile("^\\[\\d{1,9}] ?|(?<=[\\[#])\\d{1,9}\\b|\\b\\d{1,9}(?=:|[.)] | [-=]>? )");
 
   /** What {@code Object.toString} and a lambda's class name hold that differs between JVMs. */
   private static final Pattern ADDRESS =
@@ -20,14 +22,25 @@ public final class InvocationNames {
   private InvocationNames() {}
 
   /** The names of the enclosing invocations, if any, followed by this one's. */
-  public static String of(@Nullable String enclosing, String displayName) {
-    String own = INDEX.matcher(displayName).replaceAll("");
+  public static String of(@Nullable String enclosing, String displayName, int index) {
+    String own = withoutIndex(displayName, index);
     own = own.indexOf('@') < 0 ? own : ADDRESS.matcher(own).replaceAll(NO_ADDRESS);
     return enclosing == null ? own : enclosing + " > " + own;
   }
 
+  /** Jupiter's names count from 1, and JUnit 4's and Spock's from 0. */
+  private static String withoutIndex(String name, int index) {
+    for (Matcher number = INDEX.matcher(name); number.find(); ) {
+      int value = Integer.parseInt(number.group().replaceAll("\\D", ""));
+      if (value == index || value == index - 1) {
+        return name.substring(0, number.start()) + name.substring(number.end());
+      }
+    }
+    return name;
+  }
+
   /** Whether two invocations with these names can be taken to have the same arguments. */
   public static boolean identifies(String names) {
-    return !names.isEmpty() && !names.contains(NO_ADDRESS);
+    return !names.isEmpty() && !names.contains(NO_ADDRESS) && !names.matches("[\\w$]*\\[]|\\W+");
   }
 }

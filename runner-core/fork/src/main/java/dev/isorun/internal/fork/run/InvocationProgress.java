@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,17 @@ final class InvocationProgress {
     return indices.isEmpty()
         || targets.get(0).isDivisible()
         || targets.stream().anyMatch(t -> t.range() == null || t.range().holds(indices));
+  }
+
+  /** Whether any wanted invocation is, or lies inside, the container with these indices. */
+  boolean reaches(List<Integer> container) {
+    return targets.stream()
+        .map(Target::range)
+        .anyMatch(
+            range ->
+                range == null
+                    || range.holds(container)
+                    || Collections.indexOfSubList(range.path(), container) == 0);
   }
 
   /** Whether only some invocations of its class were asked for, which need not exist. */

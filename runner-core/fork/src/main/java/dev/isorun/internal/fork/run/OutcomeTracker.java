@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * outcomes.
  */
 final class OutcomeTracker {
+  private static final Pattern CLASS_INVOCATION =
+      Pattern.compile("/\\[class-template-invocation:#\\d+]");
+
   /** A test or container that has started and not finished. */
   private static final class Open {
     final TestInfo info;
@@ -122,11 +126,14 @@ final class OutcomeTracker {
   }
 
   private static TestInfo named(TestInfo info, @Nullable Open parent) {
-    int depth = info.parsedId().indices().size();
+    List<Integer> indices = info.parsedId().indices();
+    int depth = indices.size();
     String enclosing = parent == null ? null : parent.info.invocation();
     boolean hasOwnIndex = depth > (parent == null ? 0 : parent.info.parsedId().indices().size());
     return info.asInvocation(
-        hasOwnIndex ? InvocationNames.of(enclosing, info.displayName()) : enclosing);
+        hasOwnIndex
+            ? InvocationNames.of(enclosing, info.displayName(), indices.get(depth - 1))
+            : enclosing);
   }
 
   private void finished(Message event) {
@@ -178,8 +185,27 @@ final class OutcomeTracker {
                 range -> range == null || (range.endless() && range.first().equals(List.of(1))));
   }
 
+  /** One invocation of a class failed or was skipped before any of its tests started. */
+  private void chargeClassInvocation(Open node, Verdict verdict, LogOffsets end) {
+    List<Integer> indices = node.info.parsedId().indices();
+    String template = CLASS_INVOCATION.matcher(requireNonNull(node.info.uniqueId())).replaceAll("");
+    LogOffsets start = mark;
+    for (InvocationProgress progress : wanted.values()) {
+      if (progress.test().isWithin(template) && progress.reaches(indices)) {
+        TestInfo test = progress.test().withId(progress.test().parsedId().at(indices).toString());
+        progress.started(test.id());
+        mark = start;
+        report(test.asInvocation(node.info.invocation()), verdict, 0, end);
+      }
+    }
+  }
+
   private void chargeContainer(Open node, String uniqueId, Verdict verdict, LogOffsets end) {
     int before = outcomes;
+    if (before == node.outcomesBefore
+        && uniqueId.startsWith("[class-template-invocation:", uniqueId.lastIndexOf('['))) {
+      chargeClassInvocation(node, verdict, end);
+    }
     charge(untouched(uniqueId), verdict, end);
     if (verdict.isFailure() && before > node.outcomesBefore) {
       revisions.overrule(node.outcomesBefore, before, verdict);

@@ -241,7 +241,10 @@ public final class Planner {
 
   /** Counts a plan that may be too large without building it, which would fill the heap first. */
   private void checkSize(List<ModuleTests> modules) {
-    long found = modules.stream().mapToLong(tests -> tests.discovered().count()).sum();
+    long found =
+        modules.stream()
+            .mapToLong(tests -> tests.discovered().mapToLong(Planner::ownCells).sum())
+            .sum();
     if (found * rules.configNames().size() * cells.size() <= Plan.MOST_TESTS) {
       return;
     }
@@ -253,16 +256,29 @@ public final class Planner {
           planned +=
               tests
                   .discovered()
-                  .filter(
-                      test -> test.declarations().isEmpty() && rules.isAskedFor(test.test(), scope))
+                  .filter(test -> rules.isAskedFor(test.test(), scope))
                   .filter(
                       test ->
                           !selector.select(test, false, scope).isEmpty()
                               && rules.belongs(test, false, scope))
-                  .count();
+                  .mapToLong(Planner::ownCells)
+                  .sum();
           Plan.checkSize(planned);
         }
       }
+    }
+  }
+
+  /** How many cells the test's own {@code @EnvMatrix} gives it. */
+  private static long ownCells(ScannedClass.Found test) {
+    try {
+      return test.declarations().isEmpty()
+          ? 1
+          : DeclaredSettings.parse(test.declarations()).matrix().values().stream()
+              .mapToLong(List::size)
+              .reduce(1, Math::multiplyExact);
+    } catch (UsageException reportedAsItsFailure) {
+      return 1;
     }
   }
 

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public record RecordedArgs(List<String> args) {
   /** A value that names a variable or a property. */
   private static final Pattern ASSIGNMENT =
-      Pattern.compile("(-[DP])?([^-=\\s][^=\\s]*)=(.*)", Pattern.DOTALL);
+      Pattern.compile("(-[DP]|--[\\w-]+=)?([^-=\\s][^=\\s]*)=(.*)", Pattern.DOTALL);
 
   public static RecordedArgs of(Path root, Options options) {
     List<String> args = new ArrayList<>(List.of(root.toString()));
@@ -147,6 +147,9 @@ public record RecordedArgs(List<String> args) {
       boolean replaced =
           ((option == Option.CLASS_PATH || option == Option.SCAN) && own.has(Option.CLASS_PATH))
               || (option == Option.GTEST && (own.has(Option.GTEST) || own.has(Option.CLASS_PATH)))
+              || (option == Option.PROPERTY
+                  && own.all(Option.JVM_ARG).stream()
+                      .anyMatch(later -> later.startsWith("-D" + text.split("=", 2)[0] + "=")))
               || (option == Option.UNSET_ENV && ownVariables.contains(text));
       String unmasked = replaced ? null : unmask(option, text, variables, log);
       try {

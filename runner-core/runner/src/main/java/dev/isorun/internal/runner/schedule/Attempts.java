@@ -15,7 +15,9 @@ final class Attempts {
   /** After a retry: the last attempt counts, and a pass after a failure is flaky. */
   static TestResult retried(TestResult earlier, TestResult latest) {
     List<Outcome> attempts = othersThan(latest, earlier);
-    if (latest.status() == Status.NOT_RUN && !attempts.isEmpty()) {
+    if (latest.status() == Status.NOT_RUN
+        && !attempts.isEmpty()
+        && (earlier.status().isFailure() || earlier.invocation() != null)) {
       // A retry that was cut off does not take back the failure.
       return earlier;
     }

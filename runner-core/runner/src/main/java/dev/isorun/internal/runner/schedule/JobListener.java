@@ -2,15 +2,18 @@ package dev.isorun.internal.runner.schedule;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.isorun.internal.fork.model.InvocationNames;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.RunEvent;
+import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.LateSelection;
 import dev.isorun.internal.worker.TestId;
@@ -33,7 +36,7 @@ final class JobListener implements TestFork.Listener {
   private static final String SPLIT_CLASS =
       "it passed, and then its class's tear-down failed in a JVM that ran only a part of the class. If that tear-down expects all the tests, use --isolation class, or isolation = \"class\" in an [[override]]";
   private static final String DISPLACED =
-      "a retry found another invocation at its index, so it was looked for by its name";
+      "its index may hold another invocation in another JVM, so it was retried with the rest of its method";
 
   /**
    * What the listeners of one run share.
@@ -64,6 +67,7 @@ final class JobListener implements TestFork.Listener {
   private final Set<String> heardOf = new HashSet<>();
   private final Set<String> newInRetry = new HashSet<>();
   private final Set<String> running = new HashSet<>();
+  private final Set<String> unwanted = new HashSet<>();
   private final Set<String> passed = new HashSet<>();
   private long pid;
   private @Nullable TestInfo slowTest;
@@ -100,6 +104,9 @@ final class JobListener implements TestFork.Listener {
     String id = ResultMaker.id(variant, test.id());
     order.add(id);
     running.add(test.id());
+    if (!run.selection().takes(test, variant.scope())) {
+      unwanted.add(test.id());
+    }
     recorder.emit(new RunEvent.TestStarted(id));
   }
 
@@ -162,13 +169,14 @@ final class JobListener implements TestFork.Listener {
   }
 
   /**
-   * An unwanted test that ends the JVM still counts: it may have kept a wanted one from running.
+   * A failed container counts, and so does an unwanted test that ends the JVM: either may have kept
+   * a wanted test from running.
    */
   private boolean isSelected(TestOutcome outcome) {
     Verdict.Kind kind = outcome.verdict().kind();
     return kind == Verdict.Kind.CRASHED
         || kind == Verdict.Kind.TIMED_OUT
-        || run.selection().takes(outcome.test(), variant.scope())
+        || !unwanted.contains(outcome.test().id())
         || job.fork().targets().stream()
             .anyMatch(target -> target.test().id().equals(outcome.test().id()));
   }
@@ -196,14 +204,24 @@ final class JobListener implements TestFork.Listener {
     if (earlier == null || !job.retried().contains(test.id())) {
       return newInRetry.contains(test.id());
     }
-    if (earlier.invocation() != null
-        && result.invocation() != null
-        && !earlier.invocation().equals(result.invocation())) {
+    if (mayBeAnother(earlier.invocation(), result)) {
       displaced.put(test.id(), test);
       recorder.warn(result.id(), DISPLACED);
       return false;
     }
     return true;
+  }
+
+  /** A pass proves nothing if the name cannot tell this invocation from its neighbours. */
+  private boolean mayBeAnother(@Nullable String wanted, TestResult result) {
+    if (wanted == null || result.invocation() == null) {
+      return false;
+    }
+    boolean canRunTogether = variant.isolation() != Isolation.INVOCATION;
+    return !wanted.equals(result.invocation())
+        || (!InvocationNames.identifies(wanted)
+            && result.status() == Status.PASSED
+            && canRunTogether);
   }
 
   /** Null unless it is a retried invocation. Of several with one name, a failure counts. */

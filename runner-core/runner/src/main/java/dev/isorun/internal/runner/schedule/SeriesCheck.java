@@ -33,6 +33,7 @@ final class SeriesCheck {
     final PlannedFork fork;
     final Set<Target> targets = new LinkedHashSet<>();
     final Set<String> ids = new HashSet<>();
+    final Map<String, String> idsOfNew = new HashMap<>();
     final Map<String, Integer> forkByName = new HashMap<>();
     int highestIndex;
     boolean suspect;
@@ -108,11 +109,18 @@ final class SeriesCheck {
     if (series.forkByName.containsKey(name)) {
       return null;
     }
-    while (!series.ids.add(id.toString())) {
-      id = id.upTo(0).at(List.of(++series.highestIndex));
-    }
-    return outcome.verdict().isFailure() || !id.equals(outcome.test().parsedId())
-        ? outcome.movedTo(id.toString(), REORDERED)
+    String free =
+        series.idsOfNew.computeIfAbsent(
+            id.toString(),
+            own -> {
+              TestId candidate = id;
+              while (!series.ids.add(candidate.toString())) {
+                candidate = id.upTo(0).at(List.of(++series.highestIndex));
+              }
+              return candidate.toString();
+            });
+    return outcome.verdict().isFailure() || !free.equals(id.toString())
+        ? outcome.movedTo(free, REORDERED)
         : outcome;
   }
 

@@ -63,13 +63,19 @@ final class PatternParser {
 
   /**
    * Reads the whole text as {@code [module::][class#]display name[@config][{K=a}]}, in which the
-   * name needs no escapes. Null if it has no space between two words, and so is no such name.
+   * name needs no escapes. Empty if it has no space between two words, and so is no such name.
    */
-  static @Nullable TestPattern displayName(String text) {
+  static List<TestPattern> displayNames(String text) {
     if (text.startsWith("!") || text.startsWith(REGEX) || !WORDS.matcher(text).find()) {
-      return null;
+      return List.of();
     }
-    TestId id = TestId.parse(text);
+    // What looks like a config or a cell may also be the end of the name.
+    return Stream.of(TestId.parse(text), TestId.verbatim(text))
+        .flatMap(id -> Stream.ofNullable(displayName(text, id)))
+        .toList();
+  }
+
+  private static @Nullable TestPattern displayName(String text, TestId id) {
     Matcher parts = NAMED.matcher(id.withoutCell().withoutConfig().toString());
     if (!parts.matches()) {
       return null;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.select;
 
+import dev.isorun.internal.fork.model.InvocationNames;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.worker.TestId;
@@ -26,10 +27,13 @@ final class RecordedIds {
   RecordedIds(List<Selection.RecordedTest> tests) {
     for (Selection.RecordedTest test : tests) {
       ids.add(test.id());
-      if (test.invocation() != null) {
-        invocations.put(test.id(), test.invocation());
-      }
       TestId id = TestId.parse(test.id());
+      if (test.invocation() != null && InvocationNames.identifies(test.invocation())) {
+        invocations.put(test.id(), test.invocation());
+      } else if (test.invocation() != null) {
+        // Nothing could show that its index still holds the same arguments, so all of them run.
+        ids.add(id.upTo(0).toString());
+      }
       for (TestId above : id.ancestors()) {
         add(above, id.indices().subList(above.indices().size(), id.indices().size()));
       }

@@ -40,14 +40,12 @@ public final class TestFilter implements LateSelection {
 
   private static void add(String list, List<TestPattern> plain, List<TestPattern> negated) {
 
-    TestPattern whole = PatternParser.displayName(list);
-    if (whole != null) {
-      plain.add(whole);
-    }
+    List<TestPattern> whole = PatternParser.displayNames(list);
+    plain.addAll(whole);
     try {
       addParts(list, plain, negated);
     } catch (UsageException e) {
-      if (whole == null) {
+      if (whole.isEmpty()) {
         throw e;
       }
     }

@@ -32,7 +32,7 @@ class RecordedArgsTest {
             .with(Option.PROPERTY, "api.key=hunter2")
             .with(Option.BUILD_ARG, "-Ppassword=hunter2")
             .with(Option.WRAPPER, "env MY_TOKEN=hunter2 nice")
-            .with(Option.LAUNCHER_ARG, "MY_TOKEN=hunter2");
+            .with(Option.LAUNCHER_ARG, "--export=MY_TOKEN=hunter2");
 
     assertThat(RecordedArgs.of(ROOT, options).args())
         .hasSize(7)
@@ -62,6 +62,17 @@ class RecordedArgsTest {
     assertThat(RecordedArgs.of(ROOT, off).args())
         .containsExactly("/project", "--clear-env=false", "--no-build");
     assertThat(replay(off, Options.NONE, Map.of()).find(Option.CLEAR_ENV)).isFalse();
+  }
+
+  @Test
+  void aNewJvmArgumentWinsOverARecordedProperty() {
+    Options replayed =
+        replay(
+            Options.NONE.with(Option.PROPERTY, "x=1"),
+            Options.NONE.with(Option.JVM_ARG, "-Dx=2"),
+            Map.of());
+
+    assertThat(Settings.of(replayed).jvmArgs()).containsExactly("-Dx=2");
   }
 
   @Test

@@ -163,17 +163,21 @@ class TestFilterTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"[engine:kotest]/[spec:a.Spec]/[test:is wrong]", "Spec#is wr*", "is wrong"})
+      strings = {
+        "[engine:kotest]/[spec:a.Spec]/[test:is wrong@b.com]",
+        "Spec#is wr*",
+        "is wrong@b.com"
+      })
   void aTestThatAppearsOnlyAsItsClassRunsIsPickedAfterwards(String pattern) {
     String spec = "[engine:kotest]/[spec:a.Spec]";
     TestFilter filter = new TestFilter(List.of(pattern), List.of());
 
     assertThat(filter.select(new TestInfo("a.Spec", spec, "a.Spec", null, "Spec"), ROOT))
         .hasSize(1);
-    for (String name : List.of("is wrong", "is right")) {
+    for (String name : List.of("is wrong@b.com", "is right")) {
       String uid = spec + "/[test:" + name + "]";
       assertThat(filter.takes(new TestInfo(uid, uid, "a.Spec", null, name), ROOT))
-          .isEqualTo(name.equals("is wrong"));
+          .isEqualTo(name.startsWith("is wrong"));
     }
   }
 
