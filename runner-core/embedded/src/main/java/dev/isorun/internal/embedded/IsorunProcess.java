@@ -38,7 +38,7 @@ public final class IsorunProcess implements AutoCloseable {
   private final Path directory;
   private final Deque<String> lastLines = new ArrayDeque<>();
   private volatile boolean cancelled;
-  private int[] counts = new int[4];
+  private int[] counts = new int[5];
   private boolean passed;
 
   /** {@code root} is the directory of the whole build. */
@@ -183,6 +183,13 @@ public final class IsorunProcess implements AutoCloseable {
 
   public int flaky() {
     return counts[3];
+  }
+
+  /** A build that ignores failed tests still fails when a test's JVM dies. */
+  public void checkNoneCrashed() throws IOException {
+    if (counts[4] > 0) {
+      throw new IOException("the JVM of " + counts[4] + " of the tests ended before the test did");
+    }
   }
 
   /** False also where no test failed: under {@code fail-on-skip}, say, or at {@code max-time}. */

@@ -90,7 +90,9 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
               "Tests run: %d, Failures: %d, Errors: 0, Skipped: %d",
               isorun.tests(), isorun.failed(), isorun.skipped()));
       int failed = isorun.passed() ? 0 : Math.max(1, isorun.failed());
-      mojo.finish(isorun.tests(), failed, isorun.skipped(), isorun.flaky());
+      // Failsafe writes no summary of a run without tests, even of one that failed.
+      mojo.finish(Math.max(isorun.tests(), failed), failed, isorun.skipped(), isorun.flaky());
+      isorun.checkNoneCrashed();
     }
   }
 

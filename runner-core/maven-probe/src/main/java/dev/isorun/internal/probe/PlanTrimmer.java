@@ -1,6 +1,7 @@
 package dev.isorun.internal.probe;
 
 import java.util.Iterator;
+import java.util.function.Predicate;
 import javax.inject.Named;
 import javax.inject.Singleton;
 import org.apache.maven.execution.ProjectExecutionEvent;
@@ -16,6 +17,10 @@ public final class PlanTrimmer implements ProjectExecutionListener {
     boolean build = ProbeOption.NO_BUILD.in(event.getSession()).isEmpty();
     boolean tested = ReactorNarrower.isTested(event.getSession(), event.getProject());
     FactWriter facts = new FactWriter();
+    Predicate<MojoExecution> inVerify = step -> "verify".equals(step.getLifecyclePhase());
+    if (event.getExecutionPlan().stream().filter(inVerify).noneMatch(SurefireMojo::runsTests)) {
+      event.getExecutionPlan().removeIf(inVerify);
+    }
     for (Iterator<MojoExecution> plan = event.getExecutionPlan().iterator(); plan.hasNext(); ) {
       MojoExecution step = plan.next();
       boolean keep;
@@ -25,6 +30,9 @@ public final class PlanTrimmer implements ProjectExecutionListener {
         facts.add("otherTests", tested ? step.getArtifactId() + ":" + step.getGoal() : null);
         keep = false;
       } else {
+        if (tested && readsTestResults(step) && step.getGoal().equals("check")) {
+          facts.add("otherChecks", step.getArtifactId() + ":check");
+        }
         keep = !readsTestResults(step) && (build || setsProperties(step));
       }
       if (!keep) {

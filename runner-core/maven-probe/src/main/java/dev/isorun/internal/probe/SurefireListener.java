@@ -54,7 +54,8 @@ public final class SurefireListener implements MojoExecutionListener {
       new FactWriter().add("abandoned", true).append(event.getSession());
       throw new MojoExecutionException("isorun has ended its run");
     }
-    if (SurefireMojo.isAroundIntegrationTests(event.getExecution())) {
+    if (SurefireMojo.isAroundIntegrationTests(event.getExecution())
+        || "verify".equals(event.getExecution().getLifecyclePhase())) {
       withServices.add(event.getProject());
     }
   }

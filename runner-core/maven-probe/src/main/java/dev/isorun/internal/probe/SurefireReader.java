@@ -138,7 +138,7 @@ final class SurefireReader {
       StringBuffer resolved = new StringBuffer();
       Matcher late = LATE_PROPERTY.matcher(line.toString());
       while (late.find()) {
-        String value = project.getProperties().getProperty(late.group(1), "");
+        String value = project.getProperties().getProperty(late.group(1), late.group());
         late.appendReplacement(resolved, Matcher.quoteReplacement(value));
       }
       facts.add("argLine", late.appendTail(resolved));

@@ -31,7 +31,8 @@ final class BuildAnswer {
               "" + summary.total(),
               "" + summary.failures(),
               "" + (summary.count(Status.SKIPPED) + summary.notRun()),
-              "" + summary.count(Status.FLAKY)));
+              "" + summary.count(Status.FLAKY),
+              "" + summary.count(Status.CRASHED)));
       if (withTests) {
         Visitor.tests(results, test -> out.write(line(test)));
       }

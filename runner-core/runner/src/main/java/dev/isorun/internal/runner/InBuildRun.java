@@ -4,6 +4,8 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Nearest;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Rule;
+import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.project.Handover;
 import dev.isorun.internal.runner.report.JunitXml;
@@ -75,12 +77,24 @@ final class InBuildRun implements Running.Subject {
 
   @Override
   public Plan plan() {
+    // No later execution could tell that a name is in none, and every test would be skipped.
+    List<String> known = context.request.configs().stream().map(Rule::name).toList();
+    for (String name : context.request.onlyConfigs()) {
+      if (!known.contains(name)) {
+        throw new UsageException("-Disorun.config=" + name + " names no [[config]] of isorun.toml");
+      }
+    }
     return context.plan();
   }
 
   /** Whether that is a fault is for the build to say. */
   @Override
   public RunVerdict noTests() {
+    if (!context.request.selection().equals(Selection.ALL)
+        || !context.request.onlyConfigs().isEmpty()) {
+      context.terminal.warn(
+          "isorun's test, exclude, tag, module and config options select no test here");
+    }
     return RunVerdict.PASSED;
   }
 

@@ -137,6 +137,7 @@ final class Discovery {
       scanned.with("unit", found.isEmpty() ? testNg.unitOf(className) : null);
       testNg.testsOf(className).forEach(collector::apply);
       together |= testNg.staysTogether(className);
+      scanned.withAll("intercepted", testNg.interceptedOf(className));
     }
     found.forEach(events::emit);
     events.emit(

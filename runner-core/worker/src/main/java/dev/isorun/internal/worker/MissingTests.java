@@ -6,9 +6,8 @@ import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
@@ -20,8 +19,7 @@ import org.junit.platform.engine.support.descriptor.MethodSource;
 final class MissingTests {
   private final boolean testNgRuns;
 
-  /** By each method's name, the id that it would have. */
-  private final Map<String, String> declared = new TreeMap<>();
+  private final Set<String> declared = new TreeSet<>();
 
   /** TestNG, where it runs, is trusted: its groups and suite files leave tests out on purpose. */
   MissingTests(Class<?> type, boolean testNgRuns) {
@@ -45,7 +43,7 @@ final class MissingTests {
         if (!overridden.contains(method.getName())
             && !method.isSynthetic()
             && isTest(method, type)) {
-          declared.put(method.getName(), type.getName() + "#" + method.getName());
+          declared.add(type.getName() + "#" + method.getName());
         }
       }
       Arrays.stream(methods).forEach(method -> overridden.add(method.getName()));
@@ -88,9 +86,10 @@ final class MissingTests {
   void found(TestDescriptor test) {
     TestSource source = test.getSource().orElse(null);
     String method = source instanceof MethodSource ? ((MethodSource) source).getMethodName() : "";
-    if (!method.matches("|initializationError")
+    if (source instanceof MethodSource
+        && !method.equals("initializationError")
         && !test.getUniqueId().toString().startsWith("[engine:spock")) {
-      declared.remove(method);
+      declared.remove(((MethodSource) source).getClassName() + "#" + method);
     } else {
       // The class fails as a whole, or its engine names tests in its own way.
       declared.clear();
@@ -98,6 +97,6 @@ final class MissingTests {
   }
 
   Collection<String> names() {
-    return declared.values();
+    return declared;
   }
 }

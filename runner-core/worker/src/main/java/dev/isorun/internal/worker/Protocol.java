@@ -56,7 +56,10 @@ public final class Protocol {
    */
   public static final String FOUND = "found";
 
-  /** A class is discovered: class, unit, together, stable, parallel, missing (repeated). */
+  /**
+   * A class is discovered: class, unit, together, stable, parallel, missing and intercepted
+   * (repeated).
+   */
   public static final String SCANNED = "scanned";
 
   /** A class or a batch could not be loaded or discovered: class, message, trace. */

@@ -11,12 +11,14 @@ final class IgnoredFeatures {
   private static final int NAMED = 10;
 
   private final Set<String> missing = new TreeSet<>();
+  private final Set<String> intercepted = new TreeSet<>();
   private boolean parallel;
 
   /** {@code closing} is the event that ended a class's discovery. */
   void note(Message closing) {
     parallel |= closing.flag("parallel");
     missing.addAll(closing.all("missing"));
+    intercepted.addAll(closing.all("intercepted"));
   }
 
   void warn(Log log) {
@@ -25,13 +27,24 @@ final class IgnoredFeatures {
           "junit.jupiter.execution.parallel.enabled is not honoured: a fork runs one test at a"
               + " time, and --jobs sets how many forks run");
     }
-    if (!missing.isEmpty()) {
-      boolean more = missing.size() > NAMED;
+    warnNotRun(
+        log,
+        "no engine in use takes them as tests (check their modifiers, parameters and framework)",
+        missing);
+    warnNotRun(
+        log, "a TestNG interceptor removed them in a dry run, which has no set-up", intercepted);
+  }
+
+  private static void warnNotRun(Log log, String reason, Set<String> tests) {
+    if (!tests.isEmpty()) {
+      int more = tests.size() - NAMED;
       log.warn(
-          "not run, because no engine in use takes them as tests (check their modifiers, parameters and framework): "
-              + missing.stream().limit(NAMED).collect(Collectors.joining(", "))
-              + (more ? " and " + (missing.size() - NAMED) + " more, which --verbose lists" : ""));
-      missing.stream().skip(NAMED).forEach(test -> log.debug("not run: " + test));
+          "not run, because "
+              + reason
+              + ": "
+              + tests.stream().limit(NAMED).collect(Collectors.joining(", "))
+              + (more > 0 ? " and " + more + " more, which --verbose lists" : ""));
+      tests.stream().skip(NAMED).forEach(test -> log.debug("not run: " + test));
     }
   }
 }

@@ -40,6 +40,8 @@ final class BuildStamps {
     this.ownFiles = OwnFiles.read(stateDirectory);
     this.generated = new HashSet<>(facts.paths("generated"));
     generated.addAll(facts.paths("output"));
+    // A POM is reported as an output too, in case a plugin has replaced it.
+    facts.paths("setting").forEach(generated::remove);
     generated.add(stateDirectory.toAbsolutePath().normalize());
     inputs.addAll(facts.paths("setting"));
     inputs.addAll(facts.paths("source"));

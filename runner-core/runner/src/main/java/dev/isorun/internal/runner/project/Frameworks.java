@@ -150,6 +150,7 @@ public final class Frameworks {
 
   private TestModule supply(List<Path> classPath) {
     Version platform = platform();
+    warnIfGradleWouldFail();
     List<FrameworkJar.Artifact> artifacts = new ArrayList<>();
     for (FrameworkJar component : wanted) {
       artifacts.add(component.releaseFor(platform));
@@ -178,6 +179,22 @@ public final class Frameworks {
       jvmArgs.addAll(ModulePaths.platformOpens());
     }
     return module.withClassPath(List.copyOf(classPath)).withJvmArgs(List.copyOf(jvmArgs));
+  }
+
+  private void warnIfGradleWouldFail() {
+    BuildSettings build = new BuildSettings(module.junitParameters());
+    boolean lacksLauncher =
+        wanted.contains(FrameworkJar.LAUNCHER) && !new Version(build.text("gradle")).isBefore("9");
+    if (build.uses(BuildSettings.Provider.GRADLE_PLATFORM)
+        && (lacksLauncher || wanted.contains(FrameworkJar.JUPITER_ENGINE))) {
+      request
+          .log()
+          .warn(
+              "Gradle cannot run these tests by itself: add %s to testRuntimeOnly, as isorun has"
+                  .formatted(
+                      (lacksLauncher ? FrameworkJar.LAUNCHER : FrameworkJar.JUPITER_ENGINE)
+                          .artifact()));
+    }
   }
 
   private Version platform() {

@@ -139,6 +139,13 @@ final class GradleBuild implements BuildTool {
     for (String task : facts.texts("otherTests")) {
       request.log().warn("the tests of " + task + " are not run: isorun runs only JVM Test tasks");
     }
+    for (String task : facts.texts("stopsService")) {
+      request
+          .log()
+          .warn(
+              task
+                  + " ran before the tests, not after them: for services around tests, use isorun's Gradle plugin");
+    }
     Set<String> outside = new TreeSet<>(facts.texts("taskOutside"));
     if (!request.tasks().isEmpty() && facts.testSections().isEmpty()) {
       request

@@ -61,6 +61,10 @@ public final class Handover {
             defaults.put(key, facts.text(setting));
           }
         });
+    if (facts.text("provider").matches(".*(TestNG|JUnit3)Provider")) {
+      // These providers run no test again.
+      defaults.remove("retries");
+    }
     return defaults;
   }
 

@@ -23,8 +23,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Maven that goes through the lifecycle up to {@code post-integration-test}, and pauses at each
- * Surefire and Failsafe execution while the runner runs its tests.
+ * A Maven that goes through the lifecycle as far as its last tests and the stopping of their
+ * services, and pauses at each Surefire and Failsafe execution while the runner runs its tests.
  *
  * <p>The probe appends the execution's facts to a file, and waits until the file that they name as
  * their {@code ticket} exists. It also watches a lock that the runner holds. Once that is released,

@@ -103,7 +103,7 @@ final class MavenBuild implements BuildTool {
                     ExternalCommand.find("sh")
                         .map(sh -> List.of("" + sh, "-c", "trap '' INT; exec \"$@\"", "sh")))
             .orElse(List.of());
-    run(detached, List.of("post-integration-test", "-Disorun.probe.pause=" + directory), answer);
+    run(detached, List.of("verify", "-Disorun.probe.pause=" + directory), answer);
   }
 
   private void run(List<String> wrapper, List<String> goal, Path answer) {
@@ -132,6 +132,9 @@ final class MavenBuild implements BuildTool {
   }
 
   void warnOfOtherTests(BuildFacts facts) {
+    for (String goal : facts.texts("otherChecks")) {
+      request.log().warn(goal + " is not run: use isorun's Maven extension to keep it");
+    }
     for (String goal : facts.texts("otherTests")) {
       request
           .log()

@@ -24,7 +24,7 @@ public final class Projects {
     BuildTool tool = toolFor(request);
     List<TestModule> modules = new ArrayList<>();
     for (TestModule module : tool.modules(new BuildCache(tool, request).recallOrAsk())) {
-      if (!module.scan().isEmpty()) {
+      if (!module.scan().isEmpty() || module.hasSuiteFiles()) {
         modules.add(module);
       }
     }

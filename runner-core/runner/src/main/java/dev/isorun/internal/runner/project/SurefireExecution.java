@@ -129,8 +129,12 @@ final class SurefireExecution {
     try {
       for (String word : ShellWords.split(facts.text("argLine"))) {
         // An undefined property: the JVM would take it for the main class.
-        if (!word.isEmpty() && !(word.startsWith("${") && word.indexOf('}') == word.length() - 1)) {
+        if (!word.isEmpty() && !word.matches("[$@]\\{[^}]*}")) {
           arguments.add(withForkNumber(word));
+        } else if (!word.isEmpty() && facts.has("provider")) {
+          log.warn(
+              word
+                  + " in argLine is undefined: isorun leaves it out, where Surefire's JVM would not start");
         }
       }
     } catch (UsageException e) {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.project;
 
+import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.support.Log;
 import dev.isorun.internal.worker.buildtool.BuildSettings;
 import dev.isorun.internal.worker.buildtool.BuildSettings.Provider;
@@ -35,6 +36,11 @@ final class SurefireSelection {
       Provider known = PROVIDERS.get(name.substring(name.lastIndexOf('.') + 1));
       if (known != null && name.startsWith("org.apache.maven.surefire.")) {
         providers.add(known);
+      } else if (facts.has("buildId")) {
+        throw new SetupException(
+            "Surefire's provider "
+                + name
+                + " is not supported: set the property isorun.skip in this module");
       } else {
         log.warn(
             "Surefire's provider %s is not used: its classes run on the JUnit Platform, without its filters"

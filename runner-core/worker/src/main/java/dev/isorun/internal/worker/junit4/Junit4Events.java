@@ -77,6 +77,9 @@ final class Junit4Events extends RunListener {
     Junit4Descriptor test = testsOf(description).poll();
     if (test != null && test != top && result != null) {
       listener.executionFinished(test, result);
+    } else if (result != null && result.getStatus() == TestExecutionResult.Status.FAILED) {
+      // A test that the runner made up as it ran.
+      classResult = worse(classResult, result);
     }
   }
 

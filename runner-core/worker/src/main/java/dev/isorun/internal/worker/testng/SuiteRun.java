@@ -16,6 +16,7 @@ import org.testng.ITestContext;
 import org.testng.ITestNGListener;
 import org.testng.TestListenerAdapter;
 import org.testng.TestNG;
+import org.testng.TestNGException;
 import org.testng.TestRunner;
 import org.testng.xml.XmlClass;
 import org.testng.xml.XmlPackage;
@@ -81,6 +82,12 @@ final class SuiteRun extends TestNG {
       // One test at a time, so that output, a timeout and a crash belong to the right one.
       suite.setParallel(XmlSuite.ParallelMode.NONE);
       for (XmlTest test : suite.getTests()) {
+        if (isJunit(test)) {
+          throw new TestNGException(
+              "<test name=\""
+                  + test.getName()
+                  + "\" junit=\"true\"> is not supported: run its classes as JUnit tests, outside the suite file");
+        }
         test.setParallel(XmlSuite.ParallelMode.NONE);
         indices.put(test, indices.size());
         listPackages(suite, test);
@@ -90,6 +97,14 @@ final class SuiteRun extends TestNG {
     setSuiteThreadPoolSize(1);
     editor.accept(m_suites);
     return m_suites.isEmpty() ? new ArrayList<>() : super.runSuites();
+  }
+
+  private static boolean isJunit(XmlTest test) {
+    try {
+      return test.isJUnit();
+    } catch (NoSuchMethodError releaseWithoutJunit) {
+      return false;
+    }
   }
 
   /** Replaces packages by their classes, so that single classes can be removed. */

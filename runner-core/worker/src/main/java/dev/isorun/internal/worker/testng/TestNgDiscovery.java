@@ -45,6 +45,7 @@ public final class TestNgDiscovery {
   private final TestNgSettings settings;
   private final Map<String, List<TestDescriptor>> tests = new TreeMap<>();
   private final Map<String, Throwable> broken = new TreeMap<>();
+  private final Map<String, List<String>> intercepted = new TreeMap<>();
   private final Set<String> listed = new HashSet<>();
   private final Set<String> setUp = new TreeSet<>();
   private final Set<String> together = new HashSet<>();
@@ -153,6 +154,7 @@ public final class TestNgDiscovery {
     final List<XmlClass> classes;
     final Map<ITestNGMethod, List<ITestNGMethod>> dependencies = new IdentityHashMap<>();
     final List<ITestNGMethod> methods = new ArrayList<>();
+    final List<ITestNGMethod> intercepted = new ArrayList<>();
 
     ListedTest(List<IMethodInstance> instances, int index, ITestContext context) {
       this.index = index;
@@ -162,10 +164,18 @@ public final class TestNgDiscovery {
         methods.add(instance.getMethod());
         dependencies.put(instance.getMethod(), known.of(instance.getMethod()));
       }
+      Collections.addAll(intercepted, context.getAllTestMethods());
+      intercepted.removeIf(dependencies::containsKey);
     }
   }
 
   private void addClasses(ListedTest test) {
+    for (ITestNGMethod method : test.intercepted) {
+      String name = TestNgTest.classOf(method);
+      intercepted
+          .computeIfAbsent(name, key -> new ArrayList<>())
+          .add(name + "#" + method.getMethodName());
+    }
     Set<String> contributions = new HashSet<>();
     Set<String> reached = new HashSet<>();
     List<String> factories = new ArrayList<>();
@@ -231,7 +241,13 @@ public final class TestNgDiscovery {
   public Set<String> classes() {
     Set<String> classes = new TreeSet<>(tests.keySet());
     classes.addAll(broken.keySet());
+    classes.addAll(intercepted.keySet());
     return classes;
+  }
+
+  /** The methods that an interceptor removed. It might keep them after the suite's set-up. */
+  public List<String> interceptedOf(String className) {
+    return intercepted.getOrDefault(className, Collections.emptyList());
   }
 
   public List<TestDescriptor> testsOf(String className) {
