@@ -1,5 +1,2 @@
 /** Runs inside Maven or Gradle, on Java 8 and later, and starts the isorun.jar that it carries. */
-@NullMarked
 package dev.isorun.internal.embedded;
-
-import org.jspecify.annotations.NullMarked;

@@ -89,7 +89,7 @@ final class TestNgTest extends AbstractTestDescriptor {
   }
 
   static String signatureOf(ITestNGMethod method) {
-    return Arrays.stream(method.getConstructorOrMethod().getParameterTypes())
+    return Arrays.stream(method.getConstructorOrMethod().getMethod().getParameterTypes())
         .map(Class::getName)
         .collect(Collectors.joining(",", method.getMethodName() + "(", ")"));
   }
