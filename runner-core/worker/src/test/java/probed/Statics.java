@@ -26,6 +26,8 @@ public final class Statics {
   public static final Timer TIMER = new Timer(true);
   public static final DefaultListableBeanFactory BEANS = new DefaultListableBeanFactory();
 
+  public static Map<String, Class<?>> parsers = new HashMap<>();
+
   static {
     BEANS.registerSingleton("settings", new Settings());
   }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "bisect", description = "Find the tests, and the static field, that break a test.")
+@Command(name = "bisect", description = "Find the tests, and the state, that break a test.")
 final class BisectCommand extends RunnerCommand {
   @Parameters(index = "0", paramLabel = "ID", description = "The test that fails in some orders.")
   String id = "";

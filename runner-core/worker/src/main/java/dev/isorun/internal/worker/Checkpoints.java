@@ -41,7 +41,7 @@ final class Checkpoints {
    */
   private static void skipHashes(int count) {
     for (int i = 0; i < count; i++) {
-      int unused = System.identityHashCode(new Object());
+      System.identityHashCode(new Object());
     }
   }
 

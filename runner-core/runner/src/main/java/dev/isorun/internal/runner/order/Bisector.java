@@ -15,10 +15,12 @@ import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.worker.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code isorun bisect}: explains one test. */
@@ -31,6 +33,9 @@ public final class Bisector {
 
   private final List<Suite> suites;
   private final Timeline timeline;
+
+  /** Of the tests that this command has already explained: one polluter often has many victims. */
+  private final Set<List<Target>> culpritSets = new LinkedHashSet<>();
 
   /**
    * @param reproArgs end each {@code isorun repro} command
@@ -62,7 +67,8 @@ public final class Bisector {
         from == null ? lastRun(suite, test) : recover(from, suite, test, trials);
     Suspects<Target> suspects = suite.suspectsFor(test);
     Search<Target> search = new Search<>(trials, trialRunner.width(suite));
-    Optional<Diagnosis<Target>> replayed = search.replay(known, suspects);
+    Optional<Diagnosis<Target>> replayed =
+        search.replay(known, suspects).or(() -> search.guess(earlierCulprits(suite, test)));
     if (replayed.isEmpty() && search.alone() == Result.PASS && suite.inJvm()) {
       Optional<Explanation> concurrent =
           new ConcurrentSearch(trialRunner, suite, test)
@@ -88,12 +94,22 @@ public final class Bisector {
       return Optional.empty();
     }
     Explanation explanation = explainer.explain(trials, diagnosis);
+    if (explanation.finding().kind() == Finding.Kind.VICTIM
+        && !diagnosis.culprits().contains(test)) {
+      culpritSets.add(diagnosis.culprits());
+    }
     explanation.print(terminal);
     if (from != null && !known.isEmpty() && !known.get(0).containsAll(diagnosis.culprits())) {
       terminal.warn(
           "the recovered order does not show this here: that run may have failed for another reason");
     }
     return Optional.of(explanation.finding());
+  }
+
+  private List<List<Target>> earlierCulprits(Suite suite, Target test) {
+    return culpritSets.stream()
+        .filter(culprits -> !culprits.contains(test) && suite.tests().containsAll(culprits))
+        .toList();
   }
 
   /** The order in which it failed in the last run, if it shared a JVM there. */

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.order;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
@@ -19,8 +21,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -154,12 +158,15 @@ final class ConcurrentSearch {
       loop.stop();
       try {
         ended.join();
-      } catch (java.util.concurrent.CompletionException e) {
+      } catch (CompletionException e) {
         if (!trialRunner.isInterrupted()) {
           trialRunner
               .session()
               .log()
-              .warn(partner.id() + " could not be run: " + e.getCause().getMessage());
+              .warn(
+                  partner.id()
+                      + " could not be run: "
+                      + requireNonNullElse(e.getCause(), e).getMessage());
         }
       }
     }
@@ -192,9 +199,7 @@ final class ConcurrentSearch {
     CompletableFuture<?> looking =
         CompletableFuture.runAsync(
             () -> {
-              for (boolean last = false;
-                  !last;
-                  java.util.concurrent.locks.LockSupport.parkNanos(10_000_000)) {
+              for (boolean last = false; !last; LockSupport.parkNanos(10_000_000)) {
                 last = done.get();
                 written.addAll(ChangedFiles.since(began, directory, state));
               }

@@ -222,6 +222,21 @@ final class Heap {
     return slots;
   }
 
+  /** Writes what this key leads to in {@code earlier} into the object that now has that place. */
+  void copyFrom(Heap earlier, String key) {
+    for (Node old : earlier.holdersOf(key)) {
+      for (int i = 0; i < old.members.keys.length; i++) {
+        if (Node.key(old.pathTo(old.members.keys[i])).equals(key)) {
+          for (Node node : holdersOf(key)) {
+            if (node.shape == old.shape && node.path().equals(old.path())) {
+              node.shape.write(node.object, old.members.keys[i], old.members.values[i]);
+            }
+          }
+        }
+      }
+    }
+  }
+
   /** The objects on the way to this key, outermost first. */
   List<Node> holdersOf(String key) {
     List<Node> holders = new ArrayList<>(nodes);

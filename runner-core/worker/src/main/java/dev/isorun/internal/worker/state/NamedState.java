@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker.state;
 
 import dev.isorun.internal.worker.Message;
+import java.security.Provider;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -148,7 +149,7 @@ final class NamedState {
     for (Object element : elements) {
       if (Arrays.stream(except).noneMatch(other -> other == element)) {
         texts.add(
-            element instanceof java.security.Provider
+            element instanceof Provider
                 ? String.valueOf(memory.read(element, "name"))
                 : Values.text(element, memory));
       }

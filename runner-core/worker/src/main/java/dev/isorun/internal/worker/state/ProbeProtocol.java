@@ -59,6 +59,9 @@ public final class ProbeProtocol {
   /** Assigning this code removes an entry. */
   public static final String ABSENT = Values.Missing.class.getName() + ":ABSENT";
 
+  /** Assigning this code writes what the same key led to at the start, in whatever object. */
+  public static final String EARLIER = "earlier";
+
   /** Repeated: classes that are {@link #FAILED} if a suspect has made their initializer fail. */
   public static final String MUST_INITIALIZE = "mustInitialize";
 

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 final class ResetMethods {
   private static final Pattern NAME = Pattern.compile(ProbeProtocol.RESET_NAMES);
 
-  /** By the name that is shown, nearest to the value first. */
+  /** By the name that is shown. */
   private final Map<String, Runnable> calls = new LinkedHashMap<>();
 
   /**
@@ -24,36 +24,40 @@ final class ResetMethods {
    */
   ResetMethods(List<Node> holders, List<String> helpers, Memory memory) {
     for (Node holder : holders) {
-      add(holder.object, memory);
+      // Objects deep inside a library are nothing that a test could call.
+      boolean isOwn = Scope.originOf(holder.object.getClass()) == ProbeProtocol.Origin.PROJECT;
+      if (holder.depth <= 1 || isOwn) {
+        add(
+            holder.object,
+            holder.depth <= 1 ? holder.path() : holder.object.getClass().getName(),
+            memory);
+      }
     }
     for (String name : helpers) {
       try {
-        add(Class.forName(name, false, ClassLoader.getSystemClassLoader()), memory);
+        add(Class.forName(name, false, ClassLoader.getSystemClassLoader()), name, memory);
       } catch (ClassNotFoundException | LinkageError e) {
         // A class that cannot be loaded is no cure.
       }
     }
   }
 
-  private void add(Object target, Memory memory) {
+  private void add(Object target, String shownAs, Memory memory) {
     boolean statics = target instanceof Class;
-    Class<?> type = statics ? (Class<?>) target : target.getClass();
-    if (Scope.isJdk(type)) {
-      return;
-    }
-    boolean isOwn = Scope.originOf(type) == ProbeProtocol.Origin.PROJECT;
-    Method[] methods = type.getDeclaredMethods();
-    Arrays.sort(methods, Comparator.comparing(Method::getName));
-    for (Method method : methods) {
-      if (method.getParameterCount() == 0
-          && Modifier.isStatic(method.getModifiers()) == statics
-          && !method.isSynthetic()
-          && (Modifier.isPublic(method.getModifiers())
-              || (isOwn && !Modifier.isPrivate(method.getModifiers())))
-          && NAME.matcher(method.getName()).matches()) {
-        calls.putIfAbsent(
-            type.getName() + "." + method.getName() + "()",
-            () -> memory.call(target, method.getName()));
+    Class<?> first = statics ? (Class<?>) target : target.getClass();
+    for (Class<?> type = first; type != null && !Scope.isJdk(type); type = type.getSuperclass()) {
+      boolean isOwn = Scope.originOf(type) == ProbeProtocol.Origin.PROJECT;
+      Method[] methods = type.getDeclaredMethods();
+      Arrays.sort(methods, Comparator.comparing(Method::getName));
+      for (Method method : methods) {
+        int modifiers = method.getModifiers();
+        if (method.getParameterCount() == 0
+            && Modifier.isStatic(modifiers) == statics
+            && (isOwn ? !Modifier.isPrivate(modifiers) : Modifier.isPublic(modifiers))
+            && NAME.matcher(method.getName()).matches()) {
+          calls.putIfAbsent(
+              shownAs + "." + method.getName() + "()", () -> memory.call(target, method.getName()));
+        }
       }
     }
   }

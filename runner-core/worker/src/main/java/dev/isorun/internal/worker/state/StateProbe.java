@@ -29,6 +29,10 @@ public final class StateProbe {
   private @Nullable Shapes shapes;
   private @Nullable NamedState named;
   private @Nullable Heap heap;
+
+  /** What the keys that are to be assigned led to at the start. */
+  private @Nullable Heap earlier;
+
   private @Nullable LineWatch watch;
 
   /** Something that may fail in any way, since tests can leave the JVM in any state. */
@@ -81,6 +85,7 @@ public final class StateProbe {
               job.flag(ProbeProtocol.LIST_FIELDS)
                   ? Heap.whole(memory(), Objects.requireNonNull(shapes))
                   : along(undo, false);
+          earlier = along(new ArrayList<>(job.pairs(ProbeProtocol.ASSIGN).keySet()), false);
           String key = job.find(ProbeProtocol.WATCH);
           if (key != null && job.find(ProbeProtocol.MARKED_CLASSES) != null) {
             watch = LineWatch.start(() -> valuesAt(key));
@@ -199,6 +204,10 @@ public final class StateProbe {
     Heap now = along(keys, false);
     Collections.reverse(keys);
     for (String key : keys) {
+      if (ProbeProtocol.EARLIER.equals(codes.get(key))) {
+        restore(key, () -> now.copyFrom(Objects.requireNonNull(earlier), key));
+        continue;
+      }
       for (Slot slot : now.slotsAt(key)) {
         restore(key, () -> slot.set(Values.decode(Objects.requireNonNull(codes.get(key)))));
       }

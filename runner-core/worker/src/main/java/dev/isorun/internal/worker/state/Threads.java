@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.TimerTask;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -130,7 +131,7 @@ final class Threads {
     pool.getQueue().clear();
     worker.interrupt();
     for (int waited = 0; pool.getActiveCount() > 0 && waited < WAIT_MS; waited += 5) {
-      java.util.concurrent.locks.LockSupport.parkNanos(5_000_000);
+      LockSupport.parkNanos(5_000_000);
     }
     pool.getQueue().clear();
     if (pool.getActiveCount() > 0) {

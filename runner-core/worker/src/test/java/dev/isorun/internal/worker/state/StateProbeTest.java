@@ -18,8 +18,10 @@ import java.nio.file.Path;
 import java.security.Provider;
 import java.security.Security;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.TimerTask;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
@@ -118,6 +120,24 @@ class StateProbeTest {
     assertThat(Statics.USER.get() + Statics.COUNT + Statics.TEXT).isEqualTo("nobody0a");
     assertThat(Statics.PERMITS.availablePermits()).isOne();
     assertThat(Statics.Mode.STRICT.suspended).isFalse();
+  }
+
+  @Test
+  void oneEntryOfAReplacedMapCanBePutBack() {
+    Statics.parsers = new HashMap<>(Map.of("kept", Object.class, "lost", String.class));
+    StateProbe probe =
+        new StateProbe(
+            new Message("job")
+                .with(ProbeProtocol.ANSWERS, directory.resolve("replaced"))
+                .with(ProbeProtocol.AGENT, directory.resolve("agent.jar"))
+                .withPairs(
+                    ProbeProtocol.ASSIGN,
+                    Map.of("probed.Statics.parsers[\"lost\"]", ProbeProtocol.EARLIER)));
+    probe.start();
+    Statics.parsers = new HashMap<>();
+    probe.before();
+
+    assertThat(Statics.parsers).isEqualTo(Map.of("lost", String.class));
   }
 
   @Test

@@ -63,6 +63,11 @@ public final class Search<T> {
         .or(() -> tryOrders("replaying the recorded order", known, 1));
   }
 
+  /** Tries the culprits of other tests, once {@link #replay} has run. */
+  public Optional<Diagnosis<T>> guess(List<List<T>> orders) {
+    return tryOrders("trying the culprits of other tests", orders, 1);
+  }
+
   /** The subject's result in a JVM of its own, once {@link #replay} has run. */
   public Result alone() {
     return alone;

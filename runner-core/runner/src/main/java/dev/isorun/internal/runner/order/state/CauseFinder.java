@@ -161,7 +161,7 @@ final class CauseFinder {
     List<String> keys = List.of(whole.key());
     if (whole.after().equals("another " + whole.before())) {
       Answer both = prober.run(culprits, baseline, Prober.job().withAll(DUMP, keys));
-      return confirm(baseline, Change.between(both.at(START, VALUE), both.at(BEFORE, VALUE)));
+      return confirm(baseline, Change.between(both.at(START, VALUE), both.at(BEFORE, VALUE), true));
     }
     return passing == null ? Optional.empty() : compare(passing, baseline, keys);
   }
@@ -173,7 +173,8 @@ final class CauseFinder {
   private List<Change> differences(Baseline passing, Baseline failing, List<String> keys) {
     return Change.between(
         prober.run(culprits, passing, Prober.job().withAll(DUMP, keys)).at(BEFORE, VALUE),
-        prober.run(culprits, failing, Prober.job().withAll(DUMP, keys)).at(BEFORE, VALUE));
+        prober.run(culprits, failing, Prober.job().withAll(DUMP, keys)).at(BEFORE, VALUE),
+        false);
   }
 
   private Optional<Cause> confirm(Baseline baseline, List<Change> changes) {

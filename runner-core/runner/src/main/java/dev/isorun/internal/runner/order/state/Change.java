@@ -77,9 +77,10 @@ record Change(
   /**
    * The outermost places at which two lists of {@link ProbeProtocol#VALUE} differ.
    *
-   * @param clean from a JVM in which the subject ends as it does alone
+   * @param clean from a state in which the subject ends as it does alone
+   * @param inOneJvm whether that is the start of the same JVM, so that any object can be put back
    */
-  static List<Change> between(Stream<Message> clean, Stream<Message> dirty) {
+  static List<Change> between(Stream<Message> clean, Stream<Message> dirty, boolean inOneJvm) {
     Map<String, Message> expected = byKey(clean);
     Map<String, Message> actual = byKey(dirty);
     Map<String, Message> all = new LinkedHashMap<>(actual);
@@ -98,7 +99,9 @@ record Change(
           } else if (!before.equals(after) && comparable) {
             differing.add(key);
             String code =
-                old == null ? ProbeProtocol.ABSENT : now == null ? null : old.find("code");
+                old == null
+                    ? ProbeProtocol.ABSENT
+                    : inOneJvm ? ProbeProtocol.EARLIER : now == null ? null : old.find("code");
             changes.add(
                 new Change(
                     place,
