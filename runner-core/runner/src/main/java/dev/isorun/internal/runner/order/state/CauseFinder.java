@@ -264,7 +264,7 @@ final class CauseFinder {
     return Cause.unconfirmed(
         state,
         state.isEmpty()
-            ? "nothing that could be undone explains it: the state may be native, or held by another thread"
+            ? "nothing that could be undone explains it: the state may be native, in a file, or held by another thread"
             : "not confirmed: undoing it is not possible from outside the code that owns it");
   }
 
