@@ -20,7 +20,8 @@ class DoctorIT {
     Ran ran = Isorun.in(directory).env("ISORUN_NET_PLUGIN", plugin.toString()).run("doctor");
     assertThat(ran.exitedWith(0).out())
         .contains(Jdk.current().home() + " (runs isorun)", "it-cache (writable)")
-        .containsPattern("found +mpi +(Open MPI|Hydra) \\d")
+        .containsPattern("found +Java \\S+ +forks are clones")
+.containsPattern("found +mpi +(Open MPI|Hydra) \\d")
         .containsPattern("found +libfabric +\\d+\\.\\d+.*libfabric\\.so")
         .containsPattern("\n +tcp\\b.*: ")
         .containsPattern("found +net plugin .*ncclNet v10.*\n.*4 slots per receive");

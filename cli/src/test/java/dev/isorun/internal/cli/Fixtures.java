@@ -71,9 +71,10 @@ final class Fixtures {
   }
 
   /** Compiles all sources beneath a directory. */
-  static Path compile(Path sources, Path output, String classPath) {
+  static Path compile(Path sources, Path output, String classPath, String... options) {
     FileTrees.delete(output);
     List<String> args = new ArrayList<>(List.of("-nowarn", "-proc:none", "-encoding", "UTF-8"));
+    args.addAll(List.of(options));
     args.addAll(List.of("-d", output.toString(), "-cp", classPath));
     files(sources).stream().map(Path::toString).filter(f -> f.endsWith(".java")).forEach(args::add);
     ByteArrayOutputStream errors = new ByteArrayOutputStream();

@@ -15,6 +15,7 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nothing that a test does can hurt the run. */
@@ -30,9 +31,9 @@ class MisbehavingIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"method", "class"})
-  void everyDeathIsChargedToItsTestAndTheOthersRun(String isolation) throws IOException {
-    Ran ran = run("-t", "Dies*", "--isolation", isolation, "-j", "8", "--jvm-arg", "-Xmx32m");
+  @CsvSource({"method, clone", "class, clone", "class, fresh"})
+  void everyDeathIsChargedToItsTestAndTheOthersRun(String isolation, String start) throws IOException {
+    Ran ran = run("-t", "Dies*", "--isolation", isolation, "--start", start, "-j", "8", "--jvm-arg", "-Xmx32m");
 
     assertThat(ran.exitedWith(1).verdicts())
         .containsExactly(
@@ -69,9 +70,10 @@ class MisbehavingIT {
     assertThat(ran.out()).contains("isorun repro 'com.example.DiesTest#segfaults'");
   }
 
-  @Test
-  void aHangGetsAThreadDumpAndItsProcessesAreEnded() {
-    Ran ran = run("-t", "HangsTest", "--timeout", "5s", "-j", "3").exitedWith(1);
+  @ParameterizedTest
+ @ValueSource(strings = {"clone", "fresh"})
+  void aHangGetsAThreadDumpAndItsProcessesAreEnded(String start) {
+    Ran ran = run("-t", "HangsTest", "--start", start, "--timeout", "5s", "-j", "3").exitedWith(1);
 
     assertThat(ran.verdicts())
         .containsExactly(
@@ -90,9 +92,10 @@ class MisbehavingIT {
     assertThat(children(ran)).hasSize(2).noneMatch(Isorun::isAlive);
   }
 
-  @Test
-  void whatAPassingTestLeavesIsEndedWithAWarning() {
-    Ran ran = run("-t", "LeavesTest", "-j", "4").exitedWith(0);
+  @ParameterizedTest
+ @ValueSource(strings = {"clone", "fresh"})
+  void whatAPassingTestLeavesIsEndedWithAWarning(String start) {
+    Ran ran = run("-t", "LeavesTest", "--start", start, "-j", "4").exitedWith(0);
 
     assertThat(ran.verdicts()).hasSize(4).allMatch(verdict -> verdict.endsWith(" passed"));
     assertThat(ran.test("LeavesTest#aThread").get("warnings").toString()).contains("forgotten");

@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork.clone;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -26,7 +28,7 @@ final class FrozenSetUp {
     this.files =
         new SetUpFiles(template.directory(), temporaryOf(template), jvm.environment().directory());
     this.keepsTemporary =
-        namesTemporary || files.usesTemporary() || template.greeting().flag("holdsTemporary");
+        namesTemporary || files.usesTemporary() || template.greeting().find("heldPath") != null;
   }
 
   /** The set-up's temporary directory, which has to outlast the fork that ran it. */
@@ -36,7 +38,12 @@ final class FrozenSetUp {
 
   /** Whether its clones use the same files, and so have to take turns. */
   boolean isExclusive() {
-    return keepsTemporary || files.needOneCloneAtATime();
+    return keepsTemporary || files.firstInContention().isPresent();
+  }
+
+  /** One of the files that they have in common. */
+  String commonFile() {
+    return files.firstInContention().map(Path::toString).orElse(requireNonNullElse(template.greeting().find("heldPath"), "its temporary directory"));
   }
 
   ProcessControl.Family launch(WorkerRequest request, ForkHost host, ForkFiles fork)

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -47,7 +48,7 @@ final class SetUpFiles {
   /** Parents sort before their children. */
   private final SortedMap<Path, Entry> entries = new TreeMap<>();
 
-  private boolean onlyLogs = true;
+  private @Nullable Path inContention;
   private long bytes;
 
   /**
@@ -119,12 +120,14 @@ final class SetUpFiles {
               path, store.resolve(Integer.toString(entries.size())), LinkOption.NOFOLLOW_LINKS);
     }
     entries.put(path, new Entry(copy, attributes.permissions(), exact));
-    onlyLogs &= log;
+    if (!log && inContention == null) {
+ inContention = path;
+}
   }
 
-  /** Whether two clones at once could change or delete these files under each other. */
-  boolean needOneCloneAtATime() {
-    return !onlyLogs;
+  /** A file that two clones at once could change or delete under each other. Logs do not count. */
+  Optional<Path> firstInContention() {
+    return Optional.ofNullable(inContention);
   }
 
   boolean usesTemporary() {

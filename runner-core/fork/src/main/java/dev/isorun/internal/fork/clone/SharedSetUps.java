@@ -250,7 +250,7 @@ final class SharedSetUps {
                           template.bytes() >> 20,
                           bySlot ? ", in this slot only since it reads the slot" : "",
                           setUp.isExclusive()
-                              ? ", one at a time since they use the same files"
+                              ? ", one at a time since they all use " + setUp.commonFile()
                               : ""));
           return setUp;
         }

@@ -35,7 +35,7 @@ public final class CloneProtocol {
   /**
    * The line with which a frozen process greets the runner: property and variable, each repeated,
    * are what it has read, and allVariables says that it has read the whole environment.
-   * holdsTemporary says that it has a path in its temporary directory.
+   * heldPath is one in its temporary directory that it has kept.
    */
   public static final String FROZEN = "frozen";
 

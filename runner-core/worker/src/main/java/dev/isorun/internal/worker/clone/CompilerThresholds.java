@@ -13,21 +13,11 @@ public final class CompilerThresholds {
     "Tier4InvocationThreshold", "Tier4MinInvocationThreshold", "Tier4CompileThreshold",
     "Tier4BackEdgeThreshold"
   };
-  private static final long[] WARM_UP =
-      tune("WARM", 200, 100, 2000, 150_000, 18_000, 450_000, 1_200_000);
-  private static final long[] YOUNG_CLONE =
-      tune("YOUNG", 2000, 600, 12_000, 150_000, 18_000, 450_000, 1_200_000);
 
-  private static long[] tune(String name, long... v) {
-    String s = System.getProperty("tune." + name);
-    if (s != null) {
-      String[] p = s.split("/");
-      for (int i = 0; i < p.length; i++) {
-        v[i] = Long.parseLong(p[i]);
-      }
-    }
-    return v;
-  }
+  // In the order of FLAGS. The optimizing compiler waits 30 times as long as it would.
+  private static final long[] EAGER_WARM_UP = {20, 10, 200, 150_000, 18_000, 450_000, 1_200_000};
+  private static final long[] WARM_UP = {200, 100, 2000, 150_000, 18_000, 450_000, 1_200_000};
+  private static final long[] YOUNG_CLONE = {2000, 600, 12_000, 150_000, 18_000, 450_000, 1_200_000};
 
   private static long @Nullable [] defaults;
   private static boolean young;
@@ -35,9 +25,10 @@ public final class CompilerThresholds {
 
   private CompilerThresholds() {}
 
-  static synchronized void forWarmUp() {
+  /** With {@code eager}, even code that runs once for each test is compiled within a few rounds. */
+  static synchronized void forWarmUp(boolean eager) {
     young = false;
-    long[] previous = set(WARM_UP);
+    long[] previous = set(eager ? EAGER_WARM_UP : WARM_UP);
     if (defaults == null) {
       defaults = previous;
     }
@@ -46,7 +37,7 @@ public final class CompilerThresholds {
   /** What a shared set-up has compiled, its clones keep. */
   static synchronized void forSetUp() {
     if (defaults != null) {
-      forWarmUp();
+      forWarmUp(false);
     }
   }
 

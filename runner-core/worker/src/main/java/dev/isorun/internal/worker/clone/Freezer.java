@@ -45,19 +45,20 @@ final class Freezer {
     }
   }
 
-  /** Whether a live object, other than the JDK's own copies, names a file in this directory. */
-  boolean holdsPathIn(String directory) throws IOException, ReflectiveOperationException {
-    return caches.hasOtherPathIn(directory);
+  /** A path in this directory that a live object holds, other than the JDK's own copies. */
+  @Nullable String heldPathIn(String directory) throws IOException, ReflectiveOperationException {
+    return caches.otherPathIn(directory);
   }
 
   /** Leaves clones an empty young generation, in a heap of the size that it had. */
   static void collectGarbage() {
-    if (Boolean.getBoolean("tune.nogc")) {
-      return;
-    }
     byte[] flag = CloneLibrary.encode("MaxHeapFreeRatio");
     long ratio = CloneLibrary.swapFlag(flag, 100);
+    // Dead objects that the collector leaves in place would be taken for live ones.
+    byte[] deadFlag = CloneLibrary.encode("MarkSweepDeadRatio");
+    long deadRatio = CloneLibrary.swapFlag(deadFlag, 0);
     System.gc();
+    CloneLibrary.swapFlag(deadFlag, deadRatio);
     CloneLibrary.swapFlag(flag, ratio);
   }
 

@@ -91,7 +91,15 @@ final class JdkCaches {
     }
   }
 
-  boolean hasOtherPathIn(String directory) throws IOException, ReflectiveOperationException {
+  /** NIO remembers each thread's last paths, which would count as paths that a set-up holds. */
+  static void forgetLastPaths() throws IOException, ReflectiveOperationException {
+    Class<?> buffers = Class.forName("sun.nio.fs.NativeBuffer", false, null);
+    for (Object buffer : CloneLibrary.instancesOf(buffers)) {
+      Internals.field(buffers, "owner").set(buffer, null);
+    }
+  }
+
+  @Nullable String otherPathIn(String directory) throws IOException, ReflectiveOperationException {
     Set<Object> own = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Field field : temporaryDirectories) {
       own.add(field.get(null));
@@ -101,11 +109,11 @@ final class JdkCaches {
         if (!own.contains(path)
             && path.getClass() == type
             && path.toString().startsWith(directory)) {
-          return true;
+          return path.toString();
         }
       }
     }
-    return false;
+    return null;
   }
 
   void updateProcess(long pid) throws ReflectiveOperationException {

@@ -62,9 +62,10 @@ public final class SetUpTemplate {
     }
     try {
       Message greeting = stopWatching();
+      JdkCaches.forgetLastPaths();
       Freezer.collectGarbage();
       Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
-      greeting.with("holdsTemporary", temporary != null && freezer.holdsPathIn(temporary));
+      greeting.with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary));
       return freezer.freeze(job, greeting);
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {
       decline(e);

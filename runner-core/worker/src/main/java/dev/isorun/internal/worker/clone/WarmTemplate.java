@@ -42,6 +42,8 @@ public final class WarmTemplate {
           "com.sun.proxy.",
           "jdk.proxy");
 
+  private static final int ROUNDS_TO_COMPILE = 4;
+
   private static List<Random> generators = Collections.emptyList();
 
   private final Message job;
@@ -72,11 +74,11 @@ public final class WarmTemplate {
 
   private WorkOrder warmAndFreeze() throws Exception {
     CloneLibrary.load();
+    boolean mockito = job.flag("mockito");
     if (job.flag("tuneCompiler")) {
-      CompilerThresholds.forWarmUp();
+      CompilerThresholds.forWarmUp(!mockito && job.number("rounds") >= ROUNDS_TO_COMPILE);
     }
     Set<String> before = Internals.initializedClasses().keySet();
-    boolean mockito = job.flag("mockito");
     if (mockito || job.all("engine").contains("testng") || ReadSettings.isEnvironmentCopied()) {
       reads.recordVariables();
     }
@@ -84,17 +86,20 @@ public final class WarmTemplate {
     if (mockito) {
       reads.addProperty(CloneProtocol.SECURITY_PROPERTIES);
       MockitoWarmUp.run(job.all("mocked"), (int) job.number("rounds"));
-    }
-    warmEngines(mockito);
-    if (mockito) {
       MockitoWarmUp.forgetState();
+    } else {
+      warmEngines();
     }
     CoverageCache.install(job.all("instrument"));
     Message greeting = reads.stop();
     Map<String, Class<?>> initialized = Internals.initializedClasses();
     refuseProjectCode(initialized, before);
     forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
-    Freezer.collectGarbage();
+    // After a collection, clones copy used pages where they would get new ones. That pays only
+    // where there is much garbage.
+    if (mockito || !job.all("instrument").isEmpty()) {
+      Freezer.collectGarbage();
+    }
     generators = RandomSources.allInstances();
     Freezer freezer = new Freezer(generators);
     freezer.rehearse();
@@ -107,7 +112,7 @@ public final class WarmTemplate {
         || property.startsWith("testng.listeners");
   }
 
-  private void warmEngines(boolean mockito) throws Exception {
+  private void warmEngines() throws Exception {
     List<String> engines = job.all("engine");
     if (engines.isEmpty()) {
       return;
@@ -117,10 +122,8 @@ public final class WarmTemplate {
     thread.setContextClassLoader(new FrameworksOnlyLoader(projectLoader));
     try {
       rehearsal.run(Collections.emptyList());
-      if (!mockito) {
-        // A fresh fork has opened the launcher too before a test can set a property.
-        reads.forgetProperties();
-      }
+      // A fresh fork has opened the launcher too before a test can set a property.
+      reads.forgetProperties();
       List<Message> batches = Samples.batchesFor(engines);
       for (long round = job.number("rounds"); round > 0; round--) {
         for (Message batch : batches) {
