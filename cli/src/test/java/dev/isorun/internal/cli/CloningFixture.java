@@ -13,20 +13,30 @@ final class CloningFixture {
   private static final String LIBRARIES =
       Fixtures.jars("junit-|opentest4j|apiguardian|hamcrest|mockito-|byte-buddy|objenesis");
   private static final Path CLASSES =
-      Fixtures.compile(Isorun.ROOT.resolve("fixtures/cloning/src"), Fixtures.OUTPUT.resolve("cloning"), LIBRARIES, "--release", "8");
+      Fixtures.compile(
+          Isorun.ROOT.resolve("fixtures/cloning/src"),
+          Fixtures.OUTPUT.resolve("cloning"),
+          LIBRARIES,
+          "--release",
+          "8");
 
   private CloningFixture() {}
 
   /** The directory is on the class path too, for the services that a test registers in it. */
   static Ran run(Isorun isorun, Path directory, String... args) {
-    String classPath = String.join(File.pathSeparator, CLASSES.toString(), directory.toString(), LIBRARIES);
-    Stream<String> first = Stream.of("run", "-v", "-j", "1", "--class-path", classPath, "--scan", CLASSES.toString());
+    String classPath =
+        String.join(File.pathSeparator, CLASSES.toString(), directory.toString(), LIBRARIES);
+    Stream<String> first =
+        Stream.of("run", "-v", "-j", "1", "--class-path", classPath, "--scan", CLASSES.toString());
     return isorun.run(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
   }
 
-  static void register(Path directory, String listenerType, String implementation) throws IOException {
+  static void register(Path directory, String listenerType, String implementation)
+      throws IOException {
     Path services = Files.createDirectories(directory.resolve("META-INF/services"));
-    Files.writeString(services.resolve("org.junit.platform.launcher." + listenerType), "com.example." + implementation);
+    Files.writeString(
+        services.resolve("org.junit.platform.launcher." + listenerType),
+        "com.example." + implementation);
   }
 
   static List<String> starts(Ran ran) {
@@ -35,7 +45,10 @@ final class CloningFixture {
 
   /** The lines of all tests' output that begin with this. */
   static List<String> printed(Ran ran, String prefix) {
-    return ran.tests().values().stream().flatMap(test -> test.get("stdout").asText().lines()).filter(line -> line.startsWith(prefix)).toList();
+    return ran.tests().values().stream()
+        .flatMap(test -> test.get("stdout").asText().lines())
+        .filter(line -> line.startsWith(prefix))
+        .toList();
   }
 
   static List<String> log(Path directory) {
@@ -44,6 +57,10 @@ final class CloningFixture {
 
   /** The pids of the templates that {@code -v} has named. */
   static List<Long> templates(Ran ran) {
-    return Pattern.compile("cloning: .*\\(pid (\\d+)").matcher(ran.err()).results().map(found -> Long.valueOf(found.group(1))).toList();
+    return Pattern.compile("cloning: .*\\(pid (\\d+)")
+        .matcher(ran.err())
+        .results()
+        .map(found -> Long.valueOf(found.group(1)))
+        .toList();
   }
 }

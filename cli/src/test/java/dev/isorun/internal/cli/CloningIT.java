@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A test cannot tell a clone from a fresh JVM, and no trouble with cloning costs a result. */
 class CloningIT {
@@ -33,7 +33,9 @@ class CloningIT {
   /** The JDK that runs this test, and the homes that ISORUN_TEST_JDKS lists. */
   static Stream<String> jdks() {
     String[] more = System.getenv().getOrDefault("ISORUN_TEST_JDKS", "").split(File.pathSeparator);
-    return Stream.concat(Stream.of(Jdk.current().home().toString()), Arrays.stream(more).filter(home -> !home.isEmpty()));
+    return Stream.concat(
+        Stream.of(Jdk.current().home().toString()),
+        Arrays.stream(more).filter(home -> !home.isEmpty()));
   }
 
   private Ran run(String... args) {
@@ -45,23 +47,40 @@ class CloningIT {
   void eachCloneIsAProcessOfItsOwn(String jdk) throws IOException {
     CloningFixture.register(directory, "TestExecutionListener", "LoggingListener");
 
-    Ran ran = run("--java", jdk, "-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
+    Ran ran =
+        run("--java", jdk, "-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
 
     assertThat(starts(ran)).hasSize(15).containsOnly("clone");
     assertThat(ran.distinctPids()).isEqualTo(15);
     assertThat(printed(ran, "unique=")).hasSize(20).doesNotHaveDuplicates();
     assertThat(printed(ran, "hook ran")).hasSize(2);
     assertThat(log(directory)).filteredOn("initialized"::equals).hasSize(14);
-    assertThat(log(directory)).filteredOn(line -> line.startsWith("started")).hasSize(15).allMatch(line -> line.contains("com.example."));
-    assertThat(ran.err()).contains("a template for Mockito", "MockitoSettingsTest may set net.bytebuddy.experimental");
+    assertThat(log(directory))
+        .filteredOn(line -> line.startsWith("started"))
+        .hasSize(15)
+        .allMatch(line -> line.contains("com.example."));
+    assertThat(ran.err())
+        .contains(
+            "a template for Mockito", "MockitoSettingsTest may set net.bytebuddy.experimental");
     assertThat(templates(ran)).hasSize(2).noneMatch(Isorun::isAlive);
   }
 
   @Test
   void theCellsOfAMatrixShareOneTemplateAndRetriesStartFresh() {
-    Ran ran = run("-t", "IdentityTest#hasItsOwnEnvironment", "--matrix", "MODE=a,b c=d,<unset>", "--matrix", "REMOVED=<unset>,kept", "--retries", "1").exitedWith(1);
+    Ran ran =
+        run(
+                "-t",
+                "IdentityTest#hasItsOwnEnvironment",
+                "--matrix",
+                "MODE=a,b c=d,<unset>",
+                "--matrix",
+                "REMOVED=<unset>,kept",
+                "--retries",
+                "1")
+            .exitedWith(1);
 
-    assertThat(printed(ran, "mode=")).containsExactlyInAnyOrder("mode=a", "mode=b c=d", "mode=null");
+    assertThat(printed(ran, "mode="))
+        .containsExactlyInAnyOrder("mode=a", "mode=b c=d", "mode=null");
     assertThat(starts(ran)).filteredOn("clone"::equals).hasSize(6);
     assertThat(starts(ran)).filteredOn("fresh"::equals).hasSize(3);
     assertThat(templates(ran)).hasSize(1);
@@ -69,16 +88,30 @@ class CloningIT {
 
   @Test
   void aTemplateHasReadNoSettingThatATestCouldStillChange() {
-    String[] args = {"-t", "InitializedClassesTest,IpStackTest,FirstSettingsTest", "--jvm-arg=--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "--start", "fresh"};
+    String[] args = {
+      "-t",
+      "InitializedClassesTest,IpStackTest,FirstSettingsTest",
+      "--jvm-arg=--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
+      "--start",
+      "fresh"
+    };
     Map<String, JsonNode> fresh = run(args).exitedWith(0).tests();
     args[args.length - 1] = "clone";
     Ran cloned = run(args).exitedWith(0);
 
     assertThat(starts(cloned)).containsOnly("clone");
-    assertThat(cloned.test("IpStackTest#prints").get("stdout")).isEqualTo(fresh.get("IpStackTest#prints").get("stdout"));
-    Set<String> extra = new TreeSet<>(cloned.test("InitializedClassesTest#prints").get("stdout").asText().lines().toList());
+    assertThat(cloned.test("IpStackTest#prints").get("stdout"))
+        .isEqualTo(fresh.get("IpStackTest#prints").get("stdout"));
+    Set<String> extra =
+        new TreeSet<>(
+            cloned.test("InitializedClassesTest#prints").get("stdout").asText().lines().toList());
     assertThat(extra).contains("java.lang.String");
-    fresh.get("InitializedClassesTest#prints").get("stdout").asText().lines().forEach(extra::remove);
+    fresh
+        .get("InitializedClassesTest#prints")
+        .get("stdout")
+        .asText()
+        .lines()
+        .forEach(extra::remove);
     extra.removeIf(name -> name.matches(WITHOUT_SETTINGS));
     assertThat(extra).isEmpty();
   }
@@ -87,7 +120,11 @@ class CloningIT {
   void aTemplateThatDiesOrHangsCostsNoResult() {
     Ran ran = run("-t", "LosesTemplateTest").exitedWith(1);
 
-    assertThat(ran.verdicts()).containsExactly("LosesTemplateTest#killsItAndExits crashed", "LosesTemplateTest#killsItAndPasses passed", "LosesTemplateTest#stopsItAndHalts crashed");
+    assertThat(ran.verdicts())
+        .containsExactly(
+            "LosesTemplateTest#killsItAndExits crashed",
+            "LosesTemplateTest#killsItAndPasses passed",
+            "LosesTemplateTest#stopsItAndHalts crashed");
     assertThat(ran.test("LosesTemplateTest#killsItAndExits").get("exitCode").asInt()).isEqualTo(7);
     assertThat(ran.test("LosesTemplateTest#stopsItAndHalts").get("exitCode").asInt()).isEqualTo(8);
     assertThat(templates(ran)).hasSize(3).noneMatch(Isorun::isAlive);
@@ -108,8 +145,14 @@ class CloningIT {
   void whereClonesAreRequiredAndImpossibleTheRunSaysWhy() {
     String test = "IdentityTest#hasItsOwnPid";
 
-    assertThat(run("-t", test, "--start", "clone", "--jvm-arg=-XX:+UseZGC").exitedWith(3).err()).contains("--start clone cannot be used, because cloning does not work with -XX:+UseZGC");
-    assertThat(run("-t", test, "--start", "clone", "--jvm-arg=-Xlog:gc:file=gc.log").exitedWith(3).err()).containsPattern("because it has .*gc.log open for writing");
-    assertThat(run("--start", "clone", "--no-fast-start").exitedWith(2).err()).contains("--no-fast-start means --start fresh");
+    assertThat(run("-t", test, "--start", "clone", "--jvm-arg=-XX:+UseZGC").exitedWith(3).err())
+        .contains("--start clone cannot be used, because cloning does not work with -XX:+UseZGC");
+    assertThat(
+            run("-t", test, "--start", "clone", "--jvm-arg=-Xlog:gc:file=gc.log")
+                .exitedWith(3)
+                .err())
+        .containsPattern("because it has .*gc.log open for writing");
+    assertThat(run("--start", "clone", "--no-fast-start").exitedWith(2).err())
+        .contains("--no-fast-start means --start fresh");
   }
 }

@@ -21,7 +21,7 @@ class DoctorIT {
     assertThat(ran.exitedWith(0).out())
         .contains(Jdk.current().home() + " (runs isorun)", "it-cache (writable)")
         .containsPattern("found +Java \\S+ +forks are clones")
-.containsPattern("found +mpi +(Open MPI|Hydra) \\d")
+        .containsPattern("found +mpi +(Open MPI|Hydra) \\d")
         .containsPattern("found +libfabric +\\d+\\.\\d+.*libfabric\\.so")
         .containsPattern("\n +tcp\\b.*: ")
         .containsPattern("found +net plugin .*ncclNet v10.*\n.*4 slots per receive");

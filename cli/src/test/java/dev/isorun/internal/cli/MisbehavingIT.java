@@ -32,8 +32,20 @@ class MisbehavingIT {
 
   @ParameterizedTest
   @CsvSource({"method, clone", "class, clone", "class, fresh"})
-  void everyDeathIsChargedToItsTestAndTheOthersRun(String isolation, String start) throws IOException {
-    Ran ran = run("-t", "Dies*", "--isolation", isolation, "--start", start, "-j", "8", "--jvm-arg", "-Xmx32m");
+  void everyDeathIsChargedToItsTestAndTheOthersRun(String isolation, String start)
+      throws IOException {
+    Ran ran =
+        run(
+            "-t",
+            "Dies*",
+            "--isolation",
+            isolation,
+            "--start",
+            start,
+            "-j",
+            "8",
+            "--jvm-arg",
+            "-Xmx32m");
 
     assertThat(ran.exitedWith(1).verdicts())
         .containsExactly(
@@ -71,7 +83,7 @@ class MisbehavingIT {
   }
 
   @ParameterizedTest
- @ValueSource(strings = {"clone", "fresh"})
+  @ValueSource(strings = {"clone", "fresh"})
   void aHangGetsAThreadDumpAndItsProcessesAreEnded(String start) {
     Ran ran = run("-t", "HangsTest", "--start", start, "--timeout", "5s", "-j", "3").exitedWith(1);
 
@@ -93,7 +105,7 @@ class MisbehavingIT {
   }
 
   @ParameterizedTest
- @ValueSource(strings = {"clone", "fresh"})
+  @ValueSource(strings = {"clone", "fresh"})
   void whatAPassingTestLeavesIsEndedWithAWarning(String start) {
     Ran ran = run("-t", "LeavesTest", "--start", start, "-j", "4").exitedWith(0);
 

@@ -43,7 +43,11 @@ final class FrozenSetUp {
 
   /** One of the files that they have in common. */
   String commonFile() {
-    return files.firstInContention().map(Path::toString).orElse(requireNonNullElse(template.greeting().find("heldPath"), "its temporary directory"));
+    return files
+        .firstInContention()
+        .map(Path::toString)
+        .orElse(
+            requireNonNullElse(template.greeting().find("heldPath"), "its temporary directory"));
   }
 
   ProcessControl.Family launch(WorkerRequest request, ForkHost host, ForkFiles fork)

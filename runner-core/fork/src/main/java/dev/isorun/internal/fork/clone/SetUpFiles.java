@@ -121,8 +121,8 @@ final class SetUpFiles {
     }
     entries.put(path, new Entry(copy, attributes.permissions(), exact));
     if (!log && inContention == null) {
- inContention = path;
-}
+      inContention = path;
+    }
   }
 
   /** A file that two clones at once could change or delete under each other. Logs do not count. */

@@ -31,7 +31,9 @@ class ClassFileTest {
 
     assertThat(file.texts()).contains("sample.key");
     assertThat(file.types()).contains("java/nio/file/Path", "java/lang/System");
-    assertThat(file.usedByStaticInitializer()).contains("java/lang/System.nanoTime").doesNotContain("java/lang/System.setProperty");
+    assertThat(file.usedByStaticInitializer())
+        .contains("java/lang/System.nanoTime")
+        .doesNotContain("java/lang/System.setProperty");
     assertThat(file.usedByConstructors()).contains("java/lang/System.setProperty");
   }
 
@@ -41,7 +43,8 @@ class ClassFileTest {
     byte[] whole = sample();
     int refused = 0;
     for (int round = 0; round < 2000; round++) {
-      byte[] damaged = Arrays.copyOf(whole, round % 4 == 0 ? 1 + random.nextInt(whole.length) : whole.length);
+      byte[] damaged =
+          Arrays.copyOf(whole, round % 4 == 0 ? 1 + random.nextInt(whole.length) : whole.length);
       damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
       try {
         ClassFile.parse(damaged);

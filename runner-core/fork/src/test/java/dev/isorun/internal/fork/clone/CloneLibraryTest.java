@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork.clone;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +16,14 @@ class CloneLibraryTest {
       assumeTrue(in != null, "this build has no cloning library: install gcc and libc6-dev");
       String bytes = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
 
-      assertThat(Pattern.compile("GLIBC_2\\.(\\d+)").matcher(bytes).results().map(found -> Integer.valueOf(found.group(1))).toList()).isNotEmpty().allMatch(minor -> minor <= 17);
+      assertThat(
+              Pattern.compile("GLIBC_2\\.(\\d+)")
+                  .matcher(bytes)
+                  .results()
+                  .map(found -> Integer.valueOf(found.group(1)))
+                  .toList())
+          .isNotEmpty()
+          .allMatch(minor -> minor <= 17);
     }
   }
 }

@@ -16,12 +16,14 @@ class SetUpFilesTest {
   @Test
   void theTemporaryDirectoryIsResetButElsewhereNothingIsLost() throws Exception {
     Path temporary = Files.createDirectory(directory.resolve("tmp"));
-    Path inside = Files.writeString(Files.createDirectory(temporary.resolve("in")).resolve("data"), "a");
+    Path inside =
+        Files.writeString(Files.createDirectory(temporary.resolve("in")).resolve("data"), "a");
     Path work = Files.createDirectories(directory.resolve("work/made")).getParent();
     for (String name : List.of("written", "log", "deleted")) {
       Files.writeString(work.resolve(name), "a");
     }
-    Files.writeString(directory.resolve(CloneProtocol.WRITES_FILE), "wwritten\0alog\0wdeleted\0omade\0wgone\0");
+    Files.writeString(
+        directory.resolve(CloneProtocol.WRITES_FILE), "wwritten\0alog\0wdeleted\0omade\0wgone\0");
     SetUpFiles files = new SetUpFiles(directory, temporary, work);
 
     FileTrees.delete(inside.getParent());
@@ -33,7 +35,8 @@ class SetUpFilesTest {
     files.restore();
 
     assertThat(temporary.toFile().list()).containsExactly("in");
-    assertThat(List.of(inside, work.resolve("written"), work.resolve("deleted"))).allSatisfy(file -> assertThat(file).hasContent("a"));
+    assertThat(List.of(inside, work.resolve("written"), work.resolve("deleted")))
+        .allSatisfy(file -> assertThat(file).hasContent("a"));
     assertThat(work.resolve("log")).hasContent("ab");
     assertThat(work.resolve("made/result")).hasContent("b");
     assertThat(work.resolve("gone")).doesNotExist();

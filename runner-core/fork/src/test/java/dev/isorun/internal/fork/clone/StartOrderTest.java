@@ -15,7 +15,8 @@ class StartOrderTest {
   void theFirstForkOfTheNextGroupStartsWhileThisOneSetsUp() {
     List<String> setUps = Arrays.asList("a", "b", "a", null, "c", "b", "c", "a");
 
-    assertThat(StartOrder.of(Collections.nCopies(8, "jvm"), setUps, 2)).containsExactly(0, 1, 2, 7, 3, 4, 5, 6);
+    assertThat(StartOrder.of(Collections.nCopies(8, "jvm"), setUps, 2))
+        .containsExactly(0, 1, 2, 7, 3, 4, 5, 6);
   }
 
   @Test
@@ -25,7 +26,8 @@ class StartOrderTest {
       int forks = random.nextInt(40);
       int jobs = 1 + random.nextInt(4);
       List<Integer> setUps = random.ints(forks, 0, 12).boxed().toList();
-      List<Integer> order = StartOrder.of(setUps.stream().map(setUp -> setUp % 5).toList(), setUps, jobs);
+      List<Integer> order =
+          StartOrder.of(setUps.stream().map(setUp -> setUp % 5).toList(), setUps, jobs);
 
       assertThat(order).hasSize(forks).doesNotHaveDuplicates();
       List<Integer> started = order.stream().map(setUps::get).toList();
