@@ -121,13 +121,28 @@ static jbyteArray freeze(JNIEnv *env, jclass self, jbyteArray socket, jbyteArray
   return fields;
 }
 
-static void locate_threads(JNIEnv *env, jclass self, jobject current) {
-  (void)self;
+/* HotSpot's record of a thread, or NULL if it has ended. */
+static const void *record_of(JNIEnv *env, jobject thread) {
   jclass type = (*env)->FindClass(env, "java/lang/Thread");
   jfieldID field = type == NULL ? NULL : (*env)->GetFieldID(env, type, "eetop", "J");
-  if (field != NULL) {
-    require(env, hotspot_locate_threads((void *)(*env)->GetLongField(env, current, field)));
-  }
+  return field == NULL ? NULL : (void *)(*env)->GetLongField(env, thread, field);
+}
+
+static void locate_threads(JNIEnv *env, jclass self, jobject current) {
+  (void)self;
+  const void *record = record_of(env, current);
+  require(env, record != NULL && hotspot_locate_threads(record));
+}
+
+static void hold_in_clones(JNIEnv *env, jclass self, jobject thread) {
+  (void)self;
+  threads_hold(record_of(env, thread));
+}
+
+static void stop_holding(JNIEnv *env, jclass self) {
+  (void)env;
+  (void)self;
+  threads_stop_holding();
 }
 
 static jlong process_id(JNIEnv *env, jclass self) {
@@ -253,6 +268,8 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
   static const JNINativeMethod methods[] = {
       {"freeze", "([B[B[B)[B", (void *)freeze},
       {"locateThreads", "(Ljava/lang/Thread;)V", (void *)locate_threads},
+      {"holdInClones", "(Ljava/lang/Thread;)V", (void *)hold_in_clones},
+      {"stopHolding", "()V", (void *)stop_holding},
       {"processId", "()J", (void *)process_id},
       {"swapFlag", "([BJ)J", (void *)swap_flag},
       {"open", "(Ljava/lang/reflect/AccessibleObject;)V", (void *)open_member},

@@ -50,6 +50,9 @@ void threads_serve(void (*serve)(void));
 /* fork() for the serving thread. The child must call threads_revive. */
 pid_t threads_fork(void);
 bool threads_revive(void);
+/* In clones, the thread with this record in HotSpot waits until threads_stop_holding. */
+void threads_hold(const void *record);
+void threads_stop_holding(void);
 
 /* resources.c */
 
@@ -87,12 +90,14 @@ void *hotspot_flag(const char *name);
 void hotspot_update_process_id(void);
 /* Finds how HotSpot maps a thread to its record. own_record is what Thread.eetop holds. */
 bool hotspot_locate_threads(const void *own_record);
+/* NULL for a thread that HotSpot does not know. */
+const void *hotspot_own_record(void);
 /* Tells HotSpot the calling thread's new id. */
 void hotspot_update_thread_id(pid_t id);
 
 /* writes.c */
 
-/* Appends each path that the JDK creates or opens for writing to a file, until writes_stop. */
+/* Appends each path that the JDK creates, writes or deletes to a file, until writes_stop. */
 bool writes_record(const char *log_file);
 bool writes_stop(void);
 

@@ -156,6 +156,8 @@ bool hotspot_locate_threads(const void *own_record) {
   return fail("this JVM keeps its threads in an unknown way");
 }
 
+const void *hotspot_own_record(void) { return pthread_getspecific(thread_key); }
+
 void hotspot_update_thread_id(pid_t id) {
   char *record = pthread_getspecific(thread_key);
   char *os_thread = record == NULL ? NULL : *(char **)(record + os_thread_offset);

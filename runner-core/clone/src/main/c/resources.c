@@ -49,6 +49,9 @@ static struct {
   char directory[PATH_MAX];
 } counters;
 
+/* A test may delete it, after which the runner makes another with the same path. */
+static char working_directory[PATH_MAX];
+
 static char text[1 << 22];
 
 /* By hand: recent glibc headers redirect strtoul and sscanf to symbols that older ones lack. */
@@ -219,6 +222,9 @@ bool resources_inspect(const char *discarded_file) {
   if (count < 0 || !has_no_children() || !inspect_memory()) {
     return false;
   }
+  if (getcwd(working_directory, sizeof working_directory) == NULL) {
+    return fail_call("getcwd");
+  }
   file_count = watch_count = 0;
   for (int i = 0; i < count; i++) {
     if (fds[i] > STDERR_FILENO && !inspect_file(fds[i], discarded_file)) {
@@ -288,6 +294,9 @@ static bool copy_counters(void) {
 }
 
 bool resources_make_private(void) {
+  if (chdir(working_directory) != 0) {
+    return fail_call("chdir");
+  }
   for (const struct open_file *file = files; file < files + file_count; file++) {
     int copy = private_copy(file);
     if (copy < 0 || dup3(copy, file->fd, (file->fd_flags & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0) < 0) {

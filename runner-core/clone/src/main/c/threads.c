@@ -35,7 +35,7 @@ enum {
   QUIET_SCANS = 2,
   ANSWER_LIMIT_MS = 2000,
   BUSY_LIMIT_MS = 3000,
-  COMPILE_LIMIT_MS = 30000,
+  COMPILE_LIMIT_MS = 20000,
   REVIVAL_FAILED = 70,
 };
 #define PARK_SIGNAL (SIGRTMIN + 7)
@@ -311,12 +311,43 @@ static void register_rseq(const struct saved_thread *thread) {
   }
 }
 
+/* The records in HotSpot of the threads that a clone holds back. They are only compared. */
+static const void *held_threads[MAX_THREADS];
+static int held_count;
+static atomic_int holding;
+
+void threads_hold(const void *record) {
+  if (record != NULL && held_count < MAX_THREADS) {
+    held_threads[held_count++] = record;
+    atomic_store(&holding, 1);
+  }
+}
+
+void threads_stop_holding(void) {
+  atomic_store(&holding, 0);
+  if (syscall(SYS_futex, &holding, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0) < 0) {
+    _exit(REVIVAL_FAILED);
+  }
+}
+
+static void wait_while_held(const void *record) {
+  for (int i = 0; i < held_count; i++) {
+    while (held_threads[i] == record && atomic_load(&holding) != 0) {
+      if (syscall(SYS_futex, &holding, FUTEX_WAIT_PRIVATE, 1, NULL, NULL, 0) < 0 &&
+          errno != EAGAIN && errno != EINTR) {
+        _exit(REVIVAL_FAILED);
+      }
+    }
+  }
+}
+
 static int resume(void *saved) {
   const struct saved_thread *self = saved;
   if (syscall(SYS_set_robust_list, self->robust_list, self->robust_size) == 0 &&
       prctl(PR_SET_NAME, self->name) == 0) {
     register_rseq(self);
     hotspot_update_thread_id(own_id());
+    wait_while_held(hotspot_own_record());
     setcontext(&self->context);
   }
   _exit(REVIVAL_FAILED);

@@ -18,7 +18,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_PATCHES = 64, PAGE = 4096, OVERWRITTEN = 'w', OPENED = 'o', APPENDED = 'a' };
+enum {
+  MAX_PATCHES = 64,
+  PAGE = 4096,
+  OVERWRITTEN = 'w',
+  OPENED = 'o',
+  APPENDED = 'a',
+  DELETED = 'd'
+};
 
 static char log_path[PATH_MAX];
 static char java_library[PATH_MAX];
@@ -83,15 +90,31 @@ static int recording_link(const char *target, const char *path) {
   return record(link(target, path), OVERWRITTEN, AT_FDCWD, path);
 }
 
+static int recording_unlinkat(int directory, const char *path, int flags) {
+  return record(unlinkat(directory, path, flags), DELETED, directory, path);
+}
+
+static int recording_unlink(const char *path) { return recording_unlinkat(AT_FDCWD, path, 0); }
+
+static int recording_rmdir(const char *path) {
+  return recording_unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
+}
+
+static int recording_remove(const char *path) {
+  return record(remove(path), DELETED, AT_FDCWD, path);
+}
+
 static uintptr_t wrapper_of(const char *name) {
   const struct {
     const char *name;
     uintptr_t wrapper;
   } wrappers[] = {
-      {"open", (uintptr_t)recording_open},       {"open64", (uintptr_t)recording_open},
-      {"openat", (uintptr_t)recording_openat},   {"openat64", (uintptr_t)recording_openat},
-      {"mkdir", (uintptr_t)recording_mkdir},     {"rename", (uintptr_t)recording_rename},
-      {"symlink", (uintptr_t)recording_symlink}, {"link", (uintptr_t)recording_link},
+      {"open", (uintptr_t)recording_open},         {"open64", (uintptr_t)recording_open},
+      {"openat", (uintptr_t)recording_openat},     {"openat64", (uintptr_t)recording_openat},
+      {"mkdir", (uintptr_t)recording_mkdir},       {"rename", (uintptr_t)recording_rename},
+      {"symlink", (uintptr_t)recording_symlink},   {"link", (uintptr_t)recording_link},
+      {"unlinkat", (uintptr_t)recording_unlinkat}, {"unlink", (uintptr_t)recording_unlink},
+      {"rmdir", (uintptr_t)recording_rmdir},       {"remove", (uintptr_t)recording_remove},
   };
   for (size_t i = 0; i < sizeof wrappers / sizeof *wrappers; i++) {
     if (strcmp(wrappers[i].name, name) == 0) {

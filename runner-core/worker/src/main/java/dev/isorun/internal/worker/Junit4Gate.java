@@ -31,6 +31,7 @@ final class Junit4Gate implements TestGate, RunnerScheduler {
   private final Chooser chooser;
   private final Map<String, Object> descriptions = new HashMap<>();
   private List<Description> inOrder = Collections.emptyList();
+  private @Nullable ParentRunner<?> classRunner;
   private @Nullable Object chosen;
   private int scheduled;
 
@@ -76,7 +77,7 @@ final class Junit4Gate implements TestGate, RunnerScheduler {
         Object runner = SetUpTemplate.fieldOf(test, "runner");
         if (runner instanceof ParentRunner) {
           ((ParentRunner<?>) runner).setScheduler(this);
-          inOrder = ((ParentRunner<?>) runner).getDescription().getChildren();
+          classRunner = (ParentRunner<?>) runner;
         }
       } catch (ReflectiveOperationException e) {
         throw new IllegalStateException("--share-setup does not know this JUnit Vintage engine", e);
@@ -88,6 +89,8 @@ final class Junit4Gate implements TestGate, RunnerScheduler {
   @Override
   public void schedule(Runnable test) {
     if (chosen == null) {
+      // Only now, since a project's filter may have removed tests after this one ran.
+      inOrder = Objects.requireNonNull(classRunner).getDescription().getChildren();
       String wanted = choose().get("only");
       chosen = Objects.requireNonNull(descriptions.get(wanted), wanted);
     }

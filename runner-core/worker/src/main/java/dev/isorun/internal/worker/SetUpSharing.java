@@ -49,11 +49,13 @@ final class SetUpSharing {
   }
 
   private void shareContext() throws Exception {
+    events.emit(new Message(CloneProtocol.CLOCK_STARTED));
     try {
       SpringContexts.load(Objects.requireNonNull(springClass));
     } catch (Throwable e) {
-      // No test has started, so the runner starts this fork again, and JUnit reports the failure.
-      Runtime.getRuntime().halt(1);
+      // This fails the fork's tests. Under JUnit, Spring would try the context a second time.
+      events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
+      return;
     }
     WorkOrder clone = freeze();
     Message setup = clone == null ? order.setup() : clone.setup();
@@ -116,10 +118,12 @@ final class SetUpSharing {
       }
       soFar.add(WorkOrder.readFile(file));
     }
+    events.emit(new Message(CloneProtocol.CLOCK_STOPPED));
     events.close();
     WorkOrder clone = template.freeze();
     if (clone == null) {
       events.reopen(order.directory());
+ events.emit(new Message(CloneProtocol.CLOCK_STARTED));
       return null;
     }
     // Each fork reports the set-up's events and output as if it had run the set-up itself.
@@ -130,7 +134,10 @@ final class SetUpSharing {
       }
     }
     events.reopen(clone.directory());
-    events.emit(clone.hello());
+    // Not through emit: a held thread may have the lock of System.out.
+    events.emitWithoutFlush(clone.hello());
+    events.emitWithoutFlush(new Message(CloneProtocol.CLOCK_STARTED));
+    template.resumeThreads();
     return clone;
   }
 }

@@ -9,6 +9,7 @@ import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -30,11 +31,23 @@ final class CloneLauncher {
     JavaCommand.writeRequest(request, setup, files, host.lifeline());
     String marker = host.control().newMarker();
     List<String> variables = TemplateJvm.changes(jvm);
+    if (template.greeting().flag("setUp")) {
+      // It has this fork's variables already, and may have changed them.
+      variables.removeIf(change -> !change.startsWith(SetUpKey.SLOT + "="));
+    }
     variables.add(ProcessControl.MARKER + "=" + marker);
     boolean ownErrorFile = jvm.args().stream().anyMatch(arg -> arg.startsWith("-XX:ErrorFile="));
     String errorFile = ownErrorFile ? "" : files.crashLog().toString().replace("%", "%%");
     // The project's tests may have removed it; a fresh JVM's is made again too.
     jvm.environment().directory().toFile().mkdirs();
-    return host.control().adopt(template.fork(files, errorFile, variables), marker, files);
+    try {
+      return host.control().adopt(template.fork(files, errorFile, variables), marker, files);
+    } catch (CannotClone e) {
+      // A clone that announced itself just as the wait ended must not run beside its replacement.
+      if (Files.exists(files.stderr()) && Files.exists(files.stdout())) {
+        host.control().adopt(new CloneProcess(-1, files), marker, files).members().forEach(ProcessHandle::destroyForcibly);
+      }
+      throw e;
+    }
   }
 }

@@ -53,9 +53,7 @@ final class FrozenSetUp {
   ProcessControl.Family launch(WorkerRequest request, ForkHost host, ForkFiles fork)
       throws CannotClone {
     try {
-      if (isExclusive()) {
-        files.restore();
-      }
+      files.restore();
       return CloneLauncher.launch(
           template, request, host, fork, keepsTemporary ? temporaryOf(template) : fork.temporary());
     } catch (IOException e) {

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what the project's code that a test class refers to, directly or not, makes use of. That is
- * the code in the class path's directories, and in the jars that hold test classes. Thread-safe.
+ * the code in the class path's directories, and in the jars that hold test classes or that the build has made. Thread-safe.
  */
 final class ProjectCode {
   /**
@@ -94,6 +94,12 @@ final class ProjectCode {
           "org/testcontainers/",
           "junit/framework/TestCase",
           "org/junit/runner/RunWith");
+  private static final Set<String> BULK_SETTERS = Set.of("java/util/Properties.load", "java/util/Properties.putAll");
+
+  /** Among the changed properties, stands for those whose names are not in the code. */
+  static final String ANY_PROPERTY = "*";
+
+  private static final Pattern BUILT_JAR = Pattern.compile(".*/(target|build/libs)/[^/]*\\.jar");
   private static final Pattern PROPERTY_NAME = Pattern.compile("\\w+(\\.[\\w-]+)+");
 
   /** What a static initializer may use and still change nothing that a Spring context could see. */
@@ -101,7 +107,7 @@ final class ProjectCode {
       Pattern.compile(
           "java/lang/(String|StringBuilder|Object|Boolean|Character|Integer|Long|Float|Double)\\..*"
               + "|java/lang/Class\\.(desiredAssertionStatus|getName|getSimpleName)"
-              + "|java/(math|time|util/regex|util/concurrent/atomic|nio/charset)/.*"
+              + "|java/(math|time|util/regex|util/concurrent/atomic|nio/charset)/(?!.*\\.now$).*"
               + "|java/util/(Arrays|Collections|Optional|UUID|(Array)?List|(Hash)?(Set|Map))\\..*"
               + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
 
@@ -120,6 +126,7 @@ final class ProjectCode {
   ProjectCode(List<Path> classPath) {
     this.classPath = classPath;
     this.directories = classPath.stream().filter(Files::isDirectory).toList();
+    classPath.stream().filter(entry -> BUILT_JAR.matcher(entry.toString()).matches()).forEach(this::addJar);
     for (Path directory : directories) {
       File[] files = directory.resolve("META-INF/services").toFile().listFiles();
       for (File file : requireNonNullElse(files, new File[0])) {
@@ -134,11 +141,11 @@ final class ProjectCode {
   }
 
   /**
-   * Whether initializing the class and making an instance of it can as well come after its Spring
+   * Whether initializing the class can as well come after its Spring
    * context as before it. A library's class, which is not looked into, is so only if it is
    * Spring's.
    */
-  synchronized boolean hasInertInitializers(String className) {
+  synchronized boolean hasInertInitializer(String className) {
     String name = className.replace('.', '/');
     try {
       byte[] bytes = read(name + ".class");
@@ -146,14 +153,26 @@ final class ProjectCode {
         return name.startsWith("org/springframework/");
       }
       ClassFile file = ClassFile.parse(bytes);
-      return Collections.disjoint(file.usedByConstructors(), PROPERTY_SETTERS)
-          && file.usedByStaticInitializer().stream()
+      return file.usedByStaticInitializer().stream()
               .allMatch(
                   member ->
                       INERT_MEMBER.matcher(member).matches()
                           || (member.startsWith(name + ".") && !file.methods().contains(member)));
     } catch (IOException e) {
       return false;
+    }
+  }
+
+  /** Whether making an instance may set a property, which its Spring context would then see. */
+  synchronized boolean constructorChangesProperties(String className) {
+    try {
+      byte[] bytes = read(className.replace('.', '/') + ".class");
+      Set<String> used = bytes == null ? Set.of() : ClassFile.parse(bytes).usedByConstructors();
+      return !Collections.disjoint(used, PROPERTY_SETTERS)
+          || used.stream().map(member -> member.substring(0, member.lastIndexOf('.')))
+              .anyMatch(owner -> summaries.computeIfAbsent(owner, this::summarize).filter(Summary::changesProperties).isPresent());
+    } catch (IOException e) {
+      return true;
     }
   }
 
@@ -254,6 +273,9 @@ final class ProjectCode {
       changesProperties = true;
       names.add(CloneProtocol.SECURITY_PROPERTIES);
     }
+    if (file.methods().contains("java/lang/System.getProperties") && !Collections.disjoint(file.methods(), BULK_SETTERS)) {
+      names.add(ANY_PROPERTY);
+    }
     Set<String> mocked =
         file.mockedTypes().stream()
             .filter(type -> type.startsWith("java/") || type.startsWith("javax/sql/"))
@@ -286,14 +308,18 @@ final class ProjectCode {
     }
     for (Path entry : classPath) {
       if (!testJars.containsKey(entry) && holds(entry, testClass + ".class")) {
-        try {
-          testJars.put(entry, new ZipFile(entry.toFile()));
-          summaries.values().removeIf(Optional::isEmpty);
-        } catch (IOException e) {
-          // Its tests are taken to use nothing special.
-        }
+        addJar(entry);
         return;
       }
+    }
+  }
+
+  private void addJar(Path jar) {
+    try {
+      testJars.put(jar, new ZipFile(jar.toFile()));
+      summaries.values().removeIf(Optional::isEmpty);
+    } catch (IOException e) {
+      // Its classes are taken to use nothing special.
     }
   }
 

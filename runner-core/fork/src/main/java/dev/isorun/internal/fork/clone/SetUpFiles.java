@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork.clone;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.worker.clone.CloneProtocol;
@@ -11,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.HashMap;
@@ -29,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * put back before each clone starts.
  *
  * <p>In the set-up's temporary directory everything is made as it was. Elsewhere nothing is ever
- * deleted, and a file's content is restored only if the set-up had itself overwritten it.
+ * deleted, and a file that the set-up only appended to keeps its later lines.
  */
 final class SetUpFiles {
   private static final long MOST_BYTES = 1L << 30;
@@ -38,9 +41,10 @@ final class SetUpFiles {
   private static final char OVERWRITTEN = 'w';
 
   private static final char APPENDED = 'a';
+  private static final char DELETED = 'd';
 
   /** {@code copy} is null for a directory. */
-  private record Entry(@Nullable Path copy, Set<PosixFilePermission> permissions, boolean exact) {}
+  private record Entry(@Nullable Path copy, Set<PosixFilePermission> permissions, FileTime modified, boolean exact) {}
 
   private final Path temporary;
   private final Path store;
@@ -80,10 +84,11 @@ final class SetUpFiles {
         if (!written.getKey().startsWith(temporary)
             && !written.getKey().startsWith("/proc")
             && !written.getKey().startsWith("/dev")) {
-          save(
-              written.getKey(),
-              kind.indexOf(OVERWRITTEN) >= 0,
-              kind.equals(String.valueOf(APPENDED)));
+          if (kind.equals(String.valueOf(DELETED))) {
+  throw new CannotClone("it deletes " + written.getKey() + ", which a later test would need done again");
+}
+boolean log = kind.indexOf(APPENDED) >= 0 && kind.indexOf(OVERWRITTEN) < 0 && kind.indexOf(DELETED) < 0;
+save(written.getKey(), !log, log);
         }
       }
     } catch (IOException | UncheckedIOException | InvalidPathException e) {
@@ -119,7 +124,7 @@ final class SetUpFiles {
           Files.copy(
               path, store.resolve(Integer.toString(entries.size())), LinkOption.NOFOLLOW_LINKS);
     }
-    entries.put(path, new Entry(copy, attributes.permissions(), exact));
+    entries.put(path, new Entry(copy, attributes.permissions(), attributes.lastModifiedTime(), exact));
     if (!log && inContention == null) {
       inContention = path;
     }
@@ -134,9 +139,22 @@ final class SetUpFiles {
     return entries.keySet().stream().anyMatch(path -> path.startsWith(temporary));
   }
 
-  void restore() throws IOException {
+  /**
+   * @throws CannotClone if a test has added a file to a directory that the set-up made elsewhere,
+   *     since a set-up that ran again might have emptied it
+   */
+  synchronized void restore() throws IOException, CannotClone {
     Files.createDirectories(temporary);
     removeAdditions(temporary);
+    for (Map.Entry<Path, Entry> saved : entries.entrySet()) {
+      if (saved.getValue().copy() == null) {
+        for (String name : requireNonNullElse(saved.getKey().toFile().list(), new String[0])) {
+          if (!entries.containsKey(saved.getKey().resolve(name))) {
+            throw new CannotClone(saved.getKey().resolve(name) + " has appeared in a directory that it made");
+          }
+        }
+      }
+    }
     for (Map.Entry<Path, Entry> saved : entries.entrySet()) {
       Path path = saved.getKey();
       Path copy = saved.getValue().copy();
@@ -159,6 +177,7 @@ final class SetUpFiles {
     for (Map.Entry<Path, Entry> saved : entries.entrySet()) {
       if (saved.getValue().exact() && !Files.isSymbolicLink(saved.getKey())) {
         Files.setPosixFilePermissions(saved.getKey(), saved.getValue().permissions());
+ Files.setLastModifiedTime(saved.getKey(), saved.getValue().modified());
       }
     }
   }

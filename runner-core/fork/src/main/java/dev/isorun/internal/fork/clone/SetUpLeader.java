@@ -44,6 +44,9 @@ final class SetUpLeader extends ReplaceableClone {
     if (!decided) {
       try {
         if (template.awaitGreeting(0) != null && !ended) {
+          if (members().size() > 1) {
+            throw new CannotClone("it has left a process running");
+          }
           setUp = owner.accept(process());
           decided = true;
           continueInClone(setUp);

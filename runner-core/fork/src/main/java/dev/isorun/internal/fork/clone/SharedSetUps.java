@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the forks that have a set-up in common, and has it run once for them. Thread-safe. */
 final class SharedSetUps {
   private static final Pattern SLOT_PLACEHOLDER = Pattern.compile("(?i)\\$\\{isorun[._]slot");
+  private static final Pattern SLOT_NAME = Pattern.compile(SetUpKey.SLOT);
   private static final Pattern TEMPORARY_PLACEHOLDER = Pattern.compile("\\$\\{java\\.io\\.tmpdir");
 
   private final ForkHost host;
@@ -185,7 +186,9 @@ final class SharedSetUps {
           }
         };
       } catch (CannotClone e) {
-        messages.debug().accept("cloning: a test sets up for itself, because " + e.reason());
+                group.giveUp();
+        warnOnce(description() + " is no longer shared, because " + e.reason(), "");
+        setUp.template.retire();
         group.leave(setUp);
         return null;
       }
@@ -237,7 +240,7 @@ final class SharedSetUps {
           warm.disown(frozen);
           boolean bySlot =
               template.greeting().all("variable").contains(SetUpKey.SLOT)
-                  || (key.spring() && code.mentions(SLOT_PLACEHOLDER));
+                  || (key.spring() && code.mentions(SLOT_PLACEHOLDER)) || (template.greeting().flag("allVariables") && code.mentions(SLOT_NAME));
           group.frozen(setUp, slot(), bySlot);
           messages
               .debug()

@@ -34,8 +34,9 @@ final class SpringGroups {
       throws CannotClone {
     Message job = new Message(CloneProtocol.GROUP).withAll("class", classes);
     for (Message answer : builder.ask(template, WorkerRequest.of(jvm, job), LIMIT, meanwhile)) {
-      if (answer.type().equals(CloneProtocol.GROUP)) {
-        boolean inert = answer.all("supertype").stream().allMatch(code::hasInertInitializers);
+      // No freeze can come after a constructor, so such a class builds its own context.
+ if (answer.type().equals(CloneProtocol.GROUP) && answer.all("supertype").stream().noneMatch(code::constructorChangesProperties)) {
+        boolean inert = answer.all("supertype").stream().allMatch(code::hasInertInitializer);
         contexts.put(
             answer.get("class"), Optional.ofNullable(inert ? answer.find("context") : null));
       }

@@ -209,7 +209,8 @@ final class TemplateFamily {
   private Template checkProperties(Template template, CloneDemand demand) throws CannotClone {
     for (String testClass : demand.classes()) {
       for (String property : template.greeting().all("property")) {
-        if (code.usageOf(testClass).changedProperties().contains(property)) {
+        Set<String> changed = code.usageOf(testClass).changedProperties();
+ if (changed.contains(property) || changed.contains(ProjectCode.ANY_PROPERTY)) {
           throw new CannotClone.ThisFork(
               "%s may set %s, which the warm-up of %s has read"
                   .formatted(testClass, property, template));

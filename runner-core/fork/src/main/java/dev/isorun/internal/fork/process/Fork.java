@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.clone.CloneProtocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ public final class Fork {
   private static final long LEFTOVER_GRACE_MS = 200;
   private static final long DISCARD_STEP = 64L << 20;
   private static final Set<String> PROGRESS =
-      Set.of(Protocol.STARTED, Protocol.FINISHED, Protocol.SCANNED, Protocol.BROKEN);
+      Set.of(Protocol.STARTED, Protocol.FINISHED, Protocol.SCANNED, Protocol.BROKEN, CloneProtocol.CLOCK_STARTED);
 
   /** Called on the thread that waits for the fork. */
   public interface Observer {
@@ -176,6 +177,9 @@ public final class Fork {
       progressed = true;
       progressAt = System.nanoTime();
       mark = mark.advancedTo(event);
+    } else if (event.type().equals(CloneProtocol.CLOCK_STOPPED)) {
+      progressed = false;
+      progressAt = System.nanoTime();
     } else {
       stateEvents.put(event.type(), event);
       if (event.type().equals(Protocol.DONE) || event.type().equals(Protocol.EXITING)) {

@@ -1,9 +1,11 @@
 package dev.isorun.internal.fork.clone;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.worker.clone.CloneProtocol;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,14 +25,13 @@ class SetUpFilesTest {
       Files.writeString(work.resolve(name), "a");
     }
     Files.writeString(
-        directory.resolve(CloneProtocol.WRITES_FILE), "wwritten\0alog\0wdeleted\0omade\0wgone\0");
+        directory.resolve(CloneProtocol.WRITES_FILE), "owritten\0alog\0wdeleted\0omade\0wgone\0");
     SetUpFiles files = new SetUpFiles(directory, temporary, work);
 
     FileTrees.delete(inside.getParent());
     Files.writeString(temporary.resolve("added"), "b");
     Files.writeString(work.resolve("written"), "b");
     Files.writeString(work.resolve("log"), "ab");
-    Files.writeString(work.resolve("made/result"), "b");
     Files.delete(work.resolve("deleted"));
     files.restore();
 
@@ -38,7 +39,17 @@ class SetUpFilesTest {
     assertThat(List.of(inside, work.resolve("written"), work.resolve("deleted")))
         .allSatisfy(file -> assertThat(file).hasContent("a"));
     assertThat(work.resolve("log")).hasContent("ab");
-    assertThat(work.resolve("made/result")).hasContent("b");
     assertThat(work.resolve("gone")).doesNotExist();
+
+    Files.writeString(work.resolve("made/result"), "b");
+    assertThatThrownBy(files::restore).hasMessageContaining("made/result has appeared");
+    assertThat(work.resolve("made/result")).hasContent("b");
+  }
+
+  @Test
+  void aSetUpThatDeletesWhatItDidNotMakeIsNotShared() throws IOException {
+    Files.writeString(directory.resolve(CloneProtocol.WRITES_FILE), "dold\0");
+
+    assertThatThrownBy(() -> new SetUpFiles(directory, directory.resolve("tmp"), directory)).hasMessageContaining("it deletes " + directory.resolve("old"));
   }
 }

@@ -27,12 +27,13 @@ final class ClassEditor {
     0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2
   };
 
+  private static final int NOP = 0;
   private static final int ALOAD_0 = 0x2a;
   private static final int POP = 0x57;
   private static final int RETURN = 0xb1;
   private static final int GETSTATIC = 0xb2;
   private static final int INVOKEINTERFACE = 0xb9;
-  private static final int CALL_LENGTH = 10;
+  private static final int CALL_LENGTH = 11;
 
   private final byte[] header;
   private final ByteArrayOutputStream constants = new ByteArrayOutputStream();
@@ -104,6 +105,8 @@ final class ClassEditor {
       throw new IOException("this JDK's " + method + " of Random is not as expected");
     }
     ByteBuffer edited = ByteBuffer.allocate(body.length + CALL_LENGTH).put(body, 0, last);
+    // In place of the return, so that the ranges of local variables still end at an instruction.
+    edited.put((byte) NOP);
     edited.put((byte) GETSTATIC).putChar((char) addMember(FIELD, owner, field, "L" + type + ";"));
     edited.put((byte) ALOAD_0).put((byte) INVOKEINTERFACE);
     edited.putChar((char) addMember(INTERFACE_METHOD, type, call, "(Ljava/lang/Object;)Z"));

@@ -40,6 +40,11 @@ final class CloneLibrary {
   static native byte[] freeze(byte[] socket, byte[] greeting, byte[] discardedFile)
       throws IOException;
 
+  /** In each clone, this thread stays parked until {@link #stopHolding}. */
+  static native void holdInClones(Thread thread);
+
+  static native void stopHolding();
+
   static native long processId();
 
   /** Sets an integer {@code -XX} flag. Returns its old value, or -1 if there is no such flag. */
@@ -62,7 +67,7 @@ final class CloneLibrary {
 
   static native void redefine(Class<?> type, byte[] classFile) throws IOException;
 
-  /** Lists in a file the paths that Java code creates or opens for writing from now on. */
+  /** Lists in a file the paths that Java code creates, writes or deletes from now on. */
   static native void recordWrites(byte[] listFile) throws IOException;
 
   static native void stopRecordingWrites() throws IOException;

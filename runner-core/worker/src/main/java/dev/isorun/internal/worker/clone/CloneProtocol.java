@@ -34,10 +34,15 @@ public final class CloneProtocol {
 
   /**
    * The line with which a frozen process greets the runner: property and variable, each repeated,
-   * are what it has read, and allVariables says that it has read the whole environment. heldPath is
-   * one in its temporary directory that it has kept.
+   * are what it has read, and allVariables says that it has read the whole environment. setUp marks a frozen set-up, and heldPath is a path in its temporary directory that it has kept.
    */
   public static final String FROZEN = "frozen";
+
+  /** Event: what follows is isorun's own work, which does not count towards a test's timeout. */
+  public static final String CLOCK_STOPPED = "clockStopped";
+
+  /** Event: what follows is the project's, and has a whole timeout. */
+  public static final String CLOCK_STARTED = "clockStarted";
 
   /** A file beside the socket. It holds the reason why the process did not freeze. */
   public static final String DECLINED_FILE = "declined";

@@ -53,7 +53,7 @@ final class MockitoWarmUp {
           // A name without a package is an alias of one of Mockito's own.
           if (name.contains(".")
               && !name.startsWith("org.mockito.")
-              && !name.startsWith("org.springframework.")) {
+              && !name.matches("org\\.springframework\\.(boot\\.)?test\\..*")) {
             throw new IOException("the project has the Mockito plugin " + name);
           }
         }

@@ -105,6 +105,7 @@ final class RandomSources {
       root = root.getParent();
     }
     Thread[] threads = new Thread[root.activeCount() + 16];
-    return Arrays.copyOf(threads, root.enumerate(threads));
+    int count = root.enumerate(threads);
+ return Arrays.copyOf(threads, count);
   }
 }

@@ -67,7 +67,7 @@ final class ReadSettings {
     if (realProperties != null) {
       System.setProperties(realProperties);
     }
-    if (realVariables != null) {
+    if (realVariables != null && Internals.get(System.getenv(), "m") instanceof RecordingVariables) {
       replaceVariables(realVariables);
     }
     return new Message(CloneProtocol.FROZEN)
@@ -139,6 +139,17 @@ final class ReadSettings {
     @Override
     public boolean containsKey(Object name) {
       return get(name) != null;
+    }
+
+    /** Libraries that change the environment by reflection do so through this map. */
+    @Override
+    public @Nullable String put(String name, String value) {
+      return real.put(name, value);
+    }
+
+    @Override
+    public @Nullable String remove(Object name) {
+      return real.remove(name);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.WorkOrder;
 import java.io.File;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SetUpTemplate {
   private final Message job;
   private final @Nullable String temporary;
+  private final ThreadGroup mainGroup = Thread.currentThread().getThreadGroup();
   private final ReadSettings reads = new ReadSettings();
   private @Nullable UnseededRandoms randoms;
   private boolean declined;
@@ -65,12 +67,40 @@ public final class SetUpTemplate {
       JdkCaches.forgetLastPaths();
       Freezer.collectGarbage();
       Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
-      greeting.with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary));
-      return freezer.freeze(job, greeting);
+      greeting.with("setUp", true).with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary));
+      PendingTimers timers = new PendingTimers(Internals.initializedClasses());
+      holdProjectThreads();
+      WorkOrder clone = freezer.freeze(job, greeting);
+      postpone(timers);
+      return clone;
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {
       decline(e);
       return null;
     }
+  }
+
+  /** They must not see a clone before it has its own environment, files and random numbers. */
+  private void holdProjectThreads() {
+    Thread[] threads = new Thread[mainGroup.activeCount() + 16];
+    int count = mainGroup.enumerate(threads);
+    for (Thread thread : Arrays.copyOf(threads, count)) {
+      if (thread != Thread.currentThread()) {
+        CloneLibrary.holdInClones(thread);
+      }
+    }
+  }
+
+  private static void postpone(PendingTimers timers) {
+    try {
+      timers.postpone();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this JDK's timers are not as expected", e);
+    }
+  }
+
+  /** Call once a clone is ready for the threads that its set-up started. */
+  public void resumeThreads() {
+    CloneLibrary.stopHolding();
   }
 
   /** A private field of a library's object, whatever module it is in. */

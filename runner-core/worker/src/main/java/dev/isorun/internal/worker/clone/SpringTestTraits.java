@@ -140,8 +140,7 @@ final class SpringTestTraits {
       }
     }
     for (URL file : resources("META-INF/spring.factories")) {
-      if (file.getProtocol().equals("file")
-          && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
+      if (file.toString().matches("file:.*|.*/(target|build/libs)/.*") && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
         return true;
       }
     }

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker.clone;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.WorkOrder;
 import java.io.IOException;
+import java.security.CodeSource;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -142,10 +143,16 @@ public final class WarmTemplate {
       if (type.getClassLoader() == ClassLoader.getSystemClassLoader()
           && !before.contains(name)
           && !isJdkTool(name)
-          && FRAMEWORKS.stream().noneMatch(name::startsWith)) {
+          && (FRAMEWORKS.stream().noneMatch(name::startsWith) || isFromDirectory(type))) {
         throw new IOException("warming the test frameworks initialized " + name);
       }
     }
+  }
+
+  private static boolean isFromDirectory(Class<?> type) {
+    CodeSource source = type.getProtectionDomain().getCodeSource();
+    return source != null && source.getLocation() != null && source.getLocation().getProtocol().equals("file")
+        && source.getLocation().getPath().endsWith("/") && !type.getName().startsWith("dev.isorun.internal.");
   }
 
   /** The application class loader also defines modules such as {@code jdk.attach}. */
