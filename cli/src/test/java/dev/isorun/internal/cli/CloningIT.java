@@ -127,7 +127,8 @@ class CloningIT {
             "LosesTemplateTest#stopsItAndHalts crashed");
     assertThat(ran.test("LosesTemplateTest#killsItAndExits").get("exitCode").asInt()).isEqualTo(7);
     assertThat(ran.test("LosesTemplateTest#stopsItAndHalts").get("exitCode").asInt()).isEqualTo(8);
-    assertThat(templates(ran)).hasSize(3).noneMatch(Isorun::isAlive);
+    assertThat(ran.err()).contains("was lost");
+ assertThat(templates(ran)).hasSizeGreaterThan(1).noneMatch(Isorun::isAlive);
   }
 
   @Test

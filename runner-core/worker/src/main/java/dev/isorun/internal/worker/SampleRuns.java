@@ -16,7 +16,7 @@ final class SampleRuns implements WarmTemplate.Rehearsal {
     WorkOrder order = WorkOrder.read(template.directory());
     EventLog events = new EventLog(order.directory(), System.out, System.err);
     try {
-      Watchdog unstarted = new Watchdog(null, events, false);
+      Watchdog unstarted = new Watchdog(order.setup(), events, false);
       TestListener listener =
           new TestListener(order.setup(), events, unstarted, new WorkerExit(events));
       Execution.run(order.setup(), batches, listener, events);

@@ -16,16 +16,18 @@ final class Watchdog extends Thread {
 
   private final boolean inClone;
   private final @Nullable String lifeline;
+  private final File parent;
   private final EventLog events;
   private volatile Thread testThread = Thread.currentThread();
 
-  /** {@code lifeline} is a file that the parent keeps locked for as long as it lives. */
-  Watchdog(@Nullable String lifeline, EventLog events, boolean inClone) {
+  /** The setup's lifeline is a file that the parent keeps locked for as long as it lives. */
+  Watchdog(Message setup, EventLog events, boolean inClone) {
     // Outside the main group, where tests that count or interrupt threads look.
     super(Thread.currentThread().getThreadGroup().getParent(), "isorun-watchdog");
     setDaemon(true);
     this.inClone = inClone;
-    this.lifeline = lifeline;
+    this.lifeline = setup.find("lifeline");
+ this.parent = new File("/proc/" + setup.find("parent") + "/cwd");
     this.events = events;
   }
 
@@ -55,7 +57,8 @@ final class Watchdog extends Thread {
   }
 
   private boolean parentIsGone() throws IOException {
-    if (lifeline == null) {
+    // /proc first: locking loads the network library, which reads settings that a test may yet set.
+    if (lifeline == null || parent.exists()) {
       return false;
     }
     try (RandomAccessFile file = new RandomAccessFile(lifeline, "r")) {

@@ -43,7 +43,7 @@ public final class WorkerMain {
     EventLog events = new EventLog(order.directory(), System.out, System.err);
     events.emit(order.hello());
     order.setSystemProperties();
-    Watchdog watchdog = new Watchdog(setup.find("lifeline"), events, order.isInClone());
+    Watchdog watchdog = new Watchdog(setup, events, order.isInClone());
     watchdog.start();
     if (program) {
       runMain(job, events);
