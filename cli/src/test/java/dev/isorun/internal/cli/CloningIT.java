@@ -25,8 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CloningIT {
   /** The JDK's code that running JUnit warms. None of it reads a setting once and keeps it. */
   private static final String WITHOUT_SETTINGS =
-      "java\\.lang\\.(invoke|reflect|ref|constant|annotation)\\..*|java\\.lang\\.[A-Z].*|jdk\\.internal\\.(reflect|org\\.objectweb|classfile|constant)\\..*"
-          + "|java\\.util\\.(stream|regex|function)\\..*|java\\.util\\.(?!TimeZone|Calendar|Currency)[A-Z].*|java\\.io\\.(?!File\\$Temp|Console|ObjectInputFilter).*|sun\\.(invoke|reflect)\\..*";
+      "java\\.lang\\.(invoke|reflect|ref|constant|annotation|instrument)\\..*|java\\.text\\.(MessageFormat|Format|FieldPosition|Attributed).*|java\\.lang\\.[A-Z].*|jdk\\.internal\\.(reflect|org\\.objectweb|classfile|constant)\\..*"
+          + "|java\\.util\\.(stream|regex|function|concurrent(?=\\.ConcurrentHashMap))\\..*|java\\.util\\.(?!TimeZone|Calendar|Currency)[A-Z].*|java\\.io\\.(?!File\\$Temp|Console|ObjectInputFilter).*|sun\\.(invoke|reflect)\\..*";
 
   @TempDir Path directory;
 
@@ -128,7 +128,7 @@ class CloningIT {
     assertThat(ran.test("LosesTemplateTest#killsItAndExits").get("exitCode").asInt()).isEqualTo(7);
     assertThat(ran.test("LosesTemplateTest#stopsItAndHalts").get("exitCode").asInt()).isEqualTo(8);
     assertThat(ran.err()).contains("was lost");
- assertThat(templates(ran)).hasSizeGreaterThan(1).noneMatch(Isorun::isAlive);
+    assertThat(templates(ran)).hasSizeGreaterThan(1).noneMatch(Isorun::isAlive);
   }
 
   @Test

@@ -21,8 +21,8 @@ public final class Protocol {
   public static final String STOP_FILE = "stop";
 
   /**
-   * Request: property and parameter pairs, parent (a pid), lifeline, maxFailures; searchOrder for a fresh JVM, and
-   * temporary (its directory) for a clone.
+   * Request: property and parameter pairs, parent (a pid), lifeline, maxFailures; searchOrder for a
+   * fresh JVM, and temporary (its directory) for a clone.
    */
   public static final String SETUP = "setup";
 

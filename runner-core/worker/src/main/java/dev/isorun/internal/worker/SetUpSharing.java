@@ -123,7 +123,7 @@ final class SetUpSharing {
     WorkOrder clone = template.freeze();
     if (clone == null) {
       events.reopen(order.directory());
- events.emit(new Message(CloneProtocol.CLOCK_STARTED));
+      events.emit(new Message(CloneProtocol.CLOCK_STARTED));
       return null;
     }
     // Each fork reports the set-up's events and output as if it had run the set-up itself.

@@ -27,7 +27,7 @@ final class Watchdog extends Thread {
     setDaemon(true);
     this.inClone = inClone;
     this.lifeline = setup.find("lifeline");
- this.parent = new File("/proc/" + setup.find("parent") + "/cwd");
+    this.parent = new File("/proc/" + setup.find("parent") + "/cwd");
     this.events = events;
   }
 

@@ -45,7 +45,10 @@ final class CloneLauncher {
     } catch (CannotClone e) {
       // A clone that announced itself just as the wait ended must not run beside its replacement.
       if (Files.exists(files.stderr()) && Files.exists(files.stdout())) {
-        host.control().adopt(new CloneProcess(-1, files), marker, files).members().forEach(ProcessHandle::destroyForcibly);
+        host.control()
+            .adopt(new CloneProcess(-1, files), marker, files)
+            .members()
+            .forEach(ProcessHandle::destroyForcibly);
       }
       throw e;
     }

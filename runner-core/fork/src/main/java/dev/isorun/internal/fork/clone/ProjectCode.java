@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what the project's code that a test class refers to, directly or not, makes use of. That is
- * the code in the class path's directories, and in the jars that hold test classes or that the build has made. Thread-safe.
+ * the code in the class path's directories, and in the jars that hold test classes or that the
+ * build has made. Thread-safe.
  */
 final class ProjectCode {
   /**
@@ -94,7 +95,8 @@ final class ProjectCode {
           "org/testcontainers/",
           "junit/framework/TestCase",
           "org/junit/runner/RunWith");
-  private static final Set<String> BULK_SETTERS = Set.of("java/util/Properties.load", "java/util/Properties.putAll");
+  private static final Set<String> BULK_SETTERS =
+      Set.of("java/util/Properties.load", "java/util/Properties.putAll");
 
   /** Among the changed properties, stands for those whose names are not in the code. */
   static final String ANY_PROPERTY = "*";
@@ -126,7 +128,9 @@ final class ProjectCode {
   ProjectCode(List<Path> classPath) {
     this.classPath = classPath;
     this.directories = classPath.stream().filter(Files::isDirectory).toList();
-    classPath.stream().filter(entry -> BUILT_JAR.matcher(entry.toString()).matches()).forEach(this::addJar);
+    classPath.stream()
+        .filter(entry -> BUILT_JAR.matcher(entry.toString()).matches())
+        .forEach(this::addJar);
     for (Path directory : directories) {
       File[] files = directory.resolve("META-INF/services").toFile().listFiles();
       for (File file : requireNonNullElse(files, new File[0])) {
@@ -141,9 +145,8 @@ final class ProjectCode {
   }
 
   /**
-   * Whether initializing the class can as well come after its Spring
-   * context as before it. A library's class, which is not looked into, is so only if it is
-   * Spring's.
+   * Whether initializing the class can as well come after its Spring context as before it. A
+   * library's class, which is not looked into, is so only if it is Spring's.
    */
   synchronized boolean hasInertInitializer(String className) {
     String name = className.replace('.', '/');
@@ -154,10 +157,10 @@ final class ProjectCode {
       }
       ClassFile file = ClassFile.parse(bytes);
       return file.usedByStaticInitializer().stream()
-              .allMatch(
-                  member ->
-                      INERT_MEMBER.matcher(member).matches()
-                          || (member.startsWith(name + ".") && !file.methods().contains(member)));
+          .allMatch(
+              member ->
+                  INERT_MEMBER.matcher(member).matches()
+                      || (member.startsWith(name + ".") && !file.methods().contains(member)));
     } catch (IOException e) {
       return false;
     }
@@ -169,8 +172,14 @@ final class ProjectCode {
       byte[] bytes = read(className.replace('.', '/') + ".class");
       Set<String> used = bytes == null ? Set.of() : ClassFile.parse(bytes).usedByConstructors();
       return !Collections.disjoint(used, PROPERTY_SETTERS)
-          || used.stream().map(member -> member.substring(0, member.lastIndexOf('.')))
-              .anyMatch(owner -> summaries.computeIfAbsent(owner, this::summarize).filter(Summary::changesProperties).isPresent());
+          || used.stream()
+              .map(member -> member.substring(0, member.lastIndexOf('.')))
+              .anyMatch(
+                  owner ->
+                      summaries
+                          .computeIfAbsent(owner, this::summarize)
+                          .filter(Summary::changesProperties)
+                          .isPresent());
     } catch (IOException e) {
       return true;
     }
@@ -273,7 +282,8 @@ final class ProjectCode {
       changesProperties = true;
       names.add(CloneProtocol.SECURITY_PROPERTIES);
     }
-    if (file.methods().contains("java/lang/System.getProperties") && !Collections.disjoint(file.methods(), BULK_SETTERS)) {
+    if (file.methods().contains("java/lang/System.getProperties")
+        && !Collections.disjoint(file.methods(), BULK_SETTERS)) {
       names.add(ANY_PROPERTY);
     }
     Set<String> mocked =

@@ -44,7 +44,11 @@ final class SetUpFiles {
   private static final char DELETED = 'd';
 
   /** {@code copy} is null for a directory. */
-  private record Entry(@Nullable Path copy, Set<PosixFilePermission> permissions, FileTime modified, boolean exact) {}
+  private record Entry(
+      @Nullable Path copy,
+      Set<PosixFilePermission> permissions,
+      FileTime modified,
+      boolean exact) {}
 
   private final Path temporary;
   private final Path store;
@@ -85,10 +89,14 @@ final class SetUpFiles {
             && !written.getKey().startsWith("/proc")
             && !written.getKey().startsWith("/dev")) {
           if (kind.equals(String.valueOf(DELETED))) {
-  throw new CannotClone("it deletes " + written.getKey() + ", which a later test would need done again");
-}
-boolean log = kind.indexOf(APPENDED) >= 0 && kind.indexOf(OVERWRITTEN) < 0 && kind.indexOf(DELETED) < 0;
-save(written.getKey(), !log, log);
+            throw new CannotClone(
+                "it deletes " + written.getKey() + ", which a later test would need done again");
+          }
+          boolean log =
+              kind.indexOf(APPENDED) >= 0
+                  && kind.indexOf(OVERWRITTEN) < 0
+                  && kind.indexOf(DELETED) < 0;
+          save(written.getKey(), !log, log);
         }
       }
     } catch (IOException | UncheckedIOException | InvalidPathException e) {
@@ -124,7 +132,8 @@ save(written.getKey(), !log, log);
           Files.copy(
               path, store.resolve(Integer.toString(entries.size())), LinkOption.NOFOLLOW_LINKS);
     }
-    entries.put(path, new Entry(copy, attributes.permissions(), attributes.lastModifiedTime(), exact));
+    entries.put(
+        path, new Entry(copy, attributes.permissions(), attributes.lastModifiedTime(), exact));
     if (!log && inContention == null) {
       inContention = path;
     }
@@ -150,7 +159,8 @@ save(written.getKey(), !log, log);
       if (saved.getValue().copy() == null) {
         for (String name : requireNonNullElse(saved.getKey().toFile().list(), new String[0])) {
           if (!entries.containsKey(saved.getKey().resolve(name))) {
-            throw new CannotClone(saved.getKey().resolve(name) + " has appeared in a directory that it made");
+            throw new CannotClone(
+                saved.getKey().resolve(name) + " has appeared in a directory that it made");
           }
         }
       }
@@ -177,7 +187,7 @@ save(written.getKey(), !log, log);
     for (Map.Entry<Path, Entry> saved : entries.entrySet()) {
       if (saved.getValue().exact() && !Files.isSymbolicLink(saved.getKey())) {
         Files.setPosixFilePermissions(saved.getKey(), saved.getValue().permissions());
- Files.setLastModifiedTime(saved.getKey(), saved.getValue().modified());
+        Files.setLastModifiedTime(saved.getKey(), saved.getValue().modified());
       }
     }
   }

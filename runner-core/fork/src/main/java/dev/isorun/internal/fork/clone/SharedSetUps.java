@@ -186,7 +186,7 @@ final class SharedSetUps {
           }
         };
       } catch (CannotClone e) {
-                group.giveUp();
+        group.giveUp();
         warnOnce(description() + " is no longer shared, because " + e.reason(), "");
         setUp.template.retire();
         group.leave(setUp);
@@ -240,7 +240,8 @@ final class SharedSetUps {
           warm.disown(frozen);
           boolean bySlot =
               template.greeting().all("variable").contains(SetUpKey.SLOT)
-                  || (key.spring() && code.mentions(SLOT_PLACEHOLDER)) || (template.greeting().flag("allVariables") && code.mentions(SLOT_NAME));
+                  || (key.spring() && code.mentions(SLOT_PLACEHOLDER))
+                  || (template.greeting().flag("allVariables") && code.mentions(SLOT_NAME));
           group.frozen(setUp, slot(), bySlot);
           messages
               .debug()

@@ -35,7 +35,8 @@ final class SpringGroups {
     Message job = new Message(CloneProtocol.GROUP).withAll("class", classes);
     for (Message answer : builder.ask(template, WorkerRequest.of(jvm, job), LIMIT, meanwhile)) {
       // No freeze can come after a constructor, so such a class builds its own context.
- if (answer.type().equals(CloneProtocol.GROUP) && answer.all("supertype").stream().noneMatch(code::constructorChangesProperties)) {
+      if (answer.type().equals(CloneProtocol.GROUP)
+          && answer.all("supertype").stream().noneMatch(code::constructorChangesProperties)) {
         boolean inert = answer.all("supertype").stream().allMatch(code::hasInertInitializer);
         contexts.put(
             answer.get("class"), Optional.ofNullable(inert ? answer.find("context") : null));

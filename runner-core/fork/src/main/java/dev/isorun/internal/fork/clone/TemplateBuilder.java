@@ -126,7 +126,7 @@ final class TemplateBuilder {
     for (String flag : startup.flags()) {
       if (flag.startsWith(CLASS_LIST)) {
         Path list = Path.of(flag.substring(CLASS_LIST.length()).replace("%%", "%"));
-        job.with("classList", list.getParent().toRealPath().resolve(list.getFileName()));
+        job.with("classList", list.toFile().getCanonicalPath());
       }
     }
     return new FreshJvm(startup).start(WorkerRequest.of(jvm, job), host, files).family().process();

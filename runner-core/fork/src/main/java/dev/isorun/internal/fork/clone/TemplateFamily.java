@@ -210,7 +210,7 @@ final class TemplateFamily {
     for (String testClass : demand.classes()) {
       for (String property : template.greeting().all("property")) {
         Set<String> changed = code.usageOf(testClass).changedProperties();
- if (changed.contains(property) || changed.contains(ProjectCode.ANY_PROPERTY)) {
+        if (changed.contains(property) || changed.contains(ProjectCode.ANY_PROPERTY)) {
           throw new CannotClone.ThisFork(
               "%s may set %s, which the warm-up of %s has read"
                   .formatted(testClass, property, template));

@@ -28,7 +28,12 @@ public final class Fork {
   private static final long LEFTOVER_GRACE_MS = 200;
   private static final long DISCARD_STEP = 64L << 20;
   private static final Set<String> PROGRESS =
-      Set.of(Protocol.STARTED, Protocol.FINISHED, Protocol.SCANNED, Protocol.BROKEN, CloneProtocol.CLOCK_STARTED);
+      Set.of(
+          Protocol.STARTED,
+          Protocol.FINISHED,
+          Protocol.SCANNED,
+          Protocol.BROKEN,
+          CloneProtocol.CLOCK_STARTED);
 
   /** Called on the thread that waits for the fork. */
   public interface Observer {

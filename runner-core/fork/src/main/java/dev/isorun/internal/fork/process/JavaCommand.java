@@ -71,7 +71,10 @@ public final class JavaCommand {
     Map<String, String> properties = new LinkedHashMap<>();
     properties.put("java.class.path", join(jvm.classPath()));
     properties.putAll(jvm.systemProperties());
-    setup.with("parent", ProcessHandle.current().pid()).with("lifeline", lifeline).with("maxFailures", request.maxFailures());
+    setup
+        .with("parent", ProcessHandle.current().pid())
+        .with("lifeline", lifeline)
+        .with("maxFailures", request.maxFailures());
     setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
       out.write(setup.encode());

@@ -50,6 +50,7 @@ class SetUpFilesTest {
   void aSetUpThatDeletesWhatItDidNotMakeIsNotShared() throws IOException {
     Files.writeString(directory.resolve(CloneProtocol.WRITES_FILE), "dold\0");
 
-    assertThatThrownBy(() -> new SetUpFiles(directory, directory.resolve("tmp"), directory)).hasMessageContaining("it deletes " + directory.resolve("old"));
+    assertThatThrownBy(() -> new SetUpFiles(directory, directory.resolve("tmp"), directory))
+        .hasMessageContaining("it deletes " + directory.resolve("old"));
   }
 }

@@ -34,7 +34,8 @@ public final class CloneProtocol {
 
   /**
    * The line with which a frozen process greets the runner: property and variable, each repeated,
-   * are what it has read, and allVariables says that it has read the whole environment. setUp marks a frozen set-up, and heldPath is a path in its temporary directory that it has kept.
+   * are what it has read, and allVariables says that it has read the whole environment. setUp marks
+   * a frozen set-up, and heldPath is a path in its temporary directory that it has kept.
    */
   public static final String FROZEN = "frozen";
 

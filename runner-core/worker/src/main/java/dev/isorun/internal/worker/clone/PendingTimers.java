@@ -16,7 +16,10 @@ final class PendingTimers {
   private final long frozenAt = System.nanoTime();
 
   PendingTimers(Map<String, Class<?>> initialized) throws IOException {
-    this.tasks = instancesOf(initialized.get("java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask"));
+    this.tasks =
+        instancesOf(
+            initialized.get(
+                "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask"));
     this.timerTasks = instancesOf(initialized.get("java.util.TimerTask"));
   }
 

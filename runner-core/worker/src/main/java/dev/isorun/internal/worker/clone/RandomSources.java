@@ -106,6 +106,6 @@ final class RandomSources {
     }
     Thread[] threads = new Thread[root.activeCount() + 16];
     int count = root.enumerate(threads);
- return Arrays.copyOf(threads, count);
+    return Arrays.copyOf(threads, count);
   }
 }

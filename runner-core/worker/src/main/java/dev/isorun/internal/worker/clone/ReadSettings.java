@@ -67,7 +67,8 @@ final class ReadSettings {
     if (realProperties != null) {
       System.setProperties(realProperties);
     }
-    if (realVariables != null && Internals.get(System.getenv(), "m") instanceof RecordingVariables) {
+    if (realVariables != null
+        && Internals.get(System.getenv(), "m") instanceof RecordingVariables) {
       replaceVariables(realVariables);
     }
     return new Message(CloneProtocol.FROZEN)
@@ -112,12 +113,12 @@ final class ReadSettings {
     }
 
     @Override
-    public Object put(Object name, Object value) {
+    public @Nullable Object put(Object name, Object value) {
       return real.put(name, value);
     }
 
     @Override
-    public Object remove(Object name) {
+    public @Nullable Object remove(Object name) {
       return real.remove(name);
     }
   }

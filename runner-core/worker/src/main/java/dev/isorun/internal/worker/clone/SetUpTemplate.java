@@ -67,7 +67,9 @@ public final class SetUpTemplate {
       JdkCaches.forgetLastPaths();
       Freezer.collectGarbage();
       Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
-      greeting.with("setUp", true).with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary));
+      greeting
+          .with("setUp", true)
+          .with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary));
       PendingTimers timers = new PendingTimers(Internals.initializedClasses());
       holdProjectThreads();
       WorkOrder clone = freezer.freeze(job, greeting);

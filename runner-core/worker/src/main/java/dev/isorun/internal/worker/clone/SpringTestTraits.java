@@ -140,7 +140,8 @@ final class SpringTestTraits {
       }
     }
     for (URL file : resources("META-INF/spring.factories")) {
-      if (file.toString().matches("file:.*|.*/(target|build/libs)/.*") && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
+      if (file.toString().matches("file:.*|.*/(target|build/libs)/.*")
+          && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
         return true;
       }
     }

@@ -151,8 +151,11 @@ public final class WarmTemplate {
 
   private static boolean isFromDirectory(Class<?> type) {
     CodeSource source = type.getProtectionDomain().getCodeSource();
-    return source != null && source.getLocation() != null && source.getLocation().getProtocol().equals("file")
-        && source.getLocation().getPath().endsWith("/") && !type.getName().startsWith("dev.isorun.internal.");
+    return source != null
+        && source.getLocation() != null
+        && source.getLocation().getProtocol().equals("file")
+        && source.getLocation().getPath().endsWith("/")
+        && !type.getName().startsWith("dev.isorun.internal.");
   }
 
   /** The application class loader also defines modules such as {@code jdk.attach}. */

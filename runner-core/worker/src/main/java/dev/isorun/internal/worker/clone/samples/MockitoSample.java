@@ -8,6 +8,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.spy;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.verifyNoMoreInteractions;
 import static org.mockito.Mockito.when;
 
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,7 @@ public final class MockitoSample {
   /** Leaves the class of the type's mocks in Mockito's cache. */
   public static void generate(Class<?> type) {
     try {
-      mock(type);
+      verifyNoMoreInteractions(mock(type));
     } catch (MockitoException e) {
       // The test that mocks this type gets the same error.
     }
