@@ -83,6 +83,7 @@ public final class Cloner implements AutoCloseable {
    * @throws SetupException if a clone is required and there can be none
    */
   public List<Integer> arrange(List<@Nullable CloneDemand> demands, int jobs) {
+    pool.sizeFor(jobs);
     List<@Nullable TemplateFamily> owners = new ArrayList<>();
     Map<TemplateFamily, List<CloneDemand>> members = new LinkedHashMap<>();
     for (CloneDemand demand : demands) {

@@ -256,6 +256,10 @@ final class Template {
     return running.isEmpty() && requested.isEmpty();
   }
 
+  synchronized boolean hasCloned() {
+    return requests > 0;
+  }
+
   synchronized boolean isUsable() {
     return !closed && !retired;
   }

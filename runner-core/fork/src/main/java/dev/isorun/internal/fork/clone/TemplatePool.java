@@ -16,10 +16,9 @@ final class TemplatePool {
 
   private final ForkHost host;
   private final Consumer<String> debug;
-  private final int capacity =
-      Math.max(LEAST_CAPACITY, Runtime.getRuntime().availableProcessors() + 2);
   private final List<Template> templates = new ArrayList<>();
   private final Set<Template> admitted = new HashSet<>();
+  private int capacity = LEAST_CAPACITY;
   private long budget;
   private int names;
   private boolean closed;
@@ -27,6 +26,13 @@ final class TemplatePool {
   TemplatePool(ForkHost host, Consumer<String> debug) {
     this.host = host;
     this.debug = debug;
+  }
+
+  /**
+   * Makes room for a set-up for each job, the next one, and the two warm templates beneath them.
+   */
+  synchronized void sizeFor(int jobs) {
+    capacity = Math.max(capacity, jobs + 3);
   }
 
   /** A template whose process has yet to be started. */
@@ -66,7 +72,7 @@ final class TemplatePool {
     templates.removeIf(template -> !template.isUsable() && template.isIdle());
     List<Template> idle =
         admitted.stream()
-            .filter(Template::isIdle)
+            .filter(template -> template.isIdle() && template.hasCloned())
             .sorted(Comparator.comparingLong(Template::usedAt))
             .toList();
     admitted.add(frozen);

@@ -46,8 +46,9 @@ final class Freezer {
   }
 
   /** A path in this directory that a live object holds, other than the JDK's own copies. */
-  @Nullable String heldPathIn(String directory) throws IOException, ReflectiveOperationException {
-    return caches.otherPathIn(directory);
+  @Nullable String heldPathIn(String directory, List<File> ignored)
+      throws IOException, ReflectiveOperationException {
+    return caches.otherPathIn(directory, ignored);
   }
 
   /** Leaves clones an empty young generation, in a heap of the size that it had. */

@@ -99,8 +99,10 @@ final class JdkCaches {
     }
   }
 
-  @Nullable String otherPathIn(String directory) throws IOException, ReflectiveOperationException {
+  @Nullable String otherPathIn(String directory, List<File> ignored)
+      throws IOException, ReflectiveOperationException {
     Set<Object> own = Collections.newSetFromMap(new IdentityHashMap<>());
+    own.addAll(ignored);
     for (Field field : temporaryDirectories) {
       own.add(field.get(null));
     }

@@ -15,6 +15,7 @@ public final class SetUpTemplate {
   private final Message job;
   private final @Nullable String temporary;
   private final ThreadGroup mainGroup = Thread.currentThread().getThreadGroup();
+  private final ServletDirectories servletDirectories = new ServletDirectories();
   private final ReadSettings reads = new ReadSettings();
   private @Nullable UnseededRandoms randoms;
   private boolean declined;
@@ -66,16 +67,20 @@ public final class SetUpTemplate {
       Message greeting = stopWatching();
       JdkCaches.forgetLastPaths();
       Freezer.collectGarbage();
+      servletDirectories.remove(temporary);
       Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
       greeting
           .with("setUp", true)
-          .with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary));
+          .with(
+              "heldPath",
+              temporary == null ? null : freezer.heldPathIn(temporary, servletDirectories.files()));
       PendingTimers timers = new PendingTimers(Internals.initializedClasses());
       holdProjectThreads();
       WorkOrder clone = freezer.freeze(job, greeting);
-      postpone(timers);
+      adjust(timers, clone);
       return clone;
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      servletDirectories.files().forEach(File::mkdir);
       decline(e);
       return null;
     }
@@ -92,11 +97,12 @@ public final class SetUpTemplate {
     }
   }
 
-  private static void postpone(PendingTimers timers) {
+  private void adjust(PendingTimers timers, WorkOrder clone) {
     try {
       timers.postpone();
+      servletDirectories.recreateIn(clone.setup().find("temporary"));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this JDK's timers are not as expected", e);
+      throw new LinkageError("this JDK's classes are not as expected", e);
     }
   }
 
