@@ -91,7 +91,7 @@ public final class IsorunProcess implements AutoCloseable {
     }
     passed = exitCode == 0;
     if (!passed) {
-      output.accept("If isorun is not installed, run it as:  " + java + " -jar " + jar(root));
+      output.accept("If isorun is not installed, run it as: " + java + " -jar " + jar(root));
     }
   }
 

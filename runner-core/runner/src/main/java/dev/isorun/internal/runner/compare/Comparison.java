@@ -35,12 +35,16 @@ public final class Comparison {
 
   private static final List<Naming> NAMINGS =
       List.of(
+          // Surefire puts a Spock feature's name before that of each of its iterations.
+          new Naming(BuildCase::name, test -> test.method() + " " + test.displayName()),
           new Naming(test -> method(test) + indices(test), test -> test.method() + test.indices()),
           new Naming(BuildCase::name, OwnCase::displayName),
           new Naming(Comparison::method, OwnCase::method),
           new Naming(BuildCase::name, OwnCase::method),
           // Surefire gives Kotest's tests no names.
-          new Naming(BuildCase::name, test -> test.method().isEmpty() ? "" : "?"));
+          new Naming(BuildCase::name, test -> test.method().isEmpty() ? "" : "?"),
+          // With an old TestNG it can have only the class, in brackets, for a factory's tests.
+          new Naming(BuildCase::name, test -> "(" + test.owner() + ")"));
 
   private final List<OwnCase> all;
   private final Set<OwnCase> paired = Collections.newSetFromMap(new IdentityHashMap<>());
