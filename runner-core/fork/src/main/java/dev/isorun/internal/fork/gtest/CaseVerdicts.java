@@ -33,9 +33,16 @@ record CaseVerdicts(
    * was being set up, or the last of the one being torn down; else the next or last of all.
    */
   Target blamed(List<Target> targets) {
+    List<Target> enabled =
+        targets.stream()
+            .filter(
+                target ->
+                    !GoogleTestBinary.nameOf(target).matches("(.*[./])?DISABLED_.*")
+                        || printed(target).end > 0)
+            .toList();
     List<Target> inSuite =
-        targets.stream().filter(target -> target.scanClass().equals(console.suite())).toList();
-    List<Target> among = inSuite.isEmpty() ? targets : inSuite;
+        enabled.stream().filter(target -> target.scanClass().equals(console.suite())).toList();
+    List<Target> among = !inSuite.isEmpty() ? inSuite : enabled.isEmpty() ? targets : enabled;
     return targets.stream()
         .filter(target -> GoogleTestBinary.nameOf(target).equals(console.running()))
         .findFirst()
@@ -77,6 +84,10 @@ record CaseVerdicts(
     XmlReport.Case reported =
         report == null ? null : report.cases().get(GoogleTestBinary.nameOf(target));
     List<String> failures = new ArrayList<>(reported == null ? List.of() : reported.failures());
+    if (failures.isEmpty() && printedEnd(target) == Verdict.Kind.FAILED) {
+      // The report has only the last run of a name that is repeated, or that two cases have.
+      failures.addAll(printed(target).failures());
+    }
     failures.addAll(aroundFailures(target));
     if (!failures.isEmpty()) {
       return failed(String.join("\n", failures));
@@ -118,6 +129,12 @@ record CaseVerdicts(
     if (printedEnd(target) == Verdict.Kind.FAILED || (stream != null && stream.hasFailed())) {
       return failed(String.join("\n", failures));
     }
+    if (printedEnd(target) == Verdict.Kind.SKIPPED) {
+      return skipped(printed(target).skips());
+    }
+    if (stream != null && stream.ranNoCase()) {
+      return skipped(stream.messages(), List.of("this rank did not run the case"));
+    }
     return stream != null && stream.hasNotPassed()
         ? skipped(stream.messages())
         : new Verdict(Verdict.Kind.PASSED, null, null, exitCode, null);
@@ -128,21 +145,27 @@ record CaseVerdicts(
     return exitedWith(1)
         && report != null
         && (report.cases().values().stream().anyMatch(each -> !each.failures().isEmpty())
+            || !report.suiteFailures().isEmpty()
             || console.suites.values().stream().anyMatch(suite -> !suite.failures.isEmpty()));
   }
 
   /** Those of the global and the suite's set-up and tear-down, which fail every case within. */
   private List<String> aroundFailures(Target target) {
     List<String> failures = new ArrayList<>();
-    (report == null || report.globalFailures().isEmpty()
-            ? console.global.failures()
-            : report.globalFailures())
-        .forEach(failure -> failures.add(failure + "\n(in the global set-up or tear-down)"));
-    console
-        .suites
-        .getOrDefault(target.scanClass(), new ConsoleLog.Part())
-        .failures()
-        .forEach(failure -> failures.add(failure + "\n(in SetUpTestSuite or TearDownTestSuite)"));
+    List<String> global = console.global.failures();
+    List<String> ofSuite =
+        console.suites.getOrDefault(target.scanClass(), new ConsoleLog.Part()).failures();
+    if (report != null) {
+      // Brief output announces no case, so there a case's failure looks like a global one.
+      boolean brief =
+          console.cases.isEmpty()
+              && report.cases().values().stream().anyMatch(each -> !each.failures().isEmpty());
+      global = brief || !report.globalFailures().isEmpty() ? report.globalFailures() : global;
+      ofSuite = report.suiteFailures().getOrDefault(target.scanClass(), ofSuite);
+    }
+    global.forEach(failure -> failures.add(failure + "\n(in the global set-up or tear-down)"));
+    ofSuite.forEach(
+        failure -> failures.add(failure + "\n(in SetUpTestSuite or TearDownTestSuite)"));
     return failures;
   }
 

@@ -35,7 +35,8 @@ final class ConsoleLog {
 
   private static final Pattern SUITE_OPENS =
       Pattern.compile("\\d+ tests? from (.+?)(, where .*)?(?<! ms total\\))");
-  private static final Pattern ASSERTION = Pattern.compile("(.+): (Failure|Skipped)");
+  private static final Pattern ASSERTION =
+      Pattern.compile("(.+:\\d+|.*unknown file): (Failure|Skipped)");
 
   /** The messages of one case, or of what ran around a suite or around all suites. */
   static class Part {
@@ -53,8 +54,10 @@ final class ConsoleLog {
 
   /** A case that has started. */
   static final class Case extends Part {
-    /** Null until it has ended. */
+    /** Null until it has ended. A failure stays, also if a case of this name runs again. */
     Verdict.@Nullable Kind kind;
+
+    private boolean hasFailed;
 
     /** The offset in stdout just after its last line. */
     long end;
@@ -162,7 +165,8 @@ final class ConsoleLog {
       if (current != null
           && kind != null
           && (after.isEmpty() || after.startsWith(" (") || after.startsWith(", where "))) {
-        current.kind = kind;
+        current.hasFailed |= kind == Verdict.Kind.FAILED;
+        current.kind = current.hasFailed ? Verdict.Kind.FAILED : kind;
         current.end = offset;
         running = null;
         progressed = true;

@@ -34,7 +34,9 @@ final class ResultStream implements AutoCloseable {
    */
   private static final Pattern FAILED_ASSERTION =
       Pattern.compile(
-          "Expected equality of|Expected: |Value of: |Failed(\n|$)|The difference between ");
+          "Expected equality of|Expected: |Value of: |Failed(\n|$)|The difference between "
+              + "|(Unknown )?C\\+\\+ exception|Death test: |Actual function call count"
+              + "|\\s*Unexpected mock function call|Mock function called more times|.* evaluates to false");
 
   private final ServerSocketChannel server = ServerSocketChannel.open();
   private final Map<SocketChannel, ByteArrayOutputStream> lines = new HashMap<>();
@@ -42,6 +44,8 @@ final class ResultStream implements AutoCloseable {
   private final List<String> messages = new ArrayList<>();
   private boolean failed;
   private boolean notPassed;
+  private boolean programStarted;
+  private boolean caseEnded;
 
   ResultStream() throws IOException {
     server.bind(new InetSocketAddress(HOST, 0)).configureBlocking(false);
@@ -99,6 +103,8 @@ final class ResultStream implements AutoCloseable {
         messages.add((decode(part.group(1)) + ":" + part.group(2) + ": " + text).strip());
       }
     }
+    programStarted |= event.startsWith("event=TestProgramStart");
+    caseEnded |= event.startsWith("event=TestEnd");
     notPassed |= event.startsWith("event=TestEnd&passed=0");
     failed |=
         event.startsWith("event=TestCaseEnd&passed=0")
@@ -114,6 +120,11 @@ final class ResultStream implements AutoCloseable {
   /** Whether an assertion has failed, as far as can be told yet. */
   boolean hasFailed() {
     return failed;
+  }
+
+  /** Whether GoogleTest started and ran no case, as when the global set-up skips. */
+  boolean ranNoCase() {
+    return programStarted && !caseEnded;
   }
 
   /** Whether a case was skipped or failed. */

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cases by {@code Suite.Case}, in the order in which the binary lists them
  * @param globalFailures those outside any suite, as in a global set-up
+ * @param suiteFailures those of a suite's set-up or tear-down, which only 1.16 and later report
  */
-record XmlReport(Map<String, Case> cases, List<String> globalFailures) {
+record XmlReport(
+    Map<String, Case> cases, List<String> globalFailures, Map<String, List<String>> suiteFailures) {
   /** How far a case got. */
   enum State {
     RAN,
@@ -71,7 +74,7 @@ record XmlReport(Map<String, Case> cases, List<String> globalFailures) {
   }
 
   private static XmlReport read(XMLStreamReader xml) throws XMLStreamException {
-    XmlReport report = new XmlReport(new LinkedHashMap<>(), new ArrayList<>());
+    XmlReport report = new XmlReport(new LinkedHashMap<>(), new ArrayList<>(), new HashMap<>());
     String suite = "";
     List<String> failures = report.globalFailures;
     List<String> skips = new ArrayList<>();
@@ -83,7 +86,7 @@ record XmlReport(Map<String, Case> cases, List<String> globalFailures) {
         case "testsuite" -> suite = attribute(xml, "name");
         case "testcase" -> {
           Case found = caseAt(xml, suite);
-          failures = found.name().isEmpty() ? report.globalFailures : found.failures();
+          failures = found.name().isEmpty() ? report.failuresAround(suite) : found.failures();
           skips = found.skips();
           if (!found.name().isEmpty()) {
             report.cases.put(suite + "." + found.name(), found);
@@ -95,6 +98,12 @@ record XmlReport(Map<String, Case> cases, List<String> globalFailures) {
       }
     }
     return report;
+  }
+
+  private List<String> failuresAround(String suite) {
+    return suite.equals("NonTestSuiteFailure")
+        ? globalFailures
+        : suiteFailures.computeIfAbsent(suite, name -> new ArrayList<>());
   }
 
   private static Case caseAt(XMLStreamReader xml, String suite) {

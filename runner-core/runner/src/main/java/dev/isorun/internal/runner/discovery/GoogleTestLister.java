@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 public record GoogleTestLister(Session session, Jvm settings, Duration timeout) {
   /**
    * Lists with one plain process. If that fails and the cases would run through a launcher, lists
-   * with one process there: {@code main} may need MPI's launcher, or a node with a GPU.
+   * with one process there: {@code main} may need MPI's launcher, or a node with a GPU. Cases whose
+   * GPUs only the launcher has are listed there at once, since their number may depend on the GPUs.
    *
    * @param command as the user wrote it
    * @param filled the same with its placeholders filled in
@@ -44,19 +45,28 @@ public record GoogleTestLister(Session session, Jvm settings, Duration timeout) 
             e.getMessage() + ". Build the GoogleTest binary, or correct its path");
       }
     }
+    RankNeeds one = needs.ranks() == null ? null : RankNeeds.exactly(1).underMpi();
+    Needs launched = new Needs(one, needs.gpus(), Map.of(), null);
+    if (needs.gpusEach() > 0
+        && canLaunch(launched)
+        && session.pool().leavesGpusToLauncher(launched)) {
+      return listOnce(command, filled, launched);
+    }
     try {
       return listOnce(command, filled, null);
     } catch (SetupException e) {
-      RankNeeds one = needs.ranks() == null ? null : RankNeeds.exactly(1).underMpi();
-      Needs launched = new Needs(one, needs.gpus(), Map.of(), null);
-      ResourcePool pool = session.pool();
-      if (session.host().isStopping()
-          || pool.isPlain(launched)
-          || pool.whyUnmet(launched) != null) {
+      if (!canLaunch(launched)) {
         throw e;
       }
       return listOnce(command, filled, launched);
     }
+  }
+
+  private boolean canLaunch(Needs launched) {
+    ResourcePool pool = session.pool();
+    return !session.host().isStopping()
+        && !pool.isPlain(launched)
+        && pool.whyUnmet(launched) == null;
   }
 
   private GoogleTestBinary listOnce(
