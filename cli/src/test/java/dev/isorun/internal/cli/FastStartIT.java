@@ -129,7 +129,7 @@ class FastStartIT {
   @Test
   void anEditedTestKeepsTheArchiveAndADamagedArchiveOrChangedJarDoesNot() throws IOException {
     String expected = run();
-    Path archive = madeArchive();
+    Path folder = madeArchive().getParent();
 
     Path sources = Fixtures.copy("fast-start", directory).resolve("src");
     Path test = sources.resolve("test/java/com/example/ViewTest.java");
@@ -145,6 +145,9 @@ class FastStartIT {
         .contains("ViewTest#added passed");
     assertThat(usedAnArchive()).isTrue();
 
+    // A run that loads more classes may replace the archive with a larger one.
+    Path archive = madeArchive();
+    assertThat(archive).hasParent(folder);
     byte[] bytes = Files.readAllBytes(archive);
     Files.delete(archive);
     Files.write(archive, Arrays.copyOf(bytes, bytes.length / 2));

@@ -32,6 +32,7 @@ class KindsIT {
           "PlainTest$Inner#passes passed",
           "SecondHeirTest#inherited passed",
           "SecondHeirTest$Part#nested passed",
+          "SeriesTest#emptyFactory skipped",
           "SeriesTest#factory[1] passed",
           "SeriesTest#factory[2][1] passed",
           "SeriesTest#factory[2][2] passed",
@@ -54,7 +55,7 @@ class KindsIT {
     Ran ran = isorun("run").exitedWith(1);
 
     assertThat(ran.verdicts()).isEqualTo(ALL);
-    assertThat(ran.distinctPids()).isEqualTo(17);
+    assertThat(ran.distinctPids()).isEqualTo(18);
     assertThat(ran.test("StepsTest#step1").get("pid"))
         .isEqualTo(ran.test("StepsTest#step2").get("pid"));
     assertThat(ran.test("PlainTest#disabled").get("message").asText()).isEqualTo("not today");

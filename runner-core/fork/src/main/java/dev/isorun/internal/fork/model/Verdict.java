@@ -12,6 +12,8 @@ public record Verdict(
     @Nullable String trace,
     @Nullable Integer exitCode,
     @Nullable String signal) {
+  /** Why a factory or a template that turned out to be empty is skipped. */
+  public static final String NO_INVOCATIONS = "it produced no tests or invocations";
 
   /** The statuses that one attempt can have. */
   public enum Kind {

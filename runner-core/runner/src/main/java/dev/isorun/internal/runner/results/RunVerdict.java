@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.worker.TestId;
 import java.util.HashSet;
 import java.util.Set;
@@ -40,7 +41,7 @@ public record RunVerdict(Kind kind, @Nullable String reason) {
     if (!results.run().complete()) {
       return new RunVerdict(Kind.INCOMPLETE, null);
     }
-    if (summary.total() == 0 && results.run().shard() == null) {
+    if (results.run().shard() == null && holdsNoTest(results)) {
       return new RunVerdict(Kind.NO_TESTS, null);
     }
     String unfinished = summary.notRun() == 0 ? null : whyUnfinished(results);
@@ -54,6 +55,16 @@ public record RunVerdict(Kind kind, @Nullable String reason) {
       }
     }
     return PASSED;
+  }
+
+  /** An empty factory or template has a result, but is no test. */
+  private static boolean holdsNoTest(Results results) {
+    if (results.summary().count(Status.SKIPPED) < results.summary().total()) {
+      return false;
+    }
+    Set<Boolean> empty = new HashSet<>();
+    results.forEachTest(test -> empty.add(Verdict.NO_INVOCATIONS.equals(test.outcome().message())));
+    return !empty.contains(false);
   }
 
   /**

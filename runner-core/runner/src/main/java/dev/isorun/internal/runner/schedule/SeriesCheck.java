@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.schedule;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.model.InvocationNames;
@@ -10,12 +11,14 @@ import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.LateSelection;
 import dev.isorun.internal.worker.TestId;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,14 +35,25 @@ final class SeriesCheck {
   private static final class Series {
     final PlannedFork fork;
     final Set<Target> targets = new LinkedHashSet<>();
-    final Set<String> ids = new HashSet<>();
+    final BitSet indices = new BitSet();
+    final Set<String> nestedIds = new HashSet<>();
     final Map<String, String> idsOfNew = new HashMap<>();
-    final Map<String, Integer> forkByName = new HashMap<>();
+    final Map<Long, Integer> forkByName = new HashMap<>();
     int highestIndex;
     boolean suspect;
 
     Series(PlannedFork fork) {
       this.fork = fork;
+    }
+
+    /** Takes an id, and says whether it was free. */
+    boolean take(TestId id) {
+      if (id.indices().size() > 1) {
+        return nestedIds.add(id.toString());
+      }
+      boolean free = !indices.get(id.indices().get(0));
+      indices.set(id.indices().get(0));
+      return free;
     }
   }
 
@@ -61,10 +75,10 @@ final class SeriesCheck {
     if (series.targets.isEmpty() || planned != series.fork) {
       series.targets.addAll(planned.series(id));
     }
-    if (series.ids.add(test.id())) {
+    if (series.take(id)) {
       series.highestIndex = Math.max(series.highestIndex, id.indices().get(0));
       Integer fork = requireNonNull(result.outcome().fork());
-      Integer earlierFork = series.forkByName.putIfAbsent(name, fork);
+      Integer earlierFork = series.forkByName.putIfAbsent(digest(name), fork);
       String recorded = selection.recordedInvocation(result.id());
       series.suspect |=
           earlierFork != null && !earlierFork.equals(fork) && InvocationNames.identifies(name);
@@ -106,7 +120,7 @@ final class SeriesCheck {
     if (series == null || name == null) {
       return outcome.verdict().isFailure() ? outcome : null;
     }
-    if (series.forkByName.containsKey(name)) {
+    if (series.forkByName.containsKey(digest(name))) {
       return null;
     }
     String free =
@@ -114,7 +128,7 @@ final class SeriesCheck {
             id.toString(),
             own -> {
               TestId candidate = id;
-              while (!series.ids.add(candidate.toString())) {
+              while (!series.take(candidate)) {
                 candidate = id.upTo(0).at(List.of(++series.highestIndex));
               }
               return candidate.toString();
@@ -122,6 +136,13 @@ final class SeriesCheck {
     return outcome.verdict().isFailure() || !free.equals(id.toString())
         ? outcome.movedTo(free, REORDERED)
         : outcome;
+  }
+
+  /**
+   * Stands for a name, because a method can have more invocations than memory has room for names.
+   */
+  private static long digest(String name) {
+    return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
   }
 
   private static String key(PlannedFork fork, TestId id) {

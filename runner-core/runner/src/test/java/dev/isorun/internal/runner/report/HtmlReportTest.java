@@ -155,7 +155,10 @@ class HtmlReportTest {
                 List.of(outcome(PASSED, null, null, "zero"), outcome(PASSED, null, null, "one"))));
     open(Samples.VICTIM);
     show("findings");
-    assertThat(find("main").getText()).contains("LoadTest#fills", "INSTANCE.size 0 3 confirmed");
+    assertThat(find("main").getText())
+        .contains(
+            "LoadTest#fills",
+            "INSTANCE.size 0 3 com.example.LoadTest.fills(LoadTest.java:9) confirmed");
 
     find("h2 a").click();
     List<WebElement> cards = find(".test[open] > div").findElements(By.className("card"));

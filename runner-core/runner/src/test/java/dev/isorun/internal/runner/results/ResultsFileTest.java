@@ -54,7 +54,8 @@ class ResultsFileTest {
       ObjectNode flat = (ObjectNode) byDatabind(test);
       flat.setAll((ObjectNode) flat.remove("outcome"));
       assertThat(json.at("/tests/0")).isEqualTo(flat);
-      assertThat(json.at("/forks/0")).isEqualTo(byDatabind(read.forks().get(0)));
+      ObjectNode fork = (ObjectNode) byDatabind(read.forks().get(0));
+      assertThat(json.at("/forks/0")).isEqualTo(fork.put("start", "clone"));
       assertThat(json.at("/run")).isEqualTo(byDatabind(read.run()));
       assertThat(json.at("/summary")).isEqualTo(byDatabind(read.summary()));
     }
