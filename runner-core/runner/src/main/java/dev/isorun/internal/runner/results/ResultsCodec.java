@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The records of this package as JSON. Every run passes through here, also to read its own journal
- * back, so it keeps to Jackson's streaming API: docs/architecture.md gives what starting databind
- * would cost.
+ * back, so it keeps to Jackson's streaming API, which starts faster than databind.
  */
 public final class ResultsCodec {
   public static final int SCHEMA_VERSION = 1;

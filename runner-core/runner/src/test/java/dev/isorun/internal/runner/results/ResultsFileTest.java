@@ -56,7 +56,9 @@ class ResultsFileTest {
       assertThat(json.at("/tests/0")).isEqualTo(flat);
       ObjectNode fork = (ObjectNode) byDatabind(read.forks().get(0));
       assertThat(json.at("/forks/0")).isEqualTo(fork.put("start", "clone"));
-      assertThat(json.at("/run")).isEqualTo(byDatabind(read.run()));
+      ObjectNode run = (ObjectNode) byDatabind(read.run());
+      assertThat(run.remove("partOfPlan").asBoolean()).as("written only if true").isFalse();
+      assertThat(json.at("/run")).isEqualTo(run);
       assertThat(json.at("/summary")).isEqualTo(byDatabind(read.summary()));
     }
   }
