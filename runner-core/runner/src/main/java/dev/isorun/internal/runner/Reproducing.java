@@ -42,14 +42,15 @@ final class Reproducing {
     RecordedRun earlier = recordedRun(request);
     RecordedArgs recorded = new RecordedArgs(earlier.projectArgs());
     Path root = recorded.root(request.project());
+    // One terminal for all that is recorded, so that a masked secret is named once.
+    Terminal terminal = terminalFor.apply(own);
     // Each test's variables are recorded too, so files that stayed on another machine can go.
     Options options =
         recorded
             .withoutMissing(List.of(Option.ENV_FILE, Option.CONFIG_FILE), root, arg -> {})
-            .replay(root, own, environment.variables(), terminalFor.apply(own));
+            .replay(root, own, environment.variables(), terminal);
     try (ProjectContext context = new ProjectContext(root, options, caller, terminalFor)) {
-      RecordedSetup setup =
-          new RecordedSetup(earlier, context.root, Settings.of(own), context.terminal);
+      RecordedSetup setup = new RecordedSetup(earlier, context.root, Settings.of(own), terminal);
       List<Replay> replays =
           choose(
               request,

@@ -15,11 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -40,7 +38,6 @@ public final class RecordedSetup {
   private final UnaryOperator<String> relocate;
   private final Settings own;
   private final Log log;
-  private final Set<String> warnedOf = new HashSet<>();
 
   /** {@code own} are the settings of this command line, which win over the recorded ones. */
   public RecordedSetup(RecordedRun recording, Path root, Settings own, Log log) {
@@ -157,10 +154,8 @@ public final class RecordedSetup {
   }
 
   private void warnOfMask(String name, String variable) {
-    if (warnedOf.add(variable)) {
-      log.warn(
-          "the value of " + name + " was masked in the results: set " + variable + " to give it");
-    }
+    log.warn(
+        "the value of " + name + " was masked in the results: set " + variable + " to give it");
   }
 
   private boolean lacksFile(String arg) {

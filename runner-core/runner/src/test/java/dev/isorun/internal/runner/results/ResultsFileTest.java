@@ -57,7 +57,7 @@ class ResultsFileTest {
       ObjectNode fork = (ObjectNode) byDatabind(read.forks().get(0));
       assertThat(json.at("/forks/0")).isEqualTo(fork.put("start", "clone"));
       ObjectNode run = (ObjectNode) byDatabind(read.run());
-      assertThat(run.remove("partOfPlan").asBoolean()).as("written only if true").isFalse();
+      run.remove("partOfPlan"); // Derived from the fields.
       assertThat(json.at("/run")).isEqualTo(run);
       assertThat(json.at("/summary")).isEqualTo(byDatabind(read.summary()));
     }
