@@ -203,10 +203,14 @@ public record RecordedArgs(List<String> args) {
         parts.group(1) != null || option == Option.PROPERTY ? variableFor(name) : name;
     String value = variables.get(variable);
     if (value == null) {
-      log.warn(
-          "the value of " + name + " was masked in the results: set " + variable + " to give it");
+      warnOfMask(log, name, variable);
       return null;
     }
     return text.substring(0, parts.start(3)) + value;
+  }
+
+  static void warnOfMask(Log log, String name, String variable) {
+    log.warn(
+        "the value of " + name + " was masked in the results: set " + variable + " to give it");
   }
 }

@@ -113,7 +113,7 @@ public final class RecordedSetup {
           }
           String secret = System.getenv(name) != null ? System.getenv(name) : today.get(name);
           if (secret == null) {
-            warnOfMask(name, name);
+            RecordedArgs.warnOfMask(log, name, name);
           } else {
             env.put(name, secret);
           }
@@ -148,14 +148,10 @@ public final class RecordedSetup {
       Optional.ofNullable(System.getenv(RecordedArgs.variableFor(name)))
           .map(prefix::concat)
           .or(() -> now.stream().filter(other -> other.startsWith(prefix)).findFirst())
-          .ifPresentOrElse(args::add, () -> warnOfMask(name, RecordedArgs.variableFor(name)));
+          .ifPresentOrElse(
+              args::add, () -> RecordedArgs.warnOfMask(log, name, RecordedArgs.variableFor(name)));
     }
     return args;
-  }
-
-  private void warnOfMask(String name, String variable) {
-    log.warn(
-        "the value of " + name + " was masked in the results: set " + variable + " to give it");
   }
 
   private boolean lacksFile(String arg) {

@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.schedule;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.model.InvocationNames;
@@ -10,6 +9,7 @@ import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.LateSelection;
+import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.worker.TestId;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -18,7 +18,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +141,7 @@ final class SeriesCheck {
    * Stands for a name, because a method can have more invocations than memory has room for names.
    */
   private static long digest(String name) {
-    return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
+    return new Digest().add(name).value();
   }
 
   private static String key(PlannedFork fork, TestId id) {

@@ -82,7 +82,11 @@ public final class Digest {
     }
   }
 
+  public long value() {
+    return high.getValue() << 32 | low.getValue();
+  }
+
   public String hex() {
-    return HexFormat.of().toHexDigits(high.getValue() << 32 | low.getValue());
+    return HexFormat.of().toHexDigits(value());
   }
 }
