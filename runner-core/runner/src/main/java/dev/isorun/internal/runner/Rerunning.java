@@ -155,7 +155,7 @@ final class Rerunning implements Running.Subject {
                   .map(TestId::toString)
                   .toList();
           boolean covered =
-              above.contains(test.id())
+              above.contains(id.reportingClass().orElse(id).toString())
                   || !Collections.disjoint(ran, withAncestors)
                   || !Collections.disjoint(ofOtherShards, withAncestors);
           Optional<TestResult> now = results.find(test.id());

@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +15,15 @@ import org.jspecify.annotations.Nullable;
  * known by name, since a project has only some of the frameworks. No class is initialized.
  */
 final class ClassTraits {
+  /** From Mockito 2 on, these fail a class for each stubbing that none of its tests has used. */
+  private static final Pattern STRICT_MOCKITO_RUNNER =
+      Pattern.compile("org\\.mockito\\.(junit|runners)\\.MockitoJUnitRunner(\\$Strict(Stubs)?)?");
+
   /** The methods share state on purpose, or the class's runner cannot run just one of them. */
   boolean together;
+
+  /** Its runner has a check that it skips unless one JVM runs all of the class's tests. */
+  boolean checkedAsWhole;
 
   /** Discovering it runs the user's code, which may find other tests the next time. */
   boolean computesTests;
@@ -106,6 +114,13 @@ final class ClassTraits {
     together |=
         name.equals("org.junit.runners.Suite")
             || !Class.forName("org.junit.runner.manipulation.Filterable").isAssignableFrom(runner);
+    Class<?> known = runner;
+    while (known != Object.class && !known.getName().startsWith("org.mockito.")) {
+      known = known.getSuperclass();
+    }
+    checkedAsWhole |=
+        STRICT_MOCKITO_RUNNER.matcher(known.getName()).matches()
+            && Platform.has("org/mockito/internal/runners/StrictRunner.class");
   }
 
   private static Object value(Annotation annotation, String name)

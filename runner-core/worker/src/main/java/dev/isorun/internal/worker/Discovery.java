@@ -143,6 +143,7 @@ final class Discovery {
     events.emit(
         scanned
             .with("together", together)
+            .with("checkedAsWhole", traits.checkedAsWhole)
             .with("stable", predictable && !traits.computesTests)
             .with("parallel", parameters.getBoolean(Platform.PARALLEL).orElse(false))
             .withAll("missing", missing.names()));

@@ -57,8 +57,8 @@ public final class Protocol {
   public static final String FOUND = "found";
 
   /**
-   * A class is discovered: class, unit, together, stable, parallel, missing and intercepted
-   * (repeated).
+   * A class is discovered: class, unit, together, checkedAsWhole, stable, parallel, missing and
+   * intercepted (repeated).
    */
   public static final String SCANNED = "scanned";
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * rest. Every fork loads this class, so it uses no regular expressions or lambdas.
  */
 public final class TestId {
+  private static final String RUNNER_PREFIX = "[engine:junit-vintage]/[runner:";
+
   /** Stands for an unset variable in a cell, in a matrix and in a config file. */
   public static final String UNSET = "<unset>";
 
@@ -209,6 +212,23 @@ public final class TestId {
           new TestId(module, name.substring(0, end + 1), Collections.emptyList(), config, cell));
     }
     return containers;
+  }
+
+  /**
+   * For what a JUnit 4 runner reports beside a class's tests, such as Mockito's unused stubbings:
+   * the id of that class. Only running the whole class repeats it.
+   */
+  public Optional<TestId> reportingClass() {
+    int end = name.indexOf("]/[", RUNNER_PREFIX.length());
+    return name.startsWith(RUNNER_PREFIX) && name.startsWith("]/[dynamic:", end)
+        ? Optional.of(
+            new TestId(
+                module,
+                named(name.substring(RUNNER_PREFIX.length(), end)).name,
+                Collections.emptyList(),
+                config,
+                cell))
+        : Optional.empty();
   }
 
   /** The binary name of a class, then those of the classes that enclose it. */

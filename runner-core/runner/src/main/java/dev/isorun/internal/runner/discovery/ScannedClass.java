@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unit the same for classes that have to share a JVM, because their tests depend on each
  *     other
- * @param together whether its tests share state on purpose
+ * @param cohesion whether, and why, its tests belong in one JVM
  * @param stable whether its tests follow from class files alone, whatever the environment
  * @param broken why it could not be loaded or discovered
  */
@@ -28,9 +28,26 @@ public record ScannedClass(
     String name,
     String unit,
     List<Found> tests,
-    boolean together,
+    Cohesion cohesion,
     boolean stable,
     @Nullable Verdict broken) {
+
+  /** Why a class stays in one JVM unless the user chooses an isolation. */
+  public enum Cohesion {
+    /** It does not. */
+    NONE,
+    /** Its tests are independent, but its runner has a check that needs all of them. */
+    CHECKED_AS_WHOLE,
+    /** Its tests share state on purpose, so none is retried or reproduced without the others. */
+    SHARES_STATE;
+
+    static Cohesion of(Message scanned) {
+      if (scanned.flag("together")) {
+        return SHARES_STATE;
+      }
+      return scanned.flag("checkedAsWhole") ? CHECKED_AS_WHOLE : NONE;
+    }
+  }
 
   /**
    * A test, and those of the asked-for tag expressions that it matches.
@@ -76,7 +93,7 @@ public record ScannedClass(
         last.get("class"),
         requireNonNullElse(last.find("unit"), last.get("class")),
         tests,
-        last.flag("together"),
+        Cohesion.of(last),
         last.flag("stable"),
         null);
   }
@@ -88,7 +105,7 @@ public record ScannedClass(
         name,
         name,
         List.of(new Found(standIn, Set.of())),
-        false,
+        Cohesion.NONE,
         false,
         verdict.prefixed("its tests could not be discovered: "));
   }

@@ -9,6 +9,7 @@ import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.GoogleTestLister;
 import dev.isorun.internal.runner.discovery.ScannedClass;
+import dev.isorun.internal.runner.discovery.ScannedClass.Cohesion;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.session.Session;
@@ -48,7 +49,7 @@ record GoogleTestPlanner(
           Variant variant =
               variants.computeIfAbsent(
                   rules.settingsOf(entry, found, scope), settings -> variant(scope, settings));
-          grouping.add(variant, target, false);
+          grouping.add(variant, target, Cohesion.NONE);
         }
       }
     }

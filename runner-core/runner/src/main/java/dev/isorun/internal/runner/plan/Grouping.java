@@ -4,6 +4,7 @@ import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.discovery.ScannedClass.Cohesion;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,24 +23,22 @@ final class Grouping {
   /**
    * Adds a test, or one invocation of it. Tests with no isolation are still kept apart by class, so
    * that they can be sharded.
-   *
-   * @param sharesState whether its class stays in one JVM, unless the user chose an isolation
    */
-  void add(Variant variant, Target target, boolean sharesState) {
-    add(variant, target, sharesState, false);
+  void add(Variant variant, Target target, Cohesion cohesion) {
+    add(variant, target, cohesion, false);
   }
 
   /** Adds a test that asks for a JVM of its own. */
   void addDeclared(Variant variant, Target target) {
-    add(variant.alone(), target, false, true);
+    add(variant.alone(), target, Cohesion.NONE, true);
   }
 
-  private void add(Variant variant, Target target, boolean sharesState, boolean declared) {
+  private void add(Variant variant, Target target, Cohesion cohesion, boolean declared) {
     Plan.checkSize(++tests);
     Isolation isolation = variant.isolation();
     boolean byClass = isolation == Isolation.CLASS || isolation == Isolation.NONE;
     boolean together =
-        sharesState && (byClass || variant.settings().find(Option.ISOLATION) == null);
+        cohesion != Cohesion.NONE && (byClass || variant.settings().find(Option.ISOLATION) == null);
     String unit;
     if (byClass || together) {
       unit = target.scanClass();
@@ -51,7 +50,8 @@ final class Grouping {
         target = target.within(InvocationRange.ONE_BY_ONE);
       }
     }
-    Set<String> kept = together ? Set.of(target.scanClass()) : Set.of();
+    Set<String> kept =
+        together && cohesion == Cohesion.SHARES_STATE ? Set.of(target.scanClass()) : Set.of();
     groups
         .computeIfAbsent(
             new Key(variant, unit), key -> new Group(new ArrayList<>(1), kept, declared))

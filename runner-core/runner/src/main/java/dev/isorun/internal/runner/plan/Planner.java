@@ -185,7 +185,7 @@ public final class Planner {
       if (alone) {
         grouping.addDeclared(variant, target);
       } else {
-        grouping.add(variant, target, scanned.together());
+        grouping.add(variant, target, scanned.cohesion());
       }
     }
   }

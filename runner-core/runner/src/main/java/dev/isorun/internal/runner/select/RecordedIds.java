@@ -39,6 +39,7 @@ final class RecordedIds {
       }
       // An engine that finds its tests only as they run can run just the whole container.
       id.containers().forEach(container -> add(container, List.of()));
+      id.reportingClass().ifPresent(owner -> ids.add(owner.toString()));
       if (test.className() != null) {
         classes.addAll(TestId.classAndEnclosing(test.className()));
       }

@@ -133,7 +133,10 @@ public record TestPattern(
 
   private boolean matchesName(TestInfo test) {
     if (uniqueId != null) {
-      return test.uniqueId() != null && test.uniqueId().startsWith(uniqueId);
+      TestId wanted = TestId.parse(uniqueId);
+      String prefix =
+          wanted.reportingClass().isPresent() ? wanted.containers().get(0).name() : uniqueId;
+      return test.uniqueId() != null && test.uniqueId().startsWith(prefix);
     }
     String className = requireNonNullElse(test.className(), test.id());
     if (methods == null) {

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.config.Shard;
+import dev.isorun.internal.runner.discovery.ScannedClass.Cohesion;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
@@ -29,7 +30,9 @@ class ShardTest {
     Grouping grouping = new Grouping();
     for (int i = 0; i < tests; i++) {
       grouping.add(
-          VARIANT, new Target(new TestInfo("T#m" + i, null, "T", "m" + i, "m"), "T", null), false);
+          VARIANT,
+          new Target(new TestInfo("T#m" + i, null, "T", "m" + i, "m"), "T", null),
+          Cohesion.NONE);
     }
     return Plan.of(grouping.forks(), List.of());
   }
