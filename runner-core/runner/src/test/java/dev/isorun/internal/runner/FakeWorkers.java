@@ -5,12 +5,12 @@ import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.ProcessControl;
+import dev.isorun.internal.fork.process.StreamlessProcess;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -165,7 +165,7 @@ final class FakeWorkers implements WorkerStarters {
   }
 
   /** A process that has already ended. */
-  private static final class Ended extends Process implements ProcessControl.Family {
+  private static final class Ended extends StreamlessProcess implements ProcessControl.Family {
     private final int exitCode;
 
     Ended(int exitCode) {
@@ -202,20 +202,5 @@ final class FakeWorkers implements WorkerStarters {
 
     @Override
     public void destroy() {}
-
-    @Override
-    public OutputStream getOutputStream() {
-      return OutputStream.nullOutputStream();
-    }
-
-    @Override
-    public InputStream getInputStream() {
-      return InputStream.nullInputStream();
-    }
-
-    @Override
-    public InputStream getErrorStream() {
-      return InputStream.nullInputStream();
-    }
   }
 }

@@ -1,9 +1,8 @@
 package dev.isorun.internal.fork.clone;
 
 import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.StreamlessProcess;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +15,7 @@ import java.util.concurrent.TimeoutException;
  * A clone, which is its template's child and not this JVM's. The template reports its exit code. If
  * the template has died or hangs, the code comes from the kernel or from the clone's own record.
  */
-final class CloneProcess extends Process {
+final class CloneProcess extends StreamlessProcess {
   private static final long POLL_MS = 50;
   private static final long REPORT_GRACE_MS = 500;
   private static final int KILLED = 128 + 9;
@@ -117,20 +116,5 @@ final class CloneProcess extends Process {
     if (!code.isDone()) {
       ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly);
     }
-  }
-
-  @Override
-  public OutputStream getOutputStream() {
-    return OutputStream.nullOutputStream();
-  }
-
-  @Override
-  public InputStream getInputStream() {
-    return InputStream.nullInputStream();
-  }
-
-  @Override
-  public InputStream getErrorStream() {
-    return InputStream.nullInputStream();
   }
 }

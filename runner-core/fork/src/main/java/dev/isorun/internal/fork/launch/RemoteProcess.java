@@ -2,8 +2,7 @@ package dev.isorun.internal.fork.launch;
 
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.process.ProcessControl;
-import java.io.InputStream;
-import java.io.OutputStream;
+import dev.isorun.internal.fork.process.StreamlessProcess;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +15,7 @@ import java.util.stream.Stream;
  * A process that a launcher started. Only its exit code is known here, and only the launcher can
  * end it.
  */
-final class RemoteProcess extends Process implements ProcessControl.Family {
+final class RemoteProcess extends StreamlessProcess implements ProcessControl.Family {
   private final LongSupplier pid;
   private final Supplier<Optional<Integer>> exitCode;
   private final Path leftovers;
@@ -97,20 +96,5 @@ final class RemoteProcess extends Process implements ProcessControl.Family {
   @Override
   public void destroy() {
     throw new UnsupportedOperationException("only its launcher can end it");
-  }
-
-  @Override
-  public OutputStream getOutputStream() {
-    return OutputStream.nullOutputStream();
-  }
-
-  @Override
-  public InputStream getInputStream() {
-    return InputStream.nullInputStream();
-  }
-
-  @Override
-  public InputStream getErrorStream() {
-    return InputStream.nullInputStream();
   }
 }
