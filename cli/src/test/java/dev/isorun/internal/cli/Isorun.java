@@ -89,6 +89,7 @@ final class Isorun {
     List<String> command = new ArrayList<>(wrapper);
     command.add(Jdk.current().java().toString());
     command.addAll(runnerArgs);
+    command.addAll(RunnerArchive.OPTIONS);
     command.addAll(List.of("-jar", jar));
     command.addAll(List.of(args));
     return startCommand(command);
