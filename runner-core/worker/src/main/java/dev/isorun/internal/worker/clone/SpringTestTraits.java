@@ -108,6 +108,11 @@ final class SpringTestTraits {
       noteExtension(((Class<?>) attribute(annotation, "value")).getName());
     } else if (name.equals("org.springframework.test.annotation.DirtiesContext")) {
       actsBeforeContext |= attribute(annotation, "classMode").toString().equals("BEFORE_CLASS");
+    } else if (name.equals("org.junit.jupiter.api.condition.DisabledInNativeImage")) {
+      actsBeforeContext |= System.getProperty("org.graalvm.nativeimage.imagecode") != null;
+    } else if (name.equals("org.springframework.test.context.aot.DisabledInAotMode")) {
+      Class<?> detector = Class.forName("org.springframework.aot.AotDetector");
+      actsBeforeContext |= (Boolean) detector.getMethod("useGeneratedArtifacts").invoke(null);
     } else if (EARLY_ON_CLASS.matcher(name).matches()) {
       actsBeforeContext = true;
     } else if (seenAnnotations.add(annotation.annotationType())) {
