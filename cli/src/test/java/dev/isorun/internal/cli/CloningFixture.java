@@ -6,17 +6,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs the tests in fixtures/cloning, and reads what they leave. */
 final class CloningFixture {
   private static final String LIBRARIES =
       Fixtures.jars("junit-|opentest4j|apiguardian|hamcrest|mockito-|byte-buddy|objenesis");
+  private static final String TESTNG =
+      Stream.of("testng-6.14.3.jar", "jcommander-1.72.jar")
+          .map(jar -> Isorun.ROOT + "/cli/target/classes/isorun/bundled/frameworks/" + jar)
+          .collect(Collectors.joining(File.pathSeparator));
   private static final Path CLASSES =
       Fixtures.compile(
           Isorun.ROOT.resolve("fixtures/cloning/src"),
           Fixtures.OUTPUT.resolve("cloning"),
-          LIBRARIES,
+          LIBRARIES + File.pathSeparator + TESTNG,
           "--release",
           "8");
 
@@ -24,8 +29,16 @@ final class CloningFixture {
 
   /** The directory is on the class path too, for the services that a test registers in it. */
   static Ran run(Isorun isorun, Path directory, String... args) {
+    return run(isorun, directory.toString(), args);
+  }
+
+  static Ran runWithTestNg(Isorun isorun, String... args) {
+    return run(isorun, TESTNG, args);
+  }
+
+  private static Ran run(Isorun isorun, String moreClassPath, String... args) {
     String classPath =
-        String.join(File.pathSeparator, CLASSES.toString(), directory.toString(), LIBRARIES);
+        String.join(File.pathSeparator, CLASSES.toString(), moreClassPath, LIBRARIES);
     Stream<String> first =
         Stream.of("run", "-v", "-j", "1", "--class-path", classPath, "--scan", CLASSES.toString());
     return isorun.run(Stream.concat(first, Stream.of(args)).toArray(String[]::new));

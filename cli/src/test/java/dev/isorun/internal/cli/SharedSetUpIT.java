@@ -24,17 +24,18 @@ class SharedSetUpIT {
   @MethodSource("dev.isorun.internal.cli.CloningIT#jdks")
   void aClassIsSetUpOnceWhereThatCanBeCopied(String jdk) {
     Ran ran =
-        CloningFixture.run(
-            Isorun.in(directory), directory, "--java", jdk, "-t", "Shared*", "--share-setup");
+        CloningFixture.runWithTestNg(
+            Isorun.in(directory), "--java", jdk, "-t", "Shared*", "--share-setup");
 
     assertThat(ran.exitedWith(1).verdicts())
-        .hasSize(14)
+        .hasSize(18)
         .filteredOn(verdict -> !verdict.endsWith(" passed"))
         .containsExactly(
             "SharedFailureTest#first failed",
             "SharedFailureTest#second failed",
-            "SharedStateTest#fails failed");
-    assertThat(ran.distinctPids()).isEqualTo(14);
+            "SharedStateTest#fails failed",
+            "SharedTestNgTest#thirdFails failed");
+    assertThat(ran.distinctPids()).isEqualTo(17);
     assertThat(
             log(directory).stream()
                 .collect(Collectors.groupingBy(line -> line, Collectors.counting())))
@@ -48,6 +49,14 @@ class SharedSetUpIT {
                 1L,
                 "SharedJUnit4Test torn down",
                 3L,
+                "SharedTestNgTest set up",
+                1L,
+                "SharedTestNgTest set up more",
+                1L,
+                "SharedTestNgTest torn down after 1",
+                2L,
+                "SharedTestNgTest torn down after 2",
+                1L,
                 "SharedFilesTest set up",
                 1L,
                 "SharedSocketTest set up",

@@ -91,21 +91,11 @@ final class Junit4Gate implements TestGate, RunnerScheduler {
     if (chosen == null) {
       // Only now, since a project's filter may have removed tests after this one ran.
       inOrder = Objects.requireNonNull(classRunner).getDescription().getChildren();
-      String wanted = choose().get("only");
+      String wanted = chooser.afterSetUpUnchecked(testClass).get("only");
       chosen = Objects.requireNonNull(descriptions.get(wanted), wanted);
     }
     if (inOrder.get(scheduled++).equals(chosen)) {
       test.run();
-    }
-  }
-
-  private Message choose() {
-    try {
-      return chooser.afterSetUp(testClass);
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw new IllegalStateException(e);
     }
   }
 

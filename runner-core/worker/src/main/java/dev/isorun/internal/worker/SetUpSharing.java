@@ -3,6 +3,7 @@ package dev.isorun.internal.worker;
 import dev.isorun.internal.worker.clone.CloneProtocol;
 import dev.isorun.internal.worker.clone.SetUpTemplate;
 import dev.isorun.internal.worker.clone.SpringContexts;
+import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -66,13 +67,9 @@ final class SetUpSharing {
 
   private void shareClass() throws Exception {
     TestNames names = new TestNames();
-    TestGate gate =
-        ownBatch.find("class") == null
-            ? new JupiterGate(ownBatch, this::afterSetUp)
-            : Junit4Gate.of(ownBatch, names, this::afterSetUp);
+    TestGate gate = gate(names);
     if (gate == null) {
-      template.decline(
-          new IOException("only Jupiter's classes and JUnit 4's default runner allow that"));
+      decline("of JUnit 4's runners only the default and Spring's allow that");
       Execution.run(order.setup(), Collections.singletonList(ownBatch), listener, events);
       return;
     }
@@ -86,6 +83,19 @@ final class SetUpSharing {
       events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
     }
     platform.close();
+  }
+
+  private @Nullable TestGate gate(TestNames names) throws ClassNotFoundException {
+    if (ownBatch.all("engine").contains(TestNgEngine.ID)) {
+      return new TestNgGate(ownBatch, this::afterSetUp, this::decline);
+    }
+    return ownBatch.find("class") == null
+        ? new JupiterGate(ownBatch, this::afterSetUp)
+        : Junit4Gate.of(ownBatch, names, this::afterSetUp);
+  }
+
+  private void decline(String reason) {
+    template.decline(new IOException(reason));
   }
 
   /** Does what would otherwise happen as the first test's instance is made, and then freezes. */
@@ -113,7 +123,7 @@ final class SetUpSharing {
     for (String name : COPIED_FILES) {
       File file = events.fileOfFork(name);
       if (file.length() > MOST_OUTPUT_BYTES) {
-        template.decline(new IOException("it prints over " + (MOST_OUTPUT_BYTES >> 20) + " MB"));
+        decline("it prints over " + (MOST_OUTPUT_BYTES >> 20) + " MB");
         return null;
       }
       soFar.add(WorkOrder.readFile(file));

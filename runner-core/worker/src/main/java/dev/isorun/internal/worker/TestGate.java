@@ -12,6 +12,16 @@ interface TestGate extends PostDiscoveryFilter, TestExecutionListener {
   interface Chooser {
     /** Returns a batch that holds one test of the class. */
     Message afterSetUp(Class<?> testClass) throws Throwable;
+
+    default Message afterSetUpUnchecked(Class<?> testClass) {
+      try {
+        return afterSetUp(testClass);
+      } catch (RuntimeException | Error e) {
+        throw e;
+      } catch (Throwable e) {
+        throw new IllegalStateException(e);
+      }
+    }
   }
 
   /** The batch to execute, with this gate as a filter and as a listener. */

@@ -85,7 +85,8 @@ final class ProjectCode {
           "<clinit>",
           "Lorg/junit/jupiter/api/BeforeAll;",
           "Lorg/junit/BeforeClass;",
-          "Lorg/junit/ClassRule;");
+          "Lorg/junit/ClassRule;",
+          "Lorg/testng/annotations/BeforeClass;");
   private static final List<String> UNSHAREABLE_TYPES =
       List.of(
           "java/net/ServerSocket",

@@ -42,7 +42,7 @@ record SetUpKey(Jvm jvm, String scope, String name, boolean spring) {
     return requireNonNullElse(target.test().className(), target.scanClass());
   }
 
-  /** Null if the fork runs more, or less, than one whole method of Jupiter or JUnit 4. */
+  /** Null if the fork runs more, or less, than one whole method of Jupiter, JUnit 4 or TestNG. */
   static @Nullable SetUpKey ofClass(CloneDemand demand, boolean spring) {
     Target target = demand.targets().get(0);
     String uniqueId = requireNonNullElse(target.test().uniqueId(), "");
@@ -55,6 +55,8 @@ record SetUpKey(Jvm jvm, String scope, String name, boolean spring) {
         switch (target.test().engine()) {
           case "junit-jupiter" -> uniqueId.substring(0, uniqueId.lastIndexOf("/["));
           case "junit-vintage" -> target.scanClass();
+          // After an @ come its place in the suite and its instance.
+          case "testng" -> classOf(target) + uniqueId.replaceFirst("^[^@]*", "");
           default -> null;
         };
     return name == null

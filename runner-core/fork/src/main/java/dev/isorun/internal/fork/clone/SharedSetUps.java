@@ -86,9 +86,6 @@ final class SharedSetUps {
     SetUpKey key = keyOf(demand);
     if (key != null) {
       groups.computeIfAbsent(key, unused -> new SetUpGroup()).expect();
-    } else if (demand.sharing() == CloneDemand.Sharing.ANY_SETUP
-        && demand.engines().contains("testng")) {
-      warnOnce("--share-setup does not apply to TestNG", "; --isolation class runs a set-up once");
     }
     return key;
   }

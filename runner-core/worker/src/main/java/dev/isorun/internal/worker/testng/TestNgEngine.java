@@ -29,10 +29,25 @@ public final class TestNgEngine implements TestEngine {
   /** A parameter that makes tests run in the order of their selectors, whatever their priority. */
   public static final String KEEP_ORDER = "isorun.testng.keepOrder";
 
+  /** Chooses which test of a class runs, once the class is set up. */
+  public interface Chooser {
+    UniqueId afterSetUp(Class<?> testClass);
+
+    /** Is called instead if no other test can take the place of the selected one. */
+    void decline(String reason);
+  }
+
   private final BuildSettings build;
 
   public TestNgEngine(BuildSettings build) {
     this.build = build;
+  }
+
+  /** If this is a test, the chooser may replace it. It has to be the only one that is selected. */
+  public static void deferChoice(TestDescriptor selected, Chooser chooser) {
+    if (selected instanceof TestNgTest) {
+      ((TestNgTest) selected).chooser = chooser;
+    }
   }
 
   /** The method of a test or of one of its invocations. */

@@ -59,6 +59,14 @@ final class TestNgEvents extends TestListenerAdapter implements IClassListener {
     expected.put(keyOf(method), new Expected(test, dependencies));
   }
 
+  /** Expects another test of the same class, which has no dependencies, instead. */
+  synchronized void replace(TestNgTest test, TestNgTest other, ITestNGMethod ofOther) {
+    expected.values().removeIf(one -> one.test == test);
+    test.getParent().ifPresent(owner -> owner.addChild(other));
+    listener.dynamicTestRegistered(other);
+    expect(other, ofOther, Collections.emptySet());
+  }
+
   private static String keyOf(ITestNGMethod method) {
     return TestNgTest.positionOf(method, 0);
   }

@@ -53,12 +53,23 @@ final class TestNgExecution {
     try {
       SuiteRun run = new SuiteRun(settings, classes, outsideSuite);
       run.addListener((ITestNGListener) events);
-      run.run(suites -> cutDown(suites, run), this::choose);
+      run.run(suites -> cutDown(suites, run), chooserFor(run));
       events.finish(true);
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       suiteFailures.add(e instanceof InvocationTargetException ? e.getCause() : e);
       events.finish(false);
     }
+  }
+
+  private SuiteRun.MethodChooser chooserFor(SuiteRun run) {
+    TestNgEngine.Chooser later = tests.get(0).chooser;
+    if (later == null) {
+      return this::choose;
+    }
+    DeferredChoice choice = new DeferredChoice(tests.get(0), later, events);
+    run.addListener((ITestNGListener) choice);
+    return (offered, xmlTest, context) ->
+        choice.widen(choose(offered, xmlTest, context), offered, new Dependencies(context));
   }
 
   private Set<String> needsOf(String className) {

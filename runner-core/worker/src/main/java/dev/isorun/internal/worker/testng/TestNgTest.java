@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.TestTag;
 import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.support.descriptor.AbstractTestDescriptor;
@@ -30,6 +31,9 @@ final class TestNgTest extends AbstractTestDescriptor {
 
   final String className;
   final int xmlTest;
+
+  /** Set if another test of its class may run in its place. */
+  TestNgEngine.@Nullable Chooser chooser;
 
   private final String position;
   private final int ordinal;

@@ -1,0 +1,41 @@
+package dev.isorun.internal.worker;
+
+import dev.isorun.internal.worker.testng.TestNgEngine;
+import java.util.function.Consumer;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.UniqueId;
+
+/** The gate for TestNG, whose engine is isorun's own and finds the class's other tests itself. */
+final class TestNgGate implements TestGate, TestNgEngine.Chooser {
+  private final Message ownBatch;
+  private final Chooser chooser;
+  private final Consumer<String> decline;
+
+  TestNgGate(Message ownBatch, Chooser chooser, Consumer<String> decline) {
+    this.ownBatch = ownBatch;
+    this.chooser = chooser;
+    this.decline = decline;
+  }
+
+  @Override
+  public Message wholeClass() {
+    return ownBatch;
+  }
+
+  @Override
+  public FilterResult apply(TestDescriptor test) {
+    TestNgEngine.deferChoice(test, this);
+    return FilterResult.included(null);
+  }
+
+  @Override
+  public UniqueId afterSetUp(Class<?> testClass) {
+    return UniqueId.parse(chooser.afterSetUpUnchecked(testClass).get("uid"));
+  }
+
+  @Override
+  public void decline(String reason) {
+    decline.accept(reason);
+  }
+}
