@@ -17,10 +17,15 @@
 #error "Cloning is written for Linux on x86-64."
 #endif
 
-/* glibc 2.34 gave these new versions. The old ones let the library load on earlier releases. */
-__asm__(".symver dlopen,dlopen@GLIBC_2.2.5");
-__asm__(".symver pthread_getspecific,pthread_getspecific@GLIBC_2.2.5");
-__asm__(".symver dlsym,dlsym@GLIBC_2.2.5");
+/*
+ * glibc 2.34 moved these from other libraries into libc. Earlier releases load this library only if
+ * it asks for them with no version, since a version also names the file.
+ */
+#if __GLIBC_PREREQ(2, 34)
+__asm__(".symver dlopen,dlopen@");
+__asm__(".symver pthread_getspecific,pthread_getspecific@");
+__asm__(".symver dlsym,dlsym@");
+#endif
 
 /* support.c */
 
