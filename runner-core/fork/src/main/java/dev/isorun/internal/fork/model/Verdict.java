@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.worker.Message;
 import org.jspecify.annotations.Nullable;
 
-/** How a test ended, and why. */
+/**
+ * How a test ended, and why.
+ *
+ * @param empty whether it is a factory or a template that turned out to hold no test
+ */
 public record Verdict(
     Kind kind,
     @Nullable String message,
     @Nullable String trace,
     @Nullable Integer exitCode,
-    @Nullable String signal) {
-  /** Why a factory or a template that turned out to be empty is skipped. */
-  public static final String NO_INVOCATIONS = "it produced no tests or invocations";
+    @Nullable String signal,
+    boolean empty) {
+  public static final Verdict EMPTY =
+      new Verdict(Kind.SKIPPED, "it produced no tests or invocations", null, null, null, true);
 
   /** The statuses that one attempt can have. */
   public enum Kind {
@@ -23,6 +28,15 @@ public record Verdict(
     TIMED_OUT,
     SKIPPED,
     NOT_RUN
+  }
+
+  public Verdict(
+      Kind kind,
+      @Nullable String message,
+      @Nullable String trace,
+      @Nullable Integer exitCode,
+      @Nullable String signal) {
+    this(kind, message, trace, exitCode, signal, false);
   }
 
   public static Verdict of(Kind kind, @Nullable String message) {
@@ -39,11 +53,11 @@ public record Verdict(
   }
 
   public Verdict withMessage(String other) {
-    return new Verdict(kind, other, trace, exitCode, signal);
+    return new Verdict(kind, other, trace, exitCode, signal, empty);
   }
 
   /** The same verdict, with {@code context} put before its message. */
   public Verdict prefixed(String context) {
-    return new Verdict(kind, context + requireNonNullElse(message, ""), trace, exitCode, signal);
+    return withMessage(context + requireNonNullElse(message, ""));
   }
 }

@@ -158,8 +158,7 @@ final class OutcomeTracker {
       if (node.isLeaf() || verdict.isFailure() || (!passed && !node.hasChildren)) {
         report(node.info, verdict, now - node.startedAt, end);
       } else if (!node.hasChildren && wantsFirstInvocation(node.info)) {
-        Verdict empty = Verdict.of(Verdict.Kind.SKIPPED, Verdict.NO_INVOCATIONS);
-        report(node.info, empty, now - node.startedAt, end);
+        report(node.info, Verdict.EMPTY, now - node.startedAt, end);
       }
     } else {
       if (!passed) {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stackTrace as {@code printStackTrace} gives it; the test thread's stack for a timeout
  * @param fork an index into the run's forks; null if the test never got one
+ * @param empty whether it is skipped as a factory or a template that holds no test
  */
 public record Outcome(
     Status status,
@@ -20,11 +21,13 @@ public record Outcome(
     @Nullable Long pid,
     @Nullable Integer fork,
     String stdout,
-    String stderr) {
+    String stderr,
+    boolean empty) {
 
   /** The outcome of a test that got no fork. */
   public static Outcome notRun(String reason) {
-    return new Outcome(Status.NOT_RUN, 0, reason, null, List.of(), null, null, null, null, "", "");
+    return new Outcome(
+        Status.NOT_RUN, 0, reason, null, List.of(), null, null, null, null, "", "", false);
   }
 
   public Outcome with(Status other, List<String> otherWarnings) {
@@ -39,7 +42,8 @@ public record Outcome(
         pid,
         fork,
         stdout,
-        stderr);
+        stderr,
+        empty);
   }
 
   public Outcome inFork(@Nullable Integer index) {
@@ -54,11 +58,23 @@ public record Outcome(
         pid,
         index,
         stdout,
-        stderr);
+        stderr,
+        empty);
   }
 
   public Outcome withoutOutput() {
     return new Outcome(
-        status, durationMs, message, stackTrace, warnings, exitCode, signal, pid, fork, "", "");
+        status,
+        durationMs,
+        message,
+        stackTrace,
+        warnings,
+        exitCode,
+        signal,
+        pid,
+        fork,
+        "",
+        "",
+        empty);
   }
 }

@@ -153,6 +153,7 @@ public final class ResultsCodec {
     writeNumber(out, "fork", outcome.fork());
     out.writeStringField("stdout", outcome.stdout());
     out.writeStringField("stderr", outcome.stderr());
+    out.writeBooleanField("empty", outcome.empty());
   }
 
   private static List<Outcome> outcomes(JsonFields in, String name) throws IOException {
@@ -175,7 +176,8 @@ public final class ResultsCodec {
         in.optionalLong("pid"),
         in.optionalInt("fork"),
         in.text("stdout", ""),
-        in.text("stderr", ""));
+        in.text("stderr", ""),
+        in.flag("empty", false));
   }
 
   public static void write(JsonGenerator out, ForkRecord fork) throws IOException {

@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.results;
 
-import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.worker.TestId;
 import java.util.HashSet;
 import java.util.Set;
@@ -63,7 +62,7 @@ public record RunVerdict(Kind kind, @Nullable String reason) {
       return false;
     }
     Set<Boolean> empty = new HashSet<>();
-    results.forEachTest(test -> empty.add(Verdict.NO_INVOCATIONS.equals(test.outcome().message())));
+    results.forEachTest(test -> empty.add(test.outcome().empty()));
     return !empty.contains(false);
   }
 

@@ -79,7 +79,8 @@ public final class ResultMaker {
         pid == 0 ? null : pid,
         fork,
         stdout,
-        stderr);
+        stderr,
+        verdict.empty());
   }
 
   /** The result of a test that has had no fork. */
@@ -97,7 +98,8 @@ public final class ResultMaker {
             null,
             null,
             "",
-            "");
+            "",
+            verdict.empty());
     return result(variant, test, fields, clean);
   }
 

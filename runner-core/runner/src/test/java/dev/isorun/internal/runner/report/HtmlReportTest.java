@@ -213,7 +213,8 @@ class HtmlReportTest {
             7L,
             fork,
             test.outcome().stdout(),
-            "");
+            "",
+            false);
     journal.record(test.with(inFork, test.attempts(), test.ranks()));
   }
 

@@ -36,7 +36,8 @@ class ResultsFileTest {
   @Test
   void everyFieldSurvivesAndIsNamedAsInItsRecord() throws IOException {
     Outcome full =
-        new Outcome(Status.CRASHED, 7, NASTY, "t", List.of("w"), 139, "SIGSEGV", 9L, 0, NASTY, "e");
+        new Outcome(
+            Status.CRASHED, 7, NASTY, "t", List.of("w"), 139, "SIGSEGV", 9L, 0, NASTY, "e", true);
     TestResult test =
         Samples.test("m::A#a{K=<unset>}", Collections.singletonMap("K", null), full)
             .with(full, List.of(full), List.of(full, full));

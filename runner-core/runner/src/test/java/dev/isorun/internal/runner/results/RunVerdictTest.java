@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.report.MarkdownReport;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +11,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RunVerdictTest {
+  @ParameterizedTest
+  @CsvSource({"true, NO_TESTS", "false, PASSED"})
+  void anEmptyFactoryIsKnownByItsMarkAndNotByItsMessage(boolean empty, RunVerdict.Kind kind) {
+    String message = Verdict.EMPTY.message();
+    Outcome skipped =
+        new Outcome(Status.SKIPPED, 0, message, null, List.of(), null, null, 1L, 0, "", "", empty);
+    try (Journal results = Journal.temporary()) {
+      results.record(Samples.test("A#factory", null, skipped));
+      results.finish(Samples.RUN);
+      assertThat(RunVerdict.of(results).kind()).isEqualTo(kind);
+    }
+  }
+
   /** Each test is {@code id=STATUS}, with a star after one that never got a fork. */
   @ParameterizedTest
   @CsvSource({

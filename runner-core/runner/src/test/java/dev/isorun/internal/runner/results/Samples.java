@@ -92,7 +92,8 @@ public final class Samples {
   }
 
   public static Outcome outcome(Status status, String message, String trace, String stdout) {
-    return new Outcome(status, 12, message, trace, List.of(), null, null, 4321L, 0, stdout, "");
+    return new Outcome(
+        status, 12, message, trace, List.of(), null, null, 4321L, 0, stdout, "", false);
   }
 
   public static ForkRecord fork(int slot, long startMs, String... order) {
