@@ -45,7 +45,7 @@ final class Execution {
       request.selectors(DiscoverySelectors.selectUniqueId(uniqueId));
     }
     if (batch.all("uid").size() >= ManyInvocations.LEAST) {
-      request.filters(new ManyInvocations());
+      request.filters(new ManyInvocations(batch.all("uid")));
     }
     Set<String> unwanted = new HashSet<>();
     if (batch.find("class") != null) {
