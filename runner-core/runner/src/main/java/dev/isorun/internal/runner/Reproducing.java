@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Carries out {@link Request.Repro}. */
@@ -37,20 +36,23 @@ final class Reproducing {
     }
     RunEnvironment environment = caller.environment();
     boolean print = request.modes().contains(Request.Repro.Mode.PRINT);
-    Function<Options, Terminal> terminalFor =
-        options -> environment.terminal(options, print ? 2 : 1);
+
     RecordedRun earlier = recordedRun(request);
     RecordedArgs recorded = new RecordedArgs(earlier.projectArgs());
     Path root = recorded.root(request.project());
-    // One terminal for all that is recorded, so that a masked secret is named once.
-    Terminal terminal = terminalFor.apply(own);
+    // The terminal depends on the options, so what is wrong with those has to wait for it.
+    List<String> warnings = new ArrayList<>();
     // Each test's variables are recorded too, so files that stayed on another machine can go.
     Options options =
         recorded
             .withoutMissing(List.of(Option.ENV_FILE, Option.CONFIG_FILE), root, arg -> {})
-            .replay(root, own, environment.variables(), terminal);
-    try (ProjectContext context = new ProjectContext(root, options, caller, terminalFor)) {
-      RecordedSetup setup = new RecordedSetup(earlier, context.root, Settings.of(own), terminal);
+            .replay(root, own, environment.variables(), warnings::add);
+    try (ProjectContext context =
+        new ProjectContext(
+            root, options, caller, merged -> environment.terminal(merged, print ? 2 : 1))) {
+      warnings.forEach(context.terminal::warn);
+      RecordedSetup setup =
+          new RecordedSetup(earlier, context.root, Settings.of(own), context.terminal);
       List<Replay> replays =
           choose(
               request,

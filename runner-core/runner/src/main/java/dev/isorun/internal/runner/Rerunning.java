@@ -76,7 +76,8 @@ final class Rerunning implements Running.Subject {
       }
       RecordedArgs recorded = new RecordedArgs(earlier.run().projectArgs());
       Path root = recorded.root(request.project());
-      Options options = recorded.replay(root, own, caller.environment().variables(), terminal);
+      Options options =
+          recorded.replay(root, own, caller.environment().variables(), terminal::warn);
       if (earlier.run().isPartOfPlan()
           && ProjectContext.configured(root, options).has(Option.SHARD)) {
         // These are one shard's failures already, and no other shard would run any of them.

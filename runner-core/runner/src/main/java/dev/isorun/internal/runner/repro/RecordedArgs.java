@@ -10,7 +10,6 @@ import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.results.Secrets;
-import dev.isorun.internal.runner.support.Log;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -121,13 +120,10 @@ public record RecordedArgs(List<String> args) {
    *
    * @param variables where the values of masked secrets are looked up
    */
-  public Options replay(Path root, Options own, Map<String, String> variables, Log log) {
+  public Options replay(
+      Path root, Options own, Map<String, String> variables, Consumer<String> warn) {
     List<String> usable =
-        withoutMissing(
-                List.of(Option.JAVA),
-                root,
-                arg -> log.warn("the recorded " + arg + " is not on this machine, and is left out"))
-            .args;
+        withoutMissing(List.of(Option.JAVA), root, arg -> warn.accept(missingWarning(arg))).args;
     Set<String> ownVariables = Settings.of(own).env().keySet();
     List<Options.Given<?>> given = new ArrayList<>();
     for (String arg : usable.subList(Math.min(1, usable.size()), usable.size())) {
@@ -151,7 +147,7 @@ public record RecordedArgs(List<String> args) {
                   && own.all(Option.JVM_ARG).stream()
                       .anyMatch(later -> later.startsWith("-D" + text.split("=", 2)[0] + "=")))
               || (option == Option.UNSET_ENV && ownVariables.contains(text));
-      String unmasked = replaced ? null : unmask(option, text, variables, log);
+      String unmasked = replaced ? null : unmask(option, text, variables, warn);
       try {
         if (unmasked != null) {
           given.add(Options.Given.parse(option, unmasked));
@@ -184,14 +180,14 @@ public record RecordedArgs(List<String> args) {
 
   /** Null if the text holds a secret that no variable gives. */
   private static @Nullable String unmask(
-      Option<?> option, String text, Map<String, String> variables, Log log) {
+      Option<?> option, String text, Map<String, String> variables, Consumer<String> warn) {
     if (!text.contains(Secrets.MASK)) {
       return text;
     }
     if (option == Option.WRAPPER) {
       return ShellWords.join(
           ShellWords.split(text).stream()
-              .map(word -> requireNonNullElse(unmask(Option.ENV, word, variables, log), word))
+              .map(word -> requireNonNullElse(unmask(Option.ENV, word, variables, warn), word))
               .toList());
     }
     Matcher parts = ASSIGNMENT.matcher(text);
@@ -203,14 +199,17 @@ public record RecordedArgs(List<String> args) {
         parts.group(1) != null || option == Option.PROPERTY ? variableFor(name) : name;
     String value = variables.get(variable);
     if (value == null) {
-      warnOfMask(log, name, variable);
+      warn.accept(maskWarning(name, variable));
       return null;
     }
     return text.substring(0, parts.start(3)) + value;
   }
 
-  static void warnOfMask(Log log, String name, String variable) {
-    log.warn(
-        "the value of " + name + " was masked in the results: set " + variable + " to give it");
+  static String maskWarning(String name, String variable) {
+    return "the value of " + name + " was masked in the results: set " + variable + " to give it";
+  }
+
+  static String missingWarning(String arg) {
+    return "the recorded " + arg + " is not on this machine, and is left out";
   }
 }

@@ -113,7 +113,7 @@ public final class RecordedSetup {
           }
           String secret = System.getenv(name) != null ? System.getenv(name) : today.get(name);
           if (secret == null) {
-            RecordedArgs.warnOfMask(log, name, name);
+            log.warn(RecordedArgs.maskWarning(name, name));
           } else {
             env.put(name, secret);
           }
@@ -133,10 +133,7 @@ public final class RecordedSetup {
               .filter(PORTABLE.asMatchPredicate())
               .filter(arg -> !now.contains(arg))
               .toList();
-      then.stream()
-          .filter(this::lacksFile)
-          .forEach(
-              arg -> log.warn("the recorded " + arg + " is not on this machine, and is left out"));
+      then.stream().filter(this::lacksFile).map(RecordedArgs::missingWarning).forEach(log::warn);
     }
     for (String arg : wanted) {
       if (!arg.startsWith("-D") || !arg.contains(Secrets.MASK)) {
@@ -149,7 +146,8 @@ public final class RecordedSetup {
           .map(prefix::concat)
           .or(() -> now.stream().filter(other -> other.startsWith(prefix)).findFirst())
           .ifPresentOrElse(
-              args::add, () -> RecordedArgs.warnOfMask(log, name, RecordedArgs.variableFor(name)));
+              args::add,
+              () -> log.warn(RecordedArgs.maskWarning(name, RecordedArgs.variableFor(name))));
     }
     return args;
   }

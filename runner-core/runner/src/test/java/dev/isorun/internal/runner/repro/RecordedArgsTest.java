@@ -20,7 +20,7 @@ class RecordedArgsTest {
   private final RecordingLog log = new RecordingLog();
 
   private Options replay(Options recorded, Options own, Map<String, String> variables) {
-    return RecordedArgs.of(ROOT, recorded).replay(ROOT, own, variables, log);
+    return RecordedArgs.of(ROOT, recorded).replay(ROOT, own, variables, log::warn);
   }
 
   @Test
