@@ -45,6 +45,8 @@ class SelectionIT {
         .containsExactly(
             "AllTests#Member.fails failed",
             "DottedTest#fails failed",
+            "EnclosingTest$Cases#passes passed",
+            "EnclosingTest$Helper#initializationError failed",
             "HiddenTest#initializationError failed");
     assertThat(in("plain"))
         .containsExactly("PlainTest#testFails failed", "PlainTest#testReady passed");

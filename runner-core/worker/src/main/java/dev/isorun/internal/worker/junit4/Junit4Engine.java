@@ -22,7 +22,8 @@ import org.junit.runner.manipulation.Filter;
 /**
  * Runs classes with JUnit 4 itself, as Surefire's older providers and Gradle's {@code useJUnit()}
  * do, where the Vintage engine would pass over them: those that are not public, those that use the
- * {@code JUnitPlatform} runner, and the plain classes of the JUnit 3 provider.
+ * {@code JUnitPlatform} runner, a suite's {@link TestlessMembers}, and the plain classes of the
+ * JUnit 3 provider.
  */
 public final class Junit4Engine implements TestEngine {
   public static final String ID = "isorun-junit4";
@@ -69,10 +70,10 @@ public final class Junit4Engine implements TestEngine {
         Modifier.isPublic(modifiers)
             ? runWith != null && runWith.value().getSimpleName().equals("JUnitPlatform")
             : runWith != null || hasTests(type);
-    return passedOver ? Request.aClass(type).getRunner() : null;
+    return passedOver ? Request.aClass(type).getRunner() : TestlessMembers.of(type);
   }
 
-  private static boolean hasTests(Class<?> type) {
+  static boolean hasTests(Class<?> type) {
     for (Class<?> at = type; at != null; at = at.getSuperclass()) {
       for (Method method : at.getDeclaredMethods()) {
         if (method.isAnnotationPresent(org.junit.Test.class)) {
