@@ -93,20 +93,23 @@ public final class TestNgDiscovery {
     for (String name : classes) {
       alone.compute(name, (key, none) -> attempt(Collections.singletonList(key), true, false));
     }
-    // A class that depends on another fails alone too, so those are taken out last.
-    for (boolean dependents : new boolean[] {false, true}) {
-      alone.forEach(
-          (name, own) -> {
-            if (String.valueOf(own.getMessage()).contains("depend") == dependents) {
-              broken.put(name, own);
-            }
-          });
-      classes.removeAll(broken.keySet());
-      if (classes.isEmpty() || attempt(classes, outsideSuite, true) == null) {
-        return;
-      }
+    classes.removeAll(alone.keySet());
+    // A class that depends on another fails alone too, but not once that one is beside it.
+    for (boolean grew = true; grew; ) {
+      grew = alone.keySet().removeIf(name -> addIfAccepted(name, classes, outsideSuite));
     }
-    broken.put(WHOLE_SUITE, failure);
+    broken.putAll(alone);
+    if (!classes.isEmpty() && attempt(classes, outsideSuite, true) != null) {
+      broken.put(WHOLE_SUITE, failure);
+    }
+  }
+
+  private boolean addIfAccepted(String name, List<String> classes, boolean outsideSuite) {
+    classes.add(name);
+    if (attempt(classes, outsideSuite, false) != null) {
+      classes.remove(name);
+    }
+    return classes.contains(name);
   }
 
   /** The other engines report a class that cannot be loaded. */
