@@ -45,6 +45,20 @@ class ReleaseIT {
         .allMatch(verdict -> verdict.endsWith(" passed"));
   }
 
+  @Test
+  void anOldJdkWithoutAReleaseFileIsLeftToTheTests() throws IOException {
+    Path java = Files.createDirectories(directory.resolve("old/bin")).resolve("java");
+    Files.writeString(java, "#!/bin/sh\necho 'openjdk version \"11.0.2\"' >&2\n");
+    assertThat(java.toFile().setExecutable(true)).isTrue();
+    Ran ran =
+        Isorun.in(directory)
+            .env("JAVA_HOME", directory.resolve("old").toString())
+            .env("ISORUN_JAVA_HOME", System.getProperty("java.home"))
+            .startCommand(List.of(home.resolve("bin/isorun").toString(), "--version"))
+            .await();
+    assertThat(ran.exitedWith(0).out()).isEqualTo("isorun " + VERSION + "\n");
+  }
+
   @ParameterizedTest
   @CsvSource({"doc, doctor", "run --fail-on-f, --fail-on-flaky", "tune --plu, --plugin"})
   void bashCompletes(String typed, String expected) {

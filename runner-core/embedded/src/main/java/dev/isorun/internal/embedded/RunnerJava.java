@@ -2,8 +2,10 @@ package dev.isorun.internal.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Finds a JDK that is new enough for isorun.jar. The build and the tests may be on an older one.
@@ -70,12 +73,26 @@ final class RunnerJava {
   /** 0 if the directory is no JDK, and 1 for JDK 8. */
   private static int featureOf(File home) throws IOException {
     File release = new File(home, "release");
-    if (!release.isFile()) {
-      return 0;
-    }
     Matcher version =
-        Pattern.compile("(?m)^JAVA_VERSION=\"(\\d{1,3})")
-            .matcher(new String(Files.readAllBytes(release.toPath()), UTF_8));
+        Pattern.compile("(?m)(?:^JAVA_VERSION=| version )\"(\\d{1,3})")
+            .matcher(
+                release.isFile()
+                    ? new String(Files.readAllBytes(release.toPath()), UTF_8)
+                    : askVersion(home));
     return version.find() ? Integer.parseInt(version.group(1)) : 0;
+  }
+
+  /** For a JDK without a release file, as conda's are. */
+  private static String askVersion(File home) throws IOException {
+    File java = new File(home, "bin/java");
+    if (!java.canExecute()) {
+      return "";
+    }
+    Process process =
+        new ProcessBuilder(java.getPath(), "-version").redirectErrorStream(true).start();
+    try (BufferedReader output =
+        new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8))) {
+      return output.lines().collect(Collectors.joining("\n"));
+    }
   }
 }

@@ -22,6 +22,13 @@ class RunnerJavaTest {
   }
 
   @Test
+  void asksAJdkThatHasNoReleaseFile() throws IOException {
+    Path java = Files.createDirectory(temp.resolve("bin")).resolve("java");
+    Files.createSymbolicLink(java, Path.of(System.getProperty("java.home"), "bin/java"));
+    assertThat(RunnerJava.in(List.of(temp.toFile()))).isEqualTo(java.toFile());
+  }
+
+  @Test
   void takesTheFirstThatIsNewEnough() throws IOException {
     List<File> old = List.of(jdk("1.8.0_402"), temp.toFile(), jdk("11.0.2"));
     assertThatThrownBy(() -> RunnerJava.in(old)).hasMessageContainingAll("17", "ISORUN_JAVA_HOME");
