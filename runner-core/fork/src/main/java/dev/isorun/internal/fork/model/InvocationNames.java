@@ -23,9 +23,13 @@ public final class InvocationNames {
 
   /** The names of the enclosing invocations, if any, followed by this one's. */
   public static String of(@Nullable String enclosing, String displayName, int index) {
-    String own = withoutIndex(displayName, index);
-    own = own.indexOf('@') < 0 ? own : ADDRESS.matcher(own).replaceAll(NO_ADDRESS);
+    String own = withoutAddresses(withoutIndex(displayName, index));
     return enclosing == null ? own : enclosing + " > " + own;
+  }
+
+  /** A name as it is in every JVM. */
+  public static String withoutAddresses(String name) {
+    return name.indexOf('@') < 0 ? name : ADDRESS.matcher(name).replaceAll(NO_ADDRESS);
   }
 
   /** Jupiter's names count from 1, and JUnit 4's and Spock's from 0. */

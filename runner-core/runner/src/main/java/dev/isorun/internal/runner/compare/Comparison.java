@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.compare;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.model.InvocationNames;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import java.nio.file.Path;
@@ -31,7 +32,12 @@ public final class Comparison {
       Set.of("", "initializationError", "executionError", "classMethod");
 
   /** One way to derive a name that is the same on both sides. */
-  private record Naming(Function<BuildCase, String> ofBuild, Function<OwnCase, String> ofOwn) {}
+  private record Naming(Function<BuildCase, String> ofBuild, Function<OwnCase, String> ofOwn) {
+    Naming {
+      ofBuild = ofBuild.andThen(InvocationNames::withoutAddresses);
+      ofOwn = ofOwn.andThen(InvocationNames::withoutAddresses);
+    }
+  }
 
   private static final List<Naming> NAMINGS =
       List.of(
@@ -178,10 +184,12 @@ public final class Comparison {
 
   /**
    * A skipped test is not extra: builds leave some out of their reports, and neither side ran it.
+   * Nor is a JUnit 4 suite without members, which the Vintage engine counts as a test.
    */
   private List<OwnCase> extra() {
     return all.stream()
         .filter(test -> !paired.contains(test) && test.status() != Status.SKIPPED)
+        .filter(test -> !test.isClass() || test.status() != Status.PASSED)
         .toList();
   }
 

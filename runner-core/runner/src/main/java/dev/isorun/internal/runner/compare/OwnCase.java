@@ -61,6 +61,11 @@ record OwnCase(
         status);
   }
 
+  /** Whether it stands for its whole class. */
+  boolean isClass() {
+    return method.isEmpty() && TestId.parse(label).name().equals(TestId.named(owner).name());
+  }
+
   /** Every name that a report might give its class. */
   Set<String> classNames() {
     Set<String> names = new HashSet<>(TestId.classAndEnclosing(owner));

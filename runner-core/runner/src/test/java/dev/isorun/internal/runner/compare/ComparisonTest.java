@@ -58,6 +58,20 @@ class ComparisonTest {
   }
 
   @Test
+  void anObjectsAddressIsNoPartOfAName() throws IOException {
+    assertThat(
+            differences(
+                "<testcase classname='a.T' name='refuses java.lang.Object@c6a6c1d'/>",
+                own(
+                    "a.T",
+                    "refuses #input",
+                    "refuses java.lang.Object@611df6e3",
+                    Status.PASSED,
+                    1)))
+        .isEmpty();
+  }
+
+  @Test
   void namesWhatIsMissingExtraAndDiffering() throws IOException {
     assertThat(
             differences(
@@ -68,6 +82,8 @@ class ComparisonTest {
                 """,
                 own("a.T", "onlyHere", "onlyHere()", Status.PASSED),
                 own("a.T", "empty", "empty()", Status.SKIPPED),
+                new OwnCase(
+                    "m::a.NoRows", "a.NoRows", "a.NoRows", "", "NoRows", List.of(), Status.PASSED),
                 own("a.T", "p", "[1] x", Status.PASSED, 1),
                 own("a.T", "p", "[2] y", Status.FAILED, 2)))
         .containsExactly(
