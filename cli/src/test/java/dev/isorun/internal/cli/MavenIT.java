@@ -94,6 +94,9 @@ class MavenIT {
     assertThat(ran.out() + ran.err())
         .contains("-Dmaven.ext.class.path=own.jar" + File.pathSeparator);
     assertThat(project.resolve("skipped/target")).doesNotExist();
+
+    assertThat(Isorun.in(project.resolve("skipped")).run("run").exitedWith(4).err())
+        .contains("Surefire's skipTests is true");
   }
 
   /** Sets the property that the fixture's {@code argLine} would have set. */

@@ -40,6 +40,14 @@ class MavenExtensionIT {
   }
 
   @Test
+  void aNameThatMatchesNothingFailsTheBuild() throws Exception {
+    Build build = Build.copy("maven-failsafe", temp);
+    assertThat(build.run(1, Map.of(), "mvn", "-B", "test", "-Disorun.test=Typo", EXTENSION))
+        .contains(
+            "no test here matched isorun.test=Typo", "-Dsurefire.failIfNoSpecifiedTests=false");
+  }
+
+  @Test
   void aBrokenSetUpFailsTheBuildOnceTheServiceIsStopped() throws Exception {
     Build build = Build.copy("maven-failsafe", temp);
 

@@ -44,6 +44,7 @@ public final class SurefireMojo {
     return ask(
         () -> {
           if (mojo.call("isSkipExecution").isTrue()) {
+            facts.add("skippedBy", Boolean.TRUE.equals(mojo.get("skip")) ? "skip" : "skipTests");
             return false;
           }
           if (mojo.has("commandLineOptions", 0)) {
@@ -102,6 +103,10 @@ public final class SurefireMojo {
   public void finish(int tests, int failed, int skipped, int flaky) throws MojoExecutionException {
     ask(
         () -> {
+          // Surefire 2 does this as it starts its provider, so that -Dtest=Class#noMethod fails.
+          if (mojo.call("getEffectiveFailIfNoTests").isTrue()) {
+            mojo.set("failIfNoTests", true);
+          }
           Reflected type =
               mojo.type(
                   "org.apache.maven.surefire.api.suite.RunResult",

@@ -33,6 +33,7 @@ final class SurefireReader {
     "reportsDirectory",
     "reportNameSuffix",
     "failIfNoTests",
+    "failIfNoSpecifiedTests",
     "enableAssertions",
     "reuseForks",
     "forkMode",

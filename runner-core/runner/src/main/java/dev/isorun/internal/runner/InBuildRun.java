@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Runs one execution or task for the Maven extension or the Gradle plugin. The build gets the
@@ -87,9 +88,23 @@ final class InBuildRun implements Running.Subject {
     return context.plan();
   }
 
-  /** Whether that is a fault is for the build to say. */
+  /** Names that match nothing fail the execution, as those of -Dtest and --tests do. */
   @Override
   public RunVerdict noTests() {
+    List<String> asked =
+        Stream.of(Option.TEST, Option.TAG, Option.MODULE)
+            .flatMap(
+                option ->
+                    context.given.all(option).stream()
+                        .map(value -> "isorun." + option.key() + "=" + value))
+            .toList();
+    String allowing = handover.wayToAllowNoMatch();
+    if (!asked.isEmpty() && allowing != null) {
+      return new RunVerdict(
+          RunVerdict.Kind.NO_TESTS,
+          "no test here matched %s: correct it, or allow that with %s"
+              .formatted(String.join(" and ", asked), allowing));
+    }
     if (!context.request.selection().equals(Selection.ALL)
         || !context.request.onlyConfigs().isEmpty()) {
       context.terminal.warn(

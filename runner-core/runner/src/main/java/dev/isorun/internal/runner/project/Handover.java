@@ -35,6 +35,17 @@ public final class Handover {
     return facts.path("answer");
   }
 
+  /** How to tell the build that tests which are named may be absent; null if it has been told. */
+  public @Nullable String wayToAllowNoMatch() {
+    if (facts.text("failIfNoSpecifiedTests").equals("false")) {
+      return null;
+    }
+    String plugin = facts.text("plugin").contains("failsafe") ? "failsafe" : "surefire";
+    return facts.has("plugin")
+        ? "-D" + plugin + ".failIfNoSpecifiedTests=false"
+        : "filter.failOnNoMatchingTests = false";
+  }
+
   /** Where Surefire or Failsafe would write XML reports; null for Gradle, which writes its own. */
   public @Nullable Path reportsDirectory() {
     return facts.has("reportsDirectory") ? facts.path("reportsDirectory") : null;

@@ -23,12 +23,19 @@ public final class Projects {
     ProjectRequest request = resolved(asked);
     BuildTool tool = toolFor(request);
     List<TestModule> modules = new ArrayList<>();
-    for (TestModule module : tool.modules(new BuildCache(tool, request).recallOrAsk())) {
+    BuildFacts facts = new BuildCache(tool, request).recallOrAsk();
+    for (TestModule module : tool.modules(facts)) {
       if (!module.scan().isEmpty() || module.hasSuiteFiles()) {
         modules.add(module);
       }
     }
-    if (modules.isEmpty() && !request.build()) {
+    if (modules.isEmpty() && facts.has("skippedBy")) {
+      request
+          .log()
+          .warn(
+              "Surefire's %s is true, so the build runs no tests and nor does isorun. To have isorun take Surefire's place in a build, use its Maven extension"
+                  .formatted(facts.text("skippedBy")));
+    } else if (modules.isEmpty() && !request.build()) {
       request.log().warn("no tests are compiled in " + request.root() + ": leave out --no-build");
     }
     return new Project(asked.root().toAbsolutePath().normalize(), List.copyOf(modules));
