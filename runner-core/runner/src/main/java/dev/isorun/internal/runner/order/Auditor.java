@@ -21,6 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Auditor {
   private static final int GUESSES = 2;
   private static final int NEIGHBOURS = 200;
+
+  /** With this many isolated forks, a test rarely runs in one just as it runs in a whole order. */
+  private static final int FORKS_TO_OVERLAP = 500;
 
   private final TrialRunner trialRunner;
   private final Terminal terminal;
@@ -49,6 +56,9 @@ public final class Auditor {
   private final List<List<Target>> culpritSets = new ArrayList<>();
 
   private final Deque<Lead> leads = new ArrayDeque<>();
+
+  /** The result that a test had after these others, in one JVM. */
+  private record Observation(Target test, Result result, List<Target> before) {}
 
   /** Suspects, and the tests that are still to be tried right after them. */
   private record Lead(List<Target> suspects, List<Target> tests) {}
@@ -72,8 +82,12 @@ public final class Auditor {
     report.covers(suite);
     List<Orders.Named<Target>> orders = suite.auditOrders(rounds, seed);
     trialRunner.topic("audit");
-    runIsolated();
-    for (Orders.Named<Target> order : orders) {
+    List<List<Observation>> early = runIsolatedBeside(orders);
+    for (List<Observation> observed : early) {
+      observed.forEach(this::compare);
+      explainDifferences();
+    }
+    for (Orders.Named<Target> order : orders.subList(early.size(), orders.size())) {
       // One at a time: side by side, the same test could meet itself in a file or at a port.
       trialRunner.phase(
           "running " + order.tests().size() + " tests in one process, " + order.name());
@@ -111,7 +125,8 @@ public final class Auditor {
     return suite.together().contains(tests.get(0).scanClass());
   }
 
-  private void runIsolated() {
+  /** In a large suite, one slot runs orders meanwhile. Returns what each of those gave. */
+  private List<List<Observation>> runIsolatedBeside(List<Orders.Named<Target>> orders) {
     List<List<Target>> forks = new ArrayList<>();
     for (List<Target> tests : suite.classes()) {
       boolean whole = staysTogether(tests) || suite.byClass();
@@ -124,10 +139,47 @@ public final class Auditor {
             + forks.size()
             + (suite.inJvm() ? " JVMs" : " processes"));
     trialRunner.expect(suite, forks.size());
-    Parallel.map(forks, trialRunner.width(suite), this::runIsolated);
+    List<List<Observation>> early = new ArrayList<>();
+    boolean overlaps = suite.inJvm() && forks.size() >= FORKS_TO_OVERLAP && width() > 1;
+    AtomicInteger left = new AtomicInteger(forks.size());
+    List<IntSupplier> tasks = new ArrayList<>();
+    if (overlaps) {
+      tasks.add(() -> observe(orders, () -> left.get() > 0, early));
+    }
+    for (List<Target> tests : forks) {
+      tasks.add(
+          () -> {
+            left.decrementAndGet();
+            return runIsolated(tests);
+          });
+    }
+    Parallel.map(tasks, width(), IntSupplier::getAsInt);
+    if (overlaps) {
+      // A failure may have come from meeting the other fork in a file or at a port.
+      forks.stream()
+          .filter(tests -> tests.stream().anyMatch(test -> isolated.get(test) == Result.FAIL))
+          .forEach(tests -> runAll(tests, this::ranIsolated));
+    }
     suite.tests().stream()
         .filter(test -> isolated.get(test) == Result.FAIL)
         .forEach(this::runAloneIfPresumed);
+    return early;
+  }
+
+  /** Runs one order after another while {@code goesOn}. Returns the number of forks. */
+  private int observe(
+      List<Orders.Named<Target>> orders, BooleanSupplier goesOn, List<List<Observation>> into) {
+    int forks = 0;
+    while (into.size() < orders.size() && goesOn.getAsBoolean()) {
+      List<Observation> observed = new ArrayList<>();
+      forks += runAll(orders.get(into.size()).tests(), observed::add);
+      into.add(observed);
+    }
+    return forks;
+  }
+
+  private int width() {
+    return trialRunner.width(suite);
   }
 
   /** A single test runs twice, which costs little beside its JVM. Returns the number of forks. */
@@ -148,20 +200,21 @@ public final class Auditor {
     return 1 + runAll(tests, this::ranIsolated);
   }
 
-  private void ranIsolated(Target test, Result result, List<Target> before) {
-    isolated.put(test, result);
-    if (!before.isEmpty() && !staysTogether(List.of(test))) {
-      presumed.put(test, before);
+  private void ranIsolated(Observation seen) {
+    isolated.put(seen.test(), seen.result());
+    if (!seen.before().isEmpty() && !staysTogether(List.of(seen.test()))) {
+      presumed.put(seen.test(), seen.before());
     }
   }
 
-  private void compare(Target test, Result result, List<Target> before) {
-    if (differs(test, result)) {
+  private void compare(Observation seen) {
+    Target test = seen.test();
+    if (differs(test, seen.result())) {
       runAloneIfPresumed(test);
     }
-    if (differs(test, result) && !explained.contains(test)) {
+    if (differs(test, seen.result()) && !explained.contains(test)) {
       differences.merge(
-          test, before, (known, other) -> other.size() < known.size() ? other : known);
+          test, seen.before(), (known, other) -> other.size() < known.size() ? other : known);
     }
   }
 
@@ -169,8 +222,8 @@ public final class Auditor {
     List<Target> before = presumed.remove(test);
     if (before != null) {
       Result inClass = requireNonNull(isolated.get(test));
-      runAll(List.of(test), (same, result, none) -> isolated.put(test, result));
-      compare(test, inClass, before);
+      runAll(List.of(test), alone -> isolated.put(test, alone.result()));
+      compare(new Observation(test, inClass, before));
     }
   }
 
@@ -186,12 +239,8 @@ public final class Auditor {
     return own != null && result == own.opposite();
   }
 
-  private interface Observer {
-    void ran(Target test, Result result, List<Target> before);
-  }
-
   /** Goes on in a new JVM where one dies. Returns how many it took. */
-  private int runAll(List<Target> order, Observer observer) {
+  private int runAll(List<Target> order, Consumer<Observation> observer) {
     int forks = 0;
     for (List<Target> left = order; !left.isEmpty(); forks++) {
       TrialResults run = trialRunner.run(suite, left);
@@ -201,7 +250,7 @@ public final class Auditor {
         if (result == null) {
           rest.add(left.get(i));
         } else {
-          observer.ran(left.get(i), result, left.subList(0, i));
+          observer.accept(new Observation(left.get(i), result, left.subList(0, i)));
         }
       }
       left = rest.size() < left.size() ? rest : List.of();
@@ -215,14 +264,19 @@ public final class Auditor {
     Set<Target> ran = new HashSet<>(suspects);
     Stream<List<Target>> guesses =
         Suspects.reversed(culpritSets).stream().filter(ran::containsAll).limit(GUESSES);
-    diagnose(subject, Stream.concat(guesses, Stream.of(suspects)).distinct().toList());
+    // Most culprits are in the test's own class, which is far quicker to replay than a whole order.
+    List<Target> siblings =
+        suspects.stream().filter(other -> other.scanClass().equals(test.scanClass())).toList();
+    Stream<List<Target>> seen =
+        siblings.isEmpty() ? Stream.of(suspects) : Stream.of(siblings, suspects);
+    diagnose(subject, Stream.concat(guesses, seen).distinct().toList());
   }
 
   private void diagnose(List<Target> subject, List<List<Target>> orders) {
     Target test = subject.get(subject.size() - 1);
     trialRunner.topic(Explanation.shortId(suite.id(test)));
     ForkTrials trials = new ForkTrials(trialRunner, suite, subject);
-    Search<Target> search = new Search<>(trials, trialRunner.width(suite));
+    Search<Target> search = new Search<>(trials, width());
     report(trials, search.explain(requireNonNull(isolated.get(test)), orders));
   }
 
@@ -253,17 +307,12 @@ public final class Auditor {
             + others.size()
             + " tests, each after "
             + Explanation.shortId(suite.id(culprits.get(0))));
-    TrialResults run =
-        trialRunner.run(
-            suite,
-            others.stream()
-                .flatMap(test -> Stream.concat(culprits.stream(), Stream.of(test)))
-                .toList());
+    Map<Target, Result> results = resultsAfter(culprits, others);
     for (Target test : others) {
-      if (differs(test, run.resultOf(test))) {
+      if (differs(test, results.get(test))) {
         runAloneIfPresumed(test);
       }
-      if (differs(test, run.resultOf(test))) {
+      if (differs(test, results.get(test))) {
         List<Target> subject = subjectFor(test);
         if (differs(test, new ForkTrials(trialRunner, suite, subject).after(culprits))) {
           diagnose(subject, List.of(culprits));
@@ -271,6 +320,29 @@ public final class Auditor {
       }
     }
     explainDifferences();
+  }
+
+  /** Many tests are shared out among the slots, so a difference has to be checked again. */
+  private Map<Target, Result> resultsAfter(List<Target> culprits, List<Target> tests) {
+    int size = Math.max(NEIGHBOURS, (tests.size() + width() - 1) / width());
+    List<List<Target>> shares = new ArrayList<>();
+    for (int from = 0; from < tests.size(); from += size) {
+      shares.add(tests.subList(from, Math.min(tests.size(), from + size)));
+    }
+    Map<Target, Result> results = new ConcurrentHashMap<>();
+    Parallel.map(
+        shares,
+        width(),
+        share -> {
+          List<Target> order =
+              share.stream()
+                  .flatMap(test -> Stream.concat(culprits.stream(), Stream.of(test)))
+                  .toList();
+          TrialResults run = trialRunner.run(suite, order);
+          share.forEach(test -> results.compute(test, (same, none) -> run.resultOf(test)));
+          return run;
+        });
+    return results;
   }
 
   private void report(ForkTrials trials, Diagnosis<Target> diagnosis) {
