@@ -1,5 +1,6 @@
 package probed;
 
+import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ public final class Statics {
   public static final DefaultListableBeanFactory BEANS = new DefaultListableBeanFactory();
 
   public static Map<String, Class<?>> parsers = new HashMap<>();
+  public static final List<Closeable> OPEN = new ArrayList<>();
 
   static {
     BEANS.registerSingleton("settings", new Settings());

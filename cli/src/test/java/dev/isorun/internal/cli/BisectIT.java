@@ -146,7 +146,11 @@ class BisectIT {
 
     assertThat(Polluted.verdicts(findings()))
         .containsExactly("external OutsideTest#findsNoLock [OutsideTest#leavesALock]");
-    assertThat(ran.out()).contains("even from another JVM", "${java.io.tmpdir}/app.lock");
+    assertThat(ran.out())
+        .contains(
+            "even from another JVM",
+            "file:${java.io.tmpdir}/app.lock   absent -> 0 bytes   (restoring it makes the test pass)",
+            "changed at polluted.outside.OutsideTest.leavesALock(");
   }
 
   @Test

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns a diagnosis into a finding: the state, the cure, and the command that reproduces it. */
 final class Explainer {
   private static final int LONGEST_FAILURE = 2000;
+  private static final String OUTSIDE =
+      "the state is outside the JVM, in a file or a service, so a JVM of its own will not help";
 
   private final TrialRunner trialRunner;
   private final List<String> reproArgs;
@@ -46,9 +48,9 @@ final class Explainer {
     Trial failed = trials.latest(Result.FAIL);
     Finding.Kind kind = requireNonNull(diagnosis.kind());
     StateFinder.Found found = StateFinder.Found.NOTHING;
-    if (trials.suite.inJvm() && (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE)) {
+    if (kind == Finding.Kind.VICTIM || kind == Finding.Kind.BRITTLE) {
       try {
-        found = findState(trials, diagnosis);
+        found = trials.suite.inJvm() ? findState(trials, diagnosis) : found;
         kind = reconsider(trials, diagnosis, found);
       } catch (SetupException e) {
         if (!trialRunner.isInterrupted()) {
@@ -56,10 +58,18 @@ final class Explainer {
         }
         found = noting(List.of("interrupted before the state was named"));
       }
-      found = kind == Finding.Kind.FLAKY ? StateFinder.Found.NOTHING : found;
+    }
+    if (kind == Finding.Kind.FLAKY) {
+      found = StateFinder.Found.NOTHING;
     } else if (kind == Finding.Kind.EXTERNAL) {
-      found = noting(outsideNotes(trials.suite, trials, diagnosis));
-    } else if (kind == Finding.Kind.INCIDENTAL) {
+      found =
+          found.isConfirmed()
+              ? new StateFinder.Found(
+                  found.state(),
+                  found.cures(),
+                  Stream.concat(found.notes().stream(), Stream.of(OUTSIDE)).toList())
+              : noting(outsideNotes(trials.suite, trials, diagnosis));
+    } else if (diagnosis.kind() == Finding.Kind.INCIDENTAL) {
       found =
           new StateFinder.Found(
               List.of(),
@@ -161,6 +171,11 @@ final class Explainer {
   /** Culprits are checked once more unless one of their own lines changes confirmed state. */
   private static Finding.Kind reconsider(
       ForkTrials trials, Diagnosis<Target> diagnosis, StateFinder.Found found) {
+    Finding.Kind kind =
+        found.isInJvm() ? diagnosis.kind() : Search.kindFromAnotherJvm(trials, diagnosis);
+    if (kind != diagnosis.kind() || !trials.suite.inJvm()) {
+      return requireNonNull(kind);
+    }
     if (!found.isConfirmed() && !Search.holdsAgain(trials, diagnosis)) {
       return Finding.Kind.FLAKY;
     }
@@ -218,8 +233,7 @@ final class Explainer {
         .limit(3)
         .forEach(name -> files.add("${java.io.tmpdir}/" + name));
     List<String> notes = new ArrayList<>();
-    notes.add(
-        "the state is outside the JVM, in a file or a service, so a JVM of its own will not help");
+    notes.add(OUTSIDE);
     if (!files.isEmpty()) {
       notes.add("files written meanwhile: " + String.join(", ", files));
     }

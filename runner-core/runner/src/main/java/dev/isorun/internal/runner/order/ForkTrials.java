@@ -185,6 +185,11 @@ final class ForkTrials implements Trials<Target>, Probes {
   }
 
   @Override
+  public Path stateDirectory() {
+    return trialRunner.session().state().path();
+  }
+
+  @Override
   public Trial probe(List<Target> before, List<String> jvmArgs, Message job) {
     TrialResults run =
         trialRunner.run(

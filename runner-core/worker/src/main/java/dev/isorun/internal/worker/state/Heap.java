@@ -4,6 +4,7 @@ import dev.isorun.internal.worker.Message;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,17 +48,15 @@ final class Heap {
 
   private Heap walk() {
     Collection<Class<?>> classes =
-        memory
-            .loadedClasses(
-                type ->
-                    leadsToKey(type.getName() + ".")
-                        && Scope.hasState(type)
-                        && memory.isInitialized(type))
-            .values();
+        keys == null
+            ? memory
+                .loadedClasses(type -> Scope.hasState(type) && memory.isInitialized(type))
+                .values()
+            : memory.initializedClasses(classNamesIn(keys)).values();
     for (ProbeProtocol.Origin origin : ProbeProtocol.Origin.values()) {
       int next = nodes.size();
       for (Class<?> type : classes) {
-        if (Scope.originOf(type) == origin) {
+        if (Scope.originOf(type) == origin && (keys == null || Scope.hasState(type))) {
           nodes.add(new Node(null, null, type, shapes.staticsOf(type)));
         }
       }
@@ -66,6 +65,17 @@ final class Heap {
       }
     }
     return this;
+  }
+
+  /** A key begins with a class's name, and any of its dots may end that. */
+  private static Set<String> classNamesIn(Collection<String> keys) {
+    Set<String> names = new HashSet<>();
+    for (String key : keys) {
+      for (int dot = key.indexOf('.'); dot >= 0; dot = key.indexOf('.', dot + 1)) {
+        names.add(key.substring(0, dot));
+      }
+    }
+    return names;
   }
 
   private void expand(Node node) {
@@ -194,6 +204,7 @@ final class Heap {
     String step = node.shape.step(member);
     boolean isImplied =
         step.equals(Lifecycles.STEP)
+            || step.equals(Closeables.STEP)
             || node.object
                 .getClass()
                 .getName()
@@ -205,6 +216,16 @@ final class Heap {
         .with("name", name)
         .with("holderPath", path)
         .with("path", node.parent == null ? step.substring(1) : isImplied ? path : path + step);
+  }
+
+  /** Prepares for reopening those of the objects with these keys that will have been closed. */
+  void keepOpen(Collection<String> wanted) {
+    for (Node node : nodes) {
+      if (Closeables.covers(node.object)
+          && wanted.contains(Node.key(node.path()) + Closeables.STEP)) {
+        shapes.closeables.keep(node.object);
+      }
+    }
   }
 
   /** The places that have this key. */

@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.state;
 
 import java.lang.instrument.Instrumentation;
-import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -31,6 +32,11 @@ final class Memory {
   private final Object unsafe;
   private final Map<String, Method> unsafeMethods = new HashMap<>();
   private final Map<Class<?>, List<Accessor>> instanceFields = new HashMap<>();
+
+  /** The classes with each set of names, among the {@code searched} that were loaded. */
+  private final Map<Set<String>, List<WeakReference<Class<?>>>> found = new HashMap<>();
+
+  private int searched;
 
   /** Reads and writes one field. The owner of a static field is ignored. */
   final class Accessor {
@@ -110,15 +116,53 @@ final class Memory {
     }
   }
 
-  /** The loaded classes that {@code wanted} accepts, by name. The class path's win a tie. */
+  /** The loaded classes that {@code wanted} accepts, by name. */
   Map<String, Class<?>> loadedClasses(Predicate<Class<?>> wanted) {
     Map<String, Class<?>> classes = new TreeMap<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      if (!type.isArray()
-          && wanted.test(type)
-          && (!classes.containsKey(type.getName())
-              || type.getClassLoader() == ClassLoader.getSystemClassLoader())) {
-        classes.put(type.getName(), type);
+      if (!type.isArray() && wanted.test(type)) {
+        add(type, classes);
+      }
+    }
+    return classes;
+  }
+
+  /** The class path's classes win a tie. */
+  private static void add(Class<?> type, Map<String, Class<?>> classes) {
+    if (!classes.containsKey(type.getName())
+        || type.getClassLoader() == ClassLoader.getSystemClassLoader()) {
+      classes.put(type.getName(), type);
+    }
+  }
+
+  /**
+   * The initialized classes with these names. A {@link LineWatch} asks at every line, so the loaded
+   * classes are only searched again when their number has changed.
+   */
+  Map<String, Class<?>> initializedClasses(Set<String> names) {
+    Map<String, Class<?>> classes = new TreeMap<>();
+    if (names.isEmpty()) {
+      return classes;
+    }
+    Class<?>[] loaded = instrumentation.getAllLoadedClasses();
+    if (loaded.length != searched) {
+      searched = loaded.length;
+      found.clear();
+    }
+    List<WeakReference<Class<?>>> matches = found.get(names);
+    if (matches == null) {
+      matches = new ArrayList<>();
+      for (Class<?> type : loaded) {
+        if (names.contains(type.getName())) {
+          matches.add(new WeakReference<>(type));
+        }
+      }
+      found.put(names, matches);
+    }
+    for (WeakReference<Class<?>> match : matches) {
+      Class<?> type = match.get();
+      if (type != null && isInitialized(type)) {
+        add(type, classes);
       }
     }
     return classes;
@@ -126,7 +170,7 @@ final class Memory {
 
   /** Null unless such a class has been initialized. */
   @Nullable Class<?> initializedClass(String name) {
-    return loadedClasses(type -> type.getName().equals(name) && isInitialized(type)).get(name);
+    return initializedClasses(Collections.singleton(name)).get(name);
   }
 
   boolean isInitialized(Class<?> type) {
@@ -197,19 +241,6 @@ final class Memory {
     }
   }
 
-  /** The current thread's value, or {@link Values#UNSET}. Never calls {@code initialValue}. */
-  @Nullable Object valueOf(ThreadLocal<?> local) {
-    String name =
-        local instanceof InheritableThreadLocal ? "inheritableThreadLocals" : "threadLocals";
-    Object[] table = (Object[]) read(Thread.currentThread(), name, "table");
-    for (Object entry : table == null ? new Object[0] : table) {
-      if (entry != null && ((Reference<?>) entry).get() == local) {
-        return read(entry, "value");
-      }
-    }
-    return Values.UNSET;
-  }
-
   /** Calls the method of this name that accepts the arguments: a static one on a class. */
   @Nullable Object call(@Nullable Object target, String name, @Nullable Object... args) {
     Objects.requireNonNull(target, name);
@@ -227,6 +258,19 @@ final class Memory {
       }
     }
     throw new IllegalStateException(type.getName() + " has no method " + name);
+  }
+
+  @Nullable Object callUnsafe(String name, Object... args) {
+    return call(unsafe, name, args);
+  }
+
+  /** Throws an unchecked exception if this JDK has no such class. */
+  static Class<?> jdkClass(String name) {
+    try {
+      return Class.forName(name);
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static boolean accepts(Method method, @Nullable Object[] args) {

@@ -48,6 +48,9 @@ final class NamedState {
     if (wanted.test("java.") || wanted.test("property:") || wanted.test("env:")) {
       sources.add(JvmSettings::list);
     }
+    if (wanted.test("env:")) {
+      sources.add(NativeEnvironment::list);
+    }
     if (wanted.test(Registries.PROVIDERS)) {
       sources.add(Registries::providers);
     }

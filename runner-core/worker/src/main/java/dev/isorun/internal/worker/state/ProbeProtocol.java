@@ -15,7 +15,8 @@ public final class ProbeProtocol {
     /** Beneath a static field of a class that was loaded from a directory. */
     PROJECT,
     LIBRARY,
-    JDK
+    JDK,
+    FILE
   }
 
   /** The file for the answers. A job without it has no probe. */
@@ -38,6 +39,12 @@ public final class ProbeProtocol {
 
   /** Asks for the same beneath static fields. */
   public static final String LIST_FIELDS = "listFields";
+
+  /** Asks for the same of files. */
+  public static final String LIST_FILES = "listFiles";
+
+  /** Repeated: the directories whose files are isorun's own. */
+  public static final String IGNORED = "ignored";
 
   /** Asks for {@link #CLASSES} at each moment. */
   public static final String LIST_CLASSES = "listClasses";

@@ -40,11 +40,16 @@ final class Shapes {
   private static final List<String> POOL_SETTINGS =
       Arrays.asList("workQueue", "corePoolSize", "maximumPoolSize", "handler", "threadFactory");
 
+  final Closeables closeables;
+
   private final Memory memory;
+  private final ThreadLocals locals;
   private final Map<Class<?>, List<Shape>> byClass = new HashMap<>();
 
   Shapes(Memory memory) {
     this.memory = memory;
+    this.locals = new ThreadLocals(memory);
+    this.closeables = new Closeables(memory);
   }
 
   Shape staticsOf(Class<?> type) {
@@ -73,6 +78,11 @@ final class Shapes {
   private List<Shape> choose(Object sample) {
     Class<?> type = sample.getClass();
     List<Shape> shapes = new ArrayList<>();
+    if (Closeables.covers(sample)) {
+      shapes.add(
+          new Derived(
+              Closeables.STEP, closeables::stateOf, (object, value) -> closeables.reopen(object)));
+    }
     if (type.isArray()) {
       shapes.add(new ArrayElements());
     } else if (!Scope.isOpaque(type) && !Values.isImmutable(type)) {
@@ -81,6 +91,9 @@ final class Shapes {
       fields.removeIf(accessor -> isHidden(accessor.field, special != null));
       if (special != null) {
         shapes.add(special);
+      }
+      if (sample instanceof ThreadLocal) {
+        shapes.add(new Derived(".get() in other threads", locals::ofOthers, locals::restoreOthers));
       }
       if (!fields.isEmpty()) {
         shapes.add(new Fields(fields));
@@ -104,19 +117,9 @@ final class Shapes {
         || (owner.getName().startsWith("java.util.concurrent.locks.") && name.matches("head|tail"));
   }
 
-  @SuppressWarnings("unchecked") // A thread local only gets back what it held.
   private @Nullable Shape special(Object sample) {
     if (sample instanceof ThreadLocal) {
-      return new Derived(
-          ".get()",
-          local -> memory.valueOf((ThreadLocal<?>) local),
-          (local, value) -> {
-            if (value == Values.UNSET) {
-              ((ThreadLocal<?>) local).remove();
-            } else {
-              ((ThreadLocal<@Nullable Object>) local).set(value);
-            }
-          });
+      return new Derived(".get()", locals::own, locals::restoreOwn);
     } else if (sample instanceof Reference) {
       return new Derived(
           ".get()",

@@ -42,7 +42,7 @@ final class Sockets {
     memory.write(descriptor, "fd", number);
     try {
       // A thread that waits in accept would otherwise keep the socket alive.
-      memory.call(Class.forName("sun.nio.ch.Net"), "shutdown", descriptor, SHUT_READ_AND_WRITE);
+      memory.call(Memory.jdkClass("sun.nio.ch.Net"), "shutdown", descriptor, SHUT_READ_AND_WRITE);
       // That thread needs a moment to wake up, and may then close the socket itself.
       Thread.sleep(WAKE_UP_MS);
       if (Objects.equals(Descriptors.open().get(number), socket)) {
@@ -52,7 +52,7 @@ final class Sockets {
           PLACEHOLDERS.add(new FileInputStream("/dev/null"));
         }
       }
-    } catch (IOException | ClassNotFoundException e) {
+    } catch (IOException e) {
       throw new IllegalStateException(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

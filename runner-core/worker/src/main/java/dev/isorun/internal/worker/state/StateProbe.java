@@ -25,6 +25,8 @@ public final class StateProbe {
 
   private final Message job;
   private final List<Message> answers = new ArrayList<>();
+  private final WatchedFiles files;
+  private WatchedFiles.@Nullable Listing listing;
   private @Nullable Memory memory;
   private @Nullable Shapes shapes;
   private @Nullable NamedState named;
@@ -42,6 +44,11 @@ public final class StateProbe {
 
   public StateProbe(Message job) {
     this.job = job;
+    this.files =
+        new WatchedFiles(
+            new File("").getAbsoluteFile(),
+            new File(System.getProperty("java.io.tmpdir", "")).getAbsoluteFile(),
+            job.all(ProbeProtocol.IGNORED));
     attempt(this::prepare);
   }
 
@@ -80,11 +87,13 @@ public final class StateProbe {
         () -> {
           report(ProbeProtocol.START);
           List<String> undo = job.all(ProbeProtocol.UNDO);
+          listing = files.list(job.flag(ProbeProtocol.LIST_FILES) ? null : undo);
           named = new NamedState(job.flag(ProbeProtocol.LIST_NAMED) ? null : undo, memory());
           heap =
               job.flag(ProbeProtocol.LIST_FIELDS)
                   ? Heap.whole(memory(), Objects.requireNonNull(shapes))
                   : along(undo, false);
+          heap.keepOpen(undo);
           earlier = along(new ArrayList<>(job.pairs(ProbeProtocol.ASSIGN).keySet()), false);
           String key = job.find(ProbeProtocol.WATCH);
           if (key != null && job.find(ProbeProtocol.MARKED_CLASSES) != null) {
@@ -104,6 +113,7 @@ public final class StateProbe {
           // Fields first: reading a named setting can fill a cache.
           List<Change> inFields = Objects.requireNonNull(heap).changes();
           List<Change> changes = new ArrayList<>(Objects.requireNonNull(named).changes());
+          changes.addAll(Objects.requireNonNull(listing).changes());
           changes.addAll(inFields);
           if (job.flag(ProbeProtocol.LIST_NAMED)) {
             changes.stream().limit(MOST_CHANGES).forEach(one -> answers.add(one.description));
@@ -176,7 +186,7 @@ public final class StateProbe {
 
   /** What is at this key now, with the members of a container. */
   private @Nullable Object[] valuesAt(String key) {
-    List<@Nullable Object> values = new ArrayList<>();
+    List<@Nullable Object> values = new ArrayList<>(files.stampsAt(key));
     values.add(NamedState.read(key, memory()));
     Heap now = along(Collections.singletonList(key), false);
     now.slotsAt(key).forEach(slot -> values.add(slot.get()));

@@ -60,7 +60,7 @@ final class Threads {
   }
 
   /** The JVM's own threads are in the groups above that of the tests. */
-  private static List<Thread> others() {
+  static List<Thread> others() {
     ThreadGroup group = Objects.requireNonNull(Thread.currentThread().getThreadGroup());
     Thread[] found = new Thread[2 * group.activeCount() + 16];
     List<Thread> threads = new ArrayList<>();

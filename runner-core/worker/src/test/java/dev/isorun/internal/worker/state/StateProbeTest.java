@@ -1,5 +1,8 @@
 package dev.isorun.internal.worker.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -8,11 +11,14 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.core.read.ListAppender;
 import dev.isorun.internal.worker.Message;
+import java.io.File;
 import java.io.IOException;
+import java.io.Writer;
 import java.lang.management.ManagementFactory;
 import java.net.Authenticator;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Provider;
@@ -24,6 +30,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TimerTask;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
@@ -172,6 +180,74 @@ class StateProbeTest {
         0);
     assertThat(ran.await(60, SECONDS)).isTrue();
     Statics.POOL.shutdown();
+  }
+
+  @Test
+  void aThreadLocalOfAPoolsThreadIsCleared() throws Throwable {
+    ExecutorService pool = Executors.newSingleThreadExecutor();
+    List<String> described =
+        undoing(
+            () -> pool.submit(() -> Statics.USER.set("root")).get(),
+            "probed.Statics.USER.get() in other threads");
+
+    assertThat(described).containsExactly(".USER USER.get() in other threads: unset -> \"root\"");
+    assertThat(pool.submit(Statics.USER::get).get()).isEqualTo("nobody");
+    pool.shutdown();
+  }
+
+  @Test
+  void aClosedChannelAndWriterGoOnWhereTheyWere() throws Throwable {
+    assumeTrue(File.separatorChar == '/', "descriptors are duplicated on Unix only");
+    Path bytes = directory.resolve("bytes");
+    Path text = directory.resolve("text");
+    FileChannel channel = FileChannel.open(bytes, CREATE, WRITE);
+    Writer writer = Files.newBufferedWriter(text);
+    Statics.OPEN.addAll(List.of(channel, writer));
+    channel.write(UTF_8.encode("a"));
+    List<String> described =
+        undoing(
+            () -> {
+              channel.close();
+              writer.close();
+            },
+            "probed.Statics.OPEN[0]" + Closeables.STEP,
+            "probed.Statics.OPEN[1]" + Closeables.STEP);
+
+    assertThat(described)
+        .containsExactly(".OPEN OPEN[0]: open -> closed", ".OPEN OPEN[1]: open -> closed");
+    try (channel;
+        writer) {
+      channel.write(UTF_8.encode("b"));
+      writer.write("c");
+    }
+    assertThat(Files.readString(bytes) + Files.readString(text)).isEqualTo("abc");
+  }
+
+  @Test
+  void aVariableOfTheCLibraryIsPutBack() throws Throwable {
+    assumeTrue(File.separatorChar == '/', "environ is POSIX's");
+    Memory memory = new Memory(Agent.instrumentation(directory.resolve("agent.jar").toString()));
+    Slot path =
+        NativeEnvironment.list(memory).stream()
+            .filter(setting -> setting.name.equals("env:PATH"))
+            .findFirst()
+            .orElseThrow()
+            .slot;
+    List<String> described =
+        undoing(
+            () -> {
+              path.set(new Values.Copy("", "/changed".getBytes(UTF_8)));
+              assertThat(pathOfAChild()).isEqualTo("/changed");
+            },
+            "env:PATH native");
+
+    assertThat(described).singleElement().asString().endsWith("\" -> \"/changed\"");
+    assertThat(pathOfAChild()).isEqualTo(System.getenv("PATH"));
+  }
+
+  private static String pathOfAChild() throws IOException {
+    Process child = new ProcessBuilder("/bin/sh", "-c", "printf %s \"$PATH\"").start();
+    return new String(child.getInputStream().readAllBytes(), UTF_8);
   }
 
   @Test

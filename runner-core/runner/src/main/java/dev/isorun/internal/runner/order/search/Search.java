@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.order.search;
 
 import dev.isorun.internal.runner.results.Finding;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -137,6 +138,21 @@ public final class Search<T> {
     return true;
   }
 
+  /** The kind of a diagnosis, once its culprits have been tried in a JVM of their own. */
+  public static <T> Finding.Kind kindFromAnotherJvm(Trials<T> trials, Diagnosis<T> diagnosis) {
+    trials.phase("running the culprits in another JVM");
+    BooleanSupplier flips =
+        () -> trials.apart(diagnosis.culprits()) == diagnosis.alone().opposite();
+    if (!flips.getAsBoolean()) {
+      return Objects.requireNonNull(diagnosis.kind());
+    }
+    return always(
+            CONFIRMATIONS,
+            () -> flips.getAsBoolean() && trials.after(List.of()) != diagnosis.alone().opposite())
+        ? Finding.Kind.EXTERNAL
+        : Finding.Kind.FLAKY;
+  }
+
   /** A second opinion on culprits, for when no state bears them out. */
   public static <T> boolean holdsAgain(Trials<T> trials, Diagnosis<T> diagnosis) {
     trials.phase("confirming again");
@@ -266,12 +282,6 @@ public final class Search<T> {
       return unsteady.get().kind() == Finding.Kind.FLAKY ? flaky() : incidental(List.of(culprits));
     }
     Finding.Kind kind = alone == Result.FAIL ? Finding.Kind.BRITTLE : Finding.Kind.VICTIM;
-    if (trials.apart(culprits) == alone.opposite()) {
-      if (!always(CONFIRMATIONS, () -> trials.apart(culprits) == alone.opposite() && isAsAlone())) {
-        return flaky();
-      }
-      kind = Finding.Kind.EXTERNAL;
-    }
     return new Diagnosis<>(kind, alone, culprits, false);
   }
 

@@ -6,6 +6,7 @@ import static dev.isorun.internal.worker.state.ProbeProtocol.END;
 import static dev.isorun.internal.worker.state.ProbeProtocol.FAILED;
 import static dev.isorun.internal.worker.state.ProbeProtocol.LIST_CLASSES;
 import static dev.isorun.internal.worker.state.ProbeProtocol.LIST_FIELDS;
+import static dev.isorun.internal.worker.state.ProbeProtocol.LIST_FILES;
 import static dev.isorun.internal.worker.state.ProbeProtocol.LIST_NAMED;
 import static dev.isorun.internal.worker.state.ProbeProtocol.MUST_INITIALIZE;
 import static dev.isorun.internal.worker.state.ProbeProtocol.NOT_RESTORED;
@@ -70,14 +71,14 @@ final class CauseFinder {
   Cause find() {
     Baseline passing = null;
     if (!culprits.equals(prober.probes().subject())) {
-      Answer rehearsed = list(Baseline.REHEARSED, true);
+      Answer rehearsed = list(Baseline.REHEARSED, LIST_FIELDS);
       Optional<Cause> cause = narrow(Baseline.REHEARSED, rehearsed, null);
       if (cause.isPresent()) {
         return cause.get();
       }
       passing = rehearsed.trial().isLike(alone) ? Baseline.REHEARSED : null;
     }
-    Answer plain = list(Baseline.NONE, false);
+    Answer plain = list(Baseline.NONE, LIST_CLASSES, LIST_FILES);
     Baseline reference = passing;
     return narrow(Baseline.NONE, plain, null).orElseGet(() -> findByClasses(plain, reference));
   }
@@ -101,7 +102,7 @@ final class CauseFinder {
     List<String> shared =
         used.stream().filter(Set.copyOf(plain.classesAt(BEFORE))::contains).toList();
     Baseline ahead = new Baseline(false, shared);
-    Answer listed = list(ahead, true);
+    Answer listed = list(ahead, LIST_FIELDS, LIST_FILES);
     boolean byFirstUse = listed.trial().isLike(alone);
     return narrow(ahead, listed, passing)
         .or(() -> failedClasses(used))
@@ -114,9 +115,11 @@ final class CauseFinder {
         .orElseGet(this::unexplained);
   }
 
-  private Answer list(Baseline baseline, boolean fields) {
-    Message job =
-        Prober.job().with(LIST_NAMED, true).with(fields ? LIST_FIELDS : LIST_CLASSES, true);
+  private Answer list(Baseline baseline, String... lists) {
+    Message job = Prober.job().with(LIST_NAMED, true);
+    for (String list : lists) {
+      job.with(list, true);
+    }
     Answer answer = prober.run(culprits, baseline, job);
     if (isPolluted(answer)) {
       listings.add(answer);
@@ -264,7 +267,7 @@ final class CauseFinder {
     return Cause.unconfirmed(
         state,
         state.isEmpty()
-            ? "nothing that could be undone explains it: the state may be native, in a file, or held by another thread"
+            ? "nothing that could be undone explains it: the state may be native, in a service, or held by another thread"
             : "not confirmed: undoing it is not possible from outside the code that owns it");
   }
 

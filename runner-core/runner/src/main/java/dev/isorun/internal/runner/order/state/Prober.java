@@ -105,6 +105,7 @@ public final class Prober {
     job.with(ProbeProtocol.SUBJECT, before.size())
         .with(ProbeProtocol.ANSWERS, answers)
         .with(ProbeProtocol.AGENT, agent)
+        .with(ProbeProtocol.IGNORED, probes.stateDirectory())
         .withAll(ProbeProtocol.INITIALIZE, baseline.initialized());
     boolean needsFlag = !Agent.loadsWhileRunning(probes.jvm().jdk().feature());
     Trial trial = probes.probe(before, needsFlag ? List.of("-javaagent:" + agent) : List.of(), job);

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.order.state;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.worker.Message;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Runs one test, the subject, after others. */
@@ -11,6 +12,9 @@ public interface Probes {
   List<Target> subject();
 
   Jvm jvm();
+
+  /** Where isorun keeps its own files. */
+  Path stateDirectory();
 
   /** Runs these and then the subject, in a JVM with this job. */
   Trial probe(List<Target> before, List<String> jvmArgs, Message job);

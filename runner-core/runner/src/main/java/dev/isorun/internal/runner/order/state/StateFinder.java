@@ -32,6 +32,11 @@ public final class StateFinder {
       return state.stream()
           .anyMatch(one -> one.confirmation() != Finding.Confirmation.NOT_RESTORABLE);
     }
+
+    /** Whether it is confirmed, and ends with its JVM. */
+    public boolean isInJvm() {
+      return isConfirmed() && state.stream().noneMatch(one -> one.name().startsWith("file:"));
+    }
   }
 
   /**

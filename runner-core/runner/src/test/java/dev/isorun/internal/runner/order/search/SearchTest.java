@@ -190,8 +190,12 @@ class SearchTest {
       World world = new World(ran -> random.nextDouble() < chance);
       Diagnosis<Integer> found = new Search<>(world, 1).bisect(List.of(), suite(30));
       if (!found.culprits().isEmpty() && found.kind() != Kind.INCIDENTAL) {
+        Kind kind = found.lasting() ? Kind.EXTERNAL : Search.kindFromAnotherJvm(world, found);
+        if (kind == Kind.FLAKY) {
+          continue;
+        }
         atFirst++;
-        inTheEnd += found.kind() == Kind.EXTERNAL || Search.holdsAgain(world, found) ? 1 : 0;
+        inTheEnd += kind == Kind.EXTERNAL || Search.holdsAgain(world, found) ? 1 : 0;
       }
     }
     assertThat(atFirst).isLessThan(5000 / 200);
