@@ -34,6 +34,7 @@ public final class LineWatch {
   private @Nullable String unchecked;
 
   private @Nullable String changedAt;
+  private boolean changed;
 
   private LineWatch(Supplier<@Nullable Object[]> value) {
     this.value = value;
@@ -76,6 +77,11 @@ public final class LineWatch {
     return changedAt;
   }
 
+  /** Whether any code has changed it. Call after {@link #stop}. */
+  synchronized boolean sawChange() {
+    return changed;
+  }
+
   /** Called before an instruction of this line. */
   public static void before(String line) {
     LineWatch watch = active;
@@ -112,6 +118,7 @@ public final class LineWatch {
       if (!Values.same(last, now)) {
         last = now;
         changedAt = line;
+        changed = true;
       }
     } catch (RuntimeException | LinkageError e) {
       // The test must not notice the watch. The next check may be able to read the value.

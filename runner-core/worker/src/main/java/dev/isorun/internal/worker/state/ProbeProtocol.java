@@ -112,7 +112,7 @@ public final class ProbeProtocol {
   /** Answer: name, of a class whose initializer has failed. */
   public static final String FAILED = "failed";
 
-  /** Answer: line. */
+  /** Answer: changed, and line if a marked class did it. */
   public static final String CHANGED_AT = "changedAt";
 
   /** Answer: name for each method that may reset the watched value. */

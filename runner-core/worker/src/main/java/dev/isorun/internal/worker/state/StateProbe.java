@@ -107,7 +107,8 @@ public final class StateProbe {
     attempt(
         () -> {
           if (watch != null) {
-            answers.add(new Message(ProbeProtocol.CHANGED_AT).with("line", watch.stop()));
+            Message answer = new Message(ProbeProtocol.CHANGED_AT).with("line", watch.stop());
+            answers.add(answer.with("changed", watch.sawChange()));
           }
           report(ProbeProtocol.BEFORE);
           // Fields first: reading a named setting can fill a cache.

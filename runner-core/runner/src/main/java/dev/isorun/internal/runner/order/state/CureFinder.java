@@ -74,7 +74,9 @@ final class CureFinder {
               .with(ProbeProtocol.WATCH, change.key())
               .with(ProbeProtocol.MARKED_CLASSES, marked);
       Prober.Answer answer = prober.run(culprits, cleaner, cause.baseline(), job);
-      if (passes(answer)) {
+      // A test that leaves the state as it is has only hidden the failure in some other way.
+      boolean resets = answer.all(ProbeProtocol.CHANGED_AT).anyMatch(line -> line.flag("changed"));
+      if (passes(answer) && resets) {
         String line = StateFinder.changedAt(answer);
         return Optional.of(
             idOf.apply(cleaner.get(0))
