@@ -23,7 +23,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Runs one execution or task for the Maven extension or the Gradle plugin. The build gets the
@@ -88,22 +87,19 @@ final class InBuildRun implements Running.Subject {
     return context.plan();
   }
 
-  /** Names that match nothing fail the execution, as those of -Dtest and --tests do. */
+  /**
+   * Names that match nothing fail the execution, as those of -Dtest and --tests do. A tag or a
+   * module does not, since it is meant to leave whole executions out.
+   */
   @Override
   public RunVerdict noTests() {
-    List<String> asked =
-        Stream.of(Option.TEST, Option.TAG, Option.MODULE)
-            .flatMap(
-                option ->
-                    context.given.all(option).stream()
-                        .map(value -> "isorun." + option.key() + "=" + value))
-            .toList();
+    List<String> asked = context.given.all(Option.TEST);
     String allowing = handover.wayToAllowNoMatch();
     if (!asked.isEmpty() && allowing != null) {
       return new RunVerdict(
           RunVerdict.Kind.NO_TESTS,
-          "no test here matched %s: correct it, or allow that with %s"
-              .formatted(String.join(" and ", asked), allowing));
+          "no test here matched isorun.test=%s: correct it, or allow that with %s"
+              .formatted(String.join(",", asked), allowing));
     }
     if (!context.request.selection().equals(Selection.ALL)
         || !context.request.onlyConfigs().isEmpty()) {
