@@ -125,12 +125,11 @@ final class Closeables {
     for (Object part : partsOf(object)) {
       for (Memory.Accessor field : memory.instanceFields(part.getClass())) {
         Object value = field.get(part);
-        boolean isDescriptor =
-            field.field.getName().matches("fd|fdVal") && value instanceof Integer;
-        Object copy =
-            isDescriptor && (Integer) value >= 0
-                ? duplicates.computeIfAbsent(value, this::duplicate)
-                : value;
+        boolean isOpenDescriptor =
+            field.field.getName().matches("fd|fdVal")
+                && value instanceof Integer
+                && (Integer) value >= 0;
+        Object copy = isOpenDescriptor ? duplicates.computeIfAbsent(value, this::duplicate) : value;
         writes.add(() -> field.set(part, copy));
       }
     }
