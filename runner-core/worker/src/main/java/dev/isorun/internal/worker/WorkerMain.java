@@ -30,6 +30,7 @@ public final class WorkerMain {
     }
     boolean program = order.job().type().equals(Protocol.MAIN);
     if (!program) {
+      reserve = new byte[600 * 1024];
       System.setOut(new Unclosable(FileDescriptor.out));
       System.setErr(new Unclosable(FileDescriptor.err));
     }
@@ -51,7 +52,6 @@ public final class WorkerMain {
     }
     WorkerExit ending = new WorkerExit(events);
     ending.reportUnexpectedExit();
-    reserve = new byte[600 * 1024];
     try {
       if (job.type().equals(Protocol.DISCOVER)) {
         new Discovery(setup, job, events).run();

@@ -125,6 +125,7 @@ public final class WarmTemplate {
       rehearsal.run(Collections.emptyList());
       // A fresh fork has opened the launcher too before a test can set a property.
       reads.forgetProperties();
+      LinkageWarmUp.run(job.number("rounds"));
       List<Message> batches = Samples.batchesFor(engines);
       for (long round = job.number("rounds"); round > 0; round--) {
         for (Message batch : batches) {

@@ -1,5 +1,8 @@
 package dev.isorun.internal.worker.clone.samples;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -11,7 +14,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class JupiterSample {
+class JupiterSample extends InheritedSample {
+  private String field = "";
+
   @BeforeAll
   static void beforeAll() {}
 
@@ -19,7 +24,9 @@ class JupiterSample {
   static void afterAll() {}
 
   @BeforeEach
-  void beforeEach() {}
+  void beforeEach() {
+    field = "";
+  }
 
   @AfterEach
   void afterEach() {}
@@ -28,7 +35,10 @@ class JupiterSample {
   void asserts() {
     assertEquals("1", String.valueOf(1));
     assertEquals(1, "1".length());
-    assertTrue("".isEmpty());
+    assertTrue(field.isEmpty());
+    assertFalse("1".isEmpty());
+    assertNull(null);
+    assertArrayEquals(new String[0], new String[0]);
     assertNotNull(assertThrows(NumberFormatException.class, () -> Integer.parseInt("")));
   }
 }
