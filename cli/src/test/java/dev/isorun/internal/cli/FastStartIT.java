@@ -204,7 +204,7 @@ class FastStartIT {
   }
 
   @Test
-  void onlyAForkThatWasBriefLastTimeDelaysTheOptimizingCompiler() throws IOException {
+  void onlyAForkThatWasBriefLastTimeDelaysTheCompilers() throws IOException {
     Path spy =
         Files.writeString(directory.resolve("spy.sh"), "echo \"$*\" >args.txt\nexec \"$@\"\n");
     Path durations = directory.resolve(".isorun/durations");
@@ -214,11 +214,11 @@ class FastStartIT {
           return Isorun.read(directory.resolve("args.txt"));
         };
 
-    assertThat(flags.get()).contains("Tier3").doesNotContain("Tier4");
+    assertThat(flags.get()).doesNotContain("Tier3", "Tier4");
     Files.writeString(durations, Files.readString(durations).replaceAll(" \\d+", " 4999"));
     assertThat(flags.get()).contains("Tier3", "Tier4");
     Files.writeString(durations, Files.readString(durations).replaceAll(" \\d+", " 5000"));
-    assertThat(flags.get()).contains("Tier3").doesNotContain("Tier4");
+    assertThat(flags.get()).doesNotContain("Tier3", "Tier4");
   }
 
   @Test
@@ -232,8 +232,10 @@ class FastStartIT {
   void aJvmThatRefusesTheAddedFlagsRunsWithoutThem() throws IOException {
     Path picky =
         Files.writeString(
-            directory.resolve("picky.sh"), "case \"$*\" in *Tier3*) exit 1;; esac\nexec \"$@\"\n");
+            directory.resolve("picky.sh"),
+            "case \"$*\" in *DumpLoaded*) touch refused; exit 1;; esac\nexec \"$@\"\n");
 
     assertThat(run("--wrapper", "sh " + picky)).startsWith("a tests\n");
+    assertThat(directory.resolve("refused")).exists();
   }
 }

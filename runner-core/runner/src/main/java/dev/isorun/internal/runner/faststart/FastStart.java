@@ -43,8 +43,7 @@ public final class FastStart implements WorkerStarters {
 
   /** What is the same for all forks with one JDK, class path and set of options. */
   private record Setup(
-      List<String> tuning,
-      List<String> briefTuning,
+      List<String> laterCompilation,
       List<String> archiveFlags,
       @Nullable ArchivePath path,
       @Nullable ArchiveTrainer trainer) {}
@@ -102,7 +101,7 @@ public final class FastStart implements WorkerStarters {
       result = attempt.run(new FreshJvm(plain(jvm)));
       log.debug("fast start: off, because with it " + e.getMessage());
       synchronized (this) {
-        setups.put(key(jvm), new Setup(List.of(), List.of(), List.of(), null, null));
+        setups.put(key(jvm), new Setup(List.of(), List.of(), null, null));
       }
     }
     trainer(jvm)
@@ -140,9 +139,8 @@ public final class FastStart implements WorkerStarters {
     if (!fast) {
       return plain(jvm);
     }
-    Setup setup = setup(jvm);
-    return withArchive(jvm, subjects)
-        .withFlags(length == Length.BRIEF ? setup.briefTuning() : setup.tuning());
+    Startup startup = withArchive(jvm, subjects);
+    return length == Length.BRIEF ? startup.withFlags(setup(jvm).laterCompilation()) : startup;
   }
 
   private Startup withArchive(Jvm jvm, Collection<String> subjects) {
@@ -199,7 +197,7 @@ public final class FastStart implements WorkerStarters {
     }
     if (objection.isPresent()) {
       log.debug("fast start: no archive, because " + objection.get());
-      return new Setup(options.tuning(false), options.tuning(true), List.of(), null, null);
+      return new Setup(options.laterCompilation(), List.of(), null, null);
     }
     ArchivePath path = paths.computeIfAbsent(plain(jvm).classPath(), ArchivePath::of);
     Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
@@ -215,7 +213,6 @@ public final class FastStart implements WorkerStarters {
                     new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)),
                     recipe,
                     log));
-    return new Setup(
-        options.tuning(false), options.tuning(true), options.withArchive(), path, trainer);
+    return new Setup(options.laterCompilation(), options.withArchive(), path, trainer);
   }
 }

@@ -56,26 +56,22 @@ final class JvmOptions {
   }
 
   /**
-   * Start-up code runs too few times to repay compiling it, so the first compiler waits longer. The
-   * collector is left alone.
-   *
-   * @param brief makes the optimizing compiler wait too. A hot loop still reaches it within
-   *     milliseconds, but a long test with thousands of warm methods would lose a quarter.
+   * For a brief fork, whose code runs too few times to repay compiling it: both compilers wait
+   * longer. A hot loop still reaches them within milliseconds, but a long test with thousands of
+   * warm methods would lose a quarter.
    */
-  List<String> tuning(boolean brief) {
-    List<String> flags = new ArrayList<>();
-    if (jdk.isHotSpot() && !choosesCompilation) {
-      flags.add("-XX:Tier3InvocationThreshold=1000");
-      flags.add("-XX:Tier3MinInvocationThreshold=300");
-      flags.add("-XX:Tier3CompileThreshold=6000");
-      if (brief) {
-        flags.add("-XX:Tier4InvocationThreshold=150000");
-        flags.add("-XX:Tier4MinInvocationThreshold=18000");
-        flags.add("-XX:Tier4CompileThreshold=450000");
-        flags.add("-XX:Tier4BackEdgeThreshold=1200000");
-      }
+  List<String> laterCompilation() {
+    if (!jdk.isHotSpot() || choosesCompilation) {
+      return List.of();
     }
-    return flags;
+    return List.of(
+        "-XX:Tier3InvocationThreshold=1000",
+        "-XX:Tier3MinInvocationThreshold=300",
+        "-XX:Tier3CompileThreshold=6000",
+        "-XX:Tier4InvocationThreshold=150000",
+        "-XX:Tier4MinInvocationThreshold=18000",
+        "-XX:Tier4CompileThreshold=450000",
+        "-XX:Tier4BackEdgeThreshold=1200000");
   }
 
   /** Why these forks can have no archive. */
