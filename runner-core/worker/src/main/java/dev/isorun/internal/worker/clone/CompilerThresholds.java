@@ -18,7 +18,7 @@ public final class CompilerThresholds {
   private static final long[] EAGER_WARM_UP = {20, 10, 200, 150_000, 18_000, 450_000, 1_200_000};
   private static final long[] WARM_UP = {200, 100, 2000, 150_000, 18_000, 450_000, 1_200_000};
 
-  // Higher, or what was about to be compiled at the freeze would be compiled in every clone.
+  // More calls than in the warm-up, or every clone would compile what was nearly due at the freeze.
   private static final long[] YOUNG_CLONE = {
     2000, 600, 12_000, 300_000, 36_000, 900_000, 1_200_000
   };

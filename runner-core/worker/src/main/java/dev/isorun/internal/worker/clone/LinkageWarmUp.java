@@ -10,6 +10,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Collections;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -17,8 +18,8 @@ import java.util.function.Supplier;
 
 /**
  * Warms the JDK's code generators, which a project's classes need as they first run: for lambdas,
- * string concatenation and annotations. The sample tests leave these cold, because they are
- * compiled for Java 8 and their lambdas come from the class archive.
+ * string concatenation and annotations. The sample tests leave these cold: they are compiled for
+ * Java 8, and a class archive holds their lambdas ready-made.
  */
 final class LinkageWarmUp {
   /** Before JDK 18, reflection generates a class for a constructor on its 16th call. */
@@ -28,15 +29,6 @@ final class LinkageWarmUp {
 
   /** Java 8 has none. */
   private static final String CONCAT_FACTORY = "java.lang.invoke.StringConcatFactory";
-
-  private static final String[] ANNOTATIONS = {
-    "org.junit.jupiter.api.Test",
-    "org.junit.jupiter.api.Disabled",
-    "org.junit.jupiter.api.DisplayName",
-    "org.junit.jupiter.params.ParameterizedTest",
-    "org.junit.Test",
-    "org.junit.Ignore"
-  };
 
   private static final MethodType[] CONCATENATIONS = {
     methodType(String.class, String.class),
@@ -51,7 +43,7 @@ final class LinkageWarmUp {
   private LinkageWarmUp() {}
 
   /** The first round makes the method handle forms that clones share; more get it compiled. */
-  static void run(long rounds) throws Exception {
+  static void run(long rounds, List<String> annotations) throws Exception {
     try {
       for (long round = 0; round < rounds; round++) {
         linkLambdas();
@@ -62,7 +54,7 @@ final class LinkageWarmUp {
     } catch (Throwable e) {
       throw new IllegalStateException(e);
     }
-    for (String name : ANNOTATIONS) {
+    for (String name : annotations) {
       if (Samples.has(name)) {
         generateProxy(Class.forName(name, false, ClassLoader.getSystemClassLoader()));
       }

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker.clone;
 import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.Protocol;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Chooses the sample tests for the engines that a project uses. */
@@ -32,6 +33,23 @@ final class Samples {
       batches.add(byId(TESTNG, "TestNgSample", "method:testAsserts()"));
     }
     return batches;
+  }
+
+  /** The annotations that these engines' test classes hold most of. Some may be missing. */
+  static List<String> annotationsFor(List<String> engines) {
+    List<String> names = new ArrayList<>();
+    if (engines.contains(JUPITER)) {
+      Collections.addAll(
+          names,
+          "org.junit.jupiter.api.Test",
+          "org.junit.jupiter.api.Disabled",
+          "org.junit.jupiter.api.DisplayName",
+          "org.junit.jupiter.params.ParameterizedTest");
+    }
+    if (engines.contains(VINTAGE)) {
+      Collections.addAll(names, "org.junit.Test", "org.junit.Ignore");
+    }
+    return names;
   }
 
   private static Message byId(String engine, String sample, String segment) {

@@ -125,8 +125,11 @@ public final class WarmTemplate {
       rehearsal.run(Collections.emptyList());
       // A fresh fork has opened the launcher too before a test can set a property.
       reads.forgetProperties();
-      LinkageWarmUp.run(job.number("rounds"));
       List<Message> batches = Samples.batchesFor(engines);
+      // Without samples the template has read no property, and so suits even a test that sets any.
+      if (!batches.isEmpty()) {
+        LinkageWarmUp.run(job.number("rounds"), Samples.annotationsFor(engines));
+      }
       for (long round = job.number("rounds"); round > 0; round--) {
         for (Message batch : batches) {
           rehearsal.run(Collections.singletonList(batch));
