@@ -26,7 +26,8 @@ class CloningIT {
   /** The JDK's code that running JUnit warms. None of it reads a setting once and keeps it. */
   private static final String WITHOUT_SETTINGS =
       "java\\.lang\\.(invoke|reflect|ref|constant|annotation|instrument)\\..*|java\\.text\\.(MessageFormat|Format|FieldPosition|Attributed).*|java\\.lang\\.[A-Z].*|jdk\\.internal\\.(reflect|org\\.objectweb|classfile|constant)\\..*"
-          + "|java\\.util\\.(stream|regex|function|concurrent(?=\\.ConcurrentHashMap))\\..*|java\\.util\\.(?!TimeZone|Calendar|Currency)[A-Z].*|java\\.io\\.(?!File\\$Temp|Console|ObjectInputFilter).*|sun\\.(invoke|reflect)\\..*";
+          + "|java\\.util\\.(stream|regex|function|concurrent(?=\\.ConcurrentHashMap))\\..*|java\\.util\\.(?!TimeZone|Calendar|Currency)[A-Z].*|java\\.io\\.(?!File\\$Temp|Console|ObjectInputFilter).*|sun\\.(invoke|reflect)\\..*"
+          + "|jdk\\.proxy\\d+\\.\\$Proxy\\d+";
 
   @TempDir Path directory;
 

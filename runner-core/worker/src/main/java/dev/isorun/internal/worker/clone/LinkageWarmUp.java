@@ -27,9 +27,6 @@ final class LinkageWarmUp {
 
   private static final int MOST_CAPTURED = 3;
 
-  /** Java 8 has none. */
-  private static final String CONCAT_FACTORY = "java.lang.invoke.StringConcatFactory";
-
   private static final MethodType[] CONCATENATIONS = {
     methodType(String.class, String.class),
     methodType(String.class, int.class),
@@ -85,18 +82,21 @@ final class LinkageWarmUp {
   }
 
   private static void linkConcatenations() throws Throwable {
-    if (!Samples.has(CONCAT_FACTORY)) {
+    Class<?> owner;
+    try {
+      owner = Class.forName("java.lang.invoke.StringConcatFactory");
+    } catch (ClassNotFoundException e) {
+      // Java 8 concatenates with StringBuilder.
       return;
     }
     Method factory =
-        Class.forName(CONCAT_FACTORY)
-            .getMethod(
-                "makeConcatWithConstants",
-                MethodHandles.Lookup.class,
-                String.class,
-                MethodType.class,
-                String.class,
-                Object[].class);
+        owner.getMethod(
+            "makeConcatWithConstants",
+            MethodHandles.Lookup.class,
+            String.class,
+            MethodType.class,
+            String.class,
+            Object[].class);
     for (MethodType type : CONCATENATIONS) {
       // In a recipe, \1 stands for the next argument.
       String recipe = String.join("\1", Collections.nCopies(type.parameterCount() + 1, " "));
