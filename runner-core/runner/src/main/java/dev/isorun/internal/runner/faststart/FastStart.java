@@ -43,6 +43,7 @@ public final class FastStart implements WorkerStarters {
 
   /** What is the same for all forks with one JDK, class path and set of options. */
   private record Setup(
+      List<String> quickCompilation,
       List<String> laterCompilation,
       List<String> archiveFlags,
       @Nullable ArchivePath path,
@@ -101,7 +102,7 @@ public final class FastStart implements WorkerStarters {
       result = attempt.run(new FreshJvm(plain(jvm)));
       log.debug("fast start: off, because with it " + e.getMessage());
       synchronized (this) {
-        setups.put(key(jvm), new Setup(List.of(), List.of(), null, null));
+        setups.put(key(jvm), new Setup(List.of(), List.of(), List.of(), null, null));
       }
     }
     trainer(jvm)
@@ -140,6 +141,9 @@ public final class FastStart implements WorkerStarters {
       return plain(jvm);
     }
     Startup startup = withArchive(jvm, subjects);
+    if (DISCOVERY.equals(subjects)) {
+      return startup.withFlags(setup(jvm).quickCompilation());
+    }
     return length == Length.BRIEF ? startup.withFlags(setup(jvm).laterCompilation()) : startup;
   }
 
@@ -197,7 +201,8 @@ public final class FastStart implements WorkerStarters {
     }
     if (objection.isPresent()) {
       log.debug("fast start: no archive, because " + objection.get());
-      return new Setup(options.laterCompilation(), List.of(), null, null);
+      return new Setup(
+          options.quickCompilation(), options.laterCompilation(), List.of(), null, null);
     }
     ArchivePath path = paths.computeIfAbsent(plain(jvm).classPath(), ArchivePath::of);
     Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
@@ -213,6 +218,11 @@ public final class FastStart implements WorkerStarters {
                     new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)),
                     recipe,
                     log));
-    return new Setup(options.laterCompilation(), options.withArchive(), path, trainer);
+    return new Setup(
+        options.quickCompilation(),
+        options.laterCompilation(),
+        options.withArchive(),
+        path,
+        trainer);
   }
 }

@@ -61,10 +61,7 @@ final class JvmOptions {
    * warm methods would lose a quarter.
    */
   List<String> laterCompilation() {
-    if (!jdk.isHotSpot() || choosesCompilation) {
-      return List.of();
-    }
-    return List.of(
+    return compilerFlags(
         "-XX:Tier3InvocationThreshold=1000",
         "-XX:Tier3MinInvocationThreshold=300",
         "-XX:Tier3CompileThreshold=6000",
@@ -72,6 +69,15 @@ final class JvmOptions {
         "-XX:Tier4MinInvocationThreshold=18000",
         "-XX:Tier4CompileThreshold=450000",
         "-XX:Tier4BackEdgeThreshold=1200000");
+  }
+
+  /** For discovery, which runs no test: without an optimizing compiler, no code is profiled. */
+  List<String> quickCompilation() {
+    return compilerFlags("-XX:TieredStopAtLevel=1");
+  }
+
+  private List<String> compilerFlags(String... flags) {
+    return jdk.isHotSpot() && !choosesCompilation ? List.of(flags) : List.of();
   }
 
   /** Why these forks can have no archive. */

@@ -33,6 +33,8 @@ class JvmOptionsTest {
       })
   void aUsersOwnJitFlagsAreLeftAlone(String arg) {
     assertThat(options(17, arg).laterCompilation()).isEmpty();
+    assertThat(options(17, arg).quickCompilation()).isEmpty();
+    assertThat(options(17, "-ea").quickCompilation()).isNotEmpty();
     assertThat(options(17, "-ea").laterCompilation()).isNotEmpty();
   }
 
