@@ -51,18 +51,23 @@ class CloningIT {
     Ran ran =
         run("--java", jdk, "-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
 
-    assertThat(starts(ran)).hasSize(15).containsOnly("clone");
-    assertThat(ran.distinctPids()).isEqualTo(15);
+    assertThat(starts(ran)).hasSize(16).containsOnly("clone");
+    assertThat(ran.distinctPids()).isEqualTo(16);
     assertThat(printed(ran, "unique=")).hasSize(20).doesNotHaveDuplicates();
     assertThat(printed(ran, "hook ran")).hasSize(2);
     assertThat(log(directory)).filteredOn("initialized"::equals).hasSize(14);
     assertThat(log(directory))
         .filteredOn(line -> line.startsWith("started"))
-        .hasSize(15)
+        .hasSize(16)
         .allMatch(line -> line.contains("com.example."));
     assertThat(ran.err())
         .contains(
             "a template for Mockito", "MockitoSettingsTest may set net.bytebuddy.experimental");
+    assertThat(ran.results().get("tests").findValues("warnings"))
+        .filteredOn(warnings -> !warnings.isEmpty())
+        .singleElement()
+        .asString()
+        .contains("the system property net.bytebuddy.raw changed after");
     assertThat(templates(ran)).hasSize(2).noneMatch(Isorun::isAlive);
   }
 

@@ -86,7 +86,10 @@ public final class Protocol {
   /** A thread dump: trace, of the test's thread, and others. */
   public static final String THREADS = "threads";
 
-  /** The work is over: early, and leftThread pairs of a name and the uid that started it. */
+  /**
+   * The work is over: early, leftThread pairs of a name and the uid that started it, and
+   * lateProperty (repeated) for each that changed after the template had read it.
+   */
   public static final String DONE = "done";
 
   private Protocol() {}

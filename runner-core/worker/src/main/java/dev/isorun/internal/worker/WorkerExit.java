@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.LateSettings;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -10,6 +11,7 @@ final class WorkerExit {
 
   private final EventLog events;
   private final Map<Thread, String> threadOwners = new IdentityHashMap<>();
+  private final LateSettings lateSettings = new LateSettings();
   private volatile boolean intended;
 
   WorkerExit(EventLog events) {
@@ -51,7 +53,10 @@ final class WorkerExit {
 
   /** Exits. {@code early} means that tests remain which another JVM can run. */
   synchronized void finish(boolean early) {
-    Message done = new Message(Protocol.DONE).with("early", early);
+    Message done =
+        new Message(Protocol.DONE)
+            .with("early", early)
+            .withAll("lateProperty", lateSettings.changed());
     // The threads of an executor that was just shut down need a moment to end.
     Thread.interrupted();
     long deadline = System.nanoTime() + THREAD_GRACE_MS * 1_000_000;

@@ -140,6 +140,12 @@ public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxF
               (thread, uniqueId) ->
                   revisions.warn(
                       uniqueId, "left the non-daemon thread \"" + thread + "\" running"));
+      for (String property : done.all("lateProperty")) {
+        revisions.warn(
+            "",
+            ("the system property %s changed after this clone's template had read it, so the change may have had no effect; check with --start fresh")
+                .formatted(property));
+      }
     }
     Postmortem.warnings(exit, files).forEach(warning -> revisions.warn("", warning));
   }

@@ -93,6 +93,7 @@ public final class WarmTemplate {
     }
     CoverageCache.install(job.all("instrument"));
     Message greeting = reads.stop();
+    LateSettings.watch(greeting.all("property"));
     Map<String, Class<?>> initialized = Internals.initializedClasses();
     refuseProjectCode(initialized, before);
     forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
