@@ -48,17 +48,25 @@ final class ArchiveBuilder {
         .withAll("jar", jars);
   }
 
-  static Process start(Cache cache, ArchiveFolder folder) throws IOException {
-    return startDetached(
-        new ProcessBuilder(
-                Jdk.current().java().toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                Cache.ownJar().getAbsolutePath(),
-                ArchiveBuilder.class.getName(),
-                cache.directory().toString(),
-                folder.path().toString())
-            .directory(folder.path().toFile()));
+  static ProcessBuilder command(Cache cache, ArchiveFolder folder) {
+    return new ProcessBuilder(
+            Jdk.current().java().toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            Cache.ownJar().getAbsolutePath(),
+            ArchiveBuilder.class.getName(),
+            cache.directory().toString(),
+            folder.path().toString())
+        .directory(folder.path().toFile());
+  }
+
+  /**
+   * Starts a process that is to outlive this one, through a shell that ends at once. HotSpot delays
+   * its exit by 300 ms while it has a child, because a thread is waiting for that in native code.
+   */
+  static void leaveRunning(ProcessBuilder builder) throws IOException {
+    builder.command().addAll(0, List.of("sh", "-c", "\"$@\" &", "isorun-archive"));
+    startDetached(builder);
   }
 
   /** It holds none of the runner's streams, so nobody who reads those waits for it. */

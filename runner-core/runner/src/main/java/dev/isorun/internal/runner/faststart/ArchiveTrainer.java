@@ -143,7 +143,7 @@ final class ArchiveTrainer {
         && sawTests
         && toCome >= (first ? FORKS_TO_REPAY : FORKS_TO_REPAY_GROWTH)
         && newClasses() >= (first ? 1 : NEW_CLASSES_DURING_RUN)) {
-      build();
+      build(false);
     }
   }
 
@@ -165,13 +165,18 @@ final class ArchiveTrainer {
     return classes == null || failed ? 0 : classes.size() - held;
   }
 
-  private void build() {
+  private void build(boolean afterRun) {
     try {
       save();
       ArchiveFolder.write(folder.recipe(), recipe.toString());
       classesInBuild = requireNonNull(classes).size();
       log.debug("fast start: making an archive of " + classesInBuild + " classes");
-      builder = ArchiveBuilder.start(cache, folder);
+      ProcessBuilder command = ArchiveBuilder.command(cache, folder);
+      if (afterRun) {
+        ArchiveBuilder.leaveRunning(command);
+      } else {
+        builder = ArchiveBuilder.startDetached(command);
+      }
     } catch (IOException e) {
       failed = true;
       log.debug("fast start: cannot write " + folder.path() + ": " + IoErrors.reason(e));
@@ -194,7 +199,7 @@ final class ArchiveTrainer {
       return;
     }
     if (sawTests && newClasses() >= NEW_CLASSES_AFTER_RUN) {
-      build();
+      build(true);
     } else if (changed && !failed) {
       try {
         save();

@@ -61,7 +61,7 @@ public final class OwnArchive {
     }
     try {
       ArchiveFolder.write(list.toPath(), classes.text());
-      ArchiveBuilder.startDetached(new ProcessBuilder(command));
+      ArchiveBuilder.leaveRunning(new ProcessBuilder(command));
       return true;
     } catch (IOException e) {
       return false;
