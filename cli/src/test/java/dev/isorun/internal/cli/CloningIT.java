@@ -51,14 +51,14 @@ class CloningIT {
     Ran ran =
         run("--java", jdk, "-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
 
-    assertThat(starts(ran)).hasSize(16).containsOnly("clone");
-    assertThat(ran.distinctPids()).isEqualTo(16);
+    assertThat(starts(ran)).hasSize(17).containsOnly("clone");
+    assertThat(ran.distinctPids()).isEqualTo(17);
     assertThat(printed(ran, "unique=")).hasSize(20).doesNotHaveDuplicates();
     assertThat(printed(ran, "hook ran")).hasSize(2);
     assertThat(log(directory)).filteredOn("initialized"::equals).hasSize(14);
     assertThat(log(directory))
         .filteredOn(line -> line.startsWith("started"))
-        .hasSize(16)
+        .hasSize(17)
         .allMatch(line -> line.contains("com.example."));
     assertThat(ran.err())
         .contains(

@@ -41,8 +41,8 @@ public final class LateSettings {
           names.add(READ.get(i));
         }
       }
-    } catch (SecurityException e) {
-      // A test's security manager hides the rest.
+    } catch (RuntimeException | AssertionError | LinkageError e) {
+      // A test has left a security manager, or properties of its own, that hide the rest.
     }
     return names;
   }
