@@ -67,8 +67,7 @@ final class JvmOptions {
         "-XX:Tier3CompileThreshold=6000",
         "-XX:Tier4InvocationThreshold=150000",
         "-XX:Tier4MinInvocationThreshold=18000",
-        "-XX:Tier4CompileThreshold=450000",
-        "-XX:Tier4BackEdgeThreshold=1200000");
+        "-XX:Tier4CompileThreshold=450000");
   }
 
   /** For discovery, which runs no test: without an optimizing compiler, no code is profiled. */

@@ -7,21 +7,20 @@ import org.jspecify.annotations.Nullable;
  * early, and a young clone late. One that keeps running gets the JVM's own thresholds back.
  */
 public final class CompilerThresholds {
-  private static final long YOUTH_NANOS = 1_500_000_000L;
+  private static final long YOUTH_NANOS = 1_000_000_000L;
+
+  // The threshold for loops stays as it is: raising it too can leave a long test with slower code.
   private static final String[] FLAGS = {
     "Tier3InvocationThreshold", "Tier3MinInvocationThreshold", "Tier3CompileThreshold",
-    "Tier4InvocationThreshold", "Tier4MinInvocationThreshold", "Tier4CompileThreshold",
-    "Tier4BackEdgeThreshold"
+    "Tier4InvocationThreshold", "Tier4MinInvocationThreshold", "Tier4CompileThreshold"
   };
 
   // In the order of FLAGS. The optimizing compiler waits 30 times as long as it would.
-  private static final long[] EAGER_WARM_UP = {20, 10, 200, 150_000, 18_000, 450_000, 1_200_000};
-  private static final long[] WARM_UP = {200, 100, 2000, 150_000, 18_000, 450_000, 1_200_000};
+  private static final long[] EAGER_WARM_UP = {20, 10, 200, 150_000, 18_000, 450_000};
+  private static final long[] WARM_UP = {200, 100, 2000, 150_000, 18_000, 450_000};
 
   // More calls than in the warm-up, or every clone would compile what was nearly due at the freeze.
-  private static final long[] YOUNG_CLONE = {
-    2000, 600, 12_000, 300_000, 36_000, 900_000, 1_200_000
-  };
+  private static final long[] YOUNG_CLONE = {2000, 600, 12_000, 300_000, 36_000, 900_000};
 
   private static long @Nullable [] defaults;
   private static boolean young;
