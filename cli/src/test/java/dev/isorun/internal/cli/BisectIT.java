@@ -133,7 +133,7 @@ class BisectIT {
 
     assertThat(Polluted.verdicts(findings()))
         .containsExactly("concurrent PortTest#binds [PortTest#holds]");
-    assertThat(ran.out()).contains("socket:127.0.0.1:" + port);
+    assertThat(ran.out()).contains("socket:127.0.0.1:" + port).doesNotContain("file:");
     String cure = findings().get(0).get("cures").get(0).asText();
     Path config = directory.resolve("isorun.toml");
     Files.writeString(config, Isorun.read(config) + cure.substring(cure.indexOf("[[")));

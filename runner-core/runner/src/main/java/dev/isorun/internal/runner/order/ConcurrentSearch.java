@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.order;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
-import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.state.Prober;
@@ -15,18 +14,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Finds the test beside which another one fails, though each has its own JVM.
@@ -172,24 +167,14 @@ final class ConcurrentSearch {
     }
   }
 
-  /** What each of them holds or writes when it runs alone, as far as both do. */
   private List<String> sharedResources(Partner partner) {
     trialRunner.phase("naming what they share");
-    Set<String> shared = resourcesOf(new Partner(suite, test));
-    Set<String> others =
-        resourcesOf(partner).stream().map(ConcurrentSearch::anyHost).collect(Collectors.toSet());
-    shared.removeIf(name -> !others.contains(anyHost(name)));
-    return shared.stream().limit(3).toList();
+    return usedBy(new Partner(suite, test)).contestedWith(usedBy(partner));
   }
 
-  /** A port that is bound on all addresses collides with the same port on one. */
-  private static String anyHost(String resource) {
-    return resource.replaceFirst("^socket:.*:", "socket:");
-  }
-
-  private Set<String> resourcesOf(Partner one) {
-    Jvm jvm = one.suite().variant().jvm(1);
-    Path directory = jvm.environment().directory();
+  /** What a test holds or writes when it runs alone. */
+  private UsedResources usedBy(Partner one) {
+    Path directory = one.suite().variant().jvm(1).environment().directory();
     Path state = trialRunner.session().state().path();
     Path scratch = trialRunner.scratch();
     Instant began = Instant.now();
@@ -210,19 +195,19 @@ final class ConcurrentSearch {
       trialRunner.run(one.suite(), new Repetition(one.test(), repeats), List.of(), job);
       done.set(true);
       looking.join();
-      Set<String> names = new TreeSet<>(Comparator.reverseOrder());
-      written.forEach(file -> names.add("file:" + file));
+      UsedResources used = new UsedResources();
+      written.forEach(file -> used.add("file:" + file, true));
       for (Message held : Prober.read(samples)) {
         String name = held.get("name");
         Path file = name.startsWith("file:") ? Path.of(name.substring("file:".length())) : null;
         if (file == null) {
-          names.add(name);
-        } else if (Stream.concat(jvm.classPath().stream(), Stream.of(jvm.jdk().home(), state))
-            .noneMatch(file::startsWith)) {
-          names.add("file:" + (file.startsWith(directory) ? directory.relativize(file) : file));
+          used.add(name, held.flag("changes"));
+        } else if (!file.startsWith(state)) {
+          Path shown = file.startsWith(directory) ? directory.relativize(file) : file;
+          used.add("file:" + shown, held.flag("changes"));
         }
       }
-      return names;
+      return used;
     } finally {
       done.set(true);
       FileTrees.delete(scratch);

@@ -1,21 +1,27 @@
 package dev.isorun.internal.worker.state;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
+
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** What this process has open, as Linux shows it in /proc. Elsewhere it finds nothing. */
 final class Descriptors {
   private static final String LISTENING = "0A";
+  private static final Pattern SPACES = Pattern.compile(" +");
 
   private Descriptors() {}
 
@@ -35,6 +41,18 @@ final class Descriptors {
     return open;
   }
 
+  /** Whether the descriptor is open for writing, and still refers to {@code target}. */
+  static boolean writesTo(int number, String target) {
+    Path link = Paths.get("/proc/self/fd/" + number);
+    try {
+      // The permissions of the link show how the file was opened.
+      return Files.getPosixFilePermissions(link, NOFOLLOW_LINKS).contains(OWNER_WRITE)
+          && Files.readSymbolicLink(link).toString().equals(target);
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
+  }
+
   /** The address of each listening TCP socket and bound UDP socket among them. */
   static Map<Integer, String> bound(Map<Integer, String> open) {
     Map<Integer, String> bound = new TreeMap<>();
@@ -49,14 +67,19 @@ final class Descriptors {
     return bound;
   }
 
+  /**
+   * A TCP table begins with the listening sockets. The connections after them are left unread: a
+   * busy machine has so many that a port is often released before they are through.
+   */
   private static void readTable(String table, Map<String, String> addresses) {
-    try {
-      List<String> lines = Files.readAllLines(Paths.get("/proc/self/net", table));
-      for (String line : lines.subList(1, lines.size())) {
-        String[] columns = line.trim().split(" +", -1);
-        if (table.startsWith("udp") || columns[3].equals(LISTENING)) {
-          addresses.put("socket:[" + columns[9] + "]", address(columns[1]));
+    try (BufferedReader rows = Files.newBufferedReader(Paths.get("/proc/self/net", table))) {
+      rows.readLine(); // The headings.
+      for (String row = rows.readLine(); row != null; row = rows.readLine()) {
+        String[] columns = SPACES.split(row.trim(), -1);
+        if (table.startsWith("tcp") && !columns[3].equals(LISTENING)) {
+          return;
         }
+        addresses.put("socket:[" + columns[9] + "]", address(columns[1]));
       }
     } catch (IOException noSuchTable) {
       // The kernel was built without this protocol.

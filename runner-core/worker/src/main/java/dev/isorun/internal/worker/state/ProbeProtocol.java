@@ -124,7 +124,7 @@ public final class ProbeProtocol {
   /** Answer: text, why the probe could not do its work. */
   public static final String PROBLEM = "problem";
 
-  /** Answer of a sampler: name. */
+  /** Answer of a sampler: name, changes (false for a file that is only read). */
   public static final String HELD = "held";
 
   /** The moments. */

@@ -11,18 +11,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 
 /** Notes the ports and files that the JVM holds, by looking every few milliseconds. */
 public final class ResourceSampler implements Runnable {
   private static final long PAUSE_NANOS = 2_000_000;
+  private static final Pattern IGNORED = Pattern.compile("/(proc|sys|dev)/.*|.*\\.(jar|class)");
 
   private final File answer;
 
+  /** Filled by the thread that goes on to run the tests, so that nothing of theirs is in it yet. */
+  private final Set<String> known = new HashSet<>();
+
   private ResourceSampler(File answer) {
     this.answer = answer;
+    held().forEach(resource -> known.add(resource.toString()));
   }
 
-  /** Appends a {@link ProbeProtocol#HELD} for each, until the JVM ends. */
+  /** Appends a {@link ProbeProtocol#HELD} for each one taken from now on, until the JVM ends. */
   public static void start(File answer) {
     Thread thread = new Thread(new ResourceSampler(answer), "isorun-sampler");
     thread.setDaemon(true);
@@ -32,11 +38,10 @@ public final class ResourceSampler implements Runnable {
   @Override
   public void run() {
     try (OutputStream out = new FileOutputStream(answer)) {
-      Set<String> known = new HashSet<>(held());
       while (true) {
-        for (String name : held()) {
-          if (known.add(name)) {
-            out.write(new Message(ProbeProtocol.HELD).with("name", name).encode());
+        for (Message resource : held()) {
+          if (known.add(resource.toString())) {
+            out.write(resource.encode());
           }
         }
         LockSupport.parkNanos(PAUSE_NANOS);
@@ -46,15 +51,23 @@ public final class ResourceSampler implements Runnable {
     }
   }
 
-  private static List<String> held() {
-    List<String> names = new ArrayList<>();
+  private static List<Message> held() {
+    List<Message> resources = new ArrayList<>();
     Map<Integer, String> open = Descriptors.open();
-    Descriptors.bound(open).values().forEach(address -> names.add("socket:" + address));
-    for (String target : open.values()) {
-      if (target.startsWith("/") && !target.matches("/(proc|sys|dev)/.*|.*\\.(jar|class)")) {
-        names.add("file:" + target.replace(" (deleted)", ""));
-      }
-    }
-    return names;
+    Descriptors.bound(open)
+        .values()
+        .forEach(address -> resources.add(resource("socket:" + address, true)));
+    open.forEach(
+        (number, target) -> {
+          if (target.startsWith("/") && !IGNORED.matcher(target).matches()) {
+            String name = "file:" + target.replace(" (deleted)", "");
+            resources.add(resource(name, Descriptors.writesTo(number, target)));
+          }
+        });
+    return resources;
+  }
+
+  private static Message resource(String name, boolean changes) {
+    return new Message(ProbeProtocol.HELD).with("name", name).with("changes", changes);
   }
 }
