@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A test cannot tell a clone from a fresh JVM, and no trouble with cloning costs a result. */
@@ -69,6 +70,14 @@ class CloningIT {
         .asString()
         .contains("the system property net.bytebuddy.raw changed after");
     assertThat(templates(ran)).hasSize(2).noneMatch(Isorun::isAlive);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'MODE=a,b', fresh", "'MODE=a,b,c', clone"})
+  void aTemplateIsBuiltForThreeForksButNotForTwo(String cells, String start) {
+    Ran ran = run("-t", "IdentityTest#hasItsOwnPid", "--matrix", cells).exitedWith(0);
+
+    assertThat(starts(ran)).containsOnly(start);
   }
 
   @Test

@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a plan, with a journal that holds its results until it is closed. */
@@ -85,12 +84,6 @@ final class TestRun implements AutoCloseable {
 
   private void announce(Plan part, RunLimits limits, ReporterThread reporters) {
     forEachPlanned(part, journal::planned);
-    part.forks().stream()
-        .filter(PlannedFork::isJvm)
-        .collect(Collectors.groupingBy(PlannedFork::variant, Collectors.counting()))
-        .forEach(
-            (variant, forks) ->
-                session.starters().expect(variant.jvm(1), forks.intValue() * limits.repeat()));
     RunEvent event =
         new RunEvent.RunStarted(started, part.tests(), part.forks().size() * limits.repeat());
     reporters.send(() -> event);

@@ -42,7 +42,9 @@ public interface WorkerStarters {
   /** Runs the attempt. If its JVM does not come up, it may be run again with a plainer starter. */
   <T> T run(Purpose purpose, Attempt<T> attempt) throws IOException;
 
-  /** Announces further forks, so that costly preparation is done only if they repay it. */
+  /**
+   * Announces forks that no plan holds, so that costly preparation is done only if they repay it.
+   */
   default void expect(Jvm jvm, int forks) {}
 
   /**
