@@ -143,7 +143,8 @@ public record TestFork(Jvm jvm, List<Target> targets, Duration timeout, int maxF
       for (String property : done.all("lateProperty")) {
         revisions.warn(
             "",
-            ("the system property %s changed after this clone's template had read it, so the change may have had no effect; check with --start fresh")
+            ("the system property %s changed after this clone's template had read it,"
+                    + " so the change may have had no effect; check with --start fresh")
                 .formatted(property));
       }
     }

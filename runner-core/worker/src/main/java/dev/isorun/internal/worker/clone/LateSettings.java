@@ -2,8 +2,12 @@ package dev.isorun.internal.worker.clone;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,21 +16,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LateSettings {
   /** What the templates of this process have read. It is empty in a fresh JVM. */
-  private static final List<String> READ = new ArrayList<>();
+  private static final Set<String> READ = new LinkedHashSet<>();
 
-  private final List<@Nullable String> valuesAtStart = new ArrayList<>();
+  private final Map<String, @Nullable String> valuesAtStart = new LinkedHashMap<>();
 
   /** Call before any of the project's code runs. */
   public LateSettings() {
     for (String name : READ) {
-      valuesAtStart.add(System.getProperty(name));
+      valuesAtStart.put(name, System.getProperty(name));
     }
   }
 
   static void watch(Collection<String> properties) {
     for (String name : properties) {
       // isorun itself changes this one, in each clone of a shared set-up.
-      if (!name.equals("java.io.tmpdir") && !READ.contains(name)) {
+      if (!name.equals("java.io.tmpdir")) {
         READ.add(name);
       }
     }
@@ -36,9 +40,9 @@ public final class LateSettings {
   public List<String> changed() {
     List<String> names = new ArrayList<>();
     try {
-      for (int i = 0; i < valuesAtStart.size(); i++) {
-        if (!Objects.equals(valuesAtStart.get(i), System.getProperty(READ.get(i)))) {
-          names.add(READ.get(i));
+      for (String name : valuesAtStart.keySet()) {
+        if (!Objects.equals(valuesAtStart.get(name), System.getProperty(name))) {
+          names.add(name);
         }
       }
     } catch (RuntimeException | AssertionError | LinkageError e) {
