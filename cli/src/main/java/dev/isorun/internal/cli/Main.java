@@ -19,31 +19,37 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ParameterException;
 
 /** The {@code isorun} command. */
-@Command(
-    name = "isorun",
-    description = "Runs JVM tests, each in a process of its own.",
-    synopsisSubcommandLabel = "COMMAND",
-    exitCodeListHeading = "%nExit codes:%n",
-    exitCodeList = {
-      "  0:nothing failed",
-      "  1:a test failed, crashed or timed out, or a dependency between tests was found",
-      "  2:bad usage or config",
-      "  3:the build, discovery, a launcher or the disk failed",
-      "  4:no test matched",
-      "130:interrupted"
-    })
 public final class Main {
   private Main() {}
+
+  /** In code rather than in annotations, for the same reason as {@link RunCommand#spec}. */
+  private static CommandSpec spec() {
+    CommandSpec spec = CommandSpec.create().name("isorun");
+    spec.usageMessage()
+        .description("Runs JVM tests, each in a process of its own.")
+        .synopsisSubcommandLabel("COMMAND")
+        .exitCodeListHeading("%nExit codes:%n")
+        .exitCodeList(
+            UsageMessageSpec.keyValuesMap(
+                "  0:nothing failed",
+                "  1:a test failed, crashed or timed out, or a dependency between tests was found",
+                "  2:bad usage or config",
+                "  3:the build, discovery, a launcher or the disk failed",
+                "  4:no test matched",
+                "130:interrupted"));
+    return spec;
+  }
 
   /** By name, so that only the command in use has to be loaded and reflected on. */
   private static Map<String, Supplier<Object>> commands() {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
-    commands.put("run", () -> new RunCommand());
+    commands.put("run", () -> new RunCommand().spec());
     commands.put("list", () -> new ListCommand());
     commands.put("rerun", () -> new RerunCommand());
     commands.put("repro", () -> new ReproCommand());
@@ -90,7 +96,7 @@ public final class Main {
     // Converters for java.sql and java.time types, which Picocli would look up at every start.
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     System.setProperty("picocli.disable.closures", "true");
-    CommandLine isorun = new CommandLine(new Main());
+    CommandLine isorun = new CommandLine(spec());
     Map<String, Supplier<Object>> commands = commands();
     if (commands.containsKey(commandName)) {
       commands.keySet().retainAll(Set.of(commandName));

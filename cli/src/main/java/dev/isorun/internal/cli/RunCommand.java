@@ -4,18 +4,33 @@ import dev.isorun.internal.runner.Request;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
 
-@Command(name = "run", description = "Run tests, each in a JVM of its own.")
+/** {@code isorun run}. */
 final class RunCommand extends RunnerCommand {
-
-  @Parameters(arity = "0..1", paramLabel = "PATH", description = PATH_HELP)
-  @Nullable Path path;
+  private final PositionalParamSpec path =
+      PositionalParamSpec.builder()
+          .index("0")
+          .arity("0..1")
+          .type(Path.class)
+          .paramLabel("PATH")
+          .description(PATH_HELP)
+          .build();
 
   RunCommand() {
     super(option -> true);
+  }
+
+  /**
+   * In code, unlike the other commands. To read annotations the JVM has to generate classes, which
+   * would delay every run.
+   */
+  CommandSpec spec() {
+    CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("run").addPositional(path);
+    spec.usageMessage().description("Run tests, each in a JVM of its own.");
+    addOptionsTo(spec);
+    return spec;
   }
 
   @Override
@@ -23,6 +38,6 @@ final class RunCommand extends RunnerCommand {
     if (options.has(Option.BUILD_FACTS)) {
       Interrupts.atEndOfInput();
     }
-    return new Request.Run(path, options);
+    return new Request.Run(path.getValue(), options);
   }
 }

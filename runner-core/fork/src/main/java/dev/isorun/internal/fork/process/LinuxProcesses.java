@@ -102,7 +102,10 @@ final class LinuxProcesses implements ProcessControl {
 
       @Override
       public void observe() {
-        // Nothing needs remembering: /proc tells all when it is asked.
+        // The first scan reads every process of the machine, so it is best made while waiting.
+        if (elders.isEmpty()) {
+          members();
+        }
       }
 
       @Override

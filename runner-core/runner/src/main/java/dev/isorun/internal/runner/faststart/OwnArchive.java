@@ -22,6 +22,12 @@ public final class OwnArchive {
       """;
   private static final Duration UNUSED_FOR = Duration.ofDays(30);
 
+  /**
+   * A lambda for one of Picocli's interfaces. Those are Java 5 class files, and to archive such a
+   * lambda JDK 17 leaves out the interface and every class that implements it.
+   */
+  private static final String PICOCLI_LAMBDA = "(?m)^@lambda-proxy \\S+ \\S+ \\S*\\)Lpicocli/.*\n";
+
   private OwnArchive() {}
 
   /** Call last. Has the archive made if this JVM listed its classes, and removes one it refused. */
@@ -52,7 +58,7 @@ public final class OwnArchive {
       return false;
     }
     ClassList classes = new ClassList();
-    classes.add(loaded, name -> false);
+    classes.add(loaded.replaceAll(PICOCLI_LAMBDA, ""), name -> false);
     List<String> command = new ArrayList<>(List.of("sh", "-c", DUMP, "isorun-archive"));
     command.addAll(List.of(list.getPath(), archive.getPath(), Jdk.current().java().toString()));
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +114,20 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
       }
     }
     return properties;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Variant that
+        && module.equals(that.module)
+        && scope.equals(that.scope)
+        && settings.equals(that.settings);
+  }
+
+  /** Of the module's name alone: every planned test is hashed, and a class path can be long. */
+  @Override
+  public int hashCode() {
+    return Objects.hash(module.name(), scope, settings);
   }
 
   public static List<String> fill(List<String> texts, int slot) {

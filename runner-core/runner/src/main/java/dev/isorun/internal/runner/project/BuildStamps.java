@@ -4,6 +4,7 @@ import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.FileStamps;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,6 +32,7 @@ final class BuildStamps {
   private final Set<Path> ownFiles;
   private final long since;
   private final Map<Path, Boolean> changed = new TreeMap<>();
+  private final Map<Path, String> stamps = new HashMap<>();
 
   /** Notes the files that changed at or after {@code since}, in epoch milliseconds. */
   BuildStamps(BuildFacts facts, BuildTool tool, Path stateDirectory, long since) {
@@ -55,7 +57,7 @@ final class BuildStamps {
       digest.add(Boolean.toString(file.toFile().exists()));
     }
     for (String kind : List.of("library", "scan", "testClassesDirectory")) {
-      facts.paths(kind).forEach(path -> digest.add(Long.toString(FileStamps.of(path))));
+      facts.paths(kind).forEach(path -> digest.add(stampOf(path)));
     }
     addInputs(digest, facts.paths("setting"));
     List<Path> trees = facts.paths("tree");
@@ -66,6 +68,11 @@ final class BuildStamps {
       addCommit(digest, tree);
     }
     return digest.hex();
+  }
+
+  /** A directory of classes is named under several kinds, and walked once. */
+  private String stampOf(Path path) {
+    return stamps.computeIfAbsent(path, root -> Long.toString(FileStamps.of(root)));
   }
 
   /** Whether a path is stamped by another rule, or is no input: a log, or a report of isorun's. */
@@ -88,7 +95,7 @@ final class BuildStamps {
   String contents() {
     Digest digest = new Digest();
     addInputs(digest, facts.paths("source"));
-    facts.paths("output").forEach(path -> digest.add(Long.toString(FileStamps.of(path))));
+    facts.paths("output").forEach(path -> digest.add(stampOf(path)));
     for (Path file : facts.paths("built")) {
       digest.add(Boolean.toString(file.toFile().exists()));
     }
