@@ -8,6 +8,7 @@ import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,8 +142,11 @@ public record ArchiveFolder(Path path) {
 
   private static String checksum(Path file) {
     CRC32 crc = new CRC32();
+    ByteBuffer buffer = ByteBuffer.allocateDirect(256 * 1024);
     try (FileChannel in = FileChannel.open(file)) {
-      crc.update(in.map(FileChannel.MapMode.READ_ONLY, 0, in.size()));
+      while (in.read(buffer.clear()) > 0) {
+        crc.update(buffer.flip());
+      }
     } catch (IOException e) {
       return "unreadable";
     }
