@@ -54,9 +54,6 @@ public final class ResourceSampler implements Runnable {
   private static List<Message> held() {
     List<Message> resources = new ArrayList<>();
     Map<Integer, String> open = Descriptors.open();
-    Descriptors.bound(open)
-        .values()
-        .forEach(address -> resources.add(resource("socket:" + address, true)));
     open.forEach(
         (number, target) -> {
           if (target.startsWith("/") && !IGNORED.matcher(target).matches()) {
@@ -64,6 +61,10 @@ public final class ResourceSampler implements Runnable {
             resources.add(resource(name, Descriptors.writesTo(number, target)));
           }
         });
+    // Last, because a file may be closed in the time that the socket tables take to read.
+    Descriptors.bound(open)
+        .values()
+        .forEach(address -> resources.add(resource("socket:" + address, true)));
     return resources;
   }
 
