@@ -34,7 +34,7 @@ abstract class RunnerCommand implements Callable<Integer> {
     return false;
   }
 
-  /** Picocli calls this when it has read the annotations. */
+  /** For an annotated command, Picocli calls this when it has read the annotations. */
   @Spec
   final void addOptionsTo(CommandSpec spec) {
     command = spec;

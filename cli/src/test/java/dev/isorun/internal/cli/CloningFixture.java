@@ -76,4 +76,10 @@ final class CloningFixture {
         .map(found -> Long.valueOf(found.group(1)))
         .toList();
   }
+
+  /** The run has killed them, but the kernel may still be freeing their memory. */
+  static void awaitEndOfTemplates(Ran ran) {
+    Isorun.awaitThat(
+        "the templates' end", () -> templates(ran).stream().noneMatch(Isorun::isAlive));
+  }
 }

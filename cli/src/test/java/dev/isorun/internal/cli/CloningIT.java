@@ -30,6 +30,10 @@ class CloningIT {
           + "|java\\.util\\.(stream|regex|function|concurrent(?=\\.ConcurrentHashMap))\\..*|java\\.util\\.(?!TimeZone|Calendar|Currency)[A-Z].*|java\\.io\\.(?!File\\$Temp|Console|ObjectInputFilter).*|sun\\.(invoke|reflect)\\..*"
           + "|jdk\\.proxy\\d+\\.\\$Proxy\\d+";
 
+  /** What any JVM with an archive uses to put its class path back in order. */
+  private static final String FOR_ARCHIVE =
+      "sun\\.misc\\.Unsafe|jdk\\.internal\\.vm\\.annotation\\..*|com\\.sun\\.proxy\\..*";
+
   @TempDir Path directory;
 
   /** The JDK that runs this test, and the homes that ISORUN_TEST_JDKS lists. */
@@ -69,7 +73,8 @@ class CloningIT {
         .singleElement()
         .asString()
         .contains("the system property net.bytebuddy.raw changed after");
-    assertThat(templates(ran)).hasSize(2).noneMatch(Isorun::isAlive);
+    assertThat(templates(ran)).hasSize(2);
+    CloningFixture.awaitEndOfTemplates(ran);
   }
 
   @ParameterizedTest
@@ -110,9 +115,11 @@ class CloningIT {
       "--start",
       "fresh"
     };
-    Map<String, JsonNode> fresh = run(args).exitedWith(0).tests();
+    // In a cache of its own, the fresh forks never have an archive, and the template always has.
+    Isorun isorun = Isorun.in(directory).env("ISORUN_CACHE_DIR", directory + "/cache");
+    Map<String, JsonNode> fresh = CloningFixture.run(isorun, directory, args).exitedWith(0).tests();
     args[args.length - 1] = "clone";
-    Ran cloned = run(args).exitedWith(0);
+    Ran cloned = CloningFixture.run(isorun, directory, args).exitedWith(0);
 
     assertThat(starts(cloned)).containsOnly("clone");
     assertThat(cloned.test("IpStackTest#prints").get("stdout"))
@@ -127,7 +134,7 @@ class CloningIT {
         .asText()
         .lines()
         .forEach(extra::remove);
-    extra.removeIf(name -> name.matches(WITHOUT_SETTINGS));
+    extra.removeIf(name -> name.matches(WITHOUT_SETTINGS) || name.matches(FOR_ARCHIVE));
     assertThat(extra).isEmpty();
   }
 
@@ -143,7 +150,8 @@ class CloningIT {
     assertThat(ran.test("LosesTemplateTest#killsItAndExits").get("exitCode").asInt()).isEqualTo(7);
     assertThat(ran.test("LosesTemplateTest#stopsItAndHalts").get("exitCode").asInt()).isEqualTo(8);
     assertThat(ran.err()).contains("was lost");
-    assertThat(templates(ran)).hasSizeGreaterThan(1).noneMatch(Isorun::isAlive);
+    assertThat(templates(ran)).hasSizeGreaterThan(1);
+    CloningFixture.awaitEndOfTemplates(ran);
   }
 
   @Test

@@ -54,7 +54,7 @@ final class Fixtures {
             key ->
                 compile(
                     Isorun.ROOT.resolve("fixtures").resolve(name).resolve("src"),
-                    Isorun.ROOT.resolve("cli/target/it-fixtures").resolve(name),
+                    OUTPUT.resolve(name),
                     libraries));
     return classes + File.pathSeparator + libraries;
   }

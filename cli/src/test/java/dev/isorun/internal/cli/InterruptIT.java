@@ -97,6 +97,9 @@ class InterruptIT {
 
   @Test
   void maxTimeEndsTheRunInGoodOrder() {
+    // Fills the discovery cache, so that the limit leaves time for a plan on a busy machine too.
+    Isorun.in(directory).on("misbehaving", "list", "-t", "SleepsTest#first").exitedWith(0);
+
     Ran ran =
         Isorun.in(directory).on("misbehaving", "run", "-t", "SleepsTest#first", "--max-time", "8s");
 

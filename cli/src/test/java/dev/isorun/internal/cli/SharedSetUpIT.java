@@ -2,7 +2,6 @@ package dev.isorun.internal.cli;
 
 import static dev.isorun.internal.cli.CloningFixture.log;
 import static dev.isorun.internal.cli.CloningFixture.printed;
-import static dev.isorun.internal.cli.CloningFixture.templates;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -68,7 +67,7 @@ class SharedSetUpIT {
         .containsOnlyOnce("is not shared")
         .contains("SharedSocketTest is not shared, because it holds a socket")
         .doesNotContainPattern("SharedStateTest .*one at a time");
-    assertThat(templates(ran)).noneMatch(Isorun::isAlive);
+    CloningFixture.awaitEndOfTemplates(ran);
   }
 
   @Test
