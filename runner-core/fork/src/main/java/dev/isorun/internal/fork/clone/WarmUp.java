@@ -32,7 +32,7 @@ record WarmUp(
 
   /** The first round loads and links. Further ones only get more code compiled. */
   private int rounds() {
-    return Math.max(1, Math.min(forks / 20, 20));
+    return Math.max(1, Math.min(forks / 10, 20));
   }
 
   @Override
