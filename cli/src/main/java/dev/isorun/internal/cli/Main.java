@@ -64,6 +64,7 @@ public final class Main {
   }
 
   public static void main(String[] args) {
+    new RecordLinking().start();
     if (System.getProperty("os.name").equals("Linux") && Runtime.version().feature() < 25) {
       // Saves the start of a helper program for each process. JDK 25 deprecates it with a warning.
       System.getProperties().putIfAbsent("jdk.lang.Process.launchMechanism", "VFORK");
