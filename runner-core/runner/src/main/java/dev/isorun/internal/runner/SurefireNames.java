@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.runner.project.BuildFacts;
 import dev.isorun.internal.runner.project.Version;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;

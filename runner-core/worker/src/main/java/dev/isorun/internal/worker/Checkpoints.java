@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import dev.isorun.internal.worker.state.ResourceSampler;
 import dev.isorun.internal.worker.state.StateProbe;

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker;
 import dev.isorun.internal.worker.buildtool.BuildSettings;
 import dev.isorun.internal.worker.buildtool.SurefirePlatform;
 import dev.isorun.internal.worker.junit4.RunListeners;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,6 +2,8 @@ package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.buildtool.BuildSelection;
 import dev.isorun.internal.worker.junit4.Junit4Engine;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.testng.TestNgDiscovery;
 import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.ArrayList;

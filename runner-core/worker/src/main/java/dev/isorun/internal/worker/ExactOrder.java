@@ -1,5 +1,7 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;

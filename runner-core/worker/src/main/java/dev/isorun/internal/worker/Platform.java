@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.buildtool.BuildSettings;
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.ConfigurationParameters;

@@ -2,6 +2,8 @@ package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.buildtool.BuildSettings;
 import dev.isorun.internal.worker.clone.WarmTemplate;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.WorkOrder;
 import java.util.Collections;
 import java.util.List;
 

@@ -1,5 +1,7 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.TestId;
 import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.ArrayList;
 import java.util.HashMap;

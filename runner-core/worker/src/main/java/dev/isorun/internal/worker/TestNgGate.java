@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.testng.TestNgEngine;
 import java.util.function.Consumer;
 import org.junit.platform.engine.FilterResult;

@@ -1,6 +1,8 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.clone.CompilerThresholds;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;

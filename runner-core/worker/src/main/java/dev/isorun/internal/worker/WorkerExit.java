@@ -1,6 +1,8 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.clone.LateSettings;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -11,7 +11,7 @@ import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.ProcessControl;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.process.WorkerStarter;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

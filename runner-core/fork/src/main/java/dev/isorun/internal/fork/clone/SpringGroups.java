@@ -2,8 +2,8 @@ package dev.isorun.internal.fork.clone;
 
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.process.WorkerRequest;
-import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.clone.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

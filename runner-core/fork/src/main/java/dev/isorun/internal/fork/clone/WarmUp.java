@@ -3,8 +3,8 @@ package dev.isorun.internal.fork.clone;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.clone.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -13,7 +13,7 @@ import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.fork.run.Postmortem;
 import dev.isorun.internal.fork.run.TestFork;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.isorun.internal.fork.model;
 
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

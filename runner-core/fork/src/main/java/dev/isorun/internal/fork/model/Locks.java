@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork.model;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;

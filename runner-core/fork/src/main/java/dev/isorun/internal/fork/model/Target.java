@@ -2,10 +2,10 @@ package dev.isorun.internal.fork.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
 import dev.isorun.internal.worker.TestApi;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,8 +1,8 @@
 package dev.isorun.internal.fork.model;
 
-import dev.isorun.internal.worker.Message;
 import dev.isorun.internal.worker.TestApi;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.TestId;
 import org.jspecify.annotations.Nullable;
 
 /**

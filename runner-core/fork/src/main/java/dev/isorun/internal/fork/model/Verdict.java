@@ -2,7 +2,7 @@ package dev.isorun.internal.fork.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
 /**

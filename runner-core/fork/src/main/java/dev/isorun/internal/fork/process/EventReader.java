@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork.process;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.FileInputStream;

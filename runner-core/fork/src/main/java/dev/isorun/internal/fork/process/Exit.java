@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork.process;
 
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

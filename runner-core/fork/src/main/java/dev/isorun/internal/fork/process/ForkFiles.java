@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

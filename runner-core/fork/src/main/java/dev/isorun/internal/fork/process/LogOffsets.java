@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork.process;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 
 /** A point in a fork's output: the lengths of its stdout and stderr. */
 public record LogOffsets(long out, long err) {

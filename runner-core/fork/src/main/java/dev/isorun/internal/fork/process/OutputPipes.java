@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork.process;
 
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;

@@ -1,8 +1,8 @@
 package dev.isorun.internal.fork.process;
 
 import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.List;
 
 /**

@@ -10,7 +10,7 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.LogOffsets;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -15,7 +15,7 @@ import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.fork.process.ProcessLimit;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

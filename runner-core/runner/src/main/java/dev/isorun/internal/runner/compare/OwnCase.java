@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.SecretNames;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -6,7 +6,7 @@ import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.ShownValues;
 import dev.isorun.internal.runner.plan.Variant;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -18,7 +18,7 @@ import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.Log;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

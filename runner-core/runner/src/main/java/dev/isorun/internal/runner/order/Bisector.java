@@ -12,7 +12,7 @@ import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.order.state.Prober;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.results.Finding;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

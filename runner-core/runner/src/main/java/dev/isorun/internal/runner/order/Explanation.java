@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.results.Finding;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

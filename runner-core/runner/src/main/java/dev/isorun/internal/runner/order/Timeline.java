@@ -4,7 +4,7 @@ import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.StoredResults;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -11,7 +11,7 @@ import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.state.Trial;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.plan;
 
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;

@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.plan;
 import dev.isorun.internal.runner.config.Shard;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.support.Digest;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;

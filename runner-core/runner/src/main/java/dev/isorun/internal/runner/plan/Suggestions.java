@@ -4,7 +4,7 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Nearest;
 import dev.isorun.internal.runner.discovery.ScannedClass;
 import dev.isorun.internal.runner.select.ClassScanner;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.plan;
 
 import dev.isorun.internal.fork.gtest.GoogleTestBinary;
 import dev.isorun.internal.runner.config.Program;
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 
 /** What kind of process a planned fork is. {@code ForkRunner} has a branch for each kind. */
 public sealed interface Workload {

@@ -15,7 +15,7 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.results.Visitor;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

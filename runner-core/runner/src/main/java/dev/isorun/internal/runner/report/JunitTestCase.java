@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;

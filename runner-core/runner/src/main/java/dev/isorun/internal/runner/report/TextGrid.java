@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.isorun.internal.runner.results.MatrixRow;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -7,7 +7,7 @@ import dev.isorun.internal.runner.results.RunInfo;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.IdScope;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -8,7 +8,7 @@ import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.select.IdScope;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

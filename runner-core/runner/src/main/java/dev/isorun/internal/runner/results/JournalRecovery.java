@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

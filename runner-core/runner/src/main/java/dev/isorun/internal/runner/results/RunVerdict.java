@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.results;
 
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;

@@ -5,7 +5,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.plan.PlannedFork;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -18,7 +18,7 @@ import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.Parallel;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

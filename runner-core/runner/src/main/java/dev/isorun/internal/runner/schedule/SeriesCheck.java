@@ -10,7 +10,7 @@ import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.LateSelection;
 import dev.isorun.internal.runner.support.Digest;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -17,7 +17,7 @@ import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

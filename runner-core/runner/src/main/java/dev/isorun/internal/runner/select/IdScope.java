@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.select;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.Collections;
 import java.util.Map;
 import java.util.SortedMap;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.select;
 
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.select;
 import dev.isorun.internal.fork.model.InvocationNames;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Selection;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

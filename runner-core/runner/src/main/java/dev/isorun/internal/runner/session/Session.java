@@ -9,7 +9,7 @@ import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

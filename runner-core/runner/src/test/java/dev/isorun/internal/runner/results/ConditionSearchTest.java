@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.results;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.internal.runner.results.MatrixRow.Verdict;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

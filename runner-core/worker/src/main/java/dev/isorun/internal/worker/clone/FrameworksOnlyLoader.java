@@ -1,6 +1,6 @@
 package dev.isorun.internal.worker.clone;
 
-import dev.isorun.internal.worker.ServiceFiles;
+import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.IOException;
 import java.net.URL;
 import java.util.ArrayList;

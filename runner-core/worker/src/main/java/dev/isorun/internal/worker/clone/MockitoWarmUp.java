@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.clone;
 
-import dev.isorun.internal.worker.ServiceFiles;
 import dev.isorun.internal.worker.clone.samples.MockitoSample;
+import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.URL;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.clone;
 
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.isorun.internal.worker.clone;
 
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.ServiceFiles;
 import dev.isorun.internal.worker.buildtool.BuildSettings;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.annotation.Annotation;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.clone;
 
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.WorkOrder;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.WorkOrder;
 import java.io.IOException;
 import java.security.CodeSource;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.worker.state;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
 /** One value that differs from what it was before the suspects ran. */

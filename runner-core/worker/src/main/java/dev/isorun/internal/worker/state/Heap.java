@@ -1,6 +1,6 @@
 package dev.isorun.internal.worker.state;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.worker.state;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;

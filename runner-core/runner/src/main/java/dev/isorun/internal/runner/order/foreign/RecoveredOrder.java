@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.repro.RecordedRun;
-import dev.isorun.internal.worker.TestId;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -20,7 +20,7 @@ import dev.isorun.internal.runner.order.state.Prober.Answer;
 import dev.isorun.internal.runner.order.state.Prober.Baseline;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Secrets;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Secrets;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.util.ArrayList;
 import java.util.HashSet;

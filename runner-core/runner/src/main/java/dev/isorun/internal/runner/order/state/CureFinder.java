@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.project.ClassFiles;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.nio.file.Path;
 import java.util.Collections;

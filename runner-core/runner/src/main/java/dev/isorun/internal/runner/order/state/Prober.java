@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.order.state;
 
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.support.IoErrors;
-import dev.isorun.internal.worker.Message;
-import dev.isorun.internal.worker.Protocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.state.Agent;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.io.IOException;

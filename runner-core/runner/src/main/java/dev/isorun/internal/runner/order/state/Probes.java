@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.order.state;
 
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.order.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.isorun.internal.worker.Message;
+import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.util.List;
 import java.util.Random;

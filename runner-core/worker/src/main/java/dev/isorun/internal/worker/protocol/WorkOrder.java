@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker;
+package dev.isorun.internal.worker.protocol;
 
 import java.io.File;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class WorkOrder {
     }
   }
 
-  static WorkOrder read(File directory) throws IOException {
+  public static WorkOrder read(File directory) throws IOException {
     return new WorkOrder(directory, null);
   }
 
@@ -33,7 +33,7 @@ public final class WorkOrder {
   }
 
   /** Not through NIO, which loads the network library before a test can choose its IP stack. */
-  static byte[] readFile(File file) throws IOException {
+  public static byte[] readFile(File file) throws IOException {
     byte[] bytes = new byte[(int) file.length()];
     try (RandomAccessFile in = new RandomAccessFile(file, "r")) {
       in.readFully(bytes);
@@ -42,13 +42,13 @@ public final class WorkOrder {
   }
 
   /** The first event of the fork. */
-  Message hello() {
+  public Message hello() {
     return new Message(Protocol.HELLO)
         .with("pid", clonePid == null ? ownPid() : clonePid)
         .with("clone", isInClone());
   }
 
-  boolean isInClone() {
+  public boolean isInClone() {
     return clonePid != null;
   }
 
@@ -80,11 +80,11 @@ public final class WorkOrder {
   }
 
   /** The setup and the jobs. */
-  List<Message> messages() {
+  public List<Message> messages() {
     return messages;
   }
 
-  void setSystemProperties() {
+  public void setSystemProperties() {
     for (Map.Entry<String, String> property : setup().pairs("property").entrySet()) {
       System.setProperty(property.getKey(), property.getValue());
     }

@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker;
+package dev.isorun.internal.worker.protocol;
 
 import java.util.ArrayList;
 import java.util.Collections;

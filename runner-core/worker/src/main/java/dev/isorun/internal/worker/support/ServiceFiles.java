@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker;
+package dev.isorun.internal.worker.support;
 
 import java.io.BufferedReader;
 import java.io.IOException;

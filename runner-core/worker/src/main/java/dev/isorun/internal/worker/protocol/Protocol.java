@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker;
+package dev.isorun.internal.worker.protocol;
 
 /**
  * What a worker and its parent agree on: the files in a fork's directory, and the types of {@link

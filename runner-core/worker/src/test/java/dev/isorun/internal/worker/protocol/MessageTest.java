@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker;
+package dev.isorun.internal.worker.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker;
+package dev.isorun.internal.worker.protocol;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -1,0 +1,2 @@
+/** Helpers that know nothing of the rest of the worker. */
+package dev.isorun.internal.worker.support;
