@@ -31,7 +31,7 @@
       </resource>
       <resource>
         <!-- The scripts that the command's init script has too. -->
-        <directory>../runner/src/main/resources/dev/isorun/internal/runner/project</directory>
+        <directory>../runner/src/main/resources/dev/isorun/internal/runner/project/gradle</directory>
         <targetPath>dev/isorun/internal/gradle</targetPath>
         <includes>
           <include>test-task.gradle</include>

@@ -1,6 +1,6 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.runner.Request;
+import dev.isorun.internal.runner.command.Request;
 import dev.isorun.internal.runner.config.Options;
 import java.nio.file.Path;
 import java.util.ArrayList;

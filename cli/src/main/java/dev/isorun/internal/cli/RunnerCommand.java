@@ -2,12 +2,12 @@ package dev.isorun.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.runner.Request;
-import dev.isorun.internal.runner.RunEnvironment;
 import dev.isorun.internal.runner.Runner;
+import dev.isorun.internal.runner.command.Request;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.workspace.RunEnvironment;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;

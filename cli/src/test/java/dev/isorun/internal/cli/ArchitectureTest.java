@@ -70,6 +70,11 @@ class ArchitectureTest {
   }
 
   @Test
+  void theProjectsPackagesHaveNoCycles() {
+    slices().matching(INTERNAL + "runner.project.(*)..").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
   void forksPackagesHaveNoCycles() {
     slices().matching(INTERNAL + "fork.(*)..").should().beFreeOfCycles().check(CLASSES);
   }

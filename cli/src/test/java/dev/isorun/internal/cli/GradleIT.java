@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
-import dev.isorun.internal.runner.project.SettingsTable;
+import dev.isorun.internal.runner.project.tool.SettingsTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

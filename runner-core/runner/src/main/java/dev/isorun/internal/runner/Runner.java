@@ -2,11 +2,20 @@ package dev.isorun.internal.runner;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.command.ListTests;
+import dev.isorun.internal.runner.command.ReadResults;
+import dev.isorun.internal.runner.command.ReproduceTest;
+import dev.isorun.internal.runner.command.Request;
+import dev.isorun.internal.runner.command.RerunTests;
+import dev.isorun.internal.runner.command.RunPipeline;
+import dev.isorun.internal.runner.command.SearchOrders;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.support.Cancellation;
+import dev.isorun.internal.runner.workspace.RequestContext;
+import dev.isorun.internal.runner.workspace.RunEnvironment;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -28,7 +37,7 @@ public final class Runner {
       Cancellation cancellation) {
     RunVerdict verdict;
     try {
-      verdict = dispatch(request, new Caller(environment, reporters, cancellation));
+      verdict = dispatch(request, new RequestContext(environment, reporters, cancellation));
     } catch (NoSuchTestException e) {
       verdict = new RunVerdict(RunVerdict.Kind.NO_TESTS, e.getMessage());
     } catch (RuntimeException e) {
@@ -50,24 +59,24 @@ public final class Runner {
     return verdict;
   }
 
-  private static RunVerdict dispatch(Request request, Caller caller) {
+  private static RunVerdict dispatch(Request request, RequestContext caller) {
     if (request instanceof Request.Run run) {
-      return Running.run(run, caller);
+      return RunPipeline.run(run, caller);
     } else if (request instanceof Request.ListTests list) {
-      return Listing.list(list, caller);
+      return ListTests.list(list, caller);
     } else if (request instanceof Request.Rerun rerun) {
-      return Rerunning.rerun(rerun, caller);
+      return RerunTests.rerun(rerun, caller);
     } else if (request instanceof Request.Repro repro) {
-      return Reproducing.repro(repro, caller);
+      return ReproduceTest.repro(repro, caller);
     } else if (request instanceof Request.Bisect bisect) {
-      return OrderSearching.bisect(bisect, caller);
+      return SearchOrders.bisect(bisect, caller);
     } else if (request instanceof Request.Audit audit) {
-      return OrderSearching.audit(audit, caller);
+      return SearchOrders.audit(audit, caller);
     } else if (request instanceof Request.Compare compare) {
-      return Reporting.compare(compare, caller.environment());
+      return ReadResults.compare(compare, caller.environment());
     } else if (request instanceof Request.Merge merge) {
-      return Reporting.merge(merge, caller.environment());
+      return ReadResults.merge(merge, caller.environment());
     }
-    return Reporting.report((Request.Report) request, caller.environment());
+    return ReadResults.report((Request.Report) request, caller.environment());
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.runner.command.PlanExecution;
 import dev.isorun.internal.runner.config.ConfigFile;
 import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
@@ -46,7 +47,7 @@ final class FakeRun implements AutoCloseable {
   final Terminal terminal;
   final Session session;
   private final Project project;
-  private TestRun run;
+  private PlanExecution run;
 
   FakeRun(Path directory, FakeWorkers workers) throws IOException {
     this(directory, workers, FailurePolicy.NONE);
@@ -114,7 +115,8 @@ final class FakeRun implements AutoCloseable {
   }
 
   Results run(Plan plan, RunLimits limits, Reporter... more) {
-    run = new TestRun(session, plan, RunInfo.ofNoPlan(List.of()), System.nanoTime(), List.of());
+    run =
+        new PlanExecution(session, plan, RunInfo.ofNoPlan(List.of()), System.nanoTime(), List.of());
     List<Reporter> all = new ArrayList<>(List.of(more));
     all.add(new ConsoleReporter(terminal, testClass -> false));
     try (ReporterThread reporters = new ReporterThread(all, session.host()::cancel)) {

@@ -16,7 +16,7 @@ public final class JavaAgents {
 
   private JavaAgents() {}
 
-  static List<Path> jars(TestModule module) {
+  public static List<Path> jars(TestModule module) {
     List<Path> jars = new ArrayList<>();
     for (String argument : module.jvmArgs()) {
       if (argument.startsWith(OPTION)) {

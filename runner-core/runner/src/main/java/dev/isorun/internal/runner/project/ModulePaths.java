@@ -10,12 +10,12 @@ import java.util.StringJoiner;
 import java.util.TreeSet;
 
 /** The JVM arguments of tests that run in Java modules, while the worker is in the unnamed one. */
-final class ModulePaths {
+public final class ModulePaths {
   private static final String OPTION = "--module-path";
 
   private ModulePaths() {}
 
-  static List<String> arguments(List<Path> modules) {
+  public static List<String> arguments(List<Path> modules) {
     StringJoiner path = new StringJoiner(File.pathSeparator);
     for (Path module : modules) {
       path.add(module.toString());
@@ -24,7 +24,7 @@ final class ModulePaths {
   }
 
   /** Makes the tests part of a module, and lets a framework on the class path reach them. */
-  static List<String> patch(String module, Path tests) {
+  public static List<String> patch(String module, Path tests) {
     List<String> arguments = new ArrayList<>();
     arguments.add("--patch-module=" + module + "=" + tests);
     arguments.add("--add-reads=" + module + "=ALL-UNNAMED");
@@ -47,13 +47,13 @@ final class ModulePaths {
   }
 
   /** Lets a launcher or an engine on the class path use the Platform's internals in a module. */
-  static List<String> platformOpens() {
+  public static List<String> platformOpens() {
     String prefix = "--add-opens=org.junit.platform.commons/org.junit.platform.commons.";
     return List.of(prefix + "util=ALL-UNNAMED", prefix + "logging=ALL-UNNAMED");
   }
 
   /** The jars and exploded modules that these arguments put on the module path. */
-  static List<Path> entries(List<String> jvmArgs, Path directory) {
+  public static List<Path> entries(List<String> jvmArgs, Path directory) {
     List<Path> entries = new ArrayList<>();
     String previous = "";
     for (String argument : jvmArgs) {

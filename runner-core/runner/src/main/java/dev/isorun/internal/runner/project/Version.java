@@ -9,16 +9,16 @@ public record Version(String text) {
   }
 
   /** Whether both have the same major and minor number. */
-  boolean isInLineOf(Version other) {
+  public boolean isInLineOf(Version other) {
     return Arrays.equals(numbers(), 0, 2, other.numbers(), 0, 2);
   }
 
   /** JUnit 5.x goes with Platform 1.x; from 6 on the two numbers are the same. */
-  Version junitOfPlatform() {
+  public Version junitOfPlatform() {
     return text.startsWith("1.") ? new Version("5" + text.substring(1)) : this;
   }
 
-  Version platformOfJunit() {
+  public Version platformOfJunit() {
     return text.startsWith("5.") ? new Version("1" + text.substring(1)) : this;
   }
 

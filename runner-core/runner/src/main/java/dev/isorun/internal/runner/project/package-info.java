@@ -1,4 +1,7 @@
-/** What there is to test: class paths and JVM settings, from a build or the command line. */
+/**
+ * What there is to test: modules, with their class paths and JVM settings. The subpackages get them
+ * from a build.
+ */
 @NullMarked
 package dev.isorun.internal.runner.project;
 

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.repro;
 
 import dev.isorun.internal.runner.config.Options;
-import dev.isorun.internal.runner.project.BuildFacts;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.IoErrors;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.project;
 
+import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Log;
 import java.nio.file.Path;
@@ -8,9 +9,9 @@ import java.util.List;
 
 /** Keeps the warnings for a test to look at. */
 public final class RecordingLog implements Log {
-  final List<String> warnings = new ArrayList<>();
+  public final List<String> warnings = new ArrayList<>();
 
-  ProjectRequest request(Path root, boolean build, String... buildArgs) {
+  public ProjectRequest request(Path root, boolean build, String... buildArgs) {
     Path state = root.resolve(".isorun");
     return new ProjectRequest(
         root,

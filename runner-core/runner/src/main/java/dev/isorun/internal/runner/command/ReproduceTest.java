@@ -1,0 +1,169 @@
+package dev.isorun.internal.runner.command;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.Debugging;
+import dev.isorun.internal.runner.repro.BuildValues;
+import dev.isorun.internal.runner.repro.RecordedArgs;
+import dev.isorun.internal.runner.repro.RecordedRun;
+import dev.isorun.internal.runner.repro.RecordedSetup;
+import dev.isorun.internal.runner.repro.Replay;
+import dev.isorun.internal.runner.repro.Replays;
+import dev.isorun.internal.runner.repro.ShellLine;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Outcome;
+import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.workspace.RequestContext;
+import dev.isorun.internal.runner.workspace.Run;
+import dev.isorun.internal.runner.workspace.RunEnvironment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Carries out {@link Request.Repro}. */
+public final class ReproduceTest {
+  private ReproduceTest() {}
+
+  public static RunVerdict repro(Request.Repro request, RequestContext caller) {
+    Options own = request.options();
+    if (request.id().isBlank()
+        || request.after().stream().anyMatch(String::isBlank)
+        || own.has(Option.TEST)) {
+      throw new UsageException("repro takes one id, and others with --after; none may be empty");
+    }
+    RunEnvironment environment = caller.environment();
+    boolean print = request.modes().contains(Request.Repro.Mode.PRINT);
+
+    RecordedRun earlier = recordedRun(request);
+    RecordedArgs recorded = new RecordedArgs(earlier.projectArgs());
+    Path root = recorded.root(request.project());
+    // The terminal depends on the options, so what is wrong with those has to wait for it.
+    List<String> warnings = new ArrayList<>();
+    // Each test's variables are recorded too, so files that stayed on another machine can go.
+    Options options =
+        new BuildValues(Run.state(root, own))
+            .revealedIn(recorded, root)
+            .withoutMissing(List.of(Option.ENV_FILE, Option.CONFIG_FILE), root, arg -> {})
+            .replay(root, own, environment.variables(), warnings::add);
+    try (Run context =
+        new Run(root, options, caller, merged -> environment.terminal(merged, print ? 2 : 1))) {
+      warnings.forEach(context.terminal::warn);
+      RecordedSetup setup =
+          new RecordedSetup(earlier, context.root, Settings.of(own), context.terminal);
+      List<Replay> replays =
+          choose(
+              request,
+              new Replays(earlier, setup, context.request, context::plan),
+              context.terminal);
+      if (print) {
+        replays.forEach(replay -> environment.out().println(ShellLine.of(replay, context.session)));
+        return RunVerdict.PASSED;
+      }
+      return run(request.id(), replays, earlier, context);
+    }
+  }
+
+  private static RecordedRun recordedRun(Request.Repro request) {
+    StateDirectory state = Run.state(request.project(), request.options());
+    return Optional.ofNullable(request.results())
+        .or(state::findLastResults)
+        .map(RecordedRun::read)
+        .orElse(RecordedRun.NONE);
+  }
+
+  private static List<Replay> choose(Request.Repro request, Replays replays, Terminal terminal) {
+    String id = Terminal.idShownAs(request.id());
+    List<String> after = request.after().stream().map(Terminal::idShownAs).toList();
+    boolean afterRecorded = request.modes().contains(Request.Repro.Mode.AFTER_RECORDED);
+    Integer debugPort = Debugging.port(request.options());
+    List<Replays.Found> found = replays.find(id, after);
+    List<Replay> chosen = new ArrayList<>();
+    for (Replays.Found one : found) {
+      List<String> before = one.recordedBefore();
+      Replay replay = one.replay();
+      // Several tests of such a class run in its own order; a single one needs the steps before it.
+      boolean single = after.isEmpty() && replay.fork().targets().size() == 1;
+      List<String> first = afterRecorded ? before : single ? one.earlierSteps() : List.of();
+      String own = found.size() == 1 ? id : replay.fork().ids().get(0);
+      if (single && !afterRecorded && !one.classmates().isEmpty()) {
+        replay = replays.find(own, one.classmates()).get(0).replay().unordered();
+      } else if (!first.isEmpty()) {
+        replay =
+            replays
+                .find(own, Stream.concat(first.stream(), after.stream()).toList())
+                .get(0)
+                .replay();
+      } else if (afterRecorded) {
+        terminal.warn("no test is recorded to have run before it in its JVM");
+      } else if (after.isEmpty() && !before.isEmpty()) {
+        terminal.warn(
+            "it shared its JVM with %d earlier %s, and now runs alone: add --after-recorded to replay %s too"
+                .formatted(
+                    before.size(),
+                    before.size() == 1 ? "test" : "tests",
+                    before.size() == 1 ? before.get(0) : "them"));
+      }
+      chosen.add(debugPort == null ? replay : replay.debugged(debugPort));
+    }
+    return chosen;
+  }
+
+  private static RunVerdict run(String id, List<Replay> replays, RecordedRun earlier, Run context) {
+    try (Journal results = Journal.temporary()) {
+      for (Replay replay : replays) {
+        if (!context.session.host().isCancelled()) {
+          runRecordedInvocation(replay, earlier, context).forEach(results::record);
+        }
+      }
+      RunVerdict verdict = RunVerdict.of(results);
+      return verdict.kind() == RunVerdict.Kind.NO_TESTS
+          ? new RunVerdict(
+              verdict.kind(), "no test matched " + id + ": there is no such invocation")
+          : verdict;
+    }
+  }
+
+  /** If an index holds another invocation than it did then, looks for the recorded one by name. */
+  private static List<TestResult> runRecordedInvocation(
+      Replay replay, RecordedRun earlier, Run context) {
+    RunEnvironment environment = context.caller.environment();
+    List<TestResult> results =
+        replay.run(context.session, context.terminal, environment.out(), environment.err());
+    List<String> asked = replay.fork().ids();
+    for (TestResult now : results) {
+      RecordedRun.Entry then = earlier.tests().get(now.id());
+      String wanted = then == null ? null : then.invocation();
+      if (wanted == null
+          || now.invocation() == null
+          || wanted.equals(now.invocation())
+          || !asked.contains(now.id())) {
+        continue;
+      }
+      String difference =
+          Terminal.printable(
+              "%s was '%s', and is '%s' in this JVM".formatted(now.id(), wanted, now.invocation()));
+      Replay whole = replay.withWholeSeries();
+      if (whole.equals(replay)) {
+        if (asked.size() > 1) {
+          break;
+        }
+        context.terminal.warn(difference + ": leave out the index to run them all");
+        return List.of(now.with(Outcome.notRun(difference), List.of(), List.of()));
+      }
+      context.terminal.warn(difference + ", so all invocations of its method run");
+      List<TestResult> all =
+          whole.run(context.session, context.terminal, environment.out(), environment.err());
+      List<TestResult> same =
+          all.stream().filter(test -> wanted.equals(test.invocation())).toList();
+      return same.isEmpty() ? all : same;
+    }
+    return results;
+  }
+}

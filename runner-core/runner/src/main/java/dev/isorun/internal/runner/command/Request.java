@@ -1,0 +1,66 @@
+package dev.isorun.internal.runner.command;
+
+import dev.isorun.internal.runner.Runner;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.workspace.Run;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@link Runner} can be asked to do. A null {@code project} is the working directory, or for a
+ * request about earlier results the directory that they record.
+ */
+public sealed interface Request {
+  /** The options that the caller gives. They win over isorun.toml's, and over recorded ones. */
+  Options options();
+
+  /** Run the project's tests. */
+  record Run(@Nullable Path project, Options options) implements Request {}
+
+  /** Show what {@link Run} would fork. */
+  record ListTests(@Nullable Path project, Options options) implements Request {}
+
+  /** Run what did not pass in {@code results}, or else in the last run. */
+  record Rerun(@Nullable Path project, @Nullable Path results, Options options)
+      implements Request {}
+
+  /**
+   * Run one test as it was recorded, with live output.
+   *
+   * @param after the tests to run first, in the same JVM
+   */
+  record Repro(
+      @Nullable Path project,
+      @Nullable Path results,
+      String id,
+      List<String> after,
+      Set<Mode> modes,
+      Options options)
+      implements Request {
+    /** Departures from simply running it. */
+    public enum Mode {
+      /** First run what came before it in its recorded JVM. */
+      AFTER_RECORDED,
+      /** Print the command instead of running it. */
+      PRINT
+    }
+  }
+
+  /** Find what breaks one test, starting from the orders of the runs in {@code from}. */
+  record Bisect(@Nullable Path project, String id, List<Path> from, Options options)
+      implements Request {}
+
+  /** Find every test that depends on its order, with {@code rounds} shuffles. */
+  record Audit(@Nullable Path project, int rounds, long seed, Options options) implements Request {}
+
+  /** Check results against the JUnit XML of the build's own run. */
+  record Compare(Path results, List<Path> reports, Options options) implements Request {}
+
+  /** Join the results of shards. */
+  record Merge(List<Path> shards, Options options) implements Request {}
+
+  /** Turn {@code results}, or else those of the last run, into reports. */
+  record Report(@Nullable Path results, List<Path> findings, Options options) implements Request {}
+}

@@ -1,0 +1,155 @@
+package dev.isorun.internal.runner.handover;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.runner.results.Outcome;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.Summary;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.results.Visitor;
+import dev.isorun.internal.runner.schedule.WholeOutput;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code test-results.gradle} tells Gradle: each test, as its own test worker names it. */
+public final class GradleAnswer {
+  private GradleAnswer() {}
+
+  /**
+   * @param leftToOthers whether the task has tests, of which isorun's options may have chosen none
+   * @param retry whether these tests have just failed, and test-retry has asked for them again
+   */
+  public static void append(
+      Results results, WholeOutput output, Path file, boolean leftToOthers, boolean retry) {
+    try (Writer out = Files.newBufferedWriter(file, CREATE, APPEND)) {
+      Visitor.tests(results, test -> write(test, output, out));
+      if (leftToOthers) {
+        out.write(BuildFacts.line("leftToOthers", "true"));
+      }
+      String reason = beyondRetries(results, retry);
+      if (reason != null) {
+        out.write(BuildFacts.line("beyondRetries", reason));
+      }
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
+  }
+
+  /** For a build that has paused at the task that is this module. */
+  public static void write(
+      Results results, WholeOutput output, @Nullable String module, Path file) {
+    try (Writer out = Files.newBufferedWriter(file)) {
+      Visitor.tests(
+          results,
+          test -> {
+            if (Objects.equals(test.module(), module)) {
+              write(test, output, out);
+            }
+          });
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
+  }
+
+  private static void write(TestResult test, WholeOutput output, Writer out) throws IOException {
+    out.write(line(test));
+    write("StdOut", output.stdout(test).iterator(), out);
+    write("StdErr", output.stderr(test).iterator(), out);
+  }
+
+  private static void write(String stream, Iterator<String> pieces, Writer out) throws IOException {
+    while (pieces.hasNext()) {
+      String piece = pieces.next();
+      out.write(piece.isEmpty() ? "" : BuildFacts.line(stream, piece));
+    }
+  }
+
+  /** Why the run would not pass even if each failed test passed on a retry. */
+  private static @Nullable String beyondRetries(Results results, boolean retry) {
+    Summary summary = results.summary();
+    List<Status> failOn = results.run().failOn();
+    if (!results.run().complete() || (summary.failures() > 0 && summary.notRun() > 0)) {
+      return "isorun did not run all tests, so a retry cannot make the task pass";
+    }
+    if (failOn.contains(Status.SKIPPED) && summary.count(Status.SKIPPED) > 0) {
+      return "isorun's fail-on-skip: a test was skipped";
+    }
+    return failOn.contains(Status.FLAKY) && (retry || summary.count(Status.FLAKY) > 0)
+        ? "isorun's fail-on-flaky: a test needed a retry"
+        : null;
+  }
+
+  private static String line(TestResult test) {
+    Outcome outcome = test.outcome();
+    String scanned = requireNonNullElse(test.className(), "isorun");
+    String member = memberClass(test);
+    String className = requireNonNullElse(member, scanned);
+    String uniqueId = String.valueOf(test.info().uniqueId());
+    String displayName = test.displayName();
+    String name = requireNonNullElse(test.reportNames().legacyName(), displayName);
+    String series = "";
+    if (uniqueId.startsWith("[engine:testng]") && name.startsWith("[")) {
+      // Gradle numbers only the invocations that have arguments.
+      name =
+          test.methodName()
+              + (name.endsWith("]") && !name.contains(" ")
+                  ? ""
+                  : name.replaceFirst("(?s)] (.*)", "]($1)"));
+      displayName = name;
+    } else if (outcome.empty()
+        || (uniqueId.contains("[engine:junit-jupiter]") && name.endsWith("]"))) {
+      series = name.replaceFirst("(\\[\\d+])+$", "");
+    } else if (name.equals(className) && outcome.status().isFailure()) {
+      name = "initializationError";
+      displayName = name;
+    }
+    return BuildFacts.line(
+        "test",
+        member == null ? "" : scanned,
+        className,
+        requireNonNullElse(test.reportNames().classDisplayName(), className),
+        series,
+        name,
+        displayName,
+        (test.config() == null ? "" : "@" + test.config())
+            + (test.cell() == null || test.cell().isEmpty() ? "" : test.cell()),
+        verdict(outcome),
+        "" + outcome.durationMs(),
+        requireNonNullElse(outcome.message(), outcome.status().key()),
+        requireNonNullElse(outcome.stackTrace(), ""));
+  }
+
+  /** The test's own class if it ran in a suite, whose ids have that class before the method. */
+  private static @Nullable String memberClass(TestResult test) {
+    String method = requireNonNullElse(test.methodName(), "");
+    String uniqueId = String.valueOf(test.info().uniqueId());
+    for (int dot = method.lastIndexOf('.'); dot > 0; dot = method.lastIndexOf('.', dot - 1)) {
+      String outermost = method.substring(0, dot).replaceFirst("\\$.*", "");
+      if (Pattern.compile("[:(]" + Pattern.quote(outermost) + "[])$]").matcher(uniqueId).find()) {
+        return method.substring(0, dot);
+      }
+    }
+    return null;
+  }
+
+  /** One of Gradle's result types. A factory that makes no test has none. */
+  private static String verdict(Outcome outcome) {
+    Status status = outcome.status();
+    if (status == Status.SKIPPED || status == Status.NOT_RUN) {
+      return outcome.empty() ? "EMPTY" : "SKIPPED";
+    }
+    return status.isFailure() ? "FAILURE" : "SUCCESS";
+  }
+}

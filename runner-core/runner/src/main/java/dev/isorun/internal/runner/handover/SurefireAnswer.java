@@ -1,0 +1,169 @@
+package dev.isorun.internal.runner.handover;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.runner.report.JunitXml;
+import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Outcome;
+import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.schedule.WholeOutput;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Gives the Maven extension, or a paused Maven, the events from which Surefire's own reporters
+ * write their files. Each is a line of {@link BuildFacts}:
+ *
+ * <ul>
+ *   <li>{@code reruns}, first, if some test was run again;
+ *   <li>{@code slot}, of the fork that ran the next class;
+ *   <li>{@code stdout} and {@code stderr}, of the test that has started;
+ *   <li>a method of Surefire's {@code RunListener}, with the entry's source name, source text and
+ *       qualified source name, its name and name text, its message, milliseconds and stack trace.
+ * </ul>
+ */
+public final class SurefireAnswer {
+  private final Journal results;
+  private final List<ForkRecord> forks;
+  private final WholeOutput output;
+  private final SurefireNames names;
+  private final Writer out;
+
+  private SurefireAnswer(Journal results, WholeOutput output, SurefireNames names, Writer out) {
+    this.results = results;
+    this.forks = results.forks();
+    this.output = output;
+    this.names = names;
+    this.out = out;
+  }
+
+  /** Adds the tests that {@code wanted} accepts. */
+  public static void append(
+      Journal results,
+      WholeOutput output,
+      Predicate<TestResult> wanted,
+      SurefireNames names,
+      Path answer) {
+    Map<String, List<String>> idsOfSet = new LinkedHashMap<>();
+    Set<String> setsWithReruns = new HashSet<>();
+    AtomicInteger reruns = new AtomicInteger();
+    results.forEachTest(
+        test -> {
+          if (!wanted.test(test)) {
+            return;
+          }
+          if (!test.outcome().empty()) {
+            idsOfSet.computeIfAbsent(names.setOf(test), set -> new ArrayList<>()).add(test.id());
+          }
+          if (failedAttempts(test).findAny().isPresent()) {
+            setsWithReruns.add(names.setOf(test));
+            reruns.accumulateAndGet(test.attempts().size(), Math::max);
+          }
+        });
+    try (Writer out =
+        Files.newBufferedWriter(answer, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+      if (reruns.get() > 0) {
+        out.write(BuildFacts.line("reruns", "" + reruns));
+      }
+      SurefireAnswer events = new SurefireAnswer(results, output, names, out);
+      for (Map.Entry<String, List<String>> set : idsOfSet.entrySet()) {
+        // A report has the tests of every round and the counts of the last, so that one has them
+        // all.
+        if (setsWithReruns.contains(set.getKey()) && names.reportsReruns()) {
+          events.writeRound(set.getValue(), test -> failedAttempts(test).toList());
+        }
+        events.writeRound(set.getValue(), test -> List.of(test.outcome()));
+      }
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + answer, e);
+    }
+  }
+
+  private static Stream<Outcome> failedAttempts(TestResult test) {
+    return test.attempts().stream().filter(attempt -> attempt.status().isFailure());
+  }
+
+  private void writeRound(List<String> ids, Function<TestResult, List<Outcome>> attempts)
+      throws IOException {
+    TestResult first = results.find(ids.get(0)).orElseThrow();
+    Integer fork = first.outcome().fork();
+    out.write(BuildFacts.line("slot", "" + (fork == null ? 1 : forks.get(fork).slot())));
+    write("testSetStarting", names.ofSet(first), "", 0, "");
+    long millis = 0;
+    for (String id : ids) {
+      TestResult test = results.find(id).orElseThrow();
+      for (Outcome attempt : attempts.apply(test)) {
+        writeAttempt(test, attempt);
+        millis += attempt.durationMs();
+      }
+    }
+    write("testSetCompleted", names.ofSet(first), "", millis, "");
+  }
+
+  private void writeAttempt(TestResult test, Outcome attempt) throws IOException {
+    List<String> entry = names.ofTest(test);
+    write("testStarting", entry, "", 0, "");
+    if (test.ranks().isEmpty()) {
+      TestResult tried = test.with(attempt, List.of(), List.of());
+      writeOutput("stdout", output.stdout(tried));
+      writeOutput("stderr", output.stderr(tried));
+    } else {
+      writeOutput("stdout", Stream.of(JunitXml.outputOf(test, attempt, Outcome::stdout)));
+      writeOutput("stderr", Stream.of(JunitXml.outputOf(test, attempt, Outcome::stderr)));
+    }
+    String message = requireNonNullElse(attempt.message(), "");
+    long millis = attempt.durationMs();
+    switch (attempt.status()) {
+      case PASSED, FLAKY -> write("testSucceeded", entry, "", millis, "");
+      case SKIPPED -> write("testSkipped", entry, message, millis, "");
+      case NOT_RUN -> write("testSkipped", entry, "not run: " + message, millis, "");
+      case FAILED, CRASHED, TIMED_OUT -> {
+        String trace = requireNonNullElse(attempt.stackTrace(), "");
+        if (attempt.status() != Status.FAILED || trace.isEmpty()) {
+          // Where there is no exception, the status stands for its class.
+          trace = attempt.status().key() + ": " + message + "\n" + trace;
+        } else {
+          // Surefire reports the exception's class apart from its message.
+          String thrown = trace.split("[:\\s]", 2)[0];
+          message = message.replaceFirst("^" + Pattern.quote(thrown) + "(: |$)", "");
+        }
+        write(
+            JunitXml.isError(attempt) ? "testError" : "testFailed", entry, message, millis, trace);
+      }
+    }
+  }
+
+  private void writeOutput(String stream, Stream<String> pieces) throws IOException {
+    for (Iterator<String> each = pieces.filter(piece -> !piece.isEmpty()).iterator();
+        each.hasNext(); ) {
+      out.write(BuildFacts.line(stream, each.next()));
+    }
+  }
+
+  private void write(String call, List<String> entry, String message, long millis, String trace)
+      throws IOException {
+    List<String> values = new ArrayList<>(entry);
+    Collections.addAll(values, message, "" + Math.min(millis, Integer.MAX_VALUE), trace);
+    out.write(BuildFacts.line(call, values.toArray(String[]::new)));
+  }
+}

@@ -1,0 +1,251 @@
+package dev.isorun.internal.runner.project.gradle;
+
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.project.UnsupportedSettingException;
+import dev.isorun.internal.runner.project.load.PausedBuild;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.runner.project.tool.BuildFiles;
+import dev.isorun.internal.runner.project.tool.BuildTool;
+import dev.isorun.internal.runner.project.tool.ProjectRequest;
+import dev.isorun.internal.runner.project.tool.Wrappers;
+import dev.isorun.internal.runner.support.AtomicFile;
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A Gradle build, or one project of a larger one, asked through an init script. */
+public final class GradleBuild implements BuildTool {
+  private static final String[] SETTINGS = {"settings.gradle", "settings.gradle.kts"};
+
+  private final ProjectRequest request;
+  private final Path top;
+  private final List<String> launcher;
+
+  public GradleBuild(ProjectRequest request) {
+    this.request = request;
+    this.top = topOf(request.root());
+    this.launcher = BuildFiles.launcher(top, "gradlew", "gradle", ".bat");
+  }
+
+  /** A project needs no script of its own when the settings above it include it. */
+  public static boolean isAt(Path directory) {
+    return BuildFiles.holdsAny(directory, "build.gradle", "build.gradle.kts")
+        || BuildFiles.holdsAny(directory, SETTINGS)
+        || (Files.isDirectory(directory.resolve("src")) && !topOf(directory).equals(directory));
+  }
+
+  private static Path topOf(Path project) {
+    for (Path directory = project; directory != null; directory = directory.getParent()) {
+      if (BuildFiles.holdsAny(directory, SETTINGS)) {
+        return directory;
+      }
+    }
+    return project;
+  }
+
+  @Override
+  public String name() {
+    return "Gradle";
+  }
+
+  @Override
+  public Path top() {
+    return top;
+  }
+
+  @Override
+  public List<String> arguments() {
+    List<String> arguments =
+        new ArrayList<>(request.tasks().isEmpty() ? List.of("check") : request.tasks());
+    arguments.addAll(request.toolArguments());
+    return arguments;
+  }
+
+  @Override
+  public void identify(Digest digest) {
+    BuildFiles.identify(digest, launcher);
+  }
+
+  @Override
+  public void ask(Path answer) {
+    run(List.of(), answer, null, LIMIT);
+  }
+
+  @Override
+  public void runPausing(Path answer, Path directory, boolean integration) {
+    run(PausedBuild.detaching(), answer, directory, PausedBuild.LIMIT);
+  }
+
+  private void run(List<String> wrapper, Path answer, @Nullable Path pause, Duration limit) {
+    if (launcher.isEmpty()) {
+      throw new SetupException(
+          top
+              + " is a Gradle project, but it has no gradlew and gradle is not on the PATH: install"
+              + " Gradle");
+    }
+    Path script = initScript();
+    List<String> command = new ArrayList<>(wrapper);
+    command.addAll(launcher);
+    command.addAll(List.of("--init-script", script.toString(), "--console=plain"));
+    if (!request.buildArgs().contains("--daemon")) {
+      command.addAll(List.of("--no-daemon", "-Pkotlin.compiler.execution.strategy=in-process"));
+    }
+    // A cached configuration would skip the init script. As properties, older releases accept
+    // these.
+    command.add("-Dorg.gradle.configuration-cache=false");
+    command.add("-Dorg.gradle.unsafe.configuration-cache=false");
+    command.add("-Dorg.gradle.unsafe.isolated-projects=false");
+    command.add("-Dorg.gradle.isolated-projects=false");
+    command.add("-Disorun.skip=true");
+    if (pause != null) {
+      // So that one task's failed tests keep no other task's from running.
+      command.add("--continue");
+    }
+    command.addAll(arguments());
+    request.log().debug(ShellWords.join(command));
+    Map<String, @Nullable String> env = new HashMap<>();
+    env.put("ISORUN_PROBE_OUTPUT", answer.toString());
+    env.put("ISORUN_PROBE_TESTS", wantedTests());
+    env.put("ISORUN_PROBE_PAUSE", pause == null ? "" : pause.toString());
+    // As hash codes, since all the values may be more than one variable can hold.
+    env.put(
+        "ISORUN_PROBE_VARIABLES",
+        System.getenv().entrySet().stream()
+            .map(variable -> "" + (variable.getKey() + "=" + variable.getValue()).hashCode())
+            .collect(Collectors.joining(",")));
+    ExternalCommand.Result result =
+        ExternalCommand.run(command, request.root(), env, limit, request.log()::debug);
+    String text = BuildFiles.textOf(answer);
+    BuildFacts facts = BuildFacts.parse(text);
+    boolean onlyTestsFailed =
+        facts.has("failedTests") && !facts.has("failedStep") && !facts.has("failedTask");
+    if (text.isEmpty() || (result.exitCode() != 0 && !onlyTestsFailed)) {
+      Wrappers.GRADLE.check(launcher, result.output());
+      checkInternals(facts, result.output(), script);
+      throw new SetupException("Gradle failed in " + top + ":\n" + errors(result.output()));
+    }
+  }
+
+  /** What the init script is to build for. */
+  private String wantedTests() {
+    if (!request.build()) {
+      return "compiled";
+    }
+    return request.allTests() ? "all" : request.runsTests() ? "some" : "listed";
+  }
+
+  /** Throws if it is isorun's script that has failed, and not the build. */
+  static void checkInternals(BuildFacts facts, String output, Path script) {
+    String wayOut =
+        "Use Gradle 7.4 to 9.3, or a later isorun. With --class-path, isorun needs no Gradle";
+    if (facts.has("otherInternals")) {
+      throw new UnsupportedSettingException(facts.text("otherInternals"), wayOut);
+    }
+    Matcher failure =
+        Pattern.compile(
+                Pattern.quote(script.getFileName() + "'")
+                    + ".*?What went wrong:\\s*(.*?(?:Could not compile init|Could not find method"
+                    + "|No signature of method|No such property|unknown property).*?)\\s*\\* Try",
+                Pattern.DOTALL)
+            .matcher(output);
+    if (failure.find()) {
+      throw new UnsupportedSettingException(
+          "the internals of this Gradle are not those that isorun knows (%.400s)"
+              .formatted(failure.group(1).replaceAll("\\s+", " ")),
+          wayOut);
+    }
+  }
+
+  private Path initScript() {
+    try {
+      ByteArrayOutputStream parts = new ByteArrayOutputStream();
+      for (String part : List.of("test-task", "test-results", "task-graph", "probe")) {
+        try (InputStream in = GradleBuild.class.getResourceAsStream(part + ".gradle")) {
+          in.transferTo(parts);
+        }
+      }
+      byte[] script = parts.toByteArray();
+      Path directory = request.cache().directory().toAbsolutePath().resolve("gradle");
+      Path file = directory.resolve("isorun-" + new Digest().add(script).hex() + ".init.gradle");
+      if (file.toFile().length() != script.length) {
+        AtomicFile.write(file, out -> out.write(script));
+      }
+      return file;
+    } catch (IOException e) {
+      throw IoErrors.cannot("write Gradle's init script to " + request.cache().directory(), e);
+    }
+  }
+
+  /** The output without Gradle's progress lines and its advice on itself. */
+  static String errors(String output) {
+    List<String> lines =
+        output
+            .replaceAll("(?s)\\* Try:.*?(?=\\n={10}|\\z)", "")
+            .lines()
+            .filter(line -> !line.isBlank())
+            .filter(
+                line ->
+                    !line.matches(
+                        "> Task (?!.*FAILED).*|To honour the JVM .*|Daemon will .*|.*Problems report is .*"))
+            .toList();
+    return String.join("\n", lines.subList(Math.max(0, lines.size() - 80), lines.size()));
+  }
+
+  @Override
+  public TestModule pausedAt(BuildFacts section) {
+    return GradleTask.toModule(section, request.root());
+  }
+
+  @Override
+  public void sayWhatIsLeftOut(BuildFacts facts) {
+    if (facts.has("otherChecks")) {
+      request
+          .log()
+          .info(
+              "Left out of check, since they run no tests: "
+                  + String.join(", ", new TreeSet<>(facts.texts("otherChecks"))));
+    }
+
+    Set<String> outside = new TreeSet<>(facts.texts("taskOutside"));
+    if (!request.tasks().isEmpty() && facts.testSections().isEmpty()) {
+      request
+          .log()
+          .warn(
+              "--task " + String.join(", ", request.tasks()) + " runs no Test task that has tests");
+    } else if (request.tasks().isEmpty() && !outside.isEmpty()) {
+      request
+          .log()
+          .warn(
+              "Test tasks outside check are left out, unless --task names them: "
+                  + String.join(", ", outside));
+    }
+  }
+
+  @Override
+  public List<TestModule> modules(BuildFacts facts) {
+    sayWhatIsLeftOut(facts);
+    List<TestModule> modules = new ArrayList<>();
+    for (BuildFacts task : facts.testSections()) {
+      modules.add(GradleTask.toModule(task, request.root()));
+    }
+    return modules;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.isorun.internal.runner.project.load;
+
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.project.freshness.BuildCache;
+import dev.isorun.internal.runner.project.gradle.GradleBuild;
+import dev.isorun.internal.runner.project.maven.MavenBuild;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.runner.project.tool.BuildTool;
+import dev.isorun.internal.runner.project.tool.ProjectRequest;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns a Maven or Gradle project, as it is, into the modules to test. */
+public final class Projects {
+  private Projects() {}
+
+  /**
+   * Builds the project unless nothing changed since the last time. Modules without compiled tests
+   * are left out.
+   *
+   * @return empty if the build has work to do around the tests, for which it takes a {@link
+   *     PausedBuild}
+   * @throws UsageException if the root holds no build
+   * @throws SetupException if the build fails
+   */
+  public static Optional<Project> load(ProjectRequest asked) {
+    ProjectRequest request = resolved(asked);
+    BuildTool tool = toolFor(request);
+    List<TestModule> modules = new ArrayList<>();
+    BuildFacts facts =
+        new BuildCache(tool, request).recallOrAsk().ignoring(request.ignoredSettings());
+    if (PausedBuild.isNeeded(request, facts)) {
+      return Optional.empty();
+    }
+    if (request.runsTests()) {
+      PausedBuild.sayLeftOut(facts, request.log());
+    }
+    for (TestModule module : tool.modules(facts)) {
+      if (!module.scan().isEmpty() || module.hasSuiteFiles()) {
+        modules.add(module);
+      }
+    }
+    if (modules.isEmpty() && facts.has("skippedBy")) {
+      request
+          .log()
+          .warn(
+              "Surefire's %s is true, so the build runs no tests and nor does isorun. To have isorun take Surefire's place in a build, use its Maven extension"
+                  .formatted(facts.text("skippedBy")));
+    } else if (modules.isEmpty() && !request.build()) {
+      request.log().warn("no tests are compiled in " + request.root() + ": leave out --no-build");
+    }
+    return Optional.of(
+        new Project(asked.root().toAbsolutePath().normalize(), List.copyOf(modules)));
+  }
+
+  public static boolean isMaven(Path root) {
+    return MavenBuild.isAt(root);
+  }
+
+  public static boolean hasBuild(Path root) {
+    return MavenBuild.isAt(root) || GradleBuild.isAt(root);
+  }
+
+  /** Build tools report real paths, so ours have to be real too. */
+  public static ProjectRequest resolved(ProjectRequest request) {
+    try {
+      return request.in(request.root().toRealPath(), request.stateDirectory().toAbsolutePath());
+    } catch (IOException e) {
+      throw new UsageException("cannot read " + request.root() + ": " + IoErrors.reason(e));
+    }
+  }
+
+  static BuildTool toolFor(ProjectRequest request) {
+    if (MavenBuild.isAt(request.root())) {
+      return new MavenBuild(request);
+    }
+    if (GradleBuild.isAt(request.root())) {
+      return new GradleBuild(request);
+    }
+    throw new UsageException(
+        request.root()
+            + " holds no pom.xml, build.gradle or settings.gradle: name the directory of a Maven"
+            + " or Gradle project, or pass --class-path");
+  }
+}

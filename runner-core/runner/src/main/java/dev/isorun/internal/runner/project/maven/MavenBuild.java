@@ -1,0 +1,173 @@
+package dev.isorun.internal.runner.project.maven;
+
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.project.load.PausedBuild;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.runner.project.tool.BuildFiles;
+import dev.isorun.internal.runner.project.tool.BuildTool;
+import dev.isorun.internal.runner.project.tool.ProjectRequest;
+import dev.isorun.internal.runner.support.Digest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A Maven project, or one module of a larger one. */
+public final class MavenBuild implements BuildTool {
+  private final ProjectRequest request;
+  private final Path top;
+  private final Maven maven;
+
+  public MavenBuild(ProjectRequest request) {
+    if (!request.tasks().isEmpty()) {
+      throw new UsageException(
+          "--task names a Gradle task, and this is a Maven project: choose an execution with"
+              + " --module");
+    }
+    this.request = request;
+    this.top = choosesProjects(request.buildArgs()) ? request.root() : reactorOf(request.root());
+    this.maven = new Maven(request, top);
+  }
+
+  public static boolean isAt(Path directory) {
+    return BuildFiles.holdsAny(directory, "pom.xml");
+  }
+
+  private static boolean choosesProjects(List<String> arguments) {
+    for (String argument : arguments) {
+      if (argument.matches("(-f|--file|-pl|--projects|-N|--non-recursive)(=.*)?")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The highest directory whose POM lists this one as a module, directly or through others. */
+  public static Path reactorOf(Path module) {
+    Path top = module;
+    for (Path above = module.getParent(); above != null; above = above.getParent()) {
+      if (isAt(above) && lists(above, top)) {
+        top = above;
+      }
+    }
+    return top;
+  }
+
+  private static boolean lists(Path aggregator, Path module) {
+    String pom = BuildFiles.textOf(aggregator.resolve("pom.xml")).replaceAll("(?s)<!--.*?-->", "");
+    Matcher listed = Pattern.compile("<(?:module|subproject)>([^<$]+)</").matcher(pom);
+    while (listed.find()) {
+      Path path = aggregator.resolve(listed.group(1).strip()).normalize();
+      if (path.equals(module) || path.equals(module.resolve("pom.xml"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public String name() {
+    return "Maven";
+  }
+
+  @Override
+  public Path top() {
+    return top;
+  }
+
+  @Override
+  public List<String> arguments() {
+    return request.toolArguments();
+  }
+
+  @Override
+  public void identify(Digest digest) {
+    BuildFiles.identify(digest, maven.launcher());
+    digest.add(top.toString()).addStamp(Path.of(System.getProperty("user.home"), ".mavenrc"));
+  }
+
+  @Override
+  public void ask(Path answer) {
+    List<String> goal =
+        request.build() ? List.of("test") : List.of("test", "-Disorun.probe.noBuild=true");
+    run(List.of(), goal, answer, LIMIT);
+  }
+
+  @Override
+  public void runPausing(Path answer, Path directory, boolean integration) {
+    List<String> goal =
+        List.of(integration ? "verify" : "test", "-Disorun.probe.pause=" + directory);
+    run(PausedBuild.detaching(), goal, answer, PausedBuild.LIMIT);
+  }
+
+  @Override
+  public TestModule pausedAt(BuildFacts section) {
+    return new SurefireExecution(section, request.log()).toOwnModule(request.root());
+  }
+
+  private void run(List<String> wrapper, List<String> goal, Path answer, Duration limit) {
+    List<String> arguments = new ArrayList<>(arguments());
+    arguments.addAll(goal);
+    if (request.allTests()) {
+      arguments.add("-Disorun.probe.allTests=true");
+    }
+    if (request.runsTests()) {
+      arguments.add("-Disorun.probe.runsTests=true");
+    }
+    List<String> narrowed = new ArrayList<>(arguments);
+    if (!top.equals(request.root())) {
+      narrowed.add("-Disorun.probe.module=" + request.root());
+    }
+    ExternalCommand.Result result = maven.run(wrapper, narrowed, answer, limit);
+    if (BuildFacts.parse(BuildFiles.textOf(answer)).has("outsideReactor")) {
+      result = new Maven(request, request.root()).run(wrapper, arguments, answer, limit);
+    }
+    if (result.exitCode() != 0 && !BuildFacts.parse(BuildFiles.textOf(answer)).has("abandoned")) {
+      throw new SetupException("Maven failed in " + top + ":\n" + Maven.errors(result.output()));
+    }
+    if (BuildFiles.textOf(answer).isEmpty()) {
+      throw new SetupException(
+          "Maven ended without building "
+              + top
+              + ": check --build-arg and .mvn/maven.config\n"
+              + Maven.errors(result.output()));
+    }
+  }
+
+  @Override
+  public List<TestModule> modules(BuildFacts facts) {
+    List<TestModule> modules = new ArrayList<>();
+    for (BuildFacts execution : facts.testSections()) {
+      List<String> later = facts.valuesOf("laterInclude", execution.text("testClassesDirectory"));
+      modules.add(new SurefireExecution(execution, request.log()).toModule(request.root(), later));
+    }
+    sayWhatIsLeftOut(facts);
+    return modules;
+  }
+
+  @Override
+  public void sayWhatIsLeftOut(BuildFacts facts) {
+    List<String> later =
+        facts.paths("laterTests").stream()
+            .filter(Files::isDirectory)
+            .map(tests -> facts.valuesOf("laterTests", tests.toString()).get(0))
+            .map(
+                plugin ->
+                    plugin.contains("failsafe")
+                        ? "Failsafe's tests"
+                        : "Surefire's executions after the test phase")
+            .distinct()
+            .toList();
+    if (!later.isEmpty()) {
+      request
+          .log()
+          .warn(String.join(" and ", later) + " are left out: --integration runs them too");
+    }
+  }
+}

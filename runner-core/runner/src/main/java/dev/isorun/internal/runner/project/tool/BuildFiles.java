@@ -1,0 +1,103 @@
+package dev.isorun.internal.runner.project.tool;
+
+import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.runner.support.Digest;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Small look-ups that Maven and Gradle projects have in common. */
+public final class BuildFiles {
+  private static final boolean WINDOWS = File.separatorChar == '\\';
+
+  private BuildFiles() {}
+
+  /** A file's text, or an empty string when it cannot be read. */
+  public static String textOf(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  public static boolean holdsAny(Path directory, String... names) {
+    for (String name : names) {
+      if (directory.resolve(name).toFile().isFile()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The project's wrapper, else the program on the PATH, as a command. Empty with neither. */
+  public static List<String> launcher(
+      Path top, String wrapper, String program, String windowsSuffix) {
+    String suffix = WINDOWS ? windowsSuffix : "";
+    File script = top.resolve(wrapper + suffix).toFile();
+    if (script.isFile()) {
+      // Archives and some checkouts lose the executable bit.
+      return script.canExecute() ? List.of(script.getPath()) : List.of("sh", script.getPath());
+    }
+    return ExternalCommand.find(program + suffix)
+        .map(found -> List.of(found.toString()))
+        .orElse(List.of());
+  }
+
+  /** Adds which isorun, launcher and JDK would build. */
+  public static void identify(Digest digest, List<String> launcher) {
+    Path own = Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]);
+    digest.addStamp(own.toAbsolutePath().normalize());
+    for (String word : launcher) {
+      digest.addStamp(Path.of(word));
+    }
+    String home = System.getenv().getOrDefault("JAVA_HOME", "");
+    Path java =
+        home.isEmpty()
+            ? ExternalCommand.find("java").orElse(Path.of(""))
+            : Path.of(home, "bin/java");
+    digest.addStamp(java);
+  }
+
+  /** A module's directory below the root, then {@code :execution} unless that is the default. */
+  public static @Nullable String moduleName(Path root, BuildFacts tests, String defaultExecution) {
+    String directory = root.relativize(real(tests.path("directory"))).toString().replace('\\', '/');
+    String execution = tests.text("tests");
+    String name = execution.equals(defaultExecution) ? directory : directory + ":" + execution;
+    return name.isEmpty() ? null : name;
+  }
+
+  public static Path real(Path file) {
+    try {
+      return file.toFile().getCanonicalFile().toPath();
+    } catch (IOException e) {
+      return file;
+    }
+  }
+
+  /** The JDK of a home directory or an executable; null when that is the user's default. */
+  public static @Nullable Jdk jdk(Path directory, String java) {
+    Path location = directory.resolve(java);
+    if (!Files.exists(location)) {
+      location = ExternalCommand.find(java).orElse(location);
+    }
+    Path own = Jdk.ofUser().home();
+    if (location.equals(own) || location.equals(own.resolve("bin/java"))) {
+      return null;
+    }
+    try {
+      // Java 8 calls the JRE inside a JDK its home.
+      boolean inner = location.endsWith("jre") && Files.exists(location.resolveSibling("bin"));
+      return Jdk.at(inner ? location.resolve("..") : location);
+    } catch (UsageException e) {
+      throw new SetupException("the build names a JVM for its tests, but " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.isorun.internal.runner.project.tool;
+
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Log;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a build tool is asked for.
+ *
+ * @param stateDirectory where it may keep what it learned; other runs use it at the same time
+ * @param properties the user's {@code -D} options, each as {@code name=value}
+ * @param buildArgs passed to the tool as they are
+ * @param tasks the Gradle tasks to take tests from; empty for {@code check}
+ * @param ignoredSettings those of the build that the user has set aside
+ * @param build false to use what is compiled already
+ * @param runsTests false if they are only listed
+ * @param allTests whether every test is to run, so that the steps which follow tests can run too
+ */
+public record ProjectRequest(
+    Path root,
+    Path stateDirectory,
+    Cache cache,
+    List<String> buildArgs,
+    List<String> properties,
+    List<String> profiles,
+    List<String> tasks,
+    List<String> ignoredSettings,
+    boolean build,
+    boolean runsTests,
+    boolean allTests,
+    Log log) {
+
+  /** The same request for another spelling of its directories. */
+  public ProjectRequest in(Path otherRoot, Path otherState) {
+    return new ProjectRequest(
+        otherRoot,
+        otherState,
+        cache,
+        buildArgs,
+        properties,
+        profiles,
+        tasks,
+        ignoredSettings,
+        build,
+        runsTests,
+        allTests,
+        log);
+  }
+
+  /**
+   * The arguments for either tool: {@code -P} names Maven's profiles, or sets a Gradle property.
+   */
+  public List<String> toolArguments() {
+    List<String> arguments = new ArrayList<>();
+    properties.forEach(property -> arguments.add("-D" + property));
+    profiles.forEach(profile -> arguments.add("-P" + profile));
+    arguments.addAll(buildArgs);
+    return arguments;
+  }
+
+  /** As {@link StateDirectory#internal}. */
+  public Path internal(String name) {
+    return new StateDirectory(stateDirectory).internal(name);
+  }
+}

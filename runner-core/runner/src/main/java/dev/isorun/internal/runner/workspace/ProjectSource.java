@@ -1,0 +1,123 @@
+package dev.isorun.internal.runner.workspace;
+
+import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.handover.Handover;
+import dev.isorun.internal.runner.plan.PlanRequest;
+import dev.isorun.internal.runner.project.BundledSuite;
+import dev.isorun.internal.runner.project.PlainClassPath;
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.project.frameworks.Frameworks;
+import dev.isorun.internal.runner.project.freshness.OwnFiles;
+import dev.isorun.internal.runner.project.load.Projects;
+import dev.isorun.internal.runner.project.tool.ProjectRequest;
+import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Log;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Where a command's tests come from: a build, a class path, or a suite in isorun.jar. */
+public record ProjectSource(Path root, Options options) {
+  /**
+   * Whether the tests come from isorun.jar, and have nothing to do with the directory's project.
+   */
+  boolean isBundled() {
+    return options.has(Option.SUITE) || options.has(Option.CASES);
+  }
+
+  boolean isNativeSuite() {
+    String suite = options.find(Option.SUITE);
+    return suite != null && BundledSuite.named(suite).isNative();
+  }
+
+  /**
+   * Whether Maven is to go on to its integration tests, for which it takes a {@link PausedBuild}.
+   */
+  boolean runsIntegrationTests() {
+    return options.isSet(Option.INTEGRATION)
+        && !isBundled()
+        && Stream.of(Option.CLASS_PATH, Option.SCAN, Option.BUILD_FACTS).noneMatch(options::has)
+        && Projects.isMaven(root);
+  }
+
+  ProjectRequest request(
+      StateDirectory state, Cache cache, boolean runsTests, boolean allTests, Log log) {
+    return new ProjectRequest(
+        root,
+        state.path(),
+        cache,
+        options.all(Option.BUILD_ARG),
+        options.all(Option.PROPERTY),
+        options.all(Option.PROFILES),
+        options.all(Option.TASK),
+        options.all(Option.IGNORE_SETTING),
+        !options.isSet(Option.NO_BUILD),
+        runsTests,
+        allTests,
+        log);
+  }
+
+  private List<Path> reportFiles() {
+    return options.given().stream()
+        .filter(given -> given.option().group == Option.Group.REPORTS)
+        .map(given -> Path.of(given.text()))
+        .toList();
+  }
+
+  /**
+   * Builds it if need be. With programs or GoogleTest binaries to run, a directory needs no build
+   * and no class path. Empty if the tests have to come from a {@link PausedBuild}.
+   */
+  Optional<Project> load(PlanRequest wanted, ProjectRequest request) {
+    Cache cache = request.cache();
+    Log log = request.log();
+    boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
+    Path handover = options.find(Option.BUILD_FACTS);
+    if (handover != null) {
+      return Optional.of(Handover.take(handover).project(request));
+    }
+    if (isBundled()) {
+      String suite = options.find(Option.SUITE);
+      if (hasClassPath || (suite != null && options.has(Option.CASES))) {
+        throw new UsageException("name only one of --suite, --cases and --class-path");
+      }
+      return Optional.of(
+          new Project(
+              root,
+              List.of(
+                  suite == null
+                      ? BundledSuite.TUNING.library(root, cache)
+                      : BundledSuite.named(suite).module(root, cache))));
+    }
+    if (!hasClassPath) {
+      OwnFiles.note(request.stateDirectory(), reportFiles());
+    }
+    List<TestModule> modules;
+    if (hasClassPath) {
+      modules =
+          List.of(
+              PlainClassPath.module(
+                  root, options.all(Option.CLASS_PATH), options.all(Option.SCAN), log));
+    } else if (options.has(Option.GTEST)
+        || (!(wanted.programs().isEmpty() && wanted.googleTests().isEmpty())
+            && !Projects.hasBuild(root))) {
+      modules = List.of();
+    } else {
+      if (options.isSet(Option.INTEGRATION)) {
+        log.warn(
+            "--integration is for Maven: name a Gradle task that check leaves out with --task");
+      }
+      modules = Projects.load(request).map(Project::modules).orElse(null);
+      if (modules == null) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(
+        new Project(root, modules.stream().map(m -> Frameworks.complete(m, request)).toList()));
+  }
+}
