@@ -2,8 +2,12 @@ package dev.isorun.internal.runner.compare;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.InvocationNames;
+import dev.isorun.internal.runner.results.JunitReport;
+import dev.isorun.internal.runner.results.JunitReport.Case;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.support.IoErrors;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,7 +36,7 @@ public final class Comparison {
       Set.of("", "initializationError", "executionError", "classMethod");
 
   /** One way to derive a name that is the same on both sides. */
-  private record Naming(Function<BuildCase, String> ofBuild, Function<OwnCase, String> ofOwn) {
+  private record Naming(Function<Case, String> ofBuild, Function<OwnCase, String> ofOwn) {
     Naming {
       ofBuild = ofBuild.andThen(InvocationNames::withoutAddresses);
       ofOwn = ofOwn.andThen(InvocationNames::withoutAddresses);
@@ -42,23 +46,23 @@ public final class Comparison {
   private static final List<Naming> NAMINGS =
       List.of(
           // Surefire puts a Spock feature's name before that of each of its iterations.
-          new Naming(BuildCase::name, test -> test.method() + " " + test.displayName()),
+          new Naming(Case::name, test -> test.method() + " " + test.displayName()),
           new Naming(test -> method(test) + indices(test), test -> test.method() + test.indices()),
-          new Naming(BuildCase::name, OwnCase::displayName),
+          new Naming(Case::name, OwnCase::displayName),
           new Naming(Comparison::method, OwnCase::method),
-          new Naming(BuildCase::name, OwnCase::method),
+          new Naming(Case::name, OwnCase::method),
           // Surefire gives Kotest's tests no names.
-          new Naming(BuildCase::name, test -> test.method().isEmpty() ? "" : "?"),
+          new Naming(Case::name, test -> test.method().isEmpty() ? "" : "?"),
           // With an old TestNG it can have only the class, in brackets, for a factory's tests.
-          new Naming(BuildCase::name, test -> "(" + test.owner() + ")"));
+          new Naming(Case::name, test -> "(" + test.owner() + ")"));
 
   private final List<OwnCase> all;
   private final Set<OwnCase> paired = Collections.newSetFromMap(new IdentityHashMap<>());
   private final List<String> differing = new ArrayList<>();
   private final int reported;
-  private List<BuildCase> unpaired;
+  private List<Case> unpaired;
 
-  Comparison(List<OwnCase> own, List<BuildCase> build) {
+  Comparison(List<OwnCase> own, List<Case> build) {
     this.all = own;
     this.unpaired = build;
     this.reported = build.size();
@@ -75,8 +79,7 @@ public final class Comparison {
    * @param reports JUnit XML files, or directories that hold them
    */
   public static Comparison of(Results results, List<Path> reports) {
-    List<BuildCase> build =
-        reports.stream().flatMap(source -> BuildCase.readAll(source).stream()).toList();
+    List<Case> build = reports.stream().flatMap(source -> casesIn(source).stream()).toList();
     if (build.isEmpty()) {
       throw new UsageException(
           "the reports hold no test: run the build, and name its target/surefire-reports or build/test-results");
@@ -84,7 +87,30 @@ public final class Comparison {
     return new Comparison(OwnCase.allIn(results), build);
   }
 
-  private static String method(BuildCase test) {
+  /** Those of a file, or of every report beneath a directory. */
+  static List<Case> casesIn(Path source) {
+    List<Case> cases = new ArrayList<>();
+    try {
+      for (Path file : JunitReport.filesIn(source)) {
+        // TestNG writes a second copy of its results to a folder of its own.
+        if (source.relativize(file).toString().contains("junitreports")) {
+          continue;
+        }
+        JunitReport report = JunitReport.read(file);
+        if (report.brokenAt() > 0) {
+          throw new UsageException(
+              "%s is not well-formed XML at line %s: run the build again, or name its other reports"
+                  .formatted(file, report.brokenAt()));
+        }
+        cases.addAll(report.cases());
+      }
+    } catch (IOException e) {
+      throw new UsageException("cannot read " + source + ": " + IoErrors.reason(e));
+    }
+    return cases;
+  }
+
+  private static String method(Case test) {
     // Surefire puts the class before the name of a POJO test.
     Matcher method = METHOD.matcher(test.name().replace(test.className() + ".", ""));
     return method.lookingAt() && !method.group().isEmpty() ? method.group() : test.name() + "?";
@@ -93,7 +119,7 @@ public final class Comparison {
   /**
    * Jupiter's indices follow the parameters, JUnit 4's count from 0, and TestNG shows arguments.
    */
-  private static List<Integer> indices(BuildCase test) {
+  private static List<Integer> indices(Case test) {
     if (test.name().matches(".*]\\(\\d+\\)")) {
       return List.of(-1);
     }
@@ -109,7 +135,7 @@ public final class Comparison {
   private void pair(
       Naming naming,
       boolean exactClass,
-      Function<BuildCase, String> buildStatus,
+      Function<Case, String> buildStatus,
       Function<OwnCase, String> ownStatus) {
     Map<List<String>, Deque<OwnCase>> byKey = new HashMap<>();
     for (OwnCase test : all) {
@@ -124,8 +150,8 @@ public final class Comparison {
             .add(test);
       }
     }
-    List<BuildCase> left = new ArrayList<>();
-    for (BuildCase test : unpaired) {
+    List<Case> left = new ArrayList<>();
+    for (Case test : unpaired) {
       OwnCase partner = null;
       for (String className :
           exactClass ? List.of(test.className()) : List.of(test.className(), test.suite())) {
@@ -154,8 +180,8 @@ public final class Comparison {
    * its tests. It also reports a Spock feature beside its iterations.
    */
   private void pairContainers() {
-    List<BuildCase> left = new ArrayList<>();
-    for (BuildCase test : unpaired) {
+    List<Case> left = new ArrayList<>();
+    for (Case test : unpaired) {
       boolean wholeClass =
           test.status() != Status.PASSED
               && (WHOLE_CLASS.contains(test.name()) || test.name().equals(test.className()));
@@ -175,7 +201,7 @@ public final class Comparison {
     unpaired = left;
   }
 
-  private static boolean isFeatureOf(BuildCase test, OwnCase own) {
+  private static boolean isFeatureOf(Case test, OwnCase own) {
     return test.status() == Status.PASSED
         && !own.indices().isEmpty()
         && own.method().equals(test.name())

@@ -1,10 +1,11 @@
 package dev.isorun.internal.runner.report;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import dev.isorun.internal.runner.results.ResultsCodec;
-import dev.isorun.internal.runner.results.Status;
+import static dev.isorun.internal.runner.results.JsonOutput.line;
+
+import dev.isorun.internal.runner.results.JsonOutput;
+import dev.isorun.internal.runner.results.Results;
+import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.support.IoErrors;
-import java.io.ByteArrayOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -48,14 +49,7 @@ public final class EventStream implements Reporter, AutoCloseable {
       return;
     }
     try {
-      ByteArrayOutputStream line = new ByteArrayOutputStream();
-      try (JsonGenerator json = ResultsCodec.generator(line)) {
-        json.writeStartObject();
-        writeFields(json, event);
-        json.writeEndObject();
-        json.writeRaw('\n');
-      }
-      line.writeTo(out);
+      out.write(lineOf(event));
       out.flush();
     } catch (IOException e) {
       broken = true;
@@ -63,42 +57,34 @@ public final class EventStream implements Reporter, AutoCloseable {
     }
   }
 
-  private static void writeFields(JsonGenerator json, RunEvent event) throws IOException {
+  private static byte[] lineOf(RunEvent event) throws IOException {
     if (event instanceof RunEvent.RunStarted started) {
-      json.writeStringField("event", "runStarted");
-      json.writeNumberField("schemaVersion", ResultsCodec.SCHEMA_VERSION);
-      json.writeFieldName("run");
-      ResultsCodec.write(json, started.run());
-      json.writeNumberField("tests", started.tests());
-      json.writeNumberField("forks", started.forks());
+      return line(
+          "event",
+          "runStarted",
+          "schemaVersion",
+          JsonOutput.SCHEMA_VERSION,
+          "run",
+          started.run(),
+          "tests",
+          started.tests(),
+          "forks",
+          started.forks());
     } else if (event instanceof RunEvent.TestStarted started) {
-      json.writeStringField("event", "testStarted");
-      json.writeStringField("id", started.id());
+      return line("event", "testStarted", "id", started.id());
     } else if (event instanceof RunEvent.TestSlow slow) {
-      json.writeStringField("event", "testSlow");
-      json.writeStringField("id", slow.id());
-      json.writeNumberField("elapsedMs", slow.elapsedMs());
+      return line("event", "testSlow", "id", slow.id(), "elapsedMs", slow.elapsedMs());
     } else if (event instanceof RunEvent.TestFinished finished) {
-      Status replaced = finished.replaced();
-      json.writeStringField("event", "testFinished");
-      json.writeStringField("id", finished.result().id());
-      json.writeStringField("replaced", replaced == null ? null : replaced.key());
-      json.writeFieldName("test");
-      ResultsCodec.write(json, finished.result());
+      TestResult test = finished.result();
+      return line(
+          "event", "testFinished", "id", test.id(), "replaced", finished.replaced(), "test", test);
     } else if (event instanceof RunEvent.ForkFinished finished) {
-      json.writeStringField("event", "forkFinished");
-      json.writeNumberField("index", finished.index());
-      json.writeFieldName("fork");
-      ResultsCodec.write(json, finished.fork());
+      return line("event", "forkFinished", "index", finished.index(), "fork", finished.fork());
     } else if (event instanceof RunEvent.RunFinished finished) {
-      json.writeStringField("event", "runFinished");
-      json.writeFieldName("run");
-      ResultsCodec.write(json, finished.results().run());
-      json.writeFieldName("summary");
-      ResultsCodec.write(json, finished.results().summary());
-    } else {
-      throw new IllegalArgumentException("no JSON form for " + event.getClass());
+      Results results = finished.results();
+      return line("event", "runFinished", "run", results.run(), "summary", results.summary());
     }
+    throw new IllegalArgumentException("no JSON form for " + event.getClass());
   }
 
   @Override

@@ -6,11 +6,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import dev.isorun.internal.runner.results.Finding;
-import dev.isorun.internal.runner.results.FindingsFile;
 import dev.isorun.internal.runner.results.ForkRecord;
+import dev.isorun.internal.runner.results.JsonOutput;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
-import dev.isorun.internal.runner.results.ResultsCodec;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
@@ -107,15 +106,14 @@ final class HtmlData {
 
   static void write(Results results, List<Finding> findings, OutputStream bytes)
       throws IOException {
-    try (JsonGenerator out = ResultsCodec.generator(bytes).setCharacterEscapes(new NoMarkup())) {
+    try (JsonGenerator out = JsonOutput.generator(bytes).setCharacterEscapes(new NoMarkup())) {
       new HtmlData(out, results.summary()).write(results, findings);
     }
   }
 
   private void write(Results results, List<Finding> findings) throws IOException {
     out.writeStartObject();
-    out.writeFieldName("run");
-    ResultsCodec.write(out, results.run());
+    JsonOutput.field(out, "run", results.run());
     out.writeArrayFieldStart("tests");
     Visitor.tests(results, this::test);
     out.writeEndArray();
@@ -130,11 +128,7 @@ final class HtmlData {
     Visitor.matrixFindings(
         results, found -> out.writeArray(new String[] {found.test(), found.text()}, 0, 2));
     out.writeEndArray();
-    out.writeArrayFieldStart("findings");
-    for (Finding finding : findings) {
-      FindingsFile.write(out, finding);
-    }
-    out.writeEndArray();
+    JsonOutput.field(out, "findings", findings);
     out.writeObjectFieldStart("kinds");
     for (Finding.Kind kind : Finding.Kind.values()) {
       out.writeStringField(kind.key(), kind.meaning());
@@ -220,7 +214,7 @@ final class HtmlData {
     out.writeNumberField("durationMs", fork.durationMs());
     // The order of a single test is known from the test.
     if (fork.order().size() > 1) {
-      ResultsCodec.writeStrings(out, "order", fork.order());
+      JsonOutput.field(out, "order", fork.order());
     }
     text("files", String.join("\n", fork.files()), 4096);
     out.writeEndObject();
@@ -229,7 +223,7 @@ final class HtmlData {
   private void variables(String name, Map<String, ? extends @Nullable String> variables)
       throws IOException {
     if (!variables.isEmpty()) {
-      ResultsCodec.writeVariables(out, name, variables);
+      JsonOutput.field(out, name, variables);
     }
   }
 

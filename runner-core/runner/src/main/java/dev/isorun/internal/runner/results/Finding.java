@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.results;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,7 @@ public record Finding(
   }
 
   /** How the test depends on others. */
-  public enum Kind {
+  public enum Kind implements JsonOutput.Keyed {
     VICTIM("victim", "passes alone, and fails after its culprits"),
     BRITTLE("brittle", "fails alone, and passes after its culprits"),
     EXTERNAL("external", "fails after its culprits, even when they ran in another JVM"),
@@ -55,8 +54,7 @@ public record Finding(
       this.meaning = meaning;
     }
 
-    /** The name in JSON. */
-    @JsonValue
+    @Override
     public String key() {
       return key;
     }
@@ -68,7 +66,7 @@ public record Finding(
   }
 
   /** What restoring just one piece of state did to the verdict. */
-  public enum Confirmation {
+  public enum Confirmation implements JsonOutput.Keyed {
     CONFIRMED("confirmed"),
     NO_EFFECT("noEffect"),
     NOT_RESTORABLE("notRestorable");
@@ -79,8 +77,7 @@ public record Finding(
       this.key = key;
     }
 
-    /** The name in JSON. */
-    @JsonValue
+    @Override
     public String key() {
       return key;
     }

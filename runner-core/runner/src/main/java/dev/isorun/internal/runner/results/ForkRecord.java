@@ -1,5 +1,8 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.isorun.internal.fork.clone.Start;
 import java.util.List;
 import java.util.Map;
@@ -29,4 +32,16 @@ public record ForkRecord(
     boolean clearEnv,
     long timeoutMs,
     Map<String, String> inheritedOptions,
-    Start start) {}
+    @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL) Start start) {
+
+  /** A file that is read may lack a field. */
+  public ForkRecord {
+    java = requireNonNullElse(java, "");
+    directory = requireNonNullElse(directory, ".");
+    jvmArgs = List.copyOf(requireNonNullElse(jvmArgs, List.of()));
+    order = List.copyOf(requireNonNullElse(order, List.of()));
+    files = List.copyOf(requireNonNullElse(files, List.of()));
+    inheritedOptions = requireNonNullElse(inheritedOptions, Map.of());
+    start = requireNonNullElse(start, Start.FRESH);
+  }
+}

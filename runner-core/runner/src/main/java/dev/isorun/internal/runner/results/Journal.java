@@ -14,12 +14,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Results as they come. Each is on disk when its call returns, so they outlive a killed runner;
- * memory holds only ids and positions. Only {@link #pin}'s result may be used by a second thread.
+ * beyond the first few, memory holds only ids and positions. Only {@link #pin}'s result may be used
+ * by a second thread.
  */
 public final class Journal implements StoredResults {
   /** The name of the file in a run's directory, for {@link ResultsFile#open}. */
@@ -33,13 +35,26 @@ public final class Journal implements StoredResults {
       new ForkRecord(
           "", List.of(), ".", 0, 0, 0, 0, List.of(), List.of(), false, 0, Map.of(), Start.FRESH);
 
-  private record TestLine(long offset, int length, Status status) {}
+  /** What lies within so many bytes stays in memory too, so that a short run reads no JSON. */
+  private static final int KEPT_BYTES = 1 << 20;
 
-  private record ForkLine(long offset, int length) {}
+  /** One line as it is read. Which of the fields it has tells what it says. */
+  record Line(
+      @Nullable Integer isorunJournal,
+      @Nullable RunInfo run,
+      @Nullable TestResult test,
+      @Nullable TestResult planned,
+      @Nullable String resumed,
+      int forks,
+      @Nullable Integer index,
+      @Nullable ForkRecord fork,
+      @Nullable RunInfo finished) {}
+
+  private record TestLine(Supplier<TestResult> result, Status status) {}
 
   private final LineFile file;
   private final NavigableMap<String, TestLine> tests = new TreeMap<>();
-  private final List<@Nullable ForkLine> forks = new ArrayList<>();
+  private final List<Supplier<ForkRecord>> forks = new ArrayList<>();
   private final Map<Status, Integer> counts = new EnumMap<>(Status.class);
   private RunInfo run;
   private boolean hasCells;
@@ -52,12 +67,7 @@ public final class Journal implements StoredResults {
   public static Journal create(Path runDirectory, RunInfo started) {
     LineFile file = LineFile.create(runDirectory.resolve(FILE_NAME));
     try {
-      file.append(
-          out -> {
-            out.writeNumberField(MARK, ResultsCodec.SCHEMA_VERSION);
-            out.writeFieldName("run");
-            ResultsCodec.write(out, started);
-          });
+      file.append(MARK, JsonOutput.SCHEMA_VERSION, "run", started);
     } catch (RuntimeException e) {
       file.close();
       throw e;
@@ -75,9 +85,8 @@ public final class Journal implements StoredResults {
 
   /** Replaces any earlier result with the same id, and returns the status of that one. */
   public @Nullable Status record(TestResult result) {
-    long offset = file.end();
-    int length = append("test", result);
-    TestLine replaced = tests.put(result.id(), new TestLine(offset, length, result.status()));
+    Supplier<TestResult> stored = store(result, Line::test, "test", result);
+    TestLine replaced = tests.put(result.id(), new TestLine(stored, result.status()));
     counts.merge(result.status(), 1, Integer::sum);
     hasCells |= result.cell() != null;
     if (replaced == null) {
@@ -89,16 +98,9 @@ public final class Journal implements StoredResults {
 
   /** Indices may come in any order. */
   public void record(int index, ForkRecord fork) {
-    long offset = file.end();
-    int length =
-        file.append(
-            out -> {
-              out.writeNumberField("index", index);
-              out.writeFieldName("fork");
-              ResultsCodec.write(out, fork);
-            });
+    Supplier<ForkRecord> stored = store(fork, Line::fork, "index", index, "fork", fork);
     reserveFork(index);
-    forks.set(index, new ForkLine(offset, length));
+    forks.set(index, stored);
   }
 
   /**
@@ -106,7 +108,7 @@ public final class Journal implements StoredResults {
    * if it has no result, and no invocations in forks that all ended.
    */
   public void planned(TestResult notRun) {
-    append("planned", notRun);
+    file.append("planned", notRun);
   }
 
   /**
@@ -114,31 +116,22 @@ public final class Journal implements StoredResults {
    * any has, the test shows as if it had not begun.
    */
   public void resumed(String id, int forks) {
-    file.append(
-        out -> {
-          out.writeStringField("resumed", id);
-          out.writeNumberField("forks", forks);
-        });
+    file.append("resumed", id, "forks", forks);
   }
 
   /** {@link #run} gives {@code ended} from now on, even if the disk refuses it. */
   public void finish(RunInfo ended) {
     run = ended;
-    file.append(
-        out -> {
-          out.writeFieldName("finished");
-          ResultsCodec.write(out, ended);
-        });
+    file.append("finished", ended);
   }
 
   public Optional<TestResult> find(String id) {
-    return Optional.ofNullable(tests.get(id)).map(this::read);
+    return Optional.ofNullable(tests.get(id)).map(line -> line.result().get());
   }
 
   /** The current result with this id, read from disk when it is asked for. */
   public Supplier<TestResult> pin(String id) {
-    TestLine line = requireNonNull(tests.get(id));
-    return () -> read(line);
+    return requireNonNull(tests.get(id)).result();
   }
 
   public boolean hasIdStartingWith(String prefix) {
@@ -159,7 +152,7 @@ public final class Journal implements StoredResults {
   @Override
   public void forEachTest(Consumer<TestResult> visitor) {
     for (TestLine line : tests.values()) {
-      visitor.accept(read(line));
+      visitor.accept(line.result().get());
     }
   }
 
@@ -167,7 +160,7 @@ public final class Journal implements StoredResults {
   public void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor) {
     for (TestLine line : tests.values()) {
       if (statuses.contains(line.status())) {
-        visitor.accept(read(line));
+        visitor.accept(line.result().get());
       }
     }
   }
@@ -183,10 +176,7 @@ public final class Journal implements StoredResults {
     return new AbstractList<>() {
       @Override
       public ForkRecord get(int index) {
-        ForkLine line = forks.get(index);
-        return line == null
-            ? UNKNOWN_FORK
-            : file.read(line.offset(), line.length(), in -> ResultsCodec.fork(in.object("fork")));
+        return forks.get(index).get();
       }
 
       @Override
@@ -207,19 +197,18 @@ public final class Journal implements StoredResults {
 
   void reserveFork(int index) {
     while (forks.size() <= index) {
-      forks.add(null);
+      forks.add(() -> UNKNOWN_FORK);
     }
   }
 
-  private int append(String key, TestResult result) {
-    return file.append(
-        out -> {
-          out.writeFieldName(key);
-          ResultsCodec.write(out, result);
-        });
-  }
-
-  private TestResult read(TestLine line) {
-    return file.read(line.offset(), line.length(), in -> ResultsCodec.test(in.object("test")));
+  /**
+   * Appends a line that holds {@code value} as its {@code part}, and returns how to get it back.
+   */
+  private <T> Supplier<T> store(T value, Function<Line, @Nullable T> part, Object... fields) {
+    long offset = file.end();
+    int length = file.append(fields);
+    return offset + length < KEPT_BYTES
+        ? () -> value
+        : () -> requireNonNull(part.apply(file.read(offset, length, Line.class)));
   }
 }

@@ -44,46 +44,44 @@ final class JournalRecovery {
     int number = 0;
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       number++;
-      try (JsonParser in = ResultsCodec.FACTORY.createParser(line)) {
+      try (JsonParser in = JsonInput.MAPPER.createParser(line)) {
         if (in.nextToken() != null) {
-          apply(JsonFields.read(in));
+          apply(JsonInput.bind(in, Journal.Line.class, Map.of()));
         }
       } catch (IOException e) {
         // A kill can tear only the last line.
         if (lines.readLine() != null) {
-          throw new JsonFields.Invalid("line " + number + " of the journal is damaged");
+          throw new JsonInput.Invalid("line " + number + " of the journal is damaged");
         }
       }
     }
   }
 
-  private void apply(JsonFields line) throws IOException {
-    if (line.has(Journal.MARK)) {
-      JsonDocument.checkVersion(line.integer(Journal.MARK, 0));
-      started = ResultsCodec.run(line.object("run"));
-    } else if (line.has("test")) {
-      TestResult test = ResultsCodec.test(line.object("test"));
-      into.record(test);
-      Integer fork = test.outcome().fork();
+  private void apply(Journal.Line line) throws IOException {
+    if (line.isorunJournal() != null) {
+      JsonInput.checkVersion(line.isorunJournal());
+      started = line.run();
+    } else if (line.test() != null) {
+      into.record(line.test());
+      Integer fork = line.test().outcome().fork();
       if (fork != null) {
-        into.reserveFork(forkIndex(fork, line));
+        into.reserveFork(forkIndex(fork));
       }
-    } else if (line.has("planned")) {
-      planned.record(ResultsCodec.test(line.object("planned")));
-    } else if (line.has("resumed")) {
-      resuming.merge(line.required("resumed"), line.integer("forks", 0), Integer::sum);
-    } else if (line.has("fork")) {
-      ForkRecord fork = ResultsCodec.fork(line.object("fork"));
-      into.record(forkIndex(line.integer("index", -1), line), fork);
-      lastEndMs = Math.max(lastEndMs, fork.startMs() + fork.durationMs());
-    } else if (line.has("finished")) {
-      finished = ResultsCodec.run(line.object("finished"));
+    } else if (line.planned() != null) {
+      planned.record(line.planned());
+    } else if (line.resumed() != null) {
+      resuming.merge(line.resumed(), line.forks(), Integer::sum);
+    } else if (line.fork() != null) {
+      into.record(forkIndex(line.index()), line.fork());
+      lastEndMs = Math.max(lastEndMs, line.fork().startMs() + line.fork().durationMs());
+    } else if (line.finished() != null) {
+      finished = line.finished();
     }
   }
 
-  private static int forkIndex(int index, JsonFields line) throws IOException {
-    if (index < 0 || index > MOST_FORKS) {
-      throw line.invalid("no fork " + index);
+  private static int forkIndex(@Nullable Integer index) throws IOException {
+    if (index == null || index < 0 || index > MOST_FORKS) {
+      throw new JsonInput.Invalid("no fork " + index);
     }
     return index;
   }
@@ -95,7 +93,7 @@ final class JournalRecovery {
     }
     RunInfo run = started;
     if (run == null) {
-      throw new JsonFields.Invalid("the journal ends before its run begins");
+      throw new JsonInput.Invalid("the journal ends before its run begins");
     }
     // A test whose fork was still running may have had further invocations.
     Set<String> begun = new HashSet<>();

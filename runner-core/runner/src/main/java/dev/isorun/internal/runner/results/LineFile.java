@@ -1,9 +1,6 @@
 package dev.isorun.internal.runner.results;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import dev.isorun.internal.runner.support.IoErrors;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -11,16 +8,6 @@ import java.nio.file.Path;
 
 /** A file of JSON objects, one to a line, that grows at its end and is read by position. */
 final class LineFile implements AutoCloseable {
-  /** Writes the fields of one line. */
-  interface Encoder {
-    void write(JsonGenerator out) throws IOException;
-  }
-
-  /** Makes a value of one line. */
-  interface Decoder<T> {
-    T read(JsonFields line) throws IOException;
-  }
-
   private final Path path;
   // Not a FileChannel: an interrupt would close that, just when the partial report is due.
   private final RandomAccessFile file;
@@ -63,20 +50,17 @@ final class LineFile implements AutoCloseable {
     return end;
   }
 
-  /** Returns the line's length. After a failure the file is as it was before. */
-  synchronized int append(Encoder fields) {
+  /**
+   * Appends names and values in turn, and returns the line's length. After a failure the file is as
+   * it was before.
+   */
+  synchronized int append(Object... fields) {
     try {
-      ByteArrayOutputStream line = new ByteArrayOutputStream(1024);
-      try (JsonGenerator out = ResultsCodec.generator(line)) {
-        out.writeStartObject();
-        fields.write(out);
-        out.writeEndObject();
-        out.writeRaw('\n');
-      }
+      byte[] line = JsonOutput.line(fields);
       file.seek(end);
-      file.write(line.toByteArray());
-      end += line.size();
-      return line.size();
+      file.write(line);
+      end += line.length;
+      return line.length;
     } catch (IOException e) {
       try {
         file.setLength(end);
@@ -87,15 +71,12 @@ final class LineFile implements AutoCloseable {
     }
   }
 
-  synchronized <T> T read(long offset, int length, Decoder<T> decoder) {
+  synchronized <T> T read(long offset, int length, Class<T> type) {
     try {
       byte[] line = new byte[length];
       file.seek(offset);
       file.readFully(line);
-      try (JsonParser in = ResultsCodec.FACTORY.createParser(line)) {
-        in.nextToken();
-        return decoder.read(JsonFields.read(in));
-      }
+      return JsonInput.MAPPER.readValue(line, type);
     } catch (IOException e) {
       throw IoErrors.cannot("read " + path, e);
     }

@@ -1,5 +1,8 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,14 @@ public record Outcome(
     String stdout,
     String stderr,
     boolean empty) {
+
+  /** A file that is read may lack a field. */
+  public Outcome {
+    requireNonNull(status, "status");
+    warnings = List.copyOf(requireNonNullElse(warnings, List.of()));
+    stdout = requireNonNullElse(stdout, "");
+    stderr = requireNonNullElse(stderr, "");
+  }
 
   /** The outcome of a test that got no fork. */
   public static Outcome notRun(String reason) {

@@ -14,6 +14,7 @@ import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 
 /** Writes and opens results.json. */
 public final class ResultsFile {
@@ -40,26 +41,24 @@ public final class ResultsFile {
   }
 
   private static void writeJson(Results results, OutputStream bytes) throws IOException {
-    try (JsonGenerator out = ResultsCodec.indentingGenerator(bytes)) {
-      out.writeStartObject();
-      out.writeNumberField("schemaVersion", ResultsCodec.SCHEMA_VERSION);
-      out.writeFieldName("run");
-      ResultsCodec.write(out, results.run());
-      out.writeFieldName("summary");
-      ResultsCodec.write(out, results.summary());
+    try (JsonGenerator out = JsonOutput.document(bytes)) {
+      JsonOutput.field(out, "run", results.run());
+      JsonOutput.field(out, "summary", results.summary());
       out.writeArrayFieldStart("tests");
-      Visitor.tests(results, test -> ResultsCodec.write(out, test));
+      Visitor.tests(results, test -> JsonOutput.value(out, test));
       out.writeEndArray();
-      out.writeArrayFieldStart("forks");
-      for (ForkRecord fork : results.forks()) {
-        ResultsCodec.write(out, fork);
-      }
-      out.writeEndArray();
+      JsonOutput.field(out, "forks", results.forks());
       out.writeArrayFieldStart("matrixFindings");
-      Visitor.matrixFindings(results, finding -> ResultsCodec.write(out, finding));
+      Visitor.matrixFindings(
+          results,
+          finding -> {
+            out.writeStartObject();
+            JsonOutput.components(out, finding);
+            JsonOutput.field(out, "text", finding.text());
+            out.writeEndObject();
+          });
       out.writeEndArray();
-      out.writeEndObject();
-      out.writeRaw('\n');
+      JsonOutput.end(out);
     }
   }
 
@@ -79,13 +78,13 @@ public final class ResultsFile {
       if (Arrays.equals(start, JOURNAL_START)) {
         JournalRecovery.read(in, results);
       } else {
-        JsonDocument.read(
+        JsonInput.read(
             in, (name, value) -> readField(name, value, results), "schemaVersion", "tests", "run");
       }
       opened = true;
       return results;
     } catch (IOException | UsageException e) {
-      throw JsonDocument.refusal(file, "results", "isorun run --json FILE", e);
+      throw JsonInput.refusal(file, "results", "isorun run --json FILE", e);
     } finally {
       if (!opened) {
         results.close();
@@ -95,19 +94,19 @@ public final class ResultsFile {
 
   private static void readField(String name, JsonParser in, Journal into) throws IOException {
     switch (name) {
-      case "run" -> into.finish(ResultsCodec.run(JsonFields.read(in)));
+      case "run" ->
+          into.finish(JsonInput.bind(in, RunInfo.class, Map.of("complete", true, "jobs", 1)));
       case "tests" ->
-          JsonDocument.forEachObject(
+          JsonInput.forEach(
               in,
-              fields -> {
-                TestResult test = ResultsCodec.test(fields);
+              TestResult.class,
+              test -> {
                 if (into.record(test) != null) {
-                  throw fields.invalid("the id " + test.id() + " comes twice");
+                  throw JsonInput.invalid(in, "the id " + test.id() + " comes twice");
                 }
               });
       case "forks" ->
-          JsonDocument.forEachObject(
-              in, fields -> into.record(into.forks().size(), ResultsCodec.fork(fields)));
+          JsonInput.forEach(in, ForkRecord.class, fork -> into.record(into.forks().size(), fork));
       default -> in.skipChildren();
     }
   }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,16 @@ public record RunInfo(
     List<String> projectArgs,
     List<Status> failOn,
     List<String> buildFailures) {
+
+  /** A file that is read may lack a field. */
+  public RunInfo {
+    startedAt = requireNonNullElse(startedAt, "");
+    isolation = requireNonNullElse(isolation, "method");
+    planHash = requireNonNullElse(planHash, "");
+    projectArgs = List.copyOf(requireNonNullElse(projectArgs, List.of()));
+    failOn = List.copyOf(requireNonNullElse(failOn, List.of()));
+    buildFailures = List.copyOf(requireNonNullElse(buildFailures, List.of()));
+  }
 
   /** For results that come from no run of a plan. */
   public static RunInfo ofNoPlan(List<String> projectArgs) {

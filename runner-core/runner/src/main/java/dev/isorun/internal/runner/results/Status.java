@@ -1,10 +1,9 @@
 package dev.isorun.internal.runner.results;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Set;
 
 /** The verdict on a test. */
-public enum Status {
+public enum Status implements JsonOutput.Keyed {
   PASSED("passed"),
   FAILED("failed"),
   CRASHED("crashed"),
@@ -22,8 +21,7 @@ public enum Status {
     this.key = key;
   }
 
-  /** The name in JSON. */
-  @JsonValue
+  @Override
   public String key() {
     return key;
   }

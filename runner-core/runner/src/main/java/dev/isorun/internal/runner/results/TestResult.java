@@ -1,7 +1,9 @@
 package dev.isorun.internal.runner.results;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.isorun.internal.fork.model.ReportNames;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.protocol.TestId;
@@ -27,15 +29,25 @@ public record TestResult(
     @Nullable String className,
     @Nullable String methodName,
     String displayName,
+    @JsonUnwrapped ReportNames reportNames,
     @Nullable String invocation,
     @Nullable String config,
     @Nullable Map<String, @Nullable String> cell,
     Map<String, @Nullable String> env,
-    Outcome outcome,
+    @JsonUnwrapped Outcome outcome,
     List<Outcome> attempts,
     List<Outcome> ranks,
-    String repro,
-    ReportNames reportNames) {
+    String repro) {
+
+  /** A file that is read may lack a field. */
+  public TestResult {
+    requireNonNull("".equals(id) ? null : id, "id");
+    displayName = requireNonNullElse(displayName, id);
+    env = requireNonNullElse(env, Map.of());
+    attempts = List.copyOf(requireNonNullElse(attempts, List.of()));
+    ranks = List.copyOf(requireNonNullElse(ranks, List.of()));
+    repro = requireNonNullElse(repro, "");
+  }
 
   /** The test as its worker knew it, but with the whole id. */
   public TestInfo info() {
@@ -71,6 +83,7 @@ public record TestResult(
         className,
         methodName,
         displayName,
+        reportNames,
         invocation,
         config,
         cell,
@@ -78,7 +91,6 @@ public record TestResult(
         last,
         earlier,
         byRank,
-        repro,
-        reportNames);
+        repro);
   }
 }

@@ -132,6 +132,7 @@ public final class ResultMaker {
         test.className(),
         test.methodName() == null ? null : wellFormed(test.methodName()),
         clean.apply(test.displayName()),
+        test.reportNames().map(clean),
         test.invocation() == null ? null : clean.apply(test.invocation()),
         test.ownConfig() != null ? test.ownConfig() : scope.config(),
         scope.cell().isEmpty() ? null : scope.cell(),
@@ -139,8 +140,7 @@ public final class ResultMaker {
         o,
         List.of(),
         List.of(),
-        ShellWords.join(repro),
-        test.reportNames().map(clean));
+        ShellWords.join(repro));
   }
 
   /** The id in results of what a worker calls {@code testId}. */

@@ -32,7 +32,7 @@ class ComparisonTest {
   private List<String> differences(String cases, OwnCase... own) throws IOException {
     Files.writeString(
         directory.resolve("TEST-a.T.xml"), "<testsuite name='a.T'>" + cases + "</testsuite>");
-    return new Comparison(List.of(own), BuildCase.readAll(directory)).differences();
+    return new Comparison(List.of(own), Comparison.casesIn(directory)).differences();
   }
 
   @ParameterizedTest

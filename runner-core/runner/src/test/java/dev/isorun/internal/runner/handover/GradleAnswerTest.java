@@ -44,6 +44,7 @@ class GradleAnswerTest {
             "p.A",
             method,
             shown,
+            new ReportNames(legacy, "A"),
             null,
             null,
             null,
@@ -51,8 +52,7 @@ class GradleAnswerTest {
             Samples.outcome(Status.PASSED, null, null, ""),
             List.of(),
             List.of(),
-            "",
-            new ReportNames(legacy, "A"));
+            "");
     Path answer = directory.resolve("answer");
     try (Journal results =
         Samples.journal(directory, test, Samples.test("other::B#b", Status.FAILED))) {

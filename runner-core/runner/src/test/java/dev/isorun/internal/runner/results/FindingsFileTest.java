@@ -44,6 +44,7 @@ class FindingsFileTest {
         .isInstanceOf(UsageException.class)
         .hasMessageContainingAll("no \"findings\"", "isorun bisect --json");
     Files.writeString(file, "{\"schemaVersion\": 1, \"findings\": [{\"kind\": \"x\"}]}");
-    assertThatThrownBy(() -> FindingsFile.read(file)).hasMessageContainingAll("line 1", "victim");
+    assertThatThrownBy(() -> FindingsFile.read(file))
+        .hasMessageContainingAll("line 1", "no kind \"x\" (known: victim");
   }
 }

@@ -41,6 +41,18 @@ class JournalTest {
   }
 
   @Test
+  void resultsBeyondThoseInMemoryAreReadFromDisk() {
+    TestResult large = test("A#a", null, Samples.outcome(FAILED, "", "", "x".repeat(1 << 20)));
+    try (Journal journal = Samples.journal(directory, large, test("B#b", PASSED))) {
+      journal.record(0, fork(1, 20));
+
+      assertThat(all(journal)).containsExactly(large, test("B#b", PASSED));
+      assertThat(all(journal).get(0)).isNotSameAs(large);
+      assertThat(journal.forks()).containsExactly(fork(1, 20));
+    }
+  }
+
+  @Test
   void forksKeepTheirIndices() {
     try (Journal journal = Journal.create(directory, RUN)) {
       journal.record(2, fork(1, 20));

@@ -52,10 +52,7 @@ class ResultsFileTest {
       assertThat(read.run()).isEqualTo(Samples.RUN);
 
       JsonNode json = Json.MAPPER.readTree(file.toFile());
-      ObjectNode flat = (ObjectNode) byDatabind(test);
-      flat.setAll((ObjectNode) flat.remove("outcome"));
-      flat.setAll((ObjectNode) flat.remove("reportNames"));
-      assertThat(json.at("/tests/0")).isEqualTo(flat);
+      assertThat(json.at("/tests/0")).isEqualTo(byDatabind(test));
       ObjectNode fork = (ObjectNode) byDatabind(read.forks().get(0));
       assertThat(json.at("/forks/0")).isEqualTo(fork.put("start", "clone"));
       ObjectNode run = (ObjectNode) byDatabind(read.run());
@@ -97,7 +94,10 @@ class ResultsFileTest {
           {"tests": [null]}                                     | expected an object
           {"tests": [{"id": "a", "status": "ok"}]}              | no status "ok" (known: passed,
           {"tests": [{"status": "passed"}]}                     | "id" is missing
-          {"run": {"jobs": 1e30}}                               | "jobs" must be a whole number
+          {"run": {"jobs": 1e30}}                               | "jobs" has a value of the wrong type
+          {"tests": [{"id": 1}]}                                | "id" has a value of the wrong type
+          {"tests": [{"id": "a"}]}                              | "status" is missing
+          {"forks": [{"order": [null]}]}                        | "order" has a value of the wrong type
           {"run": {}, "run": {}}                                | "run" comes twice
           {"run": {}, "tests": [], "schemaVersion": 1} {}       | more follows
           """)

@@ -75,6 +75,7 @@ public final class Samples {
         name[0],
         name.length > 1 ? name[1] : null,
         name[name.length > 1 ? 1 : 0] + "()",
+        ReportNames.NONE,
         null,
         null,
         cell,
@@ -82,8 +83,7 @@ public final class Samples {
         outcome,
         List.of(),
         List.of(),
-        "isorun repro '" + id + "'",
-        ReportNames.NONE);
+        "isorun repro '" + id + "'");
   }
 
   public static TestResult inCell(String test, SortedMap<String, String> cell, Status status) {

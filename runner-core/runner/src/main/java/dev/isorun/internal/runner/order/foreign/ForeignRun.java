@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.repro.RecordedRun;
+import dev.isorun.internal.runner.results.JunitReport;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,17 +39,15 @@ public record ForeignRun(
 
   /** From Surefire's reports or their directory, Maven logs, and isorun's results, in any mix. */
   public static ForeignRun read(List<Path> sources) {
-    List<SurefireReport> reports = new ArrayList<>();
+    List<JunitReport> reports = new ArrayList<>();
     List<Path> unreadable = new ArrayList<>();
     MavenLog log = new MavenLog();
     RecordedRun recording = RecordedRun.NONE;
     for (Path source : sources) {
       try {
         String name = source.toString();
-        if (Files.isDirectory(source)) {
-          reports.addAll(SurefireReport.readAll(source, unreadable));
-        } else if (name.endsWith(".xml")) {
-          reports.add(SurefireReport.read(source));
+        if (Files.isDirectory(source) || name.endsWith(".xml")) {
+          reports.addAll(reportsIn(source, unreadable));
         } else if (name.endsWith(".json")) {
           recording = RecordedRun.read(source);
         } else {
@@ -63,24 +62,52 @@ public record ForeignRun(
     return join(reports, log, recording, gaps);
   }
 
+  private static List<JunitReport> reportsIn(Path source, List<Path> unreadable)
+      throws IOException {
+    List<JunitReport> reports = new ArrayList<>();
+    for (Path file : JunitReport.filesIn(source)) {
+      JunitReport report = JunitReport.read(file);
+      if (report.name() == null) {
+        unreadable.add(file);
+      } else {
+        reports.add(report);
+      }
+    }
+    if (reports.isEmpty()) {
+      throw new UsageException(
+          source
+              + (Files.isDirectory(source)
+                  ? " holds no TEST-*.xml that can be read: name a surefire-reports directory, or a Maven log"
+                  : " is not a Surefire report: it has no testsuite"));
+    }
+    return reports;
+  }
+
   private static ForeignRun join(
-      List<SurefireReport> reports, MavenLog log, RecordedRun recording, List<String> gaps) {
+      List<JunitReport> reports, MavenLog log, RecordedRun recording, List<String> gaps) {
     Map<String, RanClass> classes = new LinkedHashMap<>();
     log.classes.forEach(name -> classes.put(name, new RanClass(name, List.of(), "")));
     Map<String, String> properties = new TreeMap<>(log.properties);
     boolean stamped = reports.stream().allMatch(report -> report.timestamp() != null);
-    Comparator<SurefireReport> byTime =
+    Comparator<JunitReport> byTime =
         stamped
             ? Comparator.comparing(report -> requireNonNull(report.timestamp()))
-            : Comparator.comparing(SurefireReport::modified);
-    for (SurefireReport report :
-        reports.stream().sorted(byTime.thenComparing(SurefireReport::name)).toList()) {
+            : Comparator.comparing(JunitReport::modified);
+    for (JunitReport report :
+        reports.stream()
+            .sorted(byTime.thenComparing(report -> requireNonNull(report.name())))
+            .toList()) {
       String jvm = report.properties().getOrDefault("sun.java.command", "");
-      classes.put(report.name(), new RanClass(report.name(), report.methods(), jvm));
+      String name = requireNonNull(report.name());
+      List<String> methods =
+          report.cases().stream()
+              .map(test -> test.className() + "#" + test.name().split("[(\\[{]", 2)[0])
+              .toList();
+      classes.put(name, new RanClass(name, methods, jvm));
       properties.putAll(report.properties());
     }
     if (log.classes.isEmpty() && !stamped && reports.size() > 1) {
-      boolean distinct = reports.stream().map(SurefireReport::modified).distinct().count() > 1;
+      boolean distinct = reports.stream().map(JunitReport::modified).distinct().count() > 1;
       gaps.add(
           (distinct
                   ? "not recovered for sure: the order of classes is that of the files' times, which copying can change"
