@@ -25,8 +25,8 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Doctor.examine(
-        RunnerCommand.environment().terminal(TableOptions.given(requireNonNull(command))));
+    CommandSpec spec = requireNonNull(command);
+    Doctor.examine(Invoker.of(spec).environment().terminal(TableOptions.given(spec)));
     return ExitCode.OK;
   }
 }

@@ -12,15 +12,12 @@ import java.util.function.IntSupplier;
 final class Interrupts {
   private static final long GRACE_SECONDS = 60;
 
-  /** Cancelled by the signal. */
-  static final Cancellation CANCELLATION = new Cancellation();
-
   private Interrupts() {}
 
-  /** Runs the command and exits with its code. */
-  static void run(IntSupplier command) {
+  /** Runs the command and exits with its code. A signal cancels {@code cancellation}. */
+  static void run(Cancellation cancellation, IntSupplier command) {
     CountDownLatch finished = new CountDownLatch(1);
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> interrupt(finished)));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> interrupt(cancellation, finished)));
     int code = ExitCode.SETUP_FAILED;
     try {
       code = command.getAsInt();
@@ -38,7 +35,7 @@ final class Interrupts {
   }
 
   /** Takes the end of standard input for an interrupt, so that a run does not outlive its build. */
-  static void atEndOfInput() {
+  static void atEndOfInput(Cancellation cancellation) {
     Thread watcher =
         new Thread(
             () -> {
@@ -47,18 +44,18 @@ final class Interrupts {
               } catch (IOException e) {
                 // The other end is gone in either case.
               }
-              CANCELLATION.cancel(Cancellation.Reason.INTERRUPT);
+              cancellation.cancel(Cancellation.Reason.INTERRUPT);
             },
             "isorun-build-watcher");
     watcher.setDaemon(true);
     watcher.start();
   }
 
-  private static void interrupt(CountDownLatch finished) {
+  private static void interrupt(Cancellation cancellation, CountDownLatch finished) {
     if (finished.getCount() == 0) {
       return;
     }
-    CANCELLATION.cancel(Cancellation.Reason.INTERRUPT);
+    cancellation.cancel(Cancellation.Reason.INTERRUPT);
     try {
       finished.await(GRACE_SECONDS, TimeUnit.SECONDS);
     } catch (InterruptedException e) {

@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.faststart.OwnArchive;
 import dev.isorun.internal.runner.support.Cancellation;
+import dev.isorun.internal.runner.workspace.RunEnvironment;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -29,8 +30,8 @@ public final class Main {
   private Main() {}
 
   /** In code rather than in annotations, for the same reason as {@link RunCommand#spec}. */
-  private static CommandSpec spec() {
-    CommandSpec spec = CommandSpec.create().name("isorun");
+  private static CommandSpec spec(Invoker invoker) {
+    CommandSpec spec = CommandSpec.wrapWithoutInspection(invoker).name("isorun");
     spec.usageMessage()
         .description("Runs JVM tests, each in a process of its own.")
         .synopsisSubcommandLabel("COMMAND")
@@ -71,9 +72,14 @@ public final class Main {
     }
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));
+    // Converters for java.sql and java.time types, which Picocli would look up at every start.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+    System.setProperty("picocli.disable.closures", "true");
+    Invoker process = Invoker.ofProcess();
     Interrupts.run(
+        process.cancellation(),
         () -> {
-          int code = execute(TuningCases.asRun(args));
+          int code = execute(process, args);
           OwnArchive.tend();
           return code;
         });
@@ -83,21 +89,21 @@ public final class Main {
     return new PrintStream(new BufferedOutputStream(new FileOutputStream(descriptor)), true, UTF_8);
   }
 
-  static int execute(String... args) {
-    CommandLine isorun = parser(args.length == 0 ? "" : args[0]);
+  /** Carries out one command line, and returns its exit code. */
+  static int execute(Invoker invoker, String... given) {
+    String[] args = TuningCases.asRun(given);
+    CommandLine isorun = parser(args.length == 0 ? "" : args[0], invoker);
     if (args.length == 0) {
-      isorun.usage(System.err);
+      isorun.usage(invoker.environment().err());
       return ExitCode.BAD_USAGE;
     }
     return isorun.execute(args);
   }
 
   /** A parser with only the named command, or with all of them if no command has that name. */
-  static CommandLine parser(String commandName) {
-    // Converters for java.sql and java.time types, which Picocli would look up at every start.
-    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
-    System.setProperty("picocli.disable.closures", "true");
-    CommandLine isorun = new CommandLine(spec());
+  static CommandLine parser(String commandName, Invoker invoker) {
+    RunEnvironment environment = invoker.environment();
+    CommandLine isorun = new CommandLine(spec(invoker));
     Map<String, Supplier<Object>> commands = commands();
     if (commands.containsKey(commandName)) {
       commands.keySet().retainAll(Set.of(commandName));
@@ -114,10 +120,10 @@ public final class Main {
                 .description("Print the version.")
                 .build());
     return configure(isorun)
-        .setOut(new PrintWriter(System.out, true, UTF_8))
-        .setErr(new PrintWriter(System.err, true, UTF_8))
-        .setParameterExceptionHandler((e, args) -> badUsage(e))
-        .setExecutionExceptionHandler((e, command, parsed) -> failed(e));
+        .setOut(new PrintWriter(environment.out(), true, UTF_8))
+        .setErr(new PrintWriter(environment.err(), true, UTF_8))
+        .setParameterExceptionHandler((e, args) -> badUsage(e, environment.err()))
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(e, invoker));
   }
 
   private static void addHelp(CommandLine command) {
@@ -148,29 +154,30 @@ public final class Main {
     }
   }
 
-  private static int badUsage(ParameterException e) {
-    System.err.println("error: " + e.getMessage());
-    CommandLine.UnmatchedArgumentException.printSuggestions(e, System.err);
-    System.err.println("See " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+  private static int badUsage(ParameterException e, PrintStream err) {
+    err.println("error: " + e.getMessage());
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, err);
+    err.println("See " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
     return ExitCode.BAD_USAGE;
   }
 
-  private static int failed(Exception thrown) {
+  private static int failed(Exception thrown, Invoker invoker) {
+    PrintStream err = invoker.environment().err();
     Exception e =
         thrown instanceof InvalidPathException invalid
             ? NativeText.unencodable("the path " + invalid.getInput())
             : thrown;
-    if (Interrupts.CANCELLATION.reason() == Cancellation.Reason.INTERRUPT) {
-      System.err.println("interrupted");
+    if (invoker.cancellation().reason() == Cancellation.Reason.INTERRUPT) {
+      err.println("interrupted");
       return ExitCode.INTERRUPTED;
     }
 
     if (e instanceof UsageException || e instanceof SetupException) {
-      System.err.println("error: " + e.getMessage());
+      err.println("error: " + e.getMessage());
       return e instanceof UsageException ? ExitCode.BAD_USAGE : ExitCode.SETUP_FAILED;
     }
-    System.err.println("error: this is a fault in isorun; please report it with what follows");
-    e.printStackTrace();
+    err.println("error: this is a fault in isorun; please report it with what follows");
+    e.printStackTrace(err);
     return ExitCode.SETUP_FAILED;
   }
 }

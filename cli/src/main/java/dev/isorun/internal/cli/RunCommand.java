@@ -36,7 +36,7 @@ final class RunCommand extends RunnerCommand {
   @Override
   Request request(Options options) {
     if (options.has(Option.BUILD_FACTS)) {
-      Interrupts.atEndOfInput();
+      Interrupts.atEndOfInput(invoker().cancellation());
     }
     return new Request.Run(path.getValue(), options);
   }

@@ -6,8 +6,6 @@ import dev.isorun.internal.runner.Runner;
 import dev.isorun.internal.runner.command.Request;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
-import dev.isorun.internal.runner.console.Terminal;
-import dev.isorun.internal.runner.workspace.RunEnvironment;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
@@ -41,15 +39,14 @@ abstract class RunnerCommand implements Callable<Integer> {
     TableOptions.addTo(spec, taken, this::hides);
   }
 
-  /** This process's streams and variables. */
-  static RunEnvironment environment() {
-    return new RunEnvironment(
-        System.out, System.err, System.getenv(), Terminal::isTty, TuningCases::programs);
+  final Invoker invoker() {
+    return Invoker.of(requireNonNull(command));
   }
 
   @Override
   public final Integer call() {
     Request request = request(TableOptions.given(requireNonNull(command)));
-    return ExitCode.of(Runner.run(request, environment(), List.of(), Interrupts.CANCELLATION));
+    return ExitCode.of(
+        Runner.run(request, invoker().environment(), List.of(), invoker().cancellation()));
   }
 }

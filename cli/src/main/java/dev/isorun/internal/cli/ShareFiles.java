@@ -12,7 +12,7 @@ final class ShareFiles {
 
   /** The argument is the {@code share} directory. */
   public static void main(String[] args) throws IOException {
-    CommandLine isorun = Main.parser("");
+    CommandLine isorun = Main.parser("", Invoker.ofProcess());
     Path share = Path.of(args[0]);
     write(share.resolve("bash-completion/completions/isorun"), AutoComplete.bash("isorun", isorun));
     write(share.resolve("man/man1/isorun.1"), ManPage.of(isorun.getCommandSpec()));

@@ -157,7 +157,8 @@ final class TuneCommand implements Callable<Integer> {
   }
 
   private Map<String, String> environment() {
-    Map<String, String> env = new HashMap<>(System.getenv());
+    Map<String, String> env =
+        new HashMap<>(Invoker.of(Objects.requireNonNull(spec)).environment().variables());
     envFiles.forEach(
         file ->
             EnvFile.read(file).forEach((name, value) -> env.compute(name, (key, old) -> value)));

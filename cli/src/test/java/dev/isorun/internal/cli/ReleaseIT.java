@@ -88,7 +88,7 @@ class ReleaseIT {
             "-rLL=2000n",
             "share/man/man1/isorun.1");
     assertThat(ran.err()).isEmpty();
-    for (CommandLine command : Main.parser("").getSubcommands().values()) {
+    for (CommandLine command : Main.parser("", Invoker.ofProcess()).getSubcommands().values()) {
       assertThat(ran.out()).contains("isorun " + command.getCommandName() + " [OPTIONS]");
       command.getCommandSpec().options().stream()
           .filter(option -> !option.hidden())

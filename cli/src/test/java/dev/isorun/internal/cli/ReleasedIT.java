@@ -41,7 +41,7 @@ class ReleasedIT {
 
   @Test
   void everyOptionIsStillAccepted() throws IOException {
-    Map<String, CommandLine> commands = Main.parser("").getSubcommands();
+    Map<String, CommandLine> commands = Main.parser("", Invoker.ofProcess()).getSubcommands();
 
     assertThat(Files.readAllLines(GOLDEN.resolve("options.txt")))
         .hasSizeGreaterThan(300)

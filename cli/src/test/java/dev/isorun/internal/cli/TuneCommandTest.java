@@ -1,30 +1,30 @@
 package dev.isorun.internal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.Json;
+import dev.isorun.internal.runner.workspace.RunEnvironment;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.file.Files;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 class TuneCommandTest {
   @TempDir Path directory;
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
   @Test
-  void explainsInWords() throws IOException {
+  void explainsInWords() {
     assertThat(
             tune(
                 "--arch gfx942 --ranks 64 --nodes 8 --collective all_reduce --type bf16 --bytes 1G -e RCCL_OVERRIDE_ALGO=rng"))
@@ -67,31 +67,24 @@ class TuneCommandTest {
     "--arch a --bytes 1 --hip-version 6.4, 6.4.43484"
   })
   void refusesBadOptions(String options, String fix) {
-    assertThatThrownBy(() -> tune(options))
-        .isInstanceOf(UsageException.class)
-        .hasMessageContaining(fix);
+    assertThat(execute(options)).isEqualTo(ExitCode.BAD_USAGE);
+    assertThat(out.toString(UTF_8)).startsWith("error: ").contains(fix);
   }
 
-  private String tune(String options, String... more) throws IOException {
-    // Whatever tuning variables the developer's shell or home directory has are left out.
-    Path clean =
-        Files.write(
-            directory.resolve("clean.env"),
-            Stream.concat(
-                    System.getenv().keySet().stream()
-                        .filter(name -> name.matches("(NCCL|RCCL|HSA)_\\w+"))
-                        .map(name -> "unset " + name),
-                    Stream.of("NCCL_CONF_FILE='" + directory.resolve("none") + "'"))
-                .toList());
-    List<String> arguments = new ArrayList<>(List.of("--env-file", clean.toString()));
-    arguments.addAll(List.of(options.split(" ")));
+  private String tune(String options, String... more) {
+    assertThat(execute(options, more)).isZero();
+    return out.toString(UTF_8);
+  }
+
+  /** With none of the tuning variables or files that the developer may have. */
+  private int execute(String options, String... more) {
+    List<String> arguments = new ArrayList<>(List.of(("tune " + options).split(" ")));
     arguments.addAll(List.of(more));
-    TuneCommand command = new TuneCommand();
-    StringWriter out = new StringWriter();
-    new CommandLine(command)
-        .setOut(new PrintWriter(out))
-        .parseArgs(arguments.toArray(String[]::new));
-    assertThat(command.call()).isZero();
-    return out.toString();
+    PrintStream stream = new PrintStream(out, true, UTF_8);
+    Map<String, String> variables = Map.of("NCCL_CONF_FILE", directory.resolve("none").toString());
+    RunEnvironment environment =
+        new RunEnvironment(stream, stream, variables, descriptor -> false, TuningCases::programs);
+    return Main.execute(
+        new Invoker(environment, new Cancellation()), arguments.toArray(String[]::new));
   }
 }
