@@ -75,6 +75,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void planningStartsNoProcess() {
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "runner.plan..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*[.](Session|ForkHost|Discoverer|GoogleTestLister|ExternalCommand)")
+        .check(CLASSES);
+  }
+
+  @Test
   void forksPackagesHaveNoCycles() {
     slices().matching(INTERNAL + "fork.(*)..").should().beFreeOfCycles().check(CLASSES);
   }

@@ -11,6 +11,8 @@ import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.console.ConsoleReporter;
 import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.plan.Criteria;
+import dev.isorun.internal.runner.plan.FoundTests;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.Planner;
@@ -29,6 +31,7 @@ import dev.isorun.internal.runner.schedule.RunLimits;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.Cancellation;
+import dev.isorun.internal.runner.workspace.TestFinder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -107,7 +110,9 @@ final class FakeRun implements AutoCloseable {
   }
 
   Plan plan(PlanRequest request) {
-    return new Planner(session, request).plan(project, 1).withSharedForks();
+    Criteria criteria = new Criteria(request);
+    FoundTests found = new TestFinder(session, criteria).find(project, 1);
+    return Planner.plan(criteria, found, terminal).withSharedForks();
   }
 
   Results run(String... configLines) throws IOException {

@@ -27,37 +27,36 @@ final class Rules {
   private final PlanRequest request;
   private final List<Ready> overrides;
   private final List<Ready> configs;
-  private final Set<String> unseenConfigs;
-  private final boolean namesOwnConfigs;
+
+  /** The names of {@code --config} that the file lacks, and so only a test can give itself. */
+  private final Set<String> ownConfigs;
 
   Rules(PlanRequest request) {
     this.request = request;
     this.overrides = ready(request.overrides());
     this.configs = ready(request.configs());
-    this.unseenConfigs = new LinkedHashSet<>(request.onlyConfigs());
-    request.configs().forEach(config -> unseenConfigs.remove(config.name()));
-    this.namesOwnConfigs = !unseenConfigs.isEmpty();
+    this.ownConfigs = new LinkedHashSet<>(request.onlyConfigs());
+    request.configs().forEach(config -> ownConfigs.remove(config.name()));
   }
 
   /** Whether {@code --config} leaves the test in, by the file's config or by its own name. */
   boolean isAskedFor(TestInfo test, IdScope scope) {
-    if (!namesOwnConfigs) {
-      return true;
-    }
-    String own = test.ownConfig();
-    unseenConfigs.remove(own);
-    return request.onlyConfigs().stream()
-        .anyMatch(name -> name.equals(own) || name.equals(scope.config()));
+    return ownConfigs.isEmpty()
+        || request.onlyConfigs().stream()
+            .anyMatch(name -> name.equals(test.ownConfig()) || name.equals(scope.config()));
   }
 
-  /** Refuses a name of {@code --config} that is neither in the file nor that of a test so far. */
-  void checkConfigNames() {
-    if (!unseenConfigs.isEmpty()) {
+  /** Refuses a name of {@code --config} that is neither in the file nor among those of tests. */
+  void checkConfigNames(Set<String> ofTests) {
+    for (String name : ownConfigs) {
+      if (ofTests.contains(name)) {
+        continue;
+      }
       List<String> known = request.configs().stream().map(r -> requireNonNull(r.name())).toList();
       throw new UsageException(
           "no config '%s' (%s)"
               .formatted(
-                  unseenConfigs.iterator().next(),
+                  name,
                   known.isEmpty()
                       ? "isorun.toml has no [[config]]"
                       : "known: " + String.join(", ", known)));
@@ -76,14 +75,13 @@ final class Rules {
   }
 
   Stream<String> tagExpressions() {
-    return Stream.concat(overrides.stream(), configs.stream())
-        .flatMap(ready -> ready.selector().tagExpressions().stream());
+    return selectors().stream().flatMap(selector -> selector.tagExpressions().stream());
   }
 
   /** The configs to plan, with null for the tests that none takes. */
   List<@Nullable String> configNames() {
     List<@Nullable String> names = new ArrayList<>(new LinkedHashSet<>(request.onlyConfigs()));
-    if (names.isEmpty() || namesOwnConfigs) {
+    if (names.isEmpty() || !ownConfigs.isEmpty()) {
       names.clear();
       names.add(null);
       configs.forEach(config -> names.add(config.rule().name()));
@@ -132,11 +130,13 @@ final class Rules {
     return settings(binary.settings(), override -> mayTake(override, "", scope), scope);
   }
 
-  /** Patterns in the config file that no planned test matched. */
-  List<String> unusedPatterns() {
-    return Stream.concat(overrides.stream(), configs.stream())
-        .flatMap(ready -> ready.selector().filter.unused().stream())
-        .toList();
+  List<Selector> overrideSelectors() {
+    return overrides.stream().map(Ready::selector).toList();
+  }
+
+  /** Those of the overrides, then those of the configs. */
+  List<Selector> selectors() {
+    return Stream.concat(overrides.stream(), configs.stream()).map(Ready::selector).toList();
   }
 
   private Settings settings(Predicate<Ready> applies, IdScope scope) {

@@ -36,7 +36,6 @@ final class Selector {
       return List.of();
     }
     if (broken) {
-      filter.select(found.test(), scope);
       return filter.mayMatchClass(requireNonNull(found.test().className()))
           ? List.of(List.of())
           : List.of();

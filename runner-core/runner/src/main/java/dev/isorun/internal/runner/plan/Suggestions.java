@@ -18,7 +18,7 @@ final class Suggestions {
   static Optional<String> nearest(String pattern, List<ModuleTests> modules) {
     Set<String> names = new HashSet<>();
     for (ModuleTests tests : modules) {
-      List<String> classes = ClassScanner.classesIn(tests.module.scan());
+      List<String> classes = ClassScanner.classesIn(tests.module().scan());
       classes.forEach(name -> names.add(TestId.named(name).toString()));
       for (ScannedClass.Found found : tests.discovered().toList()) {
         TestInfo test = found.test();

@@ -23,8 +23,6 @@ public final class TestFilter implements LateSelection {
   /** Spares a long list of patterns from being tried on every test. */
   private final Map<String, List<TestPattern>> includesByClass = new ConcurrentHashMap<>();
 
-  private final Set<String> used = ConcurrentHashMap.newKeySet();
-
   /** With no pattern to include, all is included. */
   public TestFilter(List<String> included, List<String> excluded) {
     this(included, List.of(), excluded);
@@ -103,11 +101,9 @@ public final class TestFilter implements LateSelection {
    */
   public List<List<Integer>> select(TestInfo test, IdScope scope) {
     Set<List<Integer>> parts = new LinkedHashSet<>(recorded.select(test, scope));
-    for (TestPattern pattern : includesFor(requireNonNullElse(test.className(), test.id()))) {
-      List<Integer> indices =
-          pattern.mayMatchWithin(test, scope) ? List.of() : pattern.match(test, scope);
+    for (TestPattern pattern : includesFor(test)) {
+      List<Integer> indices = included(pattern, test, scope);
       if (indices != null) {
-        used.add(pattern.text());
         parts.add(indices);
       }
     }
@@ -125,6 +121,19 @@ public final class TestFilter implements LateSelection {
     return includesAll() || parts.contains(List.<Integer>of())
         ? List.of(List.of())
         : List.copyOf(parts);
+  }
+
+  /** The texts of the including patterns that match this test. */
+  public List<String> matching(TestInfo test, IdScope scope) {
+    return includesFor(test).stream()
+        .filter(pattern -> included(pattern, test, scope) != null)
+        .map(TestPattern::text)
+        .toList();
+  }
+
+  private static @Nullable List<Integer> included(
+      TestPattern pattern, TestInfo test, IdScope scope) {
+    return pattern.mayMatchWithin(test, scope) ? List.of() : pattern.match(test, scope);
   }
 
   @Override
@@ -145,10 +154,10 @@ public final class TestFilter implements LateSelection {
   }
 
   /**
-   * The including patterns that {@link #select} has not yet seen match. A text with commas is read
+   * The including patterns that are not among the {@code used} ones. A text with commas is read
    * both as one display name and as a list, and either reading will do.
    */
-  public List<String> unused() {
+  public List<String> unused(Set<String> used) {
     return includes.stream()
         .map(TestPattern::text)
         .filter(text -> !used.contains(text))
@@ -161,6 +170,10 @@ public final class TestFilter implements LateSelection {
 
   private static boolean isInList(String part, String list) {
     return PatternParser.split(list, ',').stream().map(String::strip).anyMatch(part::equals);
+  }
+
+  private List<TestPattern> includesFor(TestInfo test) {
+    return includesFor(requireNonNullElse(test.className(), test.id()));
   }
 
   private List<TestPattern> includesFor(String className) {

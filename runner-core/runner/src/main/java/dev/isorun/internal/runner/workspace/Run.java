@@ -28,6 +28,7 @@ import dev.isorun.internal.runner.faststart.FastStart;
 import dev.isorun.internal.runner.handover.GradleAnswer;
 import dev.isorun.internal.runner.handover.SurefireAnswer;
 import dev.isorun.internal.runner.handover.SurefireNames;
+import dev.isorun.internal.runner.plan.Criteria;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.plan.Planner;
@@ -47,7 +48,6 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.schedule.DefaultParallelism;
 import dev.isorun.internal.runner.schedule.WholeOutput;
-import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.session.WorkerStarters;
@@ -58,7 +58,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -238,22 +237,18 @@ public final class Run implements AutoCloseable {
    * that has wanted tests, and leaves the build paused there until {@link #nextPart}.
    */
   public Plan plan(PlanRequest wanted) {
-    Planner planner = new Planner(session, wanted);
-    Plan plan = plan(planner, project == null ? load() : project);
+    Criteria criteria = new Criteria(wanted);
+    Plan plan = plan(criteria, project == null ? load() : project);
     while (plan.tests() == 0 && !partInUse && hasNextPart()) {
-      plan = plan(new Planner(session, wanted), load());
+      plan = plan(criteria, load());
     }
     partInUse |= plan.tests() > 0;
     return plan;
   }
 
-  private Plan plan(Planner planner, Project loaded) {
-    IdScope anywhere = new IdScope(null, null, Collections.emptySortedMap());
-    return planner.plan(
-        loaded,
-        jobs(
-            loaded.modules().stream()
-                .map(module -> new Variant(module, anywhere, request.settings()))));
+  private Plan plan(Criteria criteria, Project loaded) {
+    int jobs = jobs(loaded.modules().stream().map(criteria::commonVariant));
+    return Planner.plan(criteria, new TestFinder(session, criteria).find(loaded, jobs), terminal);
   }
 
   private Project load() {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -156,9 +157,10 @@ class TestFilterTest {
     TestInfo scenario = new TestInfo(uid, uid, "a.RunTest", null, "Counting one, then (two) #2");
     TestFilter filter = new TestFilter(List.of(pattern), List.of());
 
-    assertThat(filter.select(scenario, new IdScope(null, null, new TreeMap<>(Map.of("K", "v")))))
-        .hasSize(matches ? 1 : 0);
-    assertThat(filter.unused().isEmpty()).isEqualTo(matches);
+    IdScope scope = new IdScope(null, null, new TreeMap<>(Map.of("K", "v")));
+    assertThat(filter.select(scenario, scope)).hasSize(matches ? 1 : 0);
+    assertThat(filter.unused(Set.copyOf(filter.matching(scenario, scope))).isEmpty())
+        .isEqualTo(matches);
   }
 
   @ParameterizedTest
