@@ -53,6 +53,11 @@ class SplittingIT {
   }
 
   @Test
+  void aSoftAssertionReachesTheTestThatReportsIt() {
+    assertThat(ran.verdicts()).contains("SoftTest#reports failed");
+  }
+
+  @Test
   void aFailureThatARunnerReportsLateCounts() {
     assertThat(ran.verdicts()).contains("LateTest#passes failed");
   }

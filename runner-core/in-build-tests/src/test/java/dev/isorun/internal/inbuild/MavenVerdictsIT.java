@@ -50,6 +50,8 @@ class MavenVerdictsIT {
           new Module("rerun-crash", "CrashesOnce", RERUN, "FAILURE"),
           new Module("rerun-tear-down", "TearsDownBadlyOnce", RERUN, "FAILURE"),
           new Module("rerun-initializer", "InitializesBadlyOnce", RERUN, "FAILURE"),
+          new Module("rerun-warm", "PassesWhenWarm", RERUN, "SUCCESS"),
+          new Module("rerun-step", "Steps", RERUN, "FAILURE"),
           new Module("no-tests", "Empty", "<failIfNoTests>true</failIfNoTests>", "FAILURE"),
           new Module(
               "time-limit",
@@ -118,6 +120,10 @@ class MavenVerdictsIT {
     assertThat(build.file("rerun-flake/target/surefire-reports/TEST-Flaky.xml"))
         .content()
         .contains("<flakyFailure");
+    assertThat(build.file("rerun-warm/target/surefire-reports/TEST-PassesWhenWarm.xml"))
+        .content()
+        .containsOnlyOnce("<flakyFailure")
+        .contains("call 1");
   }
 
   @Test

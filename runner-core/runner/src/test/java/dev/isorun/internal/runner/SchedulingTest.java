@@ -31,6 +31,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The scheduler, retries and repeats, with no JVM started. */
 class SchedulingTest extends FakeRunTestBase {
+  private static final FailurePolicy TEST_RETRY =
+      new FailurePolicy(
+          1,
+          false,
+          FailurePolicy.Forgiven.CONTAINERS,
+          Set.of("BTest"),
+          0,
+          0,
+          false,
+          null,
+          false,
+          1,
+          FailurePolicy.NONE.exitLimit());
+
   @Test
   void aCrashCostsOnlyItsOwnTest() throws IOException {
     workers
@@ -75,22 +89,29 @@ class SchedulingTest extends FakeRunTestBase {
         .test("ATest#a", "fails", "passes")
         .test("BTest#b", "fails", "passes")
         .test("CTest#c", "crashes", "passes");
-    FailurePolicy policy =
-        new FailurePolicy(
-            1,
-            FailurePolicy.Forgiven.CONTAINERS,
-            Set.of("BTest"),
-            0,
-            0,
-            false,
-            null,
-            false,
-            1,
-            FailurePolicy.NONE.exitLimit());
-    fake = new FakeRun(directory, workers, policy);
+    fake = new FakeRun(directory, workers, TEST_RETRY);
 
     assertThat(FakeRun.verdicts(fake.run()))
         .containsExactly("ATest#a flaky", "BTest#b failed", "CTest#c crashed");
+  }
+
+  @Test
+  void gradlesRetryRunsAWholeMethodAndCountsEachOfItsFailures() throws IOException {
+    workers.test("ATest#p", "x:passes y:fails", "x:fails y:passes");
+    fake = new FakeRun(directory, workers, TEST_RETRY);
+
+    assertThat(FakeRun.verdicts(fake.run()))
+        .containsExactly("ATest#p[1]=x failed", "ATest#p[2]=y flaky");
+  }
+
+  @Test
+  void gradlesRetryRunsAFailedStepWithoutTheOthers() throws IOException {
+    workers.test("OrderedTest#first", "passes").test("OrderedTest#second", "fails", "passes");
+    fake = new FakeRun(directory, workers, TEST_RETRY);
+
+    fake.run();
+
+    assertThat(workers.jvms).hasSize(2).last().isEqualTo(List.of("OrderedTest#second"));
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashSet;
@@ -19,6 +20,10 @@ final class ClassTraits {
   /** From Mockito 2 on, these fail a class for each stubbing that none of its tests has used. */
   private static final Pattern STRICT_MOCKITO_RUNNER =
       Pattern.compile("org\\.mockito\\.(junit|runners)\\.MockitoJUnitRunner(\\$Strict(Stubs)?)?");
+
+  /** These keep failures until someone asks for them, which may be another test. */
+  private static final Pattern FAILURE_COLLECTOR =
+      Pattern.compile("org\\.(testng\\.asserts|assertj\\.core\\.api)\\.\\w*SoftAssert\\w*");
 
   /** The methods share state on purpose, or the class's runner cannot run just one of them. */
   boolean together;
@@ -37,9 +42,15 @@ final class ClassTraits {
 
   private final Set<String> visited = new HashSet<>();
 
+  /** TestNG gives all the tests of a class one instance. */
+  private boolean sharesInstance;
+
+  private boolean instanceCollectsFailures;
+
   ClassTraits(Class<?> testClass) throws ReflectiveOperationException {
     try {
       inspect(testClass);
+      together |= sharesInstance && instanceCollectsFailures;
     } catch (LinkageError e) {
       // Whether that makes the class a broken test or an unused helper is for the engines to say.
       computesTests = true;
@@ -55,6 +66,7 @@ final class ClassTraits {
       return;
     }
     endings.addAll(ClassEndings.declaredBy(type));
+    inspectFields(type);
     for (Constructor<?> constructor : type.getDeclaredConstructors()) {
       inspectAnnotations(constructor);
     }
@@ -83,6 +95,21 @@ final class ClassTraits {
     }
   }
 
+  private void inspectFields(Class<?> type) {
+    try {
+      for (Field field : type.getDeclaredFields()) {
+        for (Class<?> held = field.getType(); held != null; held = held.getSuperclass()) {
+          if (FAILURE_COLLECTOR.matcher(held.getName()).matches()) {
+            together |= Modifier.isStatic(field.getModifiers());
+            instanceCollectsFailures = true;
+          }
+        }
+      }
+    } catch (LinkageError e) {
+      // The type of a field is missing. An engine that needs the fields reports that.
+    }
+  }
+
   private void inspectAnnotations(AnnotatedElement element) throws ReflectiveOperationException {
     for (Annotation annotation : element.getDeclaredAnnotations()) {
       String name = annotation.annotationType().getName();
@@ -93,6 +120,9 @@ final class ClassTraits {
 
         case "spock.lang.Stepwise":
           together = true;
+          break;
+        case "org.testng.annotations.Test":
+          sharesInstance = true;
           break;
         case "org.junit.jupiter.api.TestInstance":
           together |= value(annotation, "value").toString().equals("PER_CLASS");

@@ -2,9 +2,14 @@ package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
+import dev.isorun.internal.worker.protocol.WorkOrder;
+import java.io.File;
+import java.io.IOException;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.EngineFilter;
@@ -14,11 +19,48 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 
 /** Runs batches of tests in their order, in one launcher session. */
 final class Execution {
+  private static final long ANSWER_POLL_NANOS = 5_000_000;
+
   private Execution() {}
 
   static void run(Message setup, List<Message> batches, TestListener listener, EventLog events)
       throws Exception {
     Platform platform = new Platform(setup, events);
+    execute(platform, batches, listener, events);
+    offerReruns(platform, batches.get(0), listener, events);
+    platform.close();
+  }
+
+  /**
+   * Lets the parent run failed tests again in this JVM, as Surefire does, if the first batch asks
+   * for that. The parent chooses them, and says when it is enough.
+   */
+  static void offerReruns(Platform platform, Message first, TestListener listener, EventLog events)
+      throws IOException {
+    while (first.flag("offerRerun") && listener.takeFailures() > 0) {
+      execute(platform, askForReruns(events), listener, events);
+    }
+  }
+
+  private static List<Message> askForReruns(EventLog events) throws IOException {
+    File answer = events.fileOfFork(Protocol.RERUN_FILE);
+    try {
+      answer.delete();
+      events.emit(new Message(Protocol.OFFERS_RERUN));
+      // The watchdog ends this wait if the parent has gone.
+      while (!answer.exists()) {
+        Thread.interrupted();
+        LockSupport.parkNanos(ANSWER_POLL_NANOS);
+      }
+      return WorkOrder.readMessages(answer);
+    } catch (SecurityException e) {
+      // A test left a security manager behind, so its failure stands.
+      return Collections.emptyList();
+    }
+  }
+
+  private static void execute(
+      Platform platform, List<Message> batches, TestListener listener, EventLog events) {
     for (Message batch : batches) {
       try {
         execute(platform, batch, listener);
@@ -26,7 +68,6 @@ final class Execution {
         events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
       }
     }
-    platform.close();
   }
 
   private static void execute(Platform platform, Message batch, TestListener listener) {

@@ -90,6 +90,7 @@ final class SetUpSharing {
     } catch (RuntimeException | LinkageError e) {
       events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
     }
+    Execution.offerReruns(platform, ownBatch, listener, events);
     platform.close();
   }
 

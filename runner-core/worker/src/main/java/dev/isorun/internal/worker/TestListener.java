@@ -56,6 +56,14 @@ final class TestListener implements TestExecutionListener {
     this.unwanted = unwanted;
   }
 
+  /** How many tests and containers have failed since the last call. */
+  synchronized long takeFailures() {
+    long count = failures;
+    failures = 0;
+    outOfMemory = false;
+    return count;
+  }
+
   @Override
   public synchronized void dynamicTestRegistered(TestIdentifier test) {
     // Jupiter runs the constructor of an invocation before it says that the invocation started.

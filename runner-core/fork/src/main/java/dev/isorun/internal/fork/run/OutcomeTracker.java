@@ -39,6 +39,7 @@ final class OutcomeTracker {
     final int outcomesBefore;
     boolean hasChildren;
     int openChildren;
+    boolean ranATest;
 
     Open(TestInfo info, boolean test, boolean unwanted, long startedAt, int outcomesBefore) {
       this.info = info;
@@ -66,12 +67,19 @@ final class OutcomeTracker {
   private final Map<String, Open> open = new LinkedHashMap<>();
   private final List<String> finishedClasses = new ArrayList<>();
   private @Nullable Verdict brokenBatch;
-  private LogOffsets mark = LogOffsets.START;
+  private LogOffsets mark;
   private long now;
   private long testMs;
   private int outcomes;
 
   OutcomeTracker(List<Target> targets, ForkFiles files, TestFork.Listener listener) {
+    this(targets, files, listener, LogOffsets.START);
+  }
+
+  /** The output before {@code start} belongs to other outcomes. */
+  OutcomeTracker(
+      List<Target> targets, ForkFiles files, TestFork.Listener listener, LogOffsets start) {
+    this.mark = start;
     this.files = files;
     this.listener = listener;
     for (Target target : targets) {
@@ -146,6 +154,7 @@ final class OutcomeTracker {
     Open parent = parentOf(uniqueId);
     if (parent != null) {
       parent.openChildren--;
+      parent.ranATest |= node.ranATest || (node.isLeaf() && !"skipped".equals(event.get("status")));
     }
     Verdict verdict =
         Verdict.fromEvent(
@@ -153,7 +162,7 @@ final class OutcomeTracker {
     LogOffsets end = mark.advancedTo(event);
     boolean passed = verdict.kind() == Verdict.Kind.PASSED;
     if (verdict.isFailure() && !node.isLeaf() && !node.unwanted) {
-      listener.containerFailed(!node.hasOwnResult() && outcomes == node.outcomesBefore);
+      listener.containerFailed(!node.hasOwnResult() && !node.ranATest);
     }
     if (node.unwanted) {
       mark = end;
@@ -230,6 +239,21 @@ final class OutcomeTracker {
     } else if (!"true".equals(exit.said(Protocol.DONE, "early"))) {
       chargeMissing(end);
     }
+    return remaining(end);
+  }
+
+  /** As {@link #close}, where the worker has run all its batches and offers a rerun. */
+  List<Target> closeAt(Message offer) {
+    LogOffsets end = mark.advancedTo(offer);
+    chargeMissing(end);
+    return remaining(end);
+  }
+
+  boolean isBroken() {
+    return brokenBatch != null;
+  }
+
+  private List<Target> remaining(LogOffsets end) {
     List<Target> remaining = new ArrayList<>();
     for (InvocationProgress progress : wanted.values()) {
       if (progress.isStranded() && !isInFinishedClass(progress)) {

@@ -6,7 +6,6 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
-import dev.isorun.internal.fork.process.EventReader;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -18,9 +17,6 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One JVM that runs tests.
@@ -66,6 +62,16 @@ public record TestFork(
      */
     default void containerFailed(boolean inClassSetUp) {}
 
+    /** Whether it would now have failed tests run again in this same JVM. */
+    default boolean takesRerun() {
+      return false;
+    }
+
+    /** What to run again in this JVM. The outcomes that follow are further attempts. */
+    default List<Target> beginRerun() {
+      return List.of();
+    }
+
     /** A second outcome for a test replaces the first. Read its output before returning. */
     void finished(TestOutcome outcome);
   }
@@ -89,7 +95,11 @@ public record TestFork(
    */
   public Report run(ForkHost host, WorkerStarter starter, ForkFiles files, Listener listener)
       throws IOException {
-    return run(host, starter, files, listener, Target.batches(targets));
+    List<Message> batches = Target.batches(targets);
+    if (listener.takesRerun()) {
+      batches.get(0).with("offerRerun", true);
+    }
+    return run(host, starter, files, listener, batches);
   }
 
   /** As above, with other {@code jobs} for the worker that run the same tests. */
@@ -102,11 +112,10 @@ public record TestFork(
         starter.start(
             new WorkerRequest(jvm, jobs, counts ? maxFailures : Integer.MAX_VALUE), host, files);
     listener.running(fork.pid());
-    OutcomeTracker tracker = new OutcomeTracker(targets, files, listener);
-    Exit exit =
-        fork.exitingWithin(exitLimit)
-            .await(startUpLimit(timeout), timeout, observer(tracker, listener));
+    Rounds rounds = new Rounds(targets, files, listener);
+    Exit exit = fork.exitingWithin(exitLimit).await(startUpLimit(timeout), timeout, rounds);
     Postmortem.checkWorker(exit, jvm, files);
+    OutcomeTracker tracker = rounds.current().tracker;
     boolean done = exit.said(Protocol.DONE);
     Verdict death = done ? null : Postmortem.of(exit, files, timeout);
     List<Target> remaining = tracker.close(exit, death);
@@ -115,30 +124,8 @@ public record TestFork(
       revisions.overrule(0, tracker.outcomes(), badExit(exit, files));
     }
     addWarnings(revisions, exit, files);
-    if (!revisions.isEmpty()) {
-      replay(targets, files, exit, death, reviser(tracker, listener));
-    }
-    return new Report(exit, remaining, tracker.testMs());
-  }
-
-  private static Fork.Observer observer(OutcomeTracker tracker, Listener listener) {
-    return new Fork.Observer() {
-      @Override
-      public void on(Message event) {
-        if (event.type().equals(Protocol.HELLO) && event.find("pid") != null) {
-          listener.running(event.number("pid"));
-        }
-        tracker.on(event);
-      }
-
-      @Override
-      public void waiting(Duration sinceProgress) {
-        TestInfo running = tracker.running();
-        if (running != null) {
-          listener.waiting(running, sinceProgress);
-        }
-      }
-    };
+    rounds.current().revise(replay -> replay.close(exit, death));
+    return rounds.report(exit, remaining);
   }
 
   private Verdict badExit(Exit exit, ForkFiles files) {
@@ -167,33 +154,5 @@ public record TestFork(
       }
     }
     Postmortem.warnings(exit, files).forEach(warning -> revisions.warn("", warning));
-  }
-
-  private static Listener reviser(OutcomeTracker first, Listener listener) {
-    AtomicInteger numbers = new AtomicInteger();
-    return outcome -> {
-      int number = numbers.getAndIncrement();
-      TestOutcome revised = first.revisions.revise(number, number == first.outcomes() - 1, outcome);
-      if (!revised.equals(outcome)) {
-        listener.finished(revised);
-      }
-    };
-  }
-
-  /** Derives the outcomes again from the event file, because they are not kept in memory. */
-  private static void replay(
-      List<Target> targets, ForkFiles files, Exit exit, @Nullable Verdict death, Listener listener)
-      throws IOException {
-    OutcomeTracker tracker = new OutcomeTracker(targets, files, listener);
-    AtomicLong read = new AtomicLong();
-    try (EventReader reader = new EventReader(files.events())) {
-      reader.drain(
-          event -> {
-            if (read.incrementAndGet() <= exit.events()) {
-              tracker.on(event);
-            }
-          });
-    }
-    tracker.close(exit, death);
   }
 }

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
  * assertion in {@code @AfterAll} or a time limit in a class rule does. Such a check can go either
  * way when it sees only some of the tests. Code that only tidies up is none.
  *
- * <p>Calls are followed as far as they stay in the test code, and into methods with names such as
- * {@code checkLeaks}.
+ * <p>Calls are followed into the project and its libraries. Code only tidies up if all of it can be
+ * read, and none of it asserts or throws an exception of its own.
  */
 final class ClosingChecks {
   /** A call, as {@code owner.name(descriptor)}, that fails when something is not as expected. */
@@ -38,10 +38,26 @@ final class ClosingChecks {
   private static final List<String> CALLBACKS =
       List.of("apply", "evaluate", "after", "succeeded", "finished", "afterAll", "close", CLOSERS);
 
-  private static final Pattern JUDGING_NAME =
-      Pattern.compile("(check|ensure|validate|expect|require|audit|detect|report)([A-Z].*)?");
-  private static final Pattern PRECONDITIONS =
-      Pattern.compile("(java|kotlin|scala|groovy|org/junit)/.*|.*/(Preconditions|Validate)");
+  /** Languages, test frameworks and loggers: only a {@link #CHECK} of theirs judges anything. */
+  private static final Pattern NEUTRAL =
+      Pattern.compile(
+          "(javax?|jdk|sun|kotlin|scala|groovy|junit|ch/qos/logback|io/(quarkus|micronaut)/test"
+              + "|org/(junit|testng|mockito|spockframework|codehaus/groovy|slf4j"
+              + "|springframework/test|apache/(logging|log4j|commons/(logging|io))))/.*"
+              + "|.*/(Preconditions|Validate)|\\[.*");
+
+  /** The JDK's ways to call code that cannot be told from here. */
+  private static final Pattern OPAQUE =
+      Pattern.compile(
+          "java/(lang/AutoCloseable|io/Closeable)\\.close.*|java/lang/Runnable\\.run.*");
+
+  /** With these a library refuses an argument, or passes on what the system has refused. */
+  private static final Pattern GUARD =
+      Pattern.compile(
+          "java/(io|nio/file)/.*|java/lang/(IllegalArgument|NullPointer|.*IndexOutOfBounds)Exception");
+
+  private static final Pattern RULE_OR_EXTENSION =
+      Pattern.compile("org/junit/(rules|jupiter/api/extension)/.*");
 
   private record Place(String type, String method) {}
 
@@ -85,17 +101,13 @@ final class ClosingChecks {
     return code.isBeside(type, testClass);
   }
 
-  /** Elsewhere a {@code throw} mostly guards against misuse, unless the method's name says more. */
-  private boolean isRead(String owner, String method) {
-    return isTestCode(owner)
-        || (JUDGING_NAME.matcher(method).matches() && !PRECONDITIONS.matcher(owner).matches());
+  private boolean isRead(String owner) {
+    return isTestCode(owner) || !NEUTRAL.matcher(owner).matches();
   }
 
   private boolean checks(CompiledCode.Method method) {
     // What an initializer throws, it throws before the tests.
-    if (method.throwsOwnException()
-        && !method.name().startsWith("<")
-        && isRead(method.owner(), method.name())) {
+    if (!method.isInitializer() && isRead(method.owner()) && mayThrow(method)) {
       return true;
     }
     return method.calls().stream()
@@ -106,10 +118,35 @@ final class ClosingChecks {
                     || (method.name().equals("evaluate") && TIMED_WAIT.matcher(call).matches()));
   }
 
+  private boolean mayThrow(CompiledCode.Method method) {
+    return method.thrown().stream()
+            .anyMatch(type -> isTestCode(method.owner()) || !GUARD.matcher(type).matches())
+        || method.calls().stream().anyMatch(this::isUnreadable);
+  }
+
+  /** Whether the body is chosen only at run time, by an object other than the test itself. */
+  private boolean isUnreadable(CompiledCode.Call call) {
+    if (!isRead(call.owner())) {
+      return OPAQUE.matcher(call.owner() + "." + call.name()).matches();
+    }
+    List<CompiledCode.Method> targets = code.methods(call.owner(), call.name());
+    return !targets.isEmpty()
+        && targets.stream().noneMatch(CompiledCode.Method::hasBody)
+        && !code.withSupertypes(testClass).contains(call.owner());
+  }
+
+  /** Of what an initializer does outside the test code, only this matters after the tests. */
+  private boolean makesRuleOrExtension(CompiledCode.Call call) {
+    String made =
+        call.name().equals("<init>") ? call.owner() : call.descriptor().replaceAll(".*\\)L?|;", "");
+    return code.withSupertypes(made).stream().anyMatch(RULE_OR_EXTENSION.asMatchPredicate());
+  }
+
   private void follow(CompiledCode.Method method, Deque<Place> pending) {
     for (CompiledCode.Call call : method.calls()) {
       String owner = call.owner();
-      if (!owner.equals(method.owner()) && !isRead(owner, call.name())) {
+      boolean matters = !method.isInitializer() || isTestCode(owner) || makesRuleOrExtension(call);
+      if (!owner.equals(method.owner()) && !(isRead(owner) && matters)) {
         continue;
       }
       pending.add(new Place(owner, call.name()));

@@ -24,7 +24,8 @@ final class CompiledCode implements AutoCloseable {
   /**
    * One method's body.
    *
-   * @param throwsOwnException whether it throws a new exception that wraps no other
+   * @param hasBody false if it is abstract
+   * @param thrown the types of the new exceptions that it throws and that wrap no other
    * @param ruleHolders the classes from whose static fields it takes a JUnit 4 rule
    * @param closers the {@code close} of each object that it makes or names the class of, and each
    *     lambda that is one
@@ -33,9 +34,14 @@ final class CompiledCode implements AutoCloseable {
       String owner,
       String name,
       List<Call> calls,
-      boolean throwsOwnException,
+      boolean hasBody,
+      List<String> thrown,
       List<String> ruleHolders,
-      List<Call> closers) {}
+      List<Call> closers) {
+    boolean isInitializer() {
+      return name.startsWith("<");
+    }
+  }
 
   private record Type(List<String> supertypes, List<Method> methods) {}
 
@@ -149,8 +155,9 @@ final class CompiledCode implements AutoCloseable {
     private final List<Call> calls = new ArrayList<>();
     private final List<String> ruleHolders = new ArrayList<>();
     private final List<Call> closers = new ArrayList<>();
-    private boolean justMadeOne;
-    private boolean throwsOwnException;
+    private final List<String> thrown = new ArrayList<>();
+    private @Nullable String justMade;
+    private boolean hasBody;
 
     BodyReader(String owner, String name, List<Method> result) {
       super(Opcodes.ASM9);
@@ -166,10 +173,8 @@ final class CompiledCode implements AutoCloseable {
       if (method.equals("<init>")) {
         closers.add(new Call(type, "close", "()V"));
       }
-      justMadeOne =
-          method.equals("<init>")
-              && !descriptor.contains("Throwable;")
-              && !descriptor.contains("Exception;");
+      boolean wrapsNone = !descriptor.contains("Throwable;") && !descriptor.contains("Exception;");
+      justMade = method.equals("<init>") && wrapsNone ? type : null;
     }
 
     @Override
@@ -202,18 +207,25 @@ final class CompiledCode implements AutoCloseable {
 
     @Override
     public void visitVarInsn(int opcode, int variable) {
-      justMadeOne = false;
+      justMade = null;
+    }
+
+    @Override
+    public void visitCode() {
+      hasBody = true;
     }
 
     @Override
     public void visitInsn(int opcode) {
-      throwsOwnException |= justMadeOne && opcode == Opcodes.ATHROW;
-      justMadeOne = false;
+      if (justMade != null && opcode == Opcodes.ATHROW) {
+        thrown.add(justMade);
+      }
+      justMade = null;
     }
 
     @Override
     public void visitEnd() {
-      result.add(new Method(owner, name, calls, throwsOwnException, ruleHolders, closers));
+      result.add(new Method(owner, name, calls, hasBody, thrown, ruleHolders, closers));
     }
   }
 }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * forgives a JVM that dies or times out, or a class that cannot be loaded.
  *
  * @param reruns how often it runs a failed test again
+ * @param rerunsInSameJvm whether just what failed runs again, in its JVM, as under Surefire. If
+ *     not, the whole of each failed method does, in a new one, as under test-retry
  * @param neverRerun the classes whose tests it does not run again
  * @param flakeLimit so many tests that pass only on a rerun fail the build; 0 for no limit
  * @param stopAfter it starts no test after so many failures; 0 for no limit
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FailurePolicy(
     int reruns,
+    boolean rerunsInSameJvm,
     Forgiven forgiven,
     Set<String> neverRerun,
     int flakeLimit,
@@ -34,7 +37,7 @@ public record FailurePolicy(
   /** Where there is no build. */
   public static final FailurePolicy NONE =
       new FailurePolicy(
-          0, Forgiven.TESTS, Set.of(), 0, 0, false, null, true, 1, Fork.USUAL_EXIT_LIMIT);
+          0, false, Forgiven.TESTS, Set.of(), 0, 0, false, null, true, 1, Fork.USUAL_EXIT_LIMIT);
 
   /** Which failures a passing rerun takes back. Each includes those before it. */
   public enum Forgiven {

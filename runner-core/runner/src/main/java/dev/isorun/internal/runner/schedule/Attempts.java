@@ -12,9 +12,16 @@ import java.util.stream.Stream;
 final class Attempts {
   private Attempts() {}
 
-  /** After a retry: the last attempt counts, and a pass after a failure is flaky. */
-  static TestResult retried(TestResult earlier, TestResult latest) {
-    List<Outcome> attempts = othersThan(latest, earlier);
+  /**
+   * After a retry: the last attempt counts, and a pass after a failure is flaky.
+   *
+   * @param further whether it is the first outcome of a new attempt. Any other from the same fork
+   *     corrects the last one
+   */
+  static TestResult retried(TestResult earlier, TestResult latest, boolean further) {
+    boolean corrects =
+        !further && Objects.equals(earlier.outcome().fork(), latest.outcome().fork());
+    List<Outcome> attempts = corrects ? earlier.attempts() : allOf(earlier);
     if (latest.status() == Status.NOT_RUN
         && !attempts.isEmpty()
         && (earlier.status().isFailure() || earlier.invocation() != null)) {

@@ -11,9 +11,11 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A fork to run, or what is left of one.
@@ -70,6 +72,34 @@ record Job(PlannedFork fork, Goal goal, int attempt, Set<String> retried) {
     return again(whole, failed, Goal.RETRY, attempt + 1);
   }
 
+  /**
+   * The next attempt as the build would make it: one JVM for the failed tests of a class that stays
+   * together, which has none of its other tests.
+   *
+   * @param classFailed whether a failure was that of a class's own set-up or tear-down
+   */
+  List<Job> reruns(PlannedFork whole, Collection<TestInfo> failed, boolean classFailed) {
+    if (failed.isEmpty()) {
+      return List.of();
+    }
+    boolean sameJvm = whole.variant().module().policy().rerunsInSameJvm();
+    Map<String, Target> byId = byId(whole);
+    Set<Target> targets = new LinkedHashSet<>();
+    for (TestInfo test : failed) {
+      Target target = test.parsedId().findIn(byId);
+      // Spock keeps the earlier steps of a specification by itself only if it does the filtering.
+      if (target == null || (!sameJvm && (classFailed || test.engine().equals("spock")))) {
+        targets.addAll(targetsFor(whole, test, byId, Goal.RETRY_BY_NAME));
+      } else {
+        targets.addAll(sameJvm ? List.of(exactly(target, test)) : whole.series(test.parsedId()));
+      }
+    }
+    Set<String> ids = failed.stream().map(TestInfo::id).collect(Collectors.toSet());
+    return targets.isEmpty()
+        ? List.of()
+        : List.of(new Job(whole.with(List.copyOf(targets)), Goal.RETRY, attempt + 1, ids));
+  }
+
   /** This attempt once more with whole series, as these indices held other invocations. */
   List<Job> retriesByName(PlannedFork whole, Collection<TestInfo> displaced) {
     return goal == Goal.RETRY ? again(whole, displaced, Goal.RETRY_BY_NAME, attempt) : List.of();
@@ -80,8 +110,7 @@ record Job(PlannedFork fork, Goal goal, int attempt, Set<String> retried) {
     if (tests.isEmpty()) {
       return List.of();
     }
-    Map<String, Target> byId = new HashMap<>();
-    whole.targets().forEach(target -> byId.put(target.test().id(), target));
+    Map<String, Target> byId = byId(whole);
     Map<List<Target>, Set<String>> forks = new LinkedHashMap<>();
     for (TestInfo test : tests) {
       forks
@@ -105,8 +134,19 @@ record Job(PlannedFork fork, Goal goal, int attempt, Set<String> retried) {
     if (goal == Goal.RETRY_BY_NAME) {
       return whole.series(id);
     }
-    int depth = target.test().parsedId().indices().size();
-    List<Integer> indices = id.indices().subList(depth, id.indices().size());
-    return List.of(target.within(indices.isEmpty() ? null : InvocationRange.exactly(indices)));
+    return List.of(exactly(target, test));
+  }
+
+  /** The target, narrowed to one of its invocations if that is what the test is. */
+  private static Target exactly(Target target, TestInfo test) {
+    List<Integer> all = test.parsedId().indices();
+    List<Integer> indices = all.subList(target.test().parsedId().indices().size(), all.size());
+    return target.within(indices.isEmpty() ? null : InvocationRange.exactly(indices));
+  }
+
+  private static Map<String, Target> byId(PlannedFork fork) {
+    Map<String, Target> byId = new HashMap<>();
+    fork.targets().forEach(target -> byId.put(target.test().id(), target));
+    return byId;
   }
 }

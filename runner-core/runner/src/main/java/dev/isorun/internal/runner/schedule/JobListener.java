@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.model.InvocationNames;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
@@ -24,7 +25,6 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -69,7 +69,9 @@ final class JobListener implements TestFork.Listener {
   /** The retried invocations whose index held another one in this JVM. */
   final Map<String, TestInfo> displaced = new LinkedHashMap<>();
 
-  private final Job job;
+  /** Becomes the next attempt's with each rerun in this JVM. */
+  private Job job;
+
   private final PlannedFork planned;
   private final int index;
   private final Variant variant;
@@ -78,7 +80,7 @@ final class JobListener implements TestFork.Listener {
   private final Set<String> heardOf = new HashSet<>();
   private final Set<String> newInRetry = new HashSet<>();
 
-  /** The tests that an earlier attempt skipped and this one has run, as it got past a failure. */
+  /** The tests whose earlier pass or skip this attempt replaces, though it was not for them. */
   private final Set<String> reached = new HashSet<>();
 
   private final Set<String> running = new HashSet<>();
@@ -90,10 +92,8 @@ final class JobListener implements TestFork.Listener {
    */
   private final Map<TestInfo, TestResult> held = new LinkedHashMap<>();
 
-  /**
-   * Those that a static initializer failed, which a rerun in the build's JVM would not try again.
-   */
-  private final Set<String> uninitialized = new HashSet<>();
+  private boolean reranHere;
+  private long rerunMs;
 
   private boolean tearDownFailed;
   private long pid;
@@ -130,7 +130,9 @@ final class JobListener implements TestFork.Listener {
   @Override
   public void started(TestInfo test) {
     String id = ResultMaker.id(variant, test.id());
-    order.add(id);
+    if (!reranHere) {
+      order.add(id);
+    }
     if (job.goal() == Job.Goal.TRY_TEAR_DOWN) {
       return;
     }
@@ -160,36 +162,68 @@ final class JobListener implements TestFork.Listener {
     needsForgiving = Collections.max(List.of(needsForgiving, kind));
   }
 
-  /**
-   * The failed tests that get another attempt. The build's reruns are for its own tests alone, and
-   * not for those of a fork that went wrong in a way that the build would not forgive.
-   */
-  Collection<TestInfo> toRetry(Exit exit) {
-    if (!variant.rerunsAsBuild()) {
-      return failed.values();
+  @Override
+  public boolean takesRerun() {
+    return rerunsHere() && job.mayBeRetried() && isForgivable();
+  }
+
+  /** A test that asks for a JVM of its own gets a new one for each of the build's reruns too. */
+  private boolean rerunsHere() {
+    return variant.rerunsAsBuild()
+        && variant.module().policy().rerunsInSameJvm()
+        && !planned.declared()
+        && !planned.hasRanks();
+  }
+
+  private boolean isForgivable() {
+    return job.fork().workload().equals(Workload.TESTS)
+        && needsForgiving.compareTo(variant.module().policy().forgiven()) <= 0;
+  }
+
+  @Override
+  public List<Target> beginRerun() {
+    List<Job> next = job.reruns(planned, failed.values(), false);
+    if (next.isEmpty()) {
+      return List.of();
     }
-    FailurePolicy policy = variant.module().policy();
-    boolean forgivable =
-        job.fork().workload().equals(Workload.TESTS)
-            && !exit.wasFatal()
-            && needsForgiving.compareTo(policy.forgiven()) <= 0;
+    job = next.get(0);
+    reranHere = true;
+    failed.clear();
+    passed.clear();
+    return job.fork().targets();
+  }
+
+  /** How much of the JVM's time in tests went to reruns. */
+  long rerunMs() {
+    return rerunMs;
+  }
+
+  /**
+   * The forks that give failed tests another attempt. The build's reruns are for its own tests
+   * alone, and not for those of a fork that went wrong in a way that the build would not forgive.
+   */
+  List<Job> retries(Exit exit) {
+    if (!variant.rerunsAsBuild()) {
+      return job.retries(planned, failed.values());
+    }
+    Set<String> neverRerun = variant.module().policy().neverRerun();
+    boolean forgivable = isForgivable() && !exit.wasFatal() && !rerunsHere();
     List<TestInfo> again = new ArrayList<>();
     for (TestInfo test : failed.values()) {
-      if (forgivable
-          && !uninitialized.contains(test.id())
-          && !policy.neverRerun().contains(String.valueOf(test.className()))) {
+      if (forgivable && !neverRerun.contains(String.valueOf(test.className()))) {
         again.add(test);
       } else {
         recorder.failedForGood(ResultMaker.id(variant, test.id()));
         run.afterResult().run();
       }
     }
-    return again;
+    return job.reruns(planned, again, needsForgiving != FailurePolicy.Forgiven.TESTS);
   }
 
   @Override
   public void finished(TestOutcome outcome) {
     boolean own = running.remove(outcome.test().id());
+    rerunMs += reranHere && own ? outcome.durationMs() : 0;
     TestResult result = resultOf(outcome);
     boolean inTearDown = isTearDownFailure(outcome);
     tearDownFailed |= inTearDown;
@@ -219,9 +253,7 @@ final class JobListener implements TestFork.Listener {
     result = counted == outcome ? result : resultOf(counted);
     if (verdict.isFailure() && job.mayBeRetried()) {
       failed.put(test.id(), test);
-      if (String.valueOf(verdict.trace()).contains(".<clinit>(")) {
-        uninitialized.add(test.id());
-      }
+
       if (own) {
         recorder.failedByItself(result.id());
       }
@@ -229,7 +261,7 @@ final class JobListener implements TestFork.Listener {
     if (job.goal() == Job.Goal.RUN || newInRetry.contains(test.id())) {
       run.series().note(planned, test, result);
     }
-    recorder.record(result, job.mayBeRetried());
+    recorder.record(result, job);
     run.afterResult().run();
   }
 
@@ -252,7 +284,7 @@ final class JobListener implements TestFork.Listener {
     held.put(test, failure.with(failure.outcome().withoutOutput(), List.of(), List.of()));
   }
 
-  /** Tells the {@link TearDownCheck} what it needs to know. Call after {@link #toRetry}. */
+  /** Tells the {@link TearDownCheck} what it needs to know. Call after {@link #retries}. */
   void ended(TestFork.Report report) {
     Exit exit = report.exit();
     if (job.goal() == Job.Goal.TRY_TEAR_DOWN) {
@@ -278,13 +310,13 @@ final class JobListener implements TestFork.Listener {
       failed.clear();
       held.forEach(
           (test, failure) -> {
-            recorder.record(recorder.withKeptOutput(failure), job.mayBeRetried());
+            recorder.record(recorder.withKeptOutput(failure), job);
             if (job.mayBeRetried()) {
               failed.put(test.id(), test);
             }
           });
       run.afterResult().run();
-      return job.retries(planned, toRetry(exit));
+      return retries(exit);
     }
 
     @Override
@@ -306,7 +338,10 @@ final class JobListener implements TestFork.Listener {
             .anyMatch(target -> target.test().id().equals(outcome.test().id()));
   }
 
-  /** A retry may run tests that passed before, to keep a class together; those results stand. */
+  /**
+   * A retry may run tests that passed before, to keep a class or a method together. Those results
+   * stand, except that a build counts every failure.
+   */
   private boolean countsInRetry(TestOutcome outcome, TestResult result) {
     TestInfo test = outcome.test();
     for (TestId above : test.parsedId().ancestors()) {
@@ -333,6 +368,9 @@ final class JobListener implements TestFork.Listener {
       reached.add(test.id());
     }
     if (earlier == null || !job.retried().contains(test.id())) {
+      if (result.status().isFailure() && variant.rerunsAsBuild() && !reranHere) {
+        reached.add(test.id());
+      }
       return newInRetry.contains(test.id()) || reached.contains(test.id());
     }
     if (mayBeAnother(earlier.invocation(), result)) {
@@ -345,10 +383,11 @@ final class JobListener implements TestFork.Listener {
 
   /** A pass proves nothing if the name cannot tell this invocation from its neighbours. */
   private boolean mayBeAnother(@Nullable String wanted, TestResult result) {
-    if (wanted == null || result.invocation() == null) {
+    if (wanted == null || result.invocation() == null || reranHere) {
       return false;
     }
-    boolean canRunTogether = variant.isolation() != Isolation.INVOCATION;
+    boolean canRunTogether =
+        variant.isolation() != Isolation.INVOCATION && !variant.rerunsAsBuild();
     return !wanted.equals(result.invocation())
         || (!InvocationNames.identifies(wanted)
             && result.status() == Status.PASSED

@@ -8,8 +8,10 @@ import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +26,9 @@ final class Recorder {
   private final Set<String> finalFailures = new HashSet<>();
   private final Set<String> ownFailures = new HashSet<>();
 
+  /** For each test that was retried, the number of its latest attempt. */
+  private final Map<String, Integer> lastAttempts = new HashMap<>();
+
   Recorder(Journal journal, ReporterThread reporters, boolean repeating) {
     this.journal = journal;
     this.reporters = reporters;
@@ -34,10 +39,21 @@ final class Recorder {
     reporters.send(() -> event);
   }
 
-  /** {@code mayBeRetried} keeps a failure from counting towards the limit on failures. */
-  synchronized void record(TestResult latest, boolean mayBeRetried) {
+  /** Records a result that no fork has given. */
+  void record(TestResult latest, boolean mayBeRetried) {
+    record(latest, 0, mayBeRetried);
+  }
+
+  /** A failure that the job may retry does not count towards the limit on failures. */
+  void record(TestResult latest, Job job) {
+    record(latest, job.attempt(), job.mayBeRetried());
+  }
+
+  private synchronized void record(TestResult latest, int attempt, boolean mayBeRetried) {
+    boolean further =
+        attempt > 0 && !Objects.equals(lastAttempts.put(latest.id(), attempt), attempt);
     TestResult result =
-        journal.find(latest.id()).map(earlier -> join(earlier, latest)).orElse(latest);
+        journal.find(latest.id()).map(earlier -> join(earlier, latest, further)).orElse(latest);
     Status replaced = journal.record(result);
     if (result.status().isFailure() && !mayBeRetried) {
       finalFailures.add(result.id());
@@ -46,13 +62,13 @@ final class Recorder {
     reporters.send(() -> new RunEvent.TestFinished(stored.get(), replaced));
   }
 
-  private TestResult join(TestResult earlier, TestResult latest) {
+  private TestResult join(TestResult earlier, TestResult latest, boolean further) {
     if (repeating) {
       return Attempts.repeated(earlier, latest);
     }
     return latest.status() == Status.SKIPPED && ownFailures.contains(latest.id())
         ? Attempts.stillFailed(earlier, latest)
-        : Attempts.retried(earlier, latest);
+        : Attempts.retried(earlier, latest, further);
   }
 
   /**

@@ -194,7 +194,7 @@ public final class Scheduler {
                   listener);
       retire = !ended.report().exit().survivors().isEmpty();
       followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
-      List<Job> retries = job.retries(entry.planned(), listener.toRetry(ended.report().exit()));
+      List<Job> retries = listener.retries(ended.report().exit());
       followUps.addAll(retries);
       listener.ended(ended.report());
       if (retries.isEmpty()
@@ -232,7 +232,7 @@ public final class Scheduler {
         && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
       durations.record(job.fork(), record.durationMs());
       if (limits.repeat() == 1) {
-        timeLimits.note(job.fork(), ended.report());
+        timeLimits.note(job.fork(), ended.report(), listener.rerunMs());
       }
     } else if (job.goal() == Job.Goal.RETRY && job.fork().variant().rerunsAsBuild()) {
       timeLimits.noteRerun(job.fork(), ended.report());

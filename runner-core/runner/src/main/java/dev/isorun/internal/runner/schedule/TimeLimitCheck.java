@@ -63,7 +63,7 @@ final class TimeLimitCheck {
   }
 
   /** A timeout of the user's own replaces the build's limit. */
-  synchronized void note(PlannedFork fork, TestFork.Report report) {
+  synchronized void note(PlannedFork fork, TestFork.Report report, long rerunMs) {
     Variant variant = fork.variant();
     if (variant.module().policy().timeLimit() != null
         && variant.settings().find(Option.TIMEOUT) == null
@@ -75,7 +75,8 @@ final class TimeLimitCheck {
               .computeIfAbsent(variant, key -> new TreeMap<>())
               .computeIfAbsent(fork.targets().get(0).scanClass(), key -> new Share());
       share.forks.add(fork);
-      share.testMs += report.testMs();
+      share.testMs += report.testMs() - rerunMs;
+      share.rerunMs += rerunMs;
       share.setUpMs.merge(
           String.valueOf(fork.targets().get(0).test().className()),
           report.exit().durationMs() - report.testMs(),
@@ -83,7 +84,7 @@ final class TimeLimitCheck {
     }
   }
 
-  /** The build would have run these tests again in the same JVM. */
+  /** A rerun in a new JVM counts towards the limit too. */
   synchronized void noteRerun(PlannedFork fork, TestFork.Report report) {
     Share share =
         classes.getOrDefault(fork.variant(), Map.of()).get(fork.targets().get(0).scanClass());

@@ -26,6 +26,9 @@ public final class Protocol {
   /** The parent creates this to have the worker start no further test. */
   public static final String STOP_FILE = "stop";
 
+  /** The parent's answer to {@link #OFFERS_RERUN}: the batches to run next, or nothing. */
+  public static final String RERUN_FILE = "rerun";
+
   /**
    * Request: property and parameter pairs, parent (a pid), lifeline, maxFailures; searchOrder for a
    * fresh JVM, and temporary (its directory) for a clone.
@@ -41,7 +44,7 @@ public final class Protocol {
   /** Request to run a main class as one test: class, id, uid. */
   public static final String CALL = "call";
 
-  /** Request for one execution: engine, class, uid, only (an id), each repeated. */
+  /** Request for one execution: engine, class, uid, only (an id), each repeated; offerRerun. */
   public static final String BATCH = "batch";
 
   /**
@@ -85,6 +88,9 @@ public final class Protocol {
    * waited, in ms.
    */
   public static final String FINISHED = "finished";
+
+  /** The batches are over and something failed. The worker waits for the {@link #RERUN_FILE}. */
+  public static final String OFFERS_RERUN = "offersRerun";
 
   /** Someone called {@code System.exit}: trace. */
   public static final String EXITING = "exiting";

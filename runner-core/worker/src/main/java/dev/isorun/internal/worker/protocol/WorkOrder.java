@@ -12,16 +12,23 @@ import org.jspecify.annotations.Nullable;
 /** The request file of one fork: a setup message, and the jobs that follow it. */
 public final class WorkOrder {
   private final File directory;
-  private final List<Message> messages = new ArrayList<>();
+  private final List<Message> messages;
   private final @Nullable Long clonePid;
 
   private WorkOrder(File directory, @Nullable Long clonePid) throws IOException {
     this.directory = directory;
     this.clonePid = clonePid;
-    byte[] bytes = readFile(new File(directory, Protocol.REQUEST_FILE));
-    for (String line : new String(bytes, StandardCharsets.ISO_8859_1).split("\n")) {
-      messages.add(Message.decode(line));
+    this.messages = readMessages(new File(directory, Protocol.REQUEST_FILE));
+  }
+
+  public static List<Message> readMessages(File file) throws IOException {
+    List<Message> messages = new ArrayList<>();
+    for (String line : new String(readFile(file), StandardCharsets.ISO_8859_1).split("\n")) {
+      if (!line.isEmpty()) {
+        messages.add(Message.decode(line));
+      }
     }
+    return messages;
   }
 
   public static WorkOrder read(File directory) throws IOException {

@@ -77,6 +77,7 @@ public final class GradleTask {
     boolean flakesFail = task.setting("retry.failOnPassedAfterRetry").equals("true");
     return new FailurePolicy(
         task.count("retry.maxRetries"),
+        false,
         FailurePolicy.Forgiven.CONTAINERS,
         task.setting("retry.filter").isEmpty() ? Set.of() : Set.copyOf(task.texts("retry.filter")),
         // At maxFailures nothing is retried, so that even tests which are only flaky fail the task.

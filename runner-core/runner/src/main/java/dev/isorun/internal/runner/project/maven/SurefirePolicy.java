@@ -20,6 +20,7 @@ final class SurefirePolicy {
     int exitSeconds = facts.count("forkedProcessExitTimeoutInSeconds");
     return new FailurePolicy(
         providerReruns(facts.text("provider"), version) ? facts.count("rerunFailingTestsCount") : 0,
+        true,
         version.isBefore("3.5.5") || !facts.text("provider").endsWith("JUnitPlatformProvider")
             ? FailurePolicy.Forgiven.TESTS
             : FailurePolicy.Forgiven.CLASS_SET_UPS,
