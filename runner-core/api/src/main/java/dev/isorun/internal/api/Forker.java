@@ -6,9 +6,9 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.fork.clone.CloneDemand;
 import dev.isorun.internal.fork.clone.Cloner;
 import dev.isorun.internal.fork.clone.Start;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.launch.LaunchChoice;
@@ -139,8 +139,8 @@ public final class Forker implements AutoCloseable {
     if (start == Start.FRESH || !pool().isPlain(own.needs())) {
       return fresh;
     }
-    CloneDemand demand =
-        new CloneDemand(jvm, targets, start == Start.CLONE, CloneDemand.Sharing.NOTHING);
+    CloneRequest demand =
+        new CloneRequest(jvm, targets, start == Start.CLONE, CloneRequest.Sharing.NOTHING);
     return requireNonNullElse(cloner.choose(demand, fresh).starter(), fresh);
   }
 

@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.buildtool.BuildSettings;
-import dev.isorun.internal.worker.clone.WarmTemplate;
+import dev.isorun.internal.worker.clone.warmup.WarmTemplate;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.WorkOrder;
 import java.util.Collections;

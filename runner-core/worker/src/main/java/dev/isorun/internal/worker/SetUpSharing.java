@@ -1,8 +1,12 @@
 package dev.isorun.internal.worker;
 
-import dev.isorun.internal.worker.clone.CloneProtocol;
-import dev.isorun.internal.worker.clone.SetUpTemplate;
-import dev.isorun.internal.worker.clone.SpringContexts;
+import dev.isorun.internal.worker.clone.library.SpringSupport;
+import dev.isorun.internal.worker.clone.setup.Junit4Gate;
+import dev.isorun.internal.worker.clone.setup.JupiterGate;
+import dev.isorun.internal.worker.clone.setup.SetUpTemplate;
+import dev.isorun.internal.worker.clone.setup.TestGate;
+import dev.isorun.internal.worker.clone.setup.TestNgGate;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.protocol.WorkOrder;
@@ -55,7 +59,7 @@ final class SetUpSharing {
   private void shareContext() throws Exception {
     events.emit(new Message(CloneProtocol.CLOCK_STARTED));
     try {
-      SpringContexts.load(Objects.requireNonNull(springClass));
+      SpringSupport.loadContext(Objects.requireNonNull(springClass));
     } catch (Throwable e) {
       // This fails the fork's tests. Under JUnit, Spring would try the context a second time.
       events.emit(EventLog.describe(new Message(Protocol.BROKEN), e));
@@ -100,7 +104,7 @@ final class SetUpSharing {
     }
     return ownBatch.find("class") == null
         ? new JupiterGate(ownBatch, this::afterSetUp)
-        : Junit4Gate.of(ownBatch, names, this::afterSetUp);
+        : Junit4Gate.of(ownBatch, test -> names.of(test).id, this::afterSetUp);
   }
 
   private void decline(String reason) {
@@ -111,7 +115,7 @@ final class SetUpSharing {
   private Message afterSetUp(Class<?> testClass) throws Throwable {
     initialize(testClass);
     if (springClass != null) {
-      SpringContexts.load(springClass);
+      SpringSupport.loadContext(springClass);
     }
     WorkOrder clone = freeze();
     return clone == null ? ownBatch : clone.job();

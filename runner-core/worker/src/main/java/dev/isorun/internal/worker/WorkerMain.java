@@ -1,8 +1,8 @@
 package dev.isorun.internal.worker;
 
-import dev.isorun.internal.worker.clone.CloneProtocol;
-import dev.isorun.internal.worker.clone.SpringContexts;
-import dev.isorun.internal.worker.clone.WarmTemplate;
+import dev.isorun.internal.worker.clone.library.SpringSupport;
+import dev.isorun.internal.worker.clone.warmup.WarmTemplate;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.protocol.WorkOrder;
@@ -59,7 +59,7 @@ public final class WorkerMain {
       if (job.type().equals(Protocol.DISCOVER)) {
         new Discovery(setup, job, events).run();
       } else if (job.type().equals(CloneProtocol.GROUP)) {
-        SpringContexts.group(job, setup).forEach(events::emit);
+        SpringSupport.groupByContext(job, setup).forEach(events::emit);
       } else if (job.type().equals(CloneProtocol.SHARE)) {
         new SetUpSharing(order, new TestListener(setup, events, watchdog, ending), events).run();
       } else if (job.type().equals(Protocol.CALL)) {

@@ -4,6 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.fork.clone.setup.SetUpKey;
+import dev.isorun.internal.fork.clone.setup.SharedSetUps;
+import dev.isorun.internal.fork.clone.template.CannotClone;
+import dev.isorun.internal.fork.clone.template.CloneLauncher;
+import dev.isorun.internal.fork.clone.template.CloneSupport;
+import dev.isorun.internal.fork.clone.template.ReplaceableClone;
+import dev.isorun.internal.fork.clone.template.Template;
+import dev.isorun.internal.fork.clone.template.TemplateBuilder;
+import dev.isorun.internal.fork.clone.template.TemplateJvm;
+import dev.isorun.internal.fork.clone.template.TemplatePool;
+import dev.isorun.internal.fork.clone.template.WarmUp;
+import dev.isorun.internal.fork.code.ProjectCode;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -55,7 +68,7 @@ public final class Cloner implements AutoCloseable {
   private final Set<String> readVariables = ConcurrentHashMap.newKeySet();
 
   /** For each class whose set-up nobody asked to share, one of its forks. */
-  private final Map<String, CloneDemand> unshared = new ConcurrentHashMap<>();
+  private final Map<String, CloneRequest> unshared = new ConcurrentHashMap<>();
 
   private final Set<String> explained = ConcurrentHashMap.newKeySet();
   private final Set<TemplateFamily> working = ConcurrentHashMap.newKeySet();
@@ -83,11 +96,11 @@ public final class Cloner implements AutoCloseable {
    * @param demands null for a fork that starts fresh
    * @throws SetupException if a clone is required and there can be none
    */
-  public List<Integer> arrange(List<@Nullable CloneDemand> demands, int jobs) {
+  public List<Integer> arrange(List<@Nullable CloneRequest> demands, int jobs) {
     pool.sizeFor(jobs);
     List<@Nullable TemplateFamily> owners = new ArrayList<>();
-    Map<TemplateFamily, List<CloneDemand>> members = new LinkedHashMap<>();
-    for (CloneDemand demand : demands) {
+    Map<TemplateFamily, List<CloneRequest>> members = new LinkedHashMap<>();
+    for (CloneRequest demand : demands) {
       TemplateFamily family = null;
       if (demand != null) {
         Optional<String> objection = objection(demand.jvm(), demand.required());
@@ -143,7 +156,7 @@ public final class Cloner implements AutoCloseable {
    * @param fresh replaces a clone that fails
    * @throws SetupException if a clone is required and there can be none
    */
-  public Choice choose(CloneDemand demand, WorkerStarter fresh) {
+  public Choice choose(CloneRequest demand, WorkerStarter fresh) {
     TemplateFamily family = familyOf(demand.jvm());
     try {
       Optional<String> objection = objection(demand.jvm(), demand.required());
@@ -161,7 +174,7 @@ public final class Cloner implements AutoCloseable {
         return choose(demand, fresh);
       }
       working.add(family);
-      if (!shared && demand.sharing() != CloneDemand.Sharing.ANY_SETUP) {
+      if (!shared && demand.sharing() != CloneRequest.Sharing.ANY_SETUP) {
         unshared.putIfAbsent(demand.targets().get(0).scanClass(), demand);
       }
       return new Choice(
@@ -187,7 +200,7 @@ public final class Cloner implements AutoCloseable {
 
   /** Whether the class has a set-up that was not shared, and that nothing known keeps from it. */
   public boolean couldShareSetUp(String testClass) {
-    CloneDemand demand = unshared.get(testClass);
+    CloneRequest demand = unshared.get(testClass);
     if (demand == null || SetUpKey.ofClass(demand, false) == null) {
       return false;
     }

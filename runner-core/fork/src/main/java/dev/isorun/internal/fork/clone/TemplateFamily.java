@@ -2,6 +2,13 @@ package dev.isorun.internal.fork.clone;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.fork.clone.template.CannotClone;
+import dev.isorun.internal.fork.clone.template.CloneSupport;
+import dev.isorun.internal.fork.clone.template.Template;
+import dev.isorun.internal.fork.clone.template.TemplateBuilder;
+import dev.isorun.internal.fork.clone.template.WarmUp;
+import dev.isorun.internal.fork.code.ProjectCode;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.worker.TestApi;
 import java.nio.file.Path;
@@ -24,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A fork gets the warmest template that it has a use for, unless its code changes a property
  * that this template has already read.
  */
-final class TemplateFamily {
+public final class TemplateFamily {
   /** A template costs about as much as two fresh JVMs. */
   private static final int FORKS_TO_REPAY = 3;
 
@@ -93,22 +100,22 @@ final class TemplateFamily {
     this.loggingObjection = CloneSupport.loggingObjection(jvm).map(CannotClone::new).orElse(null);
   }
 
-  Jvm jvm() {
+  public Jvm jvm() {
     return jvm;
   }
 
   /** Announces forks of which nothing more is known. */
-  synchronized void expect(int forks) {
+  public synchronized void expect(int forks) {
     announced += forks;
   }
 
-  synchronized void expect(CloneDemand demand) {
+  public synchronized void expect(CloneRequest demand) {
     announced++;
     planned = true;
     note(demand);
   }
 
-  private void note(CloneDemand demand) {
+  private void note(CloneRequest demand) {
     for (String engine : demand.engines()) {
       String warmed = OWN_ENGINES.getOrDefault(engine, engine);
       if (WARMED_ENGINES.contains(warmed)) {
@@ -128,7 +135,7 @@ final class TemplateFamily {
   }
 
   /** Counts a fork that is about to start. */
-  synchronized void count(CloneDemand demand) {
+  synchronized void count(CloneRequest demand) {
     asked++;
     if (!planned) {
       note(demand);
@@ -140,7 +147,7 @@ final class TemplateFamily {
    *
    * @param evenBare whether a template without any warm-up is better than none
    */
-  Template choose(CloneDemand demand, boolean evenBare) throws CannotClone {
+  Template choose(CloneRequest demand, boolean evenBare) throws CannotClone {
     Template warm;
     try {
       warm = withFrameworks(demand);
@@ -163,7 +170,7 @@ final class TemplateFamily {
   }
 
   /** Builds the template for this fork ahead of its start. */
-  void prepare(CloneDemand demand) {
+  public void prepare(CloneRequest demand) {
     try {
       choose(demand, true);
     } catch (CannotClone e) {
@@ -172,7 +179,7 @@ final class TemplateFamily {
   }
 
   /** A template for a job that runs no test. */
-  Template forHelper() throws CannotClone {
+  public Template forHelper() throws CannotClone {
     try {
       return frameworks();
     } catch (CannotClone e) {
@@ -180,17 +187,17 @@ final class TemplateFamily {
     }
   }
 
-  ProjectCode code() {
+  public ProjectCode code() {
     return code;
   }
 
-  boolean usesSpring(CloneDemand demand) {
+  public boolean usesSpring(CloneRequest demand) {
     return hasSpringTest
         && demand.classes().stream()
             .allMatch(name -> code.usageOf(name).has(ProjectCode.Feature.SPRING_TEST));
   }
 
-  private Template withFrameworks(CloneDemand demand) throws CannotClone {
+  private Template withFrameworks(CloneRequest demand) throws CannotClone {
     for (String engine : demand.engines()) {
       if (!WARMED_ENGINES.contains(engine) && !engine.startsWith(TestApi.ENGINE)) {
         throw new CannotClone("isorun cannot warm up the engine " + engine);
@@ -206,7 +213,7 @@ final class TemplateFamily {
     return frameworks.get(this::frameworksWarmUp, null);
   }
 
-  private Template checkProperties(Template template, CloneDemand demand) throws CannotClone {
+  private Template checkProperties(Template template, CloneRequest demand) throws CannotClone {
     for (String testClass : demand.classes()) {
       for (String property : template.greeting().all("property")) {
         Set<String> changed = code.usageOf(testClass).changedProperties();

@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.discovery;
 
-import dev.isorun.internal.runner.project.ClassFiles;
+import dev.isorun.internal.fork.code.ClassIndex;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
@@ -45,11 +44,8 @@ final class CompiledCode implements AutoCloseable {
 
   private record Type(List<String> supertypes, List<Method> methods) {}
 
-  /** The offset of a class file's major version. */
-  private static final int VERSION = 6;
-
-  private final ClassFiles all;
-  private final List<ClassFiles> testRoots;
+  private final ClassIndex all;
+  private final List<ClassIndex> testRoots;
   private final Map<String, Type> types = new HashMap<>();
   private final Map<String, Integer> rootIndices = new HashMap<>();
 
@@ -57,8 +53,8 @@ final class CompiledCode implements AutoCloseable {
   CompiledCode(List<Path> classPath, List<Path> testRoots) {
     List<Path> entries = new ArrayList<>(testRoots);
     entries.addAll(classPath);
-    this.all = new ClassFiles(entries);
-    this.testRoots = testRoots.stream().map(root -> new ClassFiles(List.of(root))).toList();
+    this.all = new ClassIndex(entries);
+    this.testRoots = testRoots.stream().map(root -> new ClassIndex(List.of(root))).toList();
   }
 
   /** Whether a class is in the test's own directory or jar, and so no part of what it tests. */
@@ -111,41 +107,40 @@ final class CompiledCode implements AutoCloseable {
 
   private Type read(String name) {
     Type type = new Type(new ArrayList<>(), new ArrayList<>());
-    byte[] bytes = all.bytes(name);
-    if (bytes == null) {
-      return type;
-    }
-    try {
-      // ASM refuses a version that is newer than itself, though instructions stay the same.
-      bytes[VERSION + 1] = Opcodes.V17;
-      ClassReader reader = new ClassReader(bytes);
-      if (reader.getSuperName() != null) {
-        type.supertypes().add(reader.getSuperName());
-      }
-      type.supertypes().addAll(List.of(reader.getInterfaces()));
-      reader.accept(
-          new ClassVisitor(Opcodes.ASM9) {
-            @Override
-            public MethodVisitor visitMethod(
-                int access,
-                String method,
-                String descriptor,
-                @Nullable String signature,
-                String @Nullable [] exceptions) {
-              return new BodyReader(name, method, type.methods());
+    all.visit(
+        name,
+        new ClassVisitor(Opcodes.ASM9) {
+          @Override
+          public void visit(
+              int version,
+              int access,
+              String self,
+              @Nullable String signature,
+              @Nullable String superclass,
+              String[] interfaces) {
+            if (superclass != null) {
+              type.supertypes().add(superclass);
             }
-          },
-          ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-    } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
-      // No JVM will run it either, and the test that needs it says so.
-    }
+            type.supertypes().addAll(List.of(interfaces));
+          }
+
+          @Override
+          public MethodVisitor visitMethod(
+              int access,
+              String method,
+              String descriptor,
+              @Nullable String signature,
+              String @Nullable [] exceptions) {
+            return new BodyReader(name, method, type.methods());
+          }
+        });
     return type;
   }
 
   @Override
   public void close() {
     all.close();
-    testRoots.forEach(ClassFiles::close);
+    testRoots.forEach(ClassIndex::close);
   }
 
   private static final class BodyReader extends MethodVisitor {

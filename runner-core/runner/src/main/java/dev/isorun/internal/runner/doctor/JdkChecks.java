@@ -6,7 +6,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jsig;
-import dev.isorun.internal.runner.faststart.FastStart;
+import dev.isorun.internal.runner.faststart.FreshStarters;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -86,7 +86,7 @@ final class JdkChecks {
       return Check.of(Check.State.PROBLEM, name, jdk.home() + "\nForks need Java 8 or later.");
     }
     List<String> notes = new ArrayList<>();
-    FastStart.objection(jdk)
+    FreshStarters.objection(jdk)
         .ifPresent(why -> notes.add("No fast-start archive, because " + why + "."));
     if (!Jsig.isUsableIn(jdk)) {
       notes.add("No libjsig that can be preloaded, so --jsig needs another JDK.");

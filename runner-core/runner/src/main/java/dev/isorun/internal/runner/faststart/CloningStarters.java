@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.faststart;
 
 import dev.isorun.internal.fork.base.Durations;
-import dev.isorun.internal.fork.clone.CloneDemand;
 import dev.isorun.internal.fork.clone.Cloner;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts each fork as a clone where that is wanted and possible, and through {@link FastStart}
+ * Starts each fork as a clone where that is wanted and possible, and through {@link FreshStarters}
  * otherwise.
  */
 public final class CloningStarters implements WorkerStarters {
@@ -27,14 +27,14 @@ public final class CloningStarters implements WorkerStarters {
 
   private static final long LONG_RUN_MS = 20_000;
 
-  private final FastStart fresh;
+  private final FreshStarters fresh;
   private final Cloner cloner;
   private final Log log;
   private final Map<List<Object>, Integer> announced = new ConcurrentHashMap<>();
   private final AtomicBoolean warned = new AtomicBoolean();
   private volatile int jobs = 1;
 
-  public CloningStarters(FastStart fresh, ForkHost host, Log log) {
+  public CloningStarters(FreshStarters fresh, ForkHost host, Log log) {
     this.fresh = fresh;
     this.cloner = new Cloner(host, fresh::forTemplate, new Cloner.Messages(log::debug, log::warn));
     this.log = log;
@@ -42,7 +42,7 @@ public final class CloningStarters implements WorkerStarters {
 
   @Override
   public <T> T run(Purpose purpose, Attempt<T> attempt) throws IOException {
-    CloneDemand demand = purpose.cloning();
+    CloneRequest demand = purpose.cloning();
     if (demand != null) {
       Cloner.Choice choice = cloner.choose(demand, new FreshJvm(fresh.plain(purpose.jvm())));
       if (choice.starter() != null) {
@@ -82,9 +82,9 @@ public final class CloningStarters implements WorkerStarters {
   @Override
   public List<Integer> arrange(List<Purpose> purposes, int jobCount) {
     jobs = jobCount;
-    List<@Nullable CloneDemand> demands = new ArrayList<>();
+    List<@Nullable CloneRequest> demands = new ArrayList<>();
     for (Purpose purpose : purposes) {
-      CloneDemand demand = purpose.cloning();
+      CloneRequest demand = purpose.cloning();
       demands.add(demand);
       if (demand != null) {
         announced.merge(kind(purpose.jvm()), 1, Integer::sum);

@@ -54,13 +54,13 @@ final class ForkRunner {
 
   /** Runs it on the calling thread. */
   Ended run(
-      ForkPurposes.Occasion occasion, WorkerStarters.Length length, TestFork.Listener listener) {
+      StartRequests.Occasion occasion, WorkerStarters.Length length, TestFork.Listener listener) {
     try {
       return fork.isJvm()
           ? session
               .starters()
               .run(
-                  ForkPurposes.of(fork, session.pool(), jvm, occasion, length),
+                  StartRequests.of(fork, session.pool(), jvm, occasion, length),
                   starter -> place(starter, listener))
           : place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
     } catch (IOException e) {

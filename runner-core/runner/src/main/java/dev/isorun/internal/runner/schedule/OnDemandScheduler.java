@@ -22,16 +22,16 @@ public final class OnDemandScheduler {
 
   /** Waits until the fork's slots, GPUs and locks are free, then runs it on the calling thread. */
   public TestFork.Report run(PlannedFork fork, TestFork.Listener listener) {
-    return run(fork, ForkPurposes.Occasion.TRIAL, listener);
+    return run(fork, StartRequests.Occasion.TRIAL, listener);
   }
 
   /** As {@link #run}, for a fork that reproduces an earlier one. By default it starts fresh. */
   public TestFork.Report runAgain(PlannedFork fork, TestFork.Listener listener) {
-    return run(fork, ForkPurposes.Occasion.AGAIN, listener);
+    return run(fork, StartRequests.Occasion.AGAIN, listener);
   }
 
   private TestFork.Report run(
-      PlannedFork fork, ForkPurposes.Occasion occasion, TestFork.Listener listener) {
+      PlannedFork fork, StartRequests.Occasion occasion, TestFork.Listener listener) {
     Admission.Grant grant = admit(Admission.Claim.of(fork, session.pool()));
     try {
       return new ForkRunner(session, fork, grant, Integer.MAX_VALUE)

@@ -147,20 +147,20 @@ public final class Scheduler {
       // Which slot a fork gets is not known yet, and its JVM may depend on that.
       Jvm jvm = job.fork().variant().jvm(session.slots().of(1 + purposes.size() % limits.jobs()));
       purposes.add(
-          ForkPurposes.of(
+          StartRequests.of(
               job.fork(), session.pool(), jvm, occasion(job), WorkerStarters.Length.UNKNOWN));
     }
     List<Integer> best = session.starters().arrange(purposes, limits.jobs());
     return keepsOrder(jobs.stream().map(Job::fork)) ? jobs : best.stream().map(jobs::get).toList();
   }
 
-  private ForkPurposes.Occasion occasion(Job job) {
+  private StartRequests.Occasion occasion(Job job) {
     if (job.isCheck()) {
-      return ForkPurposes.Occasion.TRIAL;
+      return StartRequests.Occasion.TRIAL;
     }
     return job.goal() == Job.Goal.RUN && limits.repeat() == 1
-        ? ForkPurposes.Occasion.PLANNED
-        : ForkPurposes.Occasion.AGAIN;
+        ? StartRequests.Occasion.PLANNED
+        : StartRequests.Occasion.AGAIN;
   }
 
   private JobQueue.@Nullable Entry next(JobQueue queue) {

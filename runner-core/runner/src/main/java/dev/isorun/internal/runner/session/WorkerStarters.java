@@ -1,6 +1,6 @@
 package dev.isorun.internal.runner.session;
 
-import dev.isorun.internal.fork.clone.CloneDemand;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import java.io.IOException;
@@ -27,7 +27,7 @@ public interface WorkerStarters {
    * @param subjects the test classes that it runs, or {@link #DISCOVERY}
    * @param cloning null unless it may be a clone
    */
-  record Purpose(Jvm jvm, Set<String> subjects, Length length, @Nullable CloneDemand cloning) {
+  record Purpose(Jvm jvm, Set<String> subjects, Length length, @Nullable CloneRequest cloning) {
     /** For a fork that starts fresh. */
     public Purpose(Jvm jvm, Set<String> subjects, Length length) {
       this(jvm, subjects, length, null);

@@ -24,7 +24,7 @@ import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.config.Shard;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.faststart.CloningStarters;
-import dev.isorun.internal.runner.faststart.FastStart;
+import dev.isorun.internal.runner.faststart.FreshStarters;
 import dev.isorun.internal.runner.handover.GradleAnswer;
 import dev.isorun.internal.runner.handover.SurefireAnswer;
 import dev.isorun.internal.runner.handover.SurefireNames;
@@ -123,7 +123,7 @@ public final class Run implements AutoCloseable {
 
   private WorkerStarters starters(ForkHost host) {
     boolean fast = !options.isSet(Option.NO_FAST_START);
-    FastStart fresh = new FastStart(cache, fast, host.directory(), terminal);
+    FreshStarters fresh = new FreshStarters(cache, fast, host.directory(), terminal);
     return fast ? new CloningStarters(fresh, host, terminal) : fresh;
   }
 

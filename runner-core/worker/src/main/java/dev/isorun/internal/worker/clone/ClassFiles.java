@@ -5,11 +5,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 
-/** Reads class files. Java 8 has no {@code readAllBytes} for a stream. */
-final class ClassFiles {
+/** Finds and reads class files, without loading them. */
+public final class ClassFiles {
   private ClassFiles() {}
 
-  static byte[] read(URL file) throws IOException {
+  public static boolean exists(String className) {
+    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
+  }
+
+  /** Java 8 has no {@code readAllBytes} for a stream. */
+  public static byte[] read(URL file) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (InputStream in = file.openStream()) {
       byte[] buffer = new byte[8192];

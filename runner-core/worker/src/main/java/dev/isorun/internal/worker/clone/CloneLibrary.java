@@ -6,19 +6,19 @@ import java.lang.reflect.Field;
 import java.nio.charset.Charset;
 
 /** The methods of the C library, which the JVM has loaded as an agent. Strings go as bytes. */
-final class CloneLibrary {
+public final class CloneLibrary {
   private static final Charset FILE_NAMES =
       Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
 
   private CloneLibrary() {}
 
   /** Call first. Fails with the reason if this JVM cannot be cloned. */
-  static void load() throws IOException {
+  public static void load() throws IOException {
     bind();
     locateThreads(Thread.currentThread());
   }
 
-  static byte[] encode(String text) {
+  public static byte[] encode(String text) {
     return text.getBytes(FILE_NAMES);
   }
 
@@ -41,9 +41,9 @@ final class CloneLibrary {
       throws IOException;
 
   /** In each clone, this thread stays parked until {@link #stopHolding}. */
-  static native void holdInClones(Thread thread);
+  public static native void holdInClones(Thread thread);
 
-  static native void stopHolding();
+  public static native void stopHolding();
 
   static native long processId();
 
@@ -58,17 +58,17 @@ final class CloneLibrary {
 
   static native boolean isInitialized(Class<?> type) throws IOException;
 
-  static native Object[] loadedClasses() throws IOException;
+  public static native Object[] loadedClasses() throws IOException;
 
   /** Includes instances of subclasses, and garbage that has not been collected. */
-  static native Object[] instancesOf(Class<?> type) throws IOException;
+  public static native Object[] instancesOf(Class<?> type) throws IOException;
 
-  static native void defineBootClass(byte[] classFile) throws IOException;
+  public static native void defineBootClass(byte[] classFile) throws IOException;
 
-  static native void redefine(Class<?> type, byte[] classFile) throws IOException;
+  public static native void redefine(Class<?> type, byte[] classFile) throws IOException;
 
   /** Lists in a file the paths that Java code creates, writes or deletes from now on. */
-  static native void recordWrites(byte[] listFile) throws IOException;
+  public static native void recordWrites(byte[] listFile) throws IOException;
 
-  static native void stopRecordingWrites() throws IOException;
+  public static native void stopRecordingWrites() throws IOException;
 }

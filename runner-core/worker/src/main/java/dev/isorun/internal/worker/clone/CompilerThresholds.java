@@ -29,7 +29,7 @@ public final class CompilerThresholds {
   private CompilerThresholds() {}
 
   /** With {@code eager}, even code that runs once for each test is compiled within a few rounds. */
-  static synchronized void forWarmUp(boolean eager) {
+  public static synchronized void forWarmUp(boolean eager) {
     young = false;
     long[] previous = set(eager ? EAGER_WARM_UP : WARM_UP);
     if (defaults == null) {
@@ -38,14 +38,14 @@ public final class CompilerThresholds {
   }
 
   /** What a shared set-up has compiled, its clones keep. */
-  static synchronized void forSetUp() {
+  public static synchronized void forSetUp() {
     if (defaults != null) {
       forWarmUp(false);
     }
   }
 
   /** Does nothing unless {@link #forWarmUp} was called in this process or its template. */
-  static synchronized void forYoungClone() {
+  public static synchronized void forYoungClone() {
     if (defaults != null) {
       set(YOUNG_CLONE);
       young = true;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.clone;
 
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.WorkOrder;
 import java.io.File;
@@ -16,7 +17,7 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** Freezes this JVM, and brings the JDK's state up to date in each clone. */
-final class Freezer {
+public final class Freezer {
   /** In a request, the fields before the changes to the environment. */
   private static final int FIXED_FIELDS = 6;
 
@@ -28,7 +29,7 @@ final class Freezer {
   private final RandomSources randomSources;
 
   /** Call when nothing more will run before {@link #freeze}. */
-  Freezer(List<Random> unseeded) throws IOException, ReflectiveOperationException {
+  public Freezer(List<Random> unseeded) throws IOException, ReflectiveOperationException {
     Map<String, Class<?>> initialized = Internals.initializedClasses();
     this.caches = new JdkCaches(initialized);
     this.randomSources = new RandomSources(initialized, unseeded);
@@ -37,7 +38,7 @@ final class Freezer {
   }
 
   /** Links what every clone runs first. It changes the random generators of this process too. */
-  void rehearse() throws IOException, ReflectiveOperationException {
+  public void rehearse() throws IOException, ReflectiveOperationException {
     for (int i = 0; i < REHEARSALS; i++) {
       updateCaches(Collections.emptyList());
       caches.updateTemporaryDirectory(System.getProperty("java.io.tmpdir"));
@@ -46,13 +47,13 @@ final class Freezer {
   }
 
   /** A path in this directory that a live object holds, other than the JDK's own copies. */
-  @Nullable String heldPathIn(String directory, List<File> ignored)
+  public @Nullable String heldPathIn(String directory, List<File> ignored)
       throws IOException, ReflectiveOperationException {
     return caches.otherPathIn(directory, ignored);
   }
 
   /** Leaves clones an empty young generation, in a heap of the size that it had. */
-  static void collectGarbage() {
+  public static void collectGarbage() {
     byte[] flag = CloneLibrary.encode("MaxHeapFreeRatio");
     long ratio = CloneLibrary.swapFlag(flag, 100);
     // Dead objects that the collector leaves in place would be taken for live ones.
@@ -68,7 +69,7 @@ final class Freezer {
    *
    * @throws IOException with the reason, in this process, if it cannot be frozen
    */
-  WorkOrder freeze(Message job, Message greeting) throws IOException {
+  public WorkOrder freeze(Message job, Message greeting) throws IOException {
     System.out.flush();
     System.err.flush();
     String classList = job.find("classList");
@@ -134,7 +135,7 @@ final class Freezer {
   }
 
   /** Tells the runner why this process stays unfrozen. */
-  static void decline(Message job, Throwable reason) {
+  public static void decline(Message job, Throwable reason) {
     File directory = new File(job.get("socket")).getParentFile();
     File draft = new File(directory, CloneProtocol.DECLINED_FILE + ".tmp");
     String text = reason.getClass() == IOException.class ? reason.getMessage() : reason.toString();

@@ -10,11 +10,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reflection on the private members of the JDK and of libraries. */
-final class Internals {
+public final class Internals {
   private Internals() {}
 
   /** Every class that has been initialized, by name. Looking one up here never loads it. */
-  static Map<String, Class<?>> initializedClasses() throws IOException {
+  public static Map<String, Class<?>> initializedClasses() throws IOException {
     Map<String, Class<?>> classes = new HashMap<>();
     for (Object loaded : CloneLibrary.loadedClasses()) {
       Class<?> type = (Class<?>) loaded;
@@ -26,7 +26,7 @@ final class Internals {
   }
 
   /** The field that this class or a superclass declares. */
-  static Field field(Class<?> type, String name) throws NoSuchFieldException {
+  public static Field field(Class<?> type, String name) throws NoSuchFieldException {
     Field field = findField(type, name);
     if (field == null) {
       throw new NoSuchFieldException(type.getName() + "." + name);
@@ -35,7 +35,7 @@ final class Internals {
   }
 
   /** The field that has any of these names, which differ between releases. */
-  static @Nullable Field findField(@Nullable Class<?> type, String... names) {
+  public static @Nullable Field findField(@Nullable Class<?> type, String... names) {
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       for (Field field : owner.getDeclaredFields()) {
         if (Arrays.asList(names).contains(field.getName())) {
@@ -47,11 +47,11 @@ final class Internals {
     return null;
   }
 
-  static Object get(Object owner, String name) throws ReflectiveOperationException {
+  public static Object get(Object owner, String name) throws ReflectiveOperationException {
     return field(owner.getClass(), name).get(owner);
   }
 
-  static Object getStatic(Class<?> owner, String name) throws ReflectiveOperationException {
+  public static Object getStatic(Class<?> owner, String name) throws ReflectiveOperationException {
     return field(owner, name).get(null);
   }
 
@@ -63,7 +63,7 @@ final class Internals {
   }
 
   /** Changes an object in place, which also reaches compiled code that has it as a constant. */
-  static void overwrite(Object target, Object source) throws IllegalAccessException {
+  public static void overwrite(Object target, Object source) throws IllegalAccessException {
     for (Field field : target.getClass().getDeclaredFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
         CloneLibrary.open(field);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The JDK's copies of facts about its process: the environment, the temporary directory, the pid
  * and the start time. Only classes that were initialized before the freeze have stale copies.
  */
-final class JdkCaches {
+public final class JdkCaches {
   private static final String TEMPORARY = "java.io.tmpdir";
 
   private final @Nullable Class<?> environment;
@@ -92,7 +92,7 @@ final class JdkCaches {
   }
 
   /** NIO remembers each thread's last paths, which would count as paths that a set-up holds. */
-  static void forgetLastPaths() throws IOException, ReflectiveOperationException {
+  public static void forgetLastPaths() throws IOException, ReflectiveOperationException {
     Class<?> buffers = Class.forName("sun.nio.fs.NativeBuffer", false, null);
     for (Object buffer : CloneLibrary.instancesOf(buffers)) {
       Internals.field(buffers, "owner").set(buffer, null);

@@ -27,7 +27,7 @@ public final class LateSettings {
     }
   }
 
-  static void watch(Collection<String> properties) {
+  public static void watch(Collection<String> properties) {
     for (String name : properties) {
       // isorun itself changes this one, in each clone of a shared set-up.
       if (!name.equals("java.io.tmpdir")) {

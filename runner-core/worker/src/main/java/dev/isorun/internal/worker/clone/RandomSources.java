@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The random generators that exist at a freeze, which would repeat their numbers in every clone.
  */
-final class RandomSources {
+public final class RandomSources {
   private static final int SEED_BYTES = 32;
 
   private final List<Random> generators;
@@ -65,7 +65,7 @@ final class RandomSources {
   }
 
   /** All plain instances of {@link Random}, for a process that has run no project code. */
-  static List<Random> allInstances() throws IOException {
+  public static List<Random> allInstances() throws IOException {
     List<Random> found = new ArrayList<>();
     for (Object generator : CloneLibrary.instancesOf(Random.class)) {
       if (generator.getClass() == Random.class) {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.clone;
 
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.util.AbstractMap;
@@ -16,32 +17,37 @@ import org.jspecify.annotations.Nullable;
  * Records which system properties and environment variables are read. What a template has read it
  * may have cached, so the runner gives no clone of it to a test that needs another value.
  */
-final class ReadSettings {
+public final class ReadSettings {
   private static final String ENVIRONMENT = "java.lang.ProcessEnvironment";
 
   private final Set<String> properties = Collections.synchronizedSet(new TreeSet<>());
   private final Set<String> variables = Collections.synchronizedSet(new TreeSet<>());
+  private final Set<String> earlyProperties = new TreeSet<>();
   private volatile boolean allVariables;
   private @Nullable Properties realProperties;
   private @Nullable Object realVariables;
 
   /** Until {@link #stop}, properties whose names {@code hidden} accepts seem to be unset. */
-  void recordProperties(Predicate<String> hidden) {
+  public void recordProperties(Predicate<String> hidden) {
     realProperties = System.getProperties();
     System.setProperties(new RecordingProperties(realProperties, hidden));
   }
 
-  /** Forgets the properties that have been read so far. */
-  void forgetProperties() {
+  /** Sets apart the properties read so far, which a fresh JVM too reads before any test runs. */
+  public void markPropertiesEarly() {
+    earlyProperties.addAll(properties);
     properties.clear();
   }
 
-  void addProperty(String name) {
+  public void addProperty(String name) {
     properties.add(name);
   }
 
   /** This makes the JDK copy the environment, which it otherwise does on first use. */
-  void recordVariables() throws ReflectiveOperationException {
+  public void recordVariables() throws ReflectiveOperationException {
+    if (realVariables != null) {
+      return;
+    }
     Object real = Internals.get(System.getenv(), "m");
     @SuppressWarnings("unchecked") // It is the map behind System.getenv().
     Map<String, String> typed = (Map<String, String>) real;
@@ -58,12 +64,12 @@ final class ReadSettings {
     }
   }
 
-  static boolean isEnvironmentCopied() throws IOException {
+  public static boolean isEnvironmentCopied() throws IOException {
     return Internals.initializedClasses().containsKey(ENVIRONMENT);
   }
 
   /** Returns the greeting for the runner. */
-  Message stop() throws IOException, ReflectiveOperationException {
+  public Message stop() throws IOException, ReflectiveOperationException {
     if (realProperties != null) {
       System.setProperties(realProperties);
     }
@@ -73,6 +79,7 @@ final class ReadSettings {
     }
     return new Message(CloneProtocol.FROZEN)
         .withAll("property", properties)
+        .withAll("earlyProperty", earlyProperties)
         .withAll("variable", variables)
         .with("allVariables", allVariables || (realVariables == null && isEnvironmentCopied()));
   }

@@ -2,9 +2,9 @@ package dev.isorun.internal.runner.order.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.isorun.internal.fork.code.ClassIndex;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
-import dev.isorun.internal.runner.project.ClassFiles;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.nio.file.Path;
@@ -26,12 +26,12 @@ final class CureFinder {
   private static final int MOST_SWEEPS = 2;
 
   private final Prober prober;
-  private final ClassFiles classes;
+  private final ClassIndex classes;
   private final List<Target> culprits;
   private final Cause cause;
   private final Change change;
 
-  CureFinder(Prober prober, ClassFiles classes, List<Target> culprits, Cause cause) {
+  CureFinder(Prober prober, ClassIndex classes, List<Target> culprits, Cause cause) {
     this.prober = prober;
     this.classes = classes;
     this.culprits = culprits;

@@ -1,12 +1,11 @@
 package dev.isorun.internal.runner.order.state;
 
-import dev.isorun.internal.runner.project.ClassFiles;
+import dev.isorun.internal.fork.code.ClassIndex;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -23,37 +22,28 @@ final class FieldUses extends MethodVisitor {
   }
 
   /** {@code method} is given as {@code class#name}. */
-  static Set<String> of(String method, ClassFiles classes) {
+  static Set<String> of(String method, ClassIndex classes) {
     FieldUses uses = new FieldUses();
     uses.methods.add(method);
     for (int i = 0; i < Math.min(uses.methods.size(), MOST_METHODS); i++) {
       String[] parts = uses.methods.get(i).split("#", 2);
-      byte[] bytes = classes.bytes(parts[0]);
-      if (bytes != null) {
-        uses.read(bytes, parts[1]);
-      }
+      classes.visit(parts[0], uses.inMethods(parts[1]));
     }
     return uses.fields;
   }
 
-  private void read(byte[] bytes, String wanted) {
-    ClassVisitor chooser =
-        new ClassVisitor(Opcodes.ASM9) {
-          @Override
-          public @Nullable MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            return name.equals(wanted) ? FieldUses.this : null;
-          }
-        };
-    try {
-      new ClassReader(bytes).accept(chooser, ClassReader.SKIP_DEBUG);
-    } catch (IllegalArgumentException newerThanAsm) {
-      // Its methods are not suggested.
-    }
+  private ClassVisitor inMethods(String wanted) {
+    return new ClassVisitor(Opcodes.ASM9) {
+      @Override
+      public @Nullable MethodVisitor visitMethod(
+          int access,
+          String name,
+          String descriptor,
+          @Nullable String signature,
+          String @Nullable [] exceptions) {
+        return name.equals(wanted) ? FieldUses.this : null;
+      }
+    };
   }
 
   @Override

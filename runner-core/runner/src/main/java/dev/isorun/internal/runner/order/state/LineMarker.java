@@ -2,8 +2,8 @@ package dev.isorun.internal.runner.order.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.isorun.internal.fork.code.ClassIndex;
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.runner.project.ClassFiles;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.worker.state.LineWatch;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class LineMarker extends ClassVisitor {
   }
 
   /** Writes the classes of these tests, their superclasses and nested classes, each by name. */
-  static void writeMarked(List<Target> tests, ClassFiles classes, Path directory) {
+  static void writeMarked(List<Target> tests, ClassIndex classes, Path directory) {
     Deque<String> waiting = new ArrayDeque<>();
     for (Target test : tests) {
       waiting.addAll(classes.hierarchy(test.scanClass()));

@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.order.state;
 
+import dev.isorun.internal.fork.code.ClassIndex;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
-import dev.isorun.internal.runner.project.ClassFiles;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.worker.protocol.Message;
@@ -68,14 +68,14 @@ public final class StateFinder {
     if (cause.changes().isEmpty()) {
       return new Found(cause.other(), List.of(), cause.notes());
     }
-    try (ClassFiles classes = new ClassFiles(prober.probes().jvm().classPath())) {
+    try (ClassIndex classes = new ClassIndex(prober.probes().jvm().classPath())) {
       Found found = describe(cause, prober, question, classes);
       known.put(question.culprits(), new Known(question.alone().result(), cause, found));
       return found;
     }
   }
 
-  private static Found describe(Cause cause, Prober prober, Question question, ClassFiles classes) {
+  private static Found describe(Cause cause, Prober prober, Question question, ClassIndex classes) {
     List<Change> changes = cause.changes();
     boolean isVictim = question.alone().result() == Result.PASS;
     Finding.Confirmation each =

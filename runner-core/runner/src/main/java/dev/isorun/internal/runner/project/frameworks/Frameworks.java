@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.project.frameworks;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.code.ClassIndex;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.runner.project.BuildFilter;
 import dev.isorun.internal.runner.project.ModulePaths;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Adds to a module what it lacks to run its tests on the JUnit Platform. */
@@ -199,7 +201,7 @@ public final class Frameworks {
           !present.has(FrameworkJar.JUPITER_API)
               && present.has(FrameworkJar.JUNIT4) != present.has(FrameworkJar.TESTNG);
       boolean hasEngine = framework == FrameworkJar.JUNIT4 && present.has(engine);
-      if (!alone && !hasEngine && !FrameworkUse.isUsed(framework, module.scan())) {
+      if (!alone && !hasEngine && !isUsed(framework, module.scan())) {
         return;
       }
       if (found.age() == Inventory.Age.TOO_OLD) {
@@ -297,5 +299,14 @@ public final class Frameworks {
               + " of the same release to the class path");
     }
     return FrameworkJar.OWN_PLATFORM;
+  }
+
+  /** Whether compiled tests mention JUnit 4 or TestNG. In doubt they do, so that none is lost. */
+  private static boolean isUsed(FrameworkJar framework, List<Path> scan) {
+    String mention =
+        framework == FrameworkJar.TESTNG
+            ? "org/testng/annotations/"
+            : "org/junit/(?:Test;|runner/RunWith;)|junit/framework/Test";
+    return ClassIndex.anyFileHas(scan, Pattern.compile(".*\\.class"), Pattern.compile(mention));
   }
 }

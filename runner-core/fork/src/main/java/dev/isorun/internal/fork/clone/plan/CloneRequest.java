@@ -1,0 +1,29 @@
+package dev.isorun.internal.fork.clone.plan;
+
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Target;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * One fork of tests, as far as that bears on the template that it can be a clone of.
+ *
+ * @param required whether a fresh JVM is an error, rather than only slower
+ */
+public record CloneRequest(Jvm jvm, List<Target> targets, boolean required, Sharing sharing) {
+  /** Which set-up the fork may take over from an earlier one, instead of running it again. */
+  public enum Sharing {
+    NOTHING,
+    SPRING_CONTEXTS,
+    ANY_SETUP
+  }
+
+  public Set<String> classes() {
+    return targets.stream().map(Target::scanClass).collect(Collectors.toSet());
+  }
+
+  public Set<String> engines() {
+    return targets.stream().map(target -> target.test().engine()).collect(Collectors.toSet());
+  }
+}

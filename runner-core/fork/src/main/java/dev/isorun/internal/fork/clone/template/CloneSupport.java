@@ -1,0 +1,153 @@
+package dev.isorun.internal.fork.clone.template;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jvm;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Which machines, JDKs and options allow cloning: only those that it has been tested with. */
+public final class CloneSupport {
+  private static final String LIBRARY = "/META-INF/isorun/libisorun-clone.so";
+  private static final List<Integer> TESTED_JDKS = List.of(8, 11, 17, 21, 25);
+
+  private static final Pattern DEBUGGER = Pattern.compile("-(agentlib:|Xrun)jdwp.*");
+  private static final Pattern UNTESTED =
+      Pattern.compile(
+          "-XX:\\+Use(ZGC|ConcMarkSweepGC|EpsilonGC|LargePages|HugeTLBFS|SHM|JVMCICompiler)"
+              + "|-XX:(AllocateHeapAt|StartFlightRecording|ArchiveClassesAtExit|AOTMode|AOTCacheOutput).*"
+              + "|-Djava\\.(system\\.class\\.loader=|security\\.manager(?!=(dis)?allow)).*");
+
+  /** An agent runs in the template, and a file of options may name one. */
+  private static final Pattern MAY_RUN_UNKNOWN_CODE =
+      Pattern.compile("-(javaagent:|agentlib:|agentpath:|Xrun).*|@.*|-XX:(Flags|VMOptionsFile)=.*");
+
+  private static final Pattern KNOWN_AGENT =
+      Pattern.compile(
+          "-javaagent:([^=]*/)?(org\\.jacoco\\.agent|jacocoagent|mockito-core|byte-buddy-agent)[^=/]*(=.*)?");
+
+  private static final Pattern VERBOSE_LOGGING =
+      Pattern.compile(
+          "(?m)^\\s*(config\\s*=|(org\\.junit[\\w.]*|org)?\\.level\\s*=\\s*(ALL|FINE|CONFIG))");
+
+  private CloneSupport() {}
+
+  /** Why no fork on this JDK can be a clone. The text completes "because ...". */
+  public static Optional<String> objection(Jdk jdk) {
+    if (!System.getProperty("os.name").equals("Linux")
+        || !System.getProperty("os.arch").equals("amd64")) {
+      return Optional.of("cloning needs Linux on x86-64");
+    }
+    if (CloneSupport.class.getResource(LIBRARY) == null) {
+      return Optional.of("this isorun was built without a C compiler; build it again with gcc");
+    }
+    if (!Files.exists(Path.of("/lib64/ld-linux-x86-64.so.2"))
+        || Files.exists(Path.of("/etc/alpine-release"))) {
+      return Optional.of("cloning needs glibc; use an image such as Debian's or Ubuntu's");
+    }
+    if (!jdk.isHotSpot() || Files.exists(jdk.home().resolve("lib/libjvmcicompiler.so"))) {
+      return Optional.of(jdk.home() + " is not a standard HotSpot JVM; name one with --java");
+    }
+    return TESTED_JDKS.contains(jdk.feature())
+        ? Optional.empty()
+        : Optional.of(
+            "cloning is tested on JDK 8, 11, 17, 21 and 25, and this is %d; name one of those with --java"
+                .formatted(jdk.feature()));
+  }
+
+  /**
+   * Fails if this JVM cannot be cloned. Unknown agents are accepted only if clones are required.
+   */
+  public static void check(Jvm jvm, boolean required) throws CannotClone {
+    Optional<String> objection = objection(jvm.jdk());
+    if (objection.isPresent()) {
+      throw new CannotClone(objection.get());
+    }
+    if (!jvm.wrapper().isEmpty()) {
+      throw new CannotClone("the wrapper " + jvm.wrapper().get(0) + " has to start each JVM");
+    }
+    for (String option : jvm.options()) {
+      // Only up to the "=", since an agent's arguments may hold a secret.
+      String name = option.replaceFirst("(?s)=.*", "");
+      if (DEBUGGER.matcher(option).matches()) {
+        throw new CannotClone("a debugger needs a fresh JVM");
+      }
+      if (UNTESTED.matcher(option).matches()) {
+        throw new CannotClone("cloning does not work with " + name + "; leave that option out");
+      }
+      if (!required
+          && MAY_RUN_UNKNOWN_CODE.matcher(option).matches()
+          && !KNOWN_AGENT.matcher(option).matches()) {
+        throw new CannotClone(
+            name + " may not survive cloning; leave it out, or try --start clone");
+      }
+    }
+    String preloaded = requireNonNullElse(jvm.environment().get("LD_PRELOAD"), "");
+    if (!required && !preloaded.matches("([^: ]*/libjsig\\.so)?")) {
+      throw new CannotClone("LD_PRELOAD may not survive cloning; unset it, or try --start clone");
+    }
+  }
+
+  /** Why JUnit, which logs through java.util.logging, would reach the project's code. */
+  public static Optional<String> loggingObjection(Jvm jvm) {
+    for (String name : List.of("java.util.logging.manager", "java.util.logging.config.class")) {
+      if (property(jvm, name) != null) {
+        return Optional.of("warming JUnit would run the class that " + name + " names");
+      }
+    }
+    String file = property(jvm, "java.util.logging.config.file");
+    try {
+      if (file != null
+          && VERBOSE_LOGGING
+              .matcher(
+                  Files.readString(
+                      jvm.environment().directory().resolve(file), StandardCharsets.ISO_8859_1))
+              .find()) {
+        return Optional.of("warming JUnit would log to the handlers in " + file);
+      }
+    } catch (IOException | InvalidPathException e) {
+      // The JDK ignores a file that it cannot read, too.
+    }
+    return Optional.empty();
+  }
+
+  /** The value that the build or an option gives a system property. */
+  static @Nullable String property(Jvm jvm, String name) {
+    String prefix = "-D" + name + "=";
+    String value = null;
+    for (String option : jvm.options()) {
+      value = option.startsWith(prefix) ? option.substring(prefix.length()) : value;
+    }
+    return jvm.systemProperties().getOrDefault(name, value);
+  }
+
+  /** Copies the library out of the jar, to the first of these places that allows loading it. */
+  static Path extractLibrary(List<Path> directories) throws IOException {
+    for (Path directory : directories) {
+      Path file = directory.resolve("libisorun-clone.so");
+      try (InputStream in = requireNonNull(CloneSupport.class.getResourceAsStream(LIBRARY))) {
+        Files.copy(in, file, StandardCopyOption.REPLACE_EXISTING);
+      }
+      // The JVM takes what follows "=" for the agent's options.
+      if (file.toFile().setExecutable(true)
+          && Files.isExecutable(file)
+          && !file.toString().contains("=")) {
+        return file.toAbsolutePath();
+      }
+      Files.delete(file);
+    }
+    throw new IOException(
+        "no library can be loaded from " + directories + ", which may be mounted noexec");
+  }
+}

@@ -1,0 +1,201 @@
+package dev.isorun.internal.fork.clone.template;
+
+import dev.isorun.internal.fork.base.Durations;
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.ProcessControl;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts a JVM, waits until it has warmed up and frozen, and tries one clone of it. */
+public final class TemplateBuilder {
+  private static final Duration WARM_UP_LIMIT = Duration.ofSeconds(60);
+  private static final Duration CHECK_LIMIT = Duration.ofSeconds(15);
+  private static final long POLL_MS = 20;
+  private static final String CLASS_LIST = "-XX:DumpLoadedClassList=";
+
+  private final ForkHost host;
+  private final TemplatePool pool;
+  private final Function<Jvm, Startup> startups;
+  private final Consumer<String> debug;
+  private final AtomicInteger names = new AtomicInteger();
+  private @Nullable Path library;
+
+  public TemplateBuilder(
+      ForkHost host, TemplatePool pool, Function<Jvm, Startup> startups, Consumer<String> debug) {
+    this.host = host;
+    this.pool = pool;
+    this.startups = startups;
+    this.debug = debug;
+  }
+
+  /** {@code parent} is a template of the same JVM to start from, or null to start a fresh one. */
+  public Template build(Jvm jvm, WarmUp warmUp, @Nullable Template parent) throws CannotClone {
+    long startedAt = System.nanoTime();
+    Template template = null;
+    boolean built = false;
+    try {
+      template = pool.open(warmUp.toString());
+      ForkFiles files = scratchFiles();
+      Message job = warmUp.job(jvm).with("socket", template.socket());
+      Process process =
+          parent == null
+              ? startFresh(jvm, job, files)
+              : CloneLauncher.launch(
+                      parent, WorkerRequest.of(jvm, job), host, files, files.temporary())
+                  .process();
+      template.own(process);
+      pool.budget();
+      awaitFreeze(template, process, files);
+      if (parent != null) {
+        parent.disown(process);
+      }
+      pool.admit(template);
+      tryOneClone(template, jvm);
+      built = true;
+      debug.accept(
+          "cloning: a template for %s on JDK %d is ready after %d ms (pid %d, %d MB)"
+              .formatted(
+                  template,
+                  jvm.jdk().feature(),
+                  (System.nanoTime() - startedAt) / 1_000_000,
+                  process.pid(),
+                  template.bytes() >> 20));
+      return template;
+    } catch (IOException | SetupException e) {
+      throw new CannotClone("a template could not be started: " + e.getMessage());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CannotClone("the run was interrupted");
+    } finally {
+      if (!built && template != null) {
+        template.close();
+      }
+    }
+  }
+
+  /** Has a clone do a job that runs no test, and returns its events. */
+  public List<Message> ask(
+      Template template, WorkerRequest request, Duration limit, Runnable meanwhile)
+      throws CannotClone {
+    try {
+      ForkFiles files = scratchFiles();
+      ProcessControl.Family clone =
+          CloneLauncher.launch(template, request, host, files, files.temporary());
+      meanwhile.run();
+      List<Message> events = new ArrayList<>();
+      if (!host.watch(clone, files).await(limit, limit, events::add).said(Protocol.DONE)) {
+        throw new CannotClone(
+            "the JVM that examines the test classes ended early" + lastOutput(files));
+      }
+      return events;
+    } catch (IOException e) {
+      throw new CannotClone("a JVM could not be started: " + e.getMessage());
+    }
+  }
+
+  /** Files for a process that runs no test. They go with the run's temporary directory. */
+  private ForkFiles scratchFiles() throws IOException {
+    Path directory =
+        Files.createDirectory(host.temporaryRoot().resolve("helper-" + names.incrementAndGet()));
+    return new ForkFiles(directory, Files.createDirectory(directory.resolve("tmp")));
+  }
+
+  private Process startFresh(Jvm jvm, Message job, ForkFiles files) throws IOException {
+    Startup startup = startups.apply(jvm).withFlags(List.of("-agentpath:" + library()));
+    for (String flag : startup.flags()) {
+      if (flag.startsWith(CLASS_LIST)) {
+        Path list = Path.of(flag.substring(CLASS_LIST.length()).replace("%%", "%"));
+        job.with("classList", list.toFile().getCanonicalPath());
+      }
+    }
+    return new FreshJvm(startup).start(WorkerRequest.of(jvm, job), host, files).family().process();
+  }
+
+  private synchronized Path library() throws IOException {
+    if (library == null) {
+      library = CloneSupport.extractLibrary(List.of(host.temporaryRoot(), host.directory()));
+    }
+    return library;
+  }
+
+  /** Removes the copy of the library. */
+  public synchronized void close() {
+    if (library != null) {
+      FileTrees.delete(library);
+    }
+  }
+
+  private void awaitFreeze(Template template, Process process, ForkFiles files)
+      throws CannotClone, InterruptedException {
+    long deadline = System.nanoTime() + WARM_UP_LIMIT.toNanos();
+    while (template.awaitGreeting(POLL_MS) == null) {
+      if (process.waitFor(0, TimeUnit.MILLISECONDS)) {
+        // It may have given its reason just now.
+        template.awaitGreeting(0);
+        throw new CannotClone(
+            "the template's JVM ended with exit code " + process.exitValue() + lastOutput(files));
+      }
+      checkWaiting(
+          deadline, "the template's JVM did not freeze within " + Durations.format(WARM_UP_LIMIT));
+    }
+  }
+
+  private void tryOneClone(Template template, Jvm jvm)
+      throws IOException, CannotClone, InterruptedException {
+    ForkFiles files = scratchFiles();
+    WorkerRequest check = WorkerRequest.of(jvm, new Message(CloneProtocol.CHECK));
+    Process clone = CloneLauncher.launch(template, check, host, files, files.temporary()).process();
+    try {
+      long deadline = System.nanoTime() + CHECK_LIMIT.toNanos();
+      while (!clone.waitFor(POLL_MS, TimeUnit.MILLISECONDS)) {
+        checkWaiting(deadline, "a trial clone hung");
+      }
+      if (clone.exitValue() != CloneProtocol.CHECK_PASSED) {
+        throw new CannotClone(
+            "a trial clone ended with exit code " + clone.exitValue() + lastOutput(files));
+      }
+    } finally {
+      clone.destroy();
+    }
+  }
+
+  private void checkWaiting(long deadline, String late) throws CannotClone {
+    if (host.isCancelled()) {
+      throw new CannotClone("the run was interrupted");
+    }
+    if (System.nanoTime() - deadline > 0) {
+      throw new CannotClone(late);
+    }
+  }
+
+  private static String lastOutput(ForkFiles files) {
+    return Stream.of(files.stderr(), files.stdout())
+        .flatMap(log -> new LogSlice(log, 0, log.toFile().length()).read(1024).lines())
+        .filter(line -> !line.isBlank() && !line.startsWith("Picked up "))
+        .limit(2)
+        .map(line -> ": " + line.strip())
+        .collect(Collectors.joining());
+  }
+}

@@ -1,0 +1,45 @@
+package dev.isorun.internal.fork.clone.template;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a template does before it freezes.
+ *
+ * @param forks about how many clones it will have, which decides how much warming pays
+ * @param engines the test engines to run samples of; none leaves even JUnit cold
+ * @param mockedTypes the JDK types to generate mocks of; null leaves Mockito cold
+ * @param instrumented the classes for JaCoCo to instrument
+ */
+public record WarmUp(
+    int forks, Set<String> engines, @Nullable Set<String> mockedTypes, Set<String> instrumented) {
+  public static final WarmUp NONE = new WarmUp(0, Set.of(), null, Set.of());
+
+  Message job(Jvm jvm) {
+    return new Message(CloneProtocol.TEMPLATE)
+        .with("rounds", rounds())
+        .with("tuneCompiler", !jvm.choosesCompilation())
+        .with("mockito", mockedTypes != null)
+        .withAll("engine", engines)
+        .withAll("mocked", requireNonNullElse(mockedTypes, Set.of()))
+        .withAll("instrument", instrumented);
+  }
+
+  /** The first round loads and links. Further ones only get more code compiled. */
+  private int rounds() {
+    return Math.max(1, Math.min(forks / 10, 20));
+  }
+
+  @Override
+  public String toString() {
+    if (mockedTypes != null) {
+      return "Mockito";
+    }
+    return engines.isEmpty() ? "a bare JVM" : String.join(", ", engines);
+  }
+}

@@ -1,0 +1,293 @@
+package dev.isorun.internal.fork.code;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+
+/**
+ * Tells what the project's code that a test class refers to, directly or not, makes use of. That is
+ * the code in the class path's directories, and in the jars that hold test classes or that the
+ * build has made. Thread-safe.
+ */
+public final class ProjectCode {
+  /**
+   * What a test class may use.
+   *
+   * @param classes the project's classes, with slashes
+   * @param changedProperties names that it may give to {@code System.setProperty}, among other text
+   * @param mockedJdkTypes with dots
+   */
+  public record Usage(
+      Set<String> classes,
+      Set<Feature> features,
+      Set<String> changedProperties,
+      Set<String> mockedJdkTypes) {
+    public boolean has(Feature feature) {
+      return features.contains(feature);
+    }
+  }
+
+  public enum Feature {
+    MOCKITO,
+    SPRING_TEST,
+
+    /** It listens on a port or starts processes, or JUnit 4's default runner does not run it. */
+    UNSHAREABLE,
+    /** It names {@code java.io.tmpdir}, so it may hold on to a path in that directory. */
+    TEMPORARY_DIRECTORY
+  }
+
+  /** The part of a {@link ClassFile} that is worth keeping. */
+  private record Summary(
+      Set<String> types,
+      Set<Feature> features,
+      boolean changesProperties,
+      Set<String> propertyNames,
+      Set<String> mocked) {}
+
+  private static final Set<String> PROPERTY_SETTERS =
+      Set.of(
+          "java/lang/System.setProperty",
+          "java/lang/System.clearProperty",
+          "java/lang/System.setProperties",
+          "java/lang/System.getProperties");
+  private static final Set<String> CLASS_SET_UP_NAMES =
+      Set.of(
+          "Lorg/junit/jupiter/api/BeforeAll;",
+          "Lorg/junit/BeforeClass;",
+          "Lorg/junit/ClassRule;",
+          "Lorg/testng/annotations/BeforeClass;");
+  private static final List<String> UNSHAREABLE_TYPES =
+      List.of(
+          "java/net/ServerSocket",
+          "java/nio/channels/ServerSocketChannel",
+          "com/sun/net/httpserver/",
+          "java/lang/ProcessBuilder",
+          "org/testcontainers/",
+          "junit/framework/TestCase",
+          "org/junit/runner/RunWith");
+  private static final Set<String> BULK_SETTERS =
+      Set.of("java/util/Properties.load", "java/util/Properties.putAll");
+
+  /** Among the changed properties, stands for those whose names are not in the code. */
+  public static final String ANY_PROPERTY = "*";
+
+  private static final Pattern BUILT_JAR = Pattern.compile(".*/(target|build/libs)/[^/]*\\.jar");
+  private static final Pattern PROPERTY_NAME = Pattern.compile("\\w+(\\.[\\w-]+)+");
+
+  /** What a static initializer may use and still change nothing that a Spring context could see. */
+  private static final Pattern INERT_MEMBER =
+      Pattern.compile(
+          "java/lang/(String|StringBuilder|Object|Boolean|Character|Integer|Long|Float|Double)\\..*"
+              + "|java/lang/Class\\.(desiredAssertionStatus|getName|getSimpleName)"
+              + "|java/(math|time|util/regex|util/concurrent/atomic|nio/charset)/(?!.*\\.now$).*"
+              + "|java/util/(Arrays|Collections|Optional|UUID|(Array)?List|(Hash)?(Set|Map))\\..*"
+              + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
+
+  /** The files in which a Spring placeholder can stand. */
+  private static final Pattern MAY_HOLD_PLACEHOLDER =
+      Pattern.compile(".*\\.(class|properties|ya?ml|xml)");
+
+  private final List<Path> classPath;
+
+  /** The entries of the class path that are known to hold the project's code. */
+  private final List<Path> roots = new ArrayList<>();
+
+  private ClassIndex index;
+  private final Map<String, Optional<Summary>> summaries = new HashMap<>();
+  private final Map<String, Usage> usages = new HashMap<>();
+  private final Map<Pattern, Boolean> mentioned = new HashMap<>();
+  private final List<String> services = new ArrayList<>();
+
+  public ProjectCode(List<Path> classPath) {
+    this.classPath = classPath;
+    List<Path> directories = classPath.stream().filter(Files::isDirectory).toList();
+    roots.addAll(directories);
+    classPath.stream()
+        .filter(
+            entry -> BUILT_JAR.matcher(entry.toString()).matches() && Files.isRegularFile(entry))
+        .forEach(roots::add);
+    this.index = new ClassIndex(roots);
+    for (Path directory : directories) {
+      File[] files = directory.resolve("META-INF/services").toFile().listFiles();
+      for (File file : requireNonNullElse(files, new File[0])) {
+        if (file.getName().matches("org\\.(junit|testng)\\..*")) {
+          new LogSlice(file.toPath(), 0, file.length())
+              .read(1 << 16)
+              .lines()
+              .forEach(line -> services.add(line.split("#", -1)[0].strip().replace('.', '/')));
+        }
+      }
+    }
+  }
+
+  /**
+   * Whether initializing the class can as well come after its Spring context as before it. A
+   * library's class, which is not looked into, is so only if it is Spring's.
+   */
+  public synchronized boolean hasInertInitializer(String className) {
+    String name = className.replace('.', '/');
+    ClassFile file = read(name);
+    if (file == null) {
+      return name.startsWith("org/springframework/");
+    }
+    return file.usedByStaticInitializer().stream()
+        .allMatch(
+            member ->
+                INERT_MEMBER.matcher(member).matches()
+                    || (member.startsWith(name + ".") && !file.methods().contains(member)));
+  }
+
+  /**
+   * Whether the class or a supertype has a method that runs once for the class, or a static
+   * initializer that makes more than constants. That of another class runs too late to be shared.
+   */
+  public synchronized boolean hasClassSetUp(String className) {
+    ClassFile file = read(className);
+    return file != null
+        && (!Collections.disjoint(file.texts(), CLASS_SET_UP_NAMES)
+            || !hasInertInitializer(className)
+            || file.supertypes().stream().anyMatch(this::hasClassSetUp));
+  }
+
+  /** Whether making an instance may set a property, which its Spring context would then see. */
+  public synchronized boolean constructorChangesProperties(String className) {
+    ClassFile file = read(className);
+    Set<String> used = file == null ? Set.of() : file.usedByConstructors();
+    return !Collections.disjoint(used, PROPERTY_SETTERS)
+        || used.stream()
+            .map(member -> member.substring(0, member.lastIndexOf('.')))
+            .flatMap(owner -> summaries.computeIfAbsent(owner, this::summarize).stream())
+            .anyMatch(Summary::changesProperties);
+  }
+
+  /** Whether one of the project's classes or configuration files has such text. */
+  public synchronized boolean mentions(Pattern text) {
+    return mentioned.computeIfAbsent(
+        text, unused -> ClassIndex.anyFileHas(roots, MAY_HOLD_PLACEHOLDER, text));
+  }
+
+  /** The project's listeners and extensions count for every test class. */
+  public synchronized Usage usageOf(String testClass) {
+    return usages.computeIfAbsent(testClass.replace('.', '/'), this::follow);
+  }
+
+  private Usage follow(String testClass) {
+    locate(testClass);
+    Usage usage =
+        new Usage(new HashSet<>(), EnumSet.noneOf(Feature.class), new HashSet<>(), new TreeSet<>());
+    Set<String> seen = new HashSet<>(services);
+    seen.add(testClass);
+    boolean changesProperties = false;
+    for (Deque<String> waiting = new ArrayDeque<>(seen); !waiting.isEmpty(); ) {
+      String name = waiting.remove();
+      Summary summary = summaries.computeIfAbsent(name, this::summarize).orElse(null);
+      if (summary != null) {
+        usage.classes().add(name);
+        usage.features().addAll(summary.features());
+        usage.mockedJdkTypes().addAll(summary.mocked());
+        changesProperties |= summary.changesProperties();
+        if (summary.changesProperties() || name.startsWith(testClass)) {
+          usage.changedProperties().addAll(summary.propertyNames());
+        }
+        summary.types().stream().filter(seen::add).forEach(waiting::add);
+      }
+    }
+    if (!changesProperties) {
+      usage.changedProperties().clear();
+    }
+    return usage;
+  }
+
+  private Optional<Summary> summarize(String name) {
+    return Optional.ofNullable(read(name)).map(ProjectCode::summarize);
+  }
+
+  private static Summary summarize(ClassFile file) {
+    Set<Feature> features = EnumSet.noneOf(Feature.class);
+    boolean changesProperties = !Collections.disjoint(file.methods(), PROPERTY_SETTERS);
+    for (String type : file.types()) {
+      if (type.startsWith("org/mockito/")) {
+        features.add(Feature.MOCKITO);
+      } else if (type.startsWith("org/springframework/") && type.contains("/test/")) {
+        features.add(Feature.SPRING_TEST);
+      }
+      if (UNSHAREABLE_TYPES.stream().anyMatch(type::startsWith)) {
+        features.add(Feature.UNSHAREABLE);
+      }
+      // Such as JUnit Pioneer's @SetSystemProperty.
+      changesProperties |= type.contains("SystemPropert");
+    }
+
+    Set<String> names = new HashSet<>();
+    for (String text : file.texts()) {
+      if (text.indexOf('.') > 0 && PROPERTY_NAME.matcher(text).matches()) {
+        names.add(text);
+      }
+      if (text.contains("java.io.tmpdir")) {
+        features.add(Feature.TEMPORARY_DIRECTORY);
+      }
+    }
+    if (file.methods().contains("java/security/Security.setProperty")) {
+      changesProperties = true;
+      names.add(CloneProtocol.SECURITY_PROPERTIES);
+    }
+    if (file.methods().contains("java/lang/System.getProperties")
+        && !Collections.disjoint(file.methods(), BULK_SETTERS)) {
+      names.add(ANY_PROPERTY);
+    }
+    Set<String> mocked =
+        file.mockedTypes().stream()
+            .filter(type -> type.startsWith("java/") || type.startsWith("javax/sql/"))
+            .map(type -> type.replace('/', '.'))
+            .collect(Collectors.toSet());
+    return new Summary(file.types(), features, changesProperties, names, mocked);
+  }
+
+  private @Nullable ClassFile read(String name) {
+    ClassReader reader = name.startsWith("java/") ? null : index.reader(name);
+    return reader == null ? null : ClassFile.of(reader);
+  }
+
+  /** Adds the jar that holds this test class to the project's code, if no known place has it. */
+  private void locate(String testClass) {
+    if (summaries.computeIfAbsent(testClass, this::summarize).isPresent()) {
+      return;
+    }
+    for (Path entry : classPath) {
+      try (ClassIndex candidate = new ClassIndex(List.of(entry))) {
+        if (!roots.contains(entry) && candidate.bytes(testClass) != null) {
+          roots.add(entry);
+          index.close();
+          index = new ClassIndex(roots);
+          summaries.values().removeIf(Optional::isEmpty);
+          return;
+        }
+      }
+    }
+  }
+
+  public synchronized void close() {
+    index.close();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.isorun.internal.fork.clone.template;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CloneLibraryTest {
+  @Test
+  void needsNothingOfARecentGlibc(@TempDir Path directory) throws IOException {
+    assumeTrue(
+        getClass().getResource("/META-INF/isorun/libisorun-clone.so") != null,
+        "this build has no cloning library: install gcc and libc6-dev");
+    Path library = CloneSupport.extractLibrary(List.of(directory));
+
+    Process nm = new ProcessBuilder("nm", "--dynamic", library.toString()).start();
+    String symbols = new String(nm.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+
+    assertThat(
+            Pattern.compile("GLIBC_2\\.(\\d+)")
+                .matcher(symbols)
+                .results()
+                .map(found -> Integer.valueOf(found.group(1))))
+        .isNotEmpty()
+        .allMatch(minor -> minor <= 17);
+    // A version would tie them to libc.so.6, which has had them only since glibc 2.34.
+    assertThat(symbols).contains(" dlopen\n", " dlsym\n", " pthread_getspecific\n");
+  }
+}

@@ -1,0 +1,126 @@
+package dev.isorun.internal.worker.clone.library;
+
+import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.clone.Internals;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Loads and tells apart Spring's test contexts, by reflection, and prepares them for cloning. */
+public final class SpringSupport implements LibrarySupport {
+  private static final String PACKAGE = "org.springframework.test.context.";
+
+  /** The temporary directory, as each mock servlet context remembers it. */
+  private final List<File> servletParents = new ArrayList<>();
+
+  /** The empty directories that those contexts have made in it. */
+  private final List<File> servletDirectories = new ArrayList<>();
+
+  SpringSupport() {}
+
+  /**
+   * As files of the set-up, the mock servlet context's directories would make the tests of every
+   * web context take turns. So each clone gets them in its own temporary directory.
+   */
+  @Override
+  public List<File> beforeFreeze(String temporary)
+      throws IOException, ReflectiveOperationException {
+    Class<?> contexts =
+        Internals.initializedClasses().get("org.springframework.mock.web.MockServletContext");
+    if (contexts == null) {
+      return Collections.emptyList();
+    }
+    for (Object context : CloneLibrary.instancesOf(contexts)) {
+      for (Object value :
+          ((Map<?, ?>) Internals.field(contexts, "attributes").get(context)).values()) {
+        if (value instanceof File && ((File) value).getPath().equals(temporary)) {
+          servletParents.add((File) value);
+        }
+      }
+    }
+    for (Object instance : CloneLibrary.instancesOf(File.class)) {
+      File file = (File) instance;
+      if (file.getClass() == File.class
+          && file.getName().startsWith("spr-servlet")
+          && file.getPath().equals(temporary + "/" + file.getName())
+          && (file.delete() || !file.exists())) {
+        servletDirectories.add(file);
+      }
+    }
+    List<File> all = new ArrayList<>(servletParents);
+    all.addAll(servletDirectories);
+    return all;
+  }
+
+  @Override
+  public void afterFreeze(String temporary) throws IllegalAccessException {
+    for (File parent : servletParents) {
+      Internals.overwrite(parent, new File(temporary));
+    }
+    for (File directory : servletDirectories) {
+      Internals.overwrite(directory, new File(temporary, directory.getName()));
+      directory.mkdir();
+    }
+  }
+
+  /** Puts the class's context into Spring's cache, where its tests then find it. */
+  public static void loadContext(String testClass) throws Throwable {
+    try {
+      Class<?> managers = Class.forName(PACKAGE + "TestContextManager");
+      Object manager =
+          managers.getConstructor(Class.class).newInstance(withoutInitializing(testClass));
+      Object context = managers.getMethod("getTestContext").invoke(manager);
+      Class.forName(PACKAGE + "TestContext").getMethod("getApplicationContext").invoke(context);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+
+  /**
+   * Answers {@link CloneProtocol#GROUP}. Leaves out the classes that Spring does not run, or cannot
+   * make sense of: those report their errors in their own forks.
+   */
+  public static List<Message> groupByContext(Message job, Message setup) throws IOException {
+    boolean hooked = SpringTestTraits.projectHasGlobalHooks(setup);
+    Map<Object, Integer> numbers = new HashMap<>();
+    List<Message> answers = new ArrayList<>();
+    for (String name : job.all("class")) {
+      try {
+        Class<?> type = withoutInitializing(name);
+        SpringTestTraits traits = new SpringTestTraits(type);
+        if (traits.runsWithSpring) {
+          Message answer = new Message(CloneProtocol.GROUP).with("class", name);
+          if (!hooked && !traits.actsBeforeContext) {
+            answer.with("context", numbers.computeIfAbsent(cacheKey(type), key -> numbers.size()));
+          }
+          answers.add(answer.withAll("supertype", traits.classes));
+        }
+      } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+        e.printStackTrace();
+      }
+    }
+    return answers;
+  }
+
+  /** The {@code MergedContextConfiguration}, which is the key of Spring's own cache. */
+  private static Object cacheKey(Class<?> testClass) throws ReflectiveOperationException {
+    Object bootstrapper =
+        Class.forName(PACKAGE + "BootstrapUtils")
+            .getMethod("resolveTestContextBootstrapper", Class.class)
+            .invoke(null, testClass);
+    return Class.forName(PACKAGE + "TestContextBootstrapper")
+        .getMethod("buildMergedContextConfiguration")
+        .invoke(bootstrapper);
+  }
+
+  private static Class<?> withoutInitializing(String name) throws ClassNotFoundException {
+    return Class.forName(name, false, ClassLoader.getSystemClassLoader());
+  }
+}

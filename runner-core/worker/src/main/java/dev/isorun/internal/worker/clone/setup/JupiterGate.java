@@ -1,0 +1,86 @@
+package dev.isorun.internal.worker.clone.setup;
+
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.engine.support.hierarchical.Node;
+import org.junit.platform.launcher.TestIdentifier;
+
+/**
+ * The gate for Jupiter. The engine lists a class's children before it runs the class's set-up. So
+ * they are replaced by one proxy, which takes on the chosen child when the engine prepares it.
+ */
+public final class JupiterGate implements TestGate, InvocationHandler {
+  private final Message ownBatch;
+  private final Chooser chooser;
+  private final String classId;
+  private final Map<String, TestDescriptor> tests = new HashMap<>();
+  private @Nullable TestDescriptor testClass;
+  private @Nullable TestDescriptor chosen;
+
+  public JupiterGate(Message ownBatch, Chooser chooser) {
+    this.ownBatch = ownBatch;
+    this.chooser = chooser;
+    this.classId = ownBatch.get("uid").substring(0, ownBatch.get("uid").lastIndexOf("/["));
+  }
+
+  @Override
+  public Message wholeClass() {
+    return new Message(Protocol.BATCH)
+        .withAll("engine", ownBatch.all("engine"))
+        .with("uid", classId);
+  }
+
+  @Override
+  public FilterResult apply(TestDescriptor test) {
+    if (test.getUniqueId().toString().equals(classId)) {
+      testClass = test;
+    }
+    return FilterResult.included(null);
+  }
+
+  @Override
+  public void executionStarted(TestIdentifier started) {
+    TestDescriptor parent = testClass;
+    if (parent == null || !started.getUniqueId().equals(classId)) {
+      return;
+    }
+    for (TestDescriptor child : new ArrayList<>(parent.getChildren())) {
+      tests.put(child.getUniqueId().toString(), child);
+      parent.removeChild(child);
+      child.setParent(parent);
+    }
+    chosen = tests.get(ownBatch.get("uid"));
+    if (chosen != null) {
+      Class<?>[] roles = {TestDescriptor.class, Node.class};
+      parent.addChild(
+          (TestDescriptor) Proxy.newProxyInstance(Node.class.getClassLoader(), roles, this));
+    }
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] args)
+      throws Throwable {
+    if (method.getName().equals("prepare")) {
+      ClassSource source = (ClassSource) Objects.requireNonNull(testClass).getSource().get();
+      String wanted = chooser.afterSetUp(source.getJavaClass()).get("uid");
+      chosen = Objects.requireNonNull(tests.get(wanted), wanted);
+    }
+    try {
+      return method.invoke(chosen, args);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+}

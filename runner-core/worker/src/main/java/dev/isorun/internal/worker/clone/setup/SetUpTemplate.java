@@ -1,0 +1,145 @@
+package dev.isorun.internal.worker.clone.setup;
+
+import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.clone.CompilerThresholds;
+import dev.isorun.internal.worker.clone.Freezer;
+import dev.isorun.internal.worker.clone.Internals;
+import dev.isorun.internal.worker.clone.JdkCaches;
+import dev.isorun.internal.worker.clone.ReadSettings;
+import dev.isorun.internal.worker.clone.library.LibrarySupport;
+import dev.isorun.internal.worker.clone.warmup.WarmTemplate;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.WorkOrder;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches a test's set-up in a clone, and then freezes that clone as a template for other tests.
+ */
+public final class SetUpTemplate {
+  private final Message job;
+  private final @Nullable String temporary;
+  private final ThreadGroup mainGroup = Thread.currentThread().getThreadGroup();
+  private final List<LibrarySupport> libraries = LibrarySupport.all();
+  private final ForkProperties forkProperties;
+  private final ReadSettings reads = new ReadSettings();
+  private @Nullable UnseededRandoms randoms;
+  private boolean declined;
+
+  /** Call before any of the project's code runs. The order's job is {@link CloneProtocol#SHARE}. */
+  public SetUpTemplate(WorkOrder order) {
+    this.job = order.job();
+    this.temporary = order.setup().find("temporary");
+    this.forkProperties = new ForkProperties(job.all("forkProperty"));
+    try {
+      CompilerThresholds.forSetUp();
+      randoms = UnseededRandoms.track(WarmTemplate.generators());
+      reads.recordVariables();
+      forkProperties.watch();
+      File writes = new File(new File(job.get("socket")).getParent(), CloneProtocol.WRITES_FILE);
+      CloneLibrary.recordWrites(CloneLibrary.encode(writes.getPath()));
+    } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      decline(e);
+    }
+  }
+
+  /** Tells the runner that this set-up will not be shared, and lets it go on as in any fork. */
+  public void decline(Throwable reason) {
+    if (!declined) {
+      declined = true;
+      Freezer.decline(job, reason);
+      try {
+        stopWatching();
+      } catch (IOException | ReflectiveOperationException e) {
+        // The test runs all the same.
+      }
+      CompilerThresholds.forYoungClone();
+    }
+  }
+
+  private Message stopWatching() throws IOException, ReflectiveOperationException {
+    if (randoms != null) {
+      randoms.stop();
+    }
+    Message greeting = reads.stop();
+    CloneLibrary.stopRecordingWrites();
+    return greeting;
+  }
+
+  /** Returns in each clone with its request, or null in this process if it could not be frozen. */
+  public @Nullable WorkOrder freeze() {
+    if (declined) {
+      return null;
+    }
+    try {
+      Message greeting = stopWatching();
+      forkProperties.report(greeting);
+      JdkCaches.forgetLastPaths();
+      Freezer.collectGarbage();
+      List<File> movable = new ArrayList<>();
+      if (temporary != null) {
+        for (LibrarySupport library : libraries) {
+          movable.addAll(library.beforeFreeze(temporary));
+        }
+      }
+      Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
+      greeting
+          .with("setUp", true)
+          .with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary, movable));
+      PendingTimers timers = new PendingTimers(Internals.initializedClasses());
+      holdProjectThreads();
+      WorkOrder clone = freezer.freeze(job, greeting);
+      adjust(timers, clone);
+      return clone;
+    } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      afterFreeze(temporary);
+      decline(e);
+      return null;
+    }
+  }
+
+  /** They must not see a clone before it has its own environment, files and random numbers. */
+  private void holdProjectThreads() {
+    Thread[] threads = new Thread[mainGroup.activeCount() + 16];
+    int count = mainGroup.enumerate(threads);
+    for (Thread thread : Arrays.copyOf(threads, count)) {
+      if (thread != Thread.currentThread()) {
+        CloneLibrary.holdInClones(thread);
+      }
+    }
+  }
+
+  private void adjust(PendingTimers timers, WorkOrder clone) {
+    try {
+      timers.postpone();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this JDK's classes are not as expected", e);
+    }
+    forkProperties.adopt(clone);
+    afterFreeze(clone.setup().find("temporary"));
+  }
+
+  private void afterFreeze(@Nullable String ownTemporary) {
+    if (ownTemporary == null) {
+      return;
+    }
+    try {
+      for (LibrarySupport library : libraries) {
+        library.afterFreeze(ownTemporary);
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("a library's classes are not as expected", e);
+    }
+  }
+
+  /** Call once a clone is ready for the threads that its set-up started. */
+  public void resumeThreads() {
+    CloneLibrary.stopHolding();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.isorun.internal.worker.clone.setup;
+
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.testng.TestNgEngine;
+import java.util.function.Consumer;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.UniqueId;
+
+/** The gate for TestNG, whose engine is isorun's own and finds the class's other tests itself. */
+public final class TestNgGate implements TestGate, TestNgEngine.Chooser {
+  private final Message ownBatch;
+  private final Chooser chooser;
+  private final Consumer<String> decline;
+
+  public TestNgGate(Message ownBatch, Chooser chooser, Consumer<String> decline) {
+    this.ownBatch = ownBatch;
+    this.chooser = chooser;
+    this.decline = decline;
+  }
+
+  @Override
+  public Message wholeClass() {
+    return ownBatch;
+  }
+
+  @Override
+  public FilterResult apply(TestDescriptor test) {
+    TestNgEngine.deferChoice(test, this);
+    return FilterResult.included(null);
+  }
+
+  @Override
+  public UniqueId afterSetUp(Class<?> testClass) {
+    return UniqueId.parse(chooser.afterSetUpUnchecked(testClass).get("uid"));
+  }
+
+  @Override
+  public void decline(String reason) {
+    decline.accept(reason);
+  }
+}

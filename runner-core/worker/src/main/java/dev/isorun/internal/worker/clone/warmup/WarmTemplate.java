@@ -1,0 +1,191 @@
+package dev.isorun.internal.worker.clone.warmup;
+
+import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.clone.CompilerThresholds;
+import dev.isorun.internal.worker.clone.Freezer;
+import dev.isorun.internal.worker.clone.Internals;
+import dev.isorun.internal.worker.clone.LateSettings;
+import dev.isorun.internal.worker.clone.RandomSources;
+import dev.isorun.internal.worker.clone.ReadSettings;
+import dev.isorun.internal.worker.clone.library.LibrarySupport;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.WorkOrder;
+import java.io.IOException;
+import java.security.CodeSource;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Warms the test frameworks in this JVM on tests of isorun's own, and freezes it. */
+public final class WarmTemplate {
+  /** Runs tests as a fork would, without ending the JVM. */
+  public interface Rehearsal {
+    void run(List<Message> batches) throws Exception;
+  }
+
+  /** The packages whose classes a warm-up may initialize, other than the JDK's. */
+  private static final List<String> FRAMEWORKS =
+      Arrays.asList(
+          "org.junit.",
+          "junit.",
+          "org.opentest4j.",
+          "org.apiguardian.",
+          "org.jspecify.",
+          "org.hamcrest.",
+          "org.testng.",
+          "com.beust.",
+          "com.google.inject.",
+          "org.slf4j.",
+          "kotlin.",
+          "org.mockito.",
+          "net.bytebuddy.",
+          "org.objenesis.",
+          "org.springframework.",
+          "org.jacoco.",
+          "com.sun.proxy.",
+          "jdk.proxy");
+
+  private static final int ROUNDS_TO_COMPILE = 4;
+
+  private static List<Random> generators = Collections.emptyList();
+
+  private final Message job;
+  private final Rehearsal rehearsal;
+  private final ReadSettings reads = new ReadSettings();
+
+  private WarmTemplate(Message job, Rehearsal rehearsal) {
+    this.job = job;
+    this.rehearsal = rehearsal;
+  }
+
+  /** Returns in each clone. If this JVM cannot be a template, it says why and halts. */
+  public static WorkOrder serve(Message job, Rehearsal rehearsal) {
+    try {
+      return new WarmTemplate(job, rehearsal).warmAndFreeze();
+    } catch (Exception | LinkageError | AssertionError e) {
+      Freezer.decline(job, e);
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The generators that the warm-up left, all of which may be seeded again. */
+  public static List<Random> generators() {
+    return generators;
+  }
+
+  private WorkOrder warmAndFreeze() throws Exception {
+    CloneLibrary.load();
+    List<String> engines = job.all("engine");
+    if (job.flag("tuneCompiler")) {
+      CompilerThresholds.forWarmUp(!engines.isEmpty() && job.number("rounds") >= ROUNDS_TO_COMPILE);
+    }
+    Set<String> before = Internals.initializedClasses().keySet();
+    if (engines.contains("testng") || ReadSettings.isEnvironmentCopied()) {
+      reads.recordVariables();
+    }
+    reads.recordProperties(WarmTemplate::configuresEngines);
+    if (!engines.isEmpty()) {
+      warmEngines(engines);
+    }
+    boolean warmedLibrary = false;
+    for (LibrarySupport library : LibrarySupport.all()) {
+      warmedLibrary |= library.warm(job, reads);
+    }
+    Message greeting = reads.stop();
+    LateSettings.watch(greeting.all("property"));
+    Map<String, Class<?>> initialized = Internals.initializedClasses();
+    refuseProjectCode(initialized, before);
+    greeting.with("projectClasses", hasLoadedFromDirectory());
+    forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
+    // After a collection, clones copy used pages where they would get new ones. That pays only
+    // where there is much garbage, as a library's code generator leaves.
+    if (warmedLibrary) {
+      Freezer.collectGarbage();
+    }
+    generators = RandomSources.allInstances();
+    Freezer freezer = new Freezer(generators);
+    freezer.rehearse();
+    return freezer.freeze(job, greeting);
+  }
+
+  /** Such properties can name the project's classes. Engines read them anew for each run. */
+  private static boolean configuresEngines(String property) {
+    return (property.startsWith("junit.") && !property.startsWith("junit.platform.reflection."))
+        || property.startsWith("testng.listeners");
+  }
+
+  private void warmEngines(List<String> engines) throws Exception {
+    Thread thread = Thread.currentThread();
+    ClassLoader projectLoader = thread.getContextClassLoader();
+    thread.setContextClassLoader(new FrameworksOnlyLoader(projectLoader));
+    try {
+      rehearsal.run(Collections.emptyList());
+      // A fresh fork has opened the launcher too before a test can set a property.
+      reads.markPropertiesEarly();
+      List<Message> batches = Samples.batchesFor(engines);
+      // Without samples the template has read no property, and so suits even a test that sets any.
+      if (!batches.isEmpty()) {
+        LinkageWarmUp.run(job.number("rounds"), Samples.annotationsFor(engines));
+      }
+      for (long round = job.number("rounds"); round > 0; round--) {
+        for (Message batch : batches) {
+          rehearsal.run(Collections.singletonList(batch));
+        }
+      }
+    } finally {
+      thread.setContextClassLoader(projectLoader);
+    }
+  }
+
+  private static void refuseProjectCode(Map<String, Class<?>> initialized, Set<String> before)
+      throws IOException {
+    for (Class<?> type : initialized.values()) {
+      String name = type.getName();
+      if (type.getClassLoader() == ClassLoader.getSystemClassLoader()
+          && !before.contains(name)
+          && !isJdkTool(name)
+          && !name.startsWith("dev.isorun.internal.")
+          && (FRAMEWORKS.stream().noneMatch(name::startsWith) || isFromDirectory(type))) {
+        throw new IOException("warming the test frameworks initialized " + name);
+      }
+    }
+  }
+
+  /** An agent may have, or a framework that only looked at the class. */
+  private static boolean hasLoadedFromDirectory() throws IOException {
+    for (Object loaded : CloneLibrary.loadedClasses()) {
+      if (((Class<?>) loaded).getClassLoader() != null && isFromDirectory((Class<?>) loaded)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isFromDirectory(Class<?> type) {
+    CodeSource source = type.getProtectionDomain().getCodeSource();
+    return source != null
+        && source.getLocation() != null
+        && source.getLocation().getProtocol().equals("file")
+        && source.getLocation().getPath().endsWith("/");
+  }
+
+  /** The application class loader also defines modules such as {@code jdk.attach}. */
+  private static boolean isJdkTool(String name) {
+    return name.startsWith("jdk.") || name.startsWith("sun.") || name.startsWith("com.sun.tools.");
+  }
+
+  /** Files that the warm-up made, such as Mockito's agent, must outlast each clone. */
+  private static void forgetFilesToDelete(@Nullable Class<?> deleteOnExit)
+      throws ReflectiveOperationException {
+    if (deleteOnExit != null) {
+      ((Collection<?>) Internals.getStatic(deleteOnExit, "files")).clear();
+    }
+  }
+}

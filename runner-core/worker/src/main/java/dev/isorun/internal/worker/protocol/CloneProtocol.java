@@ -1,0 +1,61 @@
+package dev.isorun.internal.worker.protocol;
+
+/** What the runner and a worker agree on for cloning, in addition to {@code Protocol}. */
+public final class CloneProtocol {
+  /**
+   * Request to warm up and freeze: socket, rounds, tuneCompiler, classList, mockito; engine, mocked
+   * (a JDK type) and instrument (a class), each repeated.
+   */
+  public static final String TEMPLATE = "template";
+
+  /** Request that a clone checks itself, and halts with {@link #CHECK_PASSED}. */
+  public static final String CHECK = "check";
+
+  public static final int CHECK_PASSED = 42;
+
+  /**
+   * Request, before one batch, to freeze after the set-up of its test: socket, scope ({@link
+   * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first), and
+   * forkProperty (repeated: a system property for which each clone has its own value).
+   */
+  public static final String SHARE = "share";
+
+  /** The set-up is that of one class, and clones run that class's tests. */
+  public static final String CLASS = "class";
+
+  /** The set-up is a Spring context alone, and clones run tests of any class that uses it. */
+  public static final String CONTEXT = "context";
+
+  /**
+   * Request to group classes by Spring context: class (repeated). Each that Spring runs gets an
+   * event of this type: class, supertype (repeated), and context, a number, unless something must
+   * come before its context.
+   */
+  public static final String GROUP = "group";
+
+  /**
+   * The line with which a frozen process greets the runner: property and variable, each repeated,
+   * are what it has read, and allProperties and allVariables say that it has listed all of them.
+   * earlyProperty (repeated) is one that a fresh JVM too reads before any test can set it.
+   * projectClasses says that it has loaded a class from a directory. setUp marks a frozen set-up,
+   * and heldPath is a path in its temporary directory that it has kept.
+   */
+  public static final String FROZEN = "frozen";
+
+  /** Event: what follows is isorun's own work, which does not count towards a test's timeout. */
+  public static final String CLOCK_STOPPED = "clockStopped";
+
+  /** Event: what follows is the project's, and has a whole timeout. */
+  public static final String CLOCK_STARTED = "clockStarted";
+
+  /** A file beside the socket. It holds the reason why the process did not freeze. */
+  public static final String DECLINED_FILE = "declined";
+
+  /** A file beside the socket, in which the native library lists the paths that set-up wrote. */
+  public static final String WRITES_FILE = "writes";
+
+  /** Stands among the properties that were read for all security properties. */
+  public static final String SECURITY_PROPERTIES = "java.security.Security";
+
+  private CloneProtocol() {}
+}
