@@ -46,7 +46,9 @@ abstract class RunnerCommand implements Callable<Integer> {
   @Override
   public final Integer call() {
     Request request = request(TableOptions.given(requireNonNull(command)));
-    return ExitCode.of(
-        Runner.run(request, invoker().environment(), List.of(), invoker().cancellation()));
+    try (Runner runner = new Runner()) {
+      return ExitCode.of(
+          runner.run(request, invoker().environment(), List.of(), invoker().cancellation()));
+    }
   }
 }

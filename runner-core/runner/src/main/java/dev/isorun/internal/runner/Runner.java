@@ -7,37 +7,48 @@ import dev.isorun.internal.runner.command.ReadResults;
 import dev.isorun.internal.runner.command.ReproduceTest;
 import dev.isorun.internal.runner.command.Request;
 import dev.isorun.internal.runner.command.RerunTests;
-import dev.isorun.internal.runner.command.RunPipeline;
+import dev.isorun.internal.runner.command.RunTests;
 import dev.isorun.internal.runner.command.SearchOrders;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.support.Cancellation;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
+import dev.isorun.internal.runner.workspace.Workspace;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The runner's one entry point. */
-public final class Runner {
-  private Runner() {}
+/**
+ * The runner's one entry point. It keeps a {@link Workspace} for each project that it is asked
+ * about, so that later requests start warm, until it is closed.
+ */
+public final class Runner implements AutoCloseable {
+  private final Map<List<Path>, Workspace> workspaces = new HashMap<>();
 
   /**
-   * Carries out a request on the calling thread. Nothing that it started runs afterwards.
+   * Carries out a request on the calling thread. None of its tests runs afterwards.
    *
    * @param reporters follow a run or a rerun, beside those that the options ask for
+   * @param cancellation ends this request, and no later one
    * @throws UsageException if the request or a file that it names is wrong
    * @throws SetupException if the build, discovery, a launcher or the disk fails
    */
-  public static RunVerdict run(
+  public synchronized RunVerdict run(
       Request request,
       RunEnvironment environment,
       List<Reporter> reporters,
       Cancellation cancellation) {
     RunVerdict verdict;
     try {
-      verdict = dispatch(request, new RequestContext(environment, reporters, cancellation));
+      verdict =
+          dispatch(
+              request, new RequestContext(environment, reporters, cancellation, this::workspaceOf));
     } catch (NoSuchTestException e) {
       verdict = new RunVerdict(RunVerdict.Kind.NO_TESTS, e.getMessage());
     } catch (RuntimeException e) {
@@ -59,24 +70,36 @@ public final class Runner {
     return verdict;
   }
 
-  private static RunVerdict dispatch(Request request, RequestContext caller) {
+  private Workspace workspaceOf(Configuration project) {
+    return workspaces.computeIfAbsent(
+        List.of(project.root(), project.state().path()),
+        key -> new Workspace(project.root(), project.state()));
+  }
+
+  /** Ends the templates that the workspaces have kept. */
+  @Override
+  public synchronized void close() {
+    workspaces.values().forEach(Workspace::close);
+  }
+
+  private static RunVerdict dispatch(Request request, RequestContext context) {
     if (request instanceof Request.Run run) {
-      return RunPipeline.run(run, caller);
+      return RunTests.run(run, context);
     } else if (request instanceof Request.ListTests list) {
-      return ListTests.list(list, caller);
+      return ListTests.list(list, context);
     } else if (request instanceof Request.Rerun rerun) {
-      return RerunTests.rerun(rerun, caller);
+      return RerunTests.rerun(rerun, context);
     } else if (request instanceof Request.Repro repro) {
-      return ReproduceTest.repro(repro, caller);
+      return ReproduceTest.repro(repro, context);
     } else if (request instanceof Request.Bisect bisect) {
-      return SearchOrders.bisect(bisect, caller);
+      return SearchOrders.bisect(bisect, context);
     } else if (request instanceof Request.Audit audit) {
-      return SearchOrders.audit(audit, caller);
+      return SearchOrders.audit(audit, context);
     } else if (request instanceof Request.Compare compare) {
-      return ReadResults.compare(compare, caller.environment());
+      return ReadResults.compare(compare, context.environment());
     } else if (request instanceof Request.Merge merge) {
-      return ReadResults.merge(merge, caller.environment());
+      return ReadResults.merge(merge, context.environment());
     }
-    return ReadResults.report((Request.Report) request, caller.environment());
+    return ReadResults.report((Request.Report) request, context.environment());
   }
 }

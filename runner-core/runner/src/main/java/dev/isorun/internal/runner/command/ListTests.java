@@ -7,6 +7,7 @@ import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.report.ReportTargets;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
 import java.util.List;
@@ -16,42 +17,38 @@ import java.util.Set;
 public final class ListTests {
   private ListTests() {}
 
-  public static RunVerdict list(Request.ListTests request, RequestContext caller) {
+  public static RunVerdict list(Request.ListTests request, RequestContext context) {
     // A config file's json is where the results of runs go, so only the caller's counts.
     Options json = request.options().only(Set.of(Option.JSON));
-    ReportTargets targets = new ReportTargets(json, caller.environment().out());
+    ReportTargets targets = new ReportTargets(json, context.environment().out());
     targets.check(List.of());
-    try (Run context =
-        new Run(
-            request.project(),
-            request.options(),
-            caller,
-            options -> caller.environment().terminal(options, targets.usesStdout() ? 2 : 1))) {
+    Configuration configuration = Configuration.read(request.project(), request.options());
+    try (Run run = new Run(configuration, Run.Goal.LIST, context, targets.usesStdout())) {
       for (Options.Given<?> given : request.options().without(Option.JSON).given()) {
         if (given.option().group == Option.Group.REPORTS) {
-          context.terminal.warn(
+          run.terminal.warn(
               "list runs no test, so it ignores " + given.option() + ": it can write only --json");
         }
       }
-      Plan whole = context.planToList();
-      Plan plan = context.ownPartOf(whole);
-      while (context.nextPart()) {
-        Plan part = context.plan();
+      Plan whole = run.plan();
+      Plan plan = run.ownPartOf(whole);
+      while (run.nextPart()) {
+        Plan part = run.plan();
         whole = whole.followedBy(part);
-        plan = plan.followedBy(context.ownPartOf(part));
+        plan = plan.followedBy(run.ownPartOf(part));
       }
       if (json.has(Option.JSON)) {
-        try (PlanExecution run = new PlanExecution(context, plan)) {
-          Results described = run.describe();
-          run.discardJournal();
+        try (PlanExecution execution = new PlanExecution(run, plan)) {
+          Results described = execution.describe();
+          execution.discardJournal();
           targets.write(described, List.of());
         }
       }
       if (!targets.usesStdout()) {
-        PlanText.print(plan, context.terminal);
+        PlanText.print(plan, run.terminal);
       }
       if (whole.tests() == 0) {
-        return context.noTests();
+        return run.noTests();
       }
       return plan.broken().isEmpty()
           ? RunVerdict.PASSED

@@ -9,8 +9,7 @@ import dev.isorun.internal.runner.config.Rule;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
-import dev.isorun.internal.runner.workspace.ProjectSource;
-import dev.isorun.internal.runner.workspace.Run;
+import dev.isorun.internal.runner.workspace.Configuration;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,9 +32,9 @@ final class OwnInputs {
   /** {@code workingDirectory} is the tests', from which wrappers and JVM arguments name files. */
   static String key(Path root, Options given, Path workingDirectory) {
     OwnInputs inputs = new OwnInputs(workingDirectory);
-    ConfigFile file = Run.configFile(new ProjectSource(root, given));
+    ConfigFile file = Configuration.read(root, given).file();
     Options options = file.options().plus(given);
-    inputs.addFile(given.get(Option.CONFIG_FILE, root.resolve(Run.CONFIG_FILE)));
+    inputs.addFile(given.get(Option.CONFIG_FILE, root.resolve(Configuration.FILE_NAME)));
     options.all(Option.DURATIONS).forEach(inputs::addFile);
     options.all(Option.HOSTFILE).forEach(inputs::addFile);
     inputs.addCommand(options.all(Option.MPIRUN));

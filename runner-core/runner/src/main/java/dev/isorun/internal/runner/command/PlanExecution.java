@@ -47,13 +47,13 @@ public final class PlanExecution implements AutoCloseable {
   private @Nullable RuntimeException failure;
   private @Nullable String fatal;
 
-  public PlanExecution(Run context, Plan plan) {
+  public PlanExecution(Run run, Plan plan) {
     this(
-        context.session,
+        run.session,
         plan,
-        context.infoOf(plan),
-        context.startedAt,
-        ReproArgs.forLastResults(context.session.state()));
+        run.infoOf(plan),
+        run.startedAt,
+        ReproArgs.forLastResults(run.session.state()));
   }
 
   /** {@code startedAt} is the {@link System#nanoTime} at which the command began. */

@@ -10,7 +10,7 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.ShardMerger;
 import dev.isorun.internal.runner.results.StoredResults;
-import dev.isorun.internal.runner.workspace.Run;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class ReadResults {
     Path source =
         request.results() != null
             ? request.results()
-            : Run.state(null, request.options()).lastResults();
+            : Configuration.read(null, request.options()).state().lastResults();
     targets.check(Stream.concat(request.findings().stream(), Stream.of(source)).toList());
     List<Finding> findings =
         request.findings().stream().flatMap(path -> FindingsFile.read(path).stream()).toList();

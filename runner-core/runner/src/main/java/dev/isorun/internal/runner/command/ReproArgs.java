@@ -34,13 +34,13 @@ final class ReproArgs {
    * the options, which can be a whole class path and hold secrets, are kept in a results file that
    * has no tests.
    */
-  static List<String> forSameSetup(Run context) {
-    StateDirectory state = context.session.state();
-    List<String> recorded = RecordedArgs.of(context.root, context.given).args();
+  static List<String> forSameSetup(Run run) {
+    StateDirectory state = run.session.state();
+    List<String> recorded = RecordedArgs.of(run.root, run.given).args();
     List<String> args = new ArrayList<>();
     if (essential(recorded).size() == 1 && lastRunAgrees(state, recorded)) {
-      if (!context.root.equals(here())) {
-        args.add(shown(context.root));
+      if (!run.root.equals(here())) {
+        args.add(shown(run.root));
       }
     } else {
       Path file =
@@ -48,7 +48,7 @@ final class ReproArgs {
       RecordedRun.writeSetup(recorded, file);
       args.addAll(List.of("--results", shown(file)));
     }
-    if (context.options.has(Option.STATE_DIR)) {
+    if (run.options.has(Option.STATE_DIR)) {
       args.addAll(List.of("--state-dir", shown(state.path())));
     }
     return args;

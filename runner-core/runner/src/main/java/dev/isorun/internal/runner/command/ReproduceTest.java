@@ -18,6 +18,7 @@ import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
@@ -31,14 +32,14 @@ import java.util.stream.Stream;
 public final class ReproduceTest {
   private ReproduceTest() {}
 
-  public static RunVerdict repro(Request.Repro request, RequestContext caller) {
+  public static RunVerdict repro(Request.Repro request, RequestContext context) {
     Options own = request.options();
     if (request.id().isBlank()
         || request.after().stream().anyMatch(String::isBlank)
         || own.has(Option.TEST)) {
       throw new UsageException("repro takes one id, and others with --after; none may be empty");
     }
-    RunEnvironment environment = caller.environment();
+    RunEnvironment environment = context.environment();
     boolean print = request.modes().contains(Request.Repro.Mode.PRINT);
 
     RecordedRun earlier = recordedRun(request);
@@ -48,30 +49,27 @@ public final class ReproduceTest {
     List<String> warnings = new ArrayList<>();
     // Each test's variables are recorded too, so files that stayed on another machine can go.
     Options options =
-        new BuildValues(Run.state(root, own))
+        new BuildValues(Configuration.read(root, own).state())
             .revealedIn(recorded, root)
             .withoutMissing(List.of(Option.ENV_FILE, Option.CONFIG_FILE), root, arg -> {})
             .replay(root, own, environment.variables(), warnings::add);
-    try (Run context =
-        new Run(root, options, caller, merged -> environment.terminal(merged, print ? 2 : 1))) {
-      warnings.forEach(context.terminal::warn);
+    try (Run run = new Run(Configuration.read(root, options), Run.Goal.RUN_TESTS, context, print)) {
+      warnings.forEach(run.terminal::warn);
       RecordedSetup setup =
-          new RecordedSetup(earlier, context.root, Settings.of(own), context.terminal);
+          new RecordedSetup(
+              earlier, run.root, Settings.of(own), environment.variables(), run.terminal);
       List<Replay> replays =
-          choose(
-              request,
-              new Replays(earlier, setup, context.request, context::plan),
-              context.terminal);
+          choose(request, new Replays(earlier, setup, run.request, run::plan), run.terminal);
       if (print) {
-        replays.forEach(replay -> environment.out().println(ShellLine.of(replay, context.session)));
+        replays.forEach(replay -> environment.out().println(ShellLine.of(replay, run.session)));
         return RunVerdict.PASSED;
       }
-      return run(request.id(), replays, earlier, context);
+      return run(request.id(), replays, earlier, run);
     }
   }
 
   private static RecordedRun recordedRun(Request.Repro request) {
-    StateDirectory state = Run.state(request.project(), request.options());
+    StateDirectory state = Configuration.read(request.project(), request.options()).state();
     return Optional.ofNullable(request.results())
         .or(state::findLastResults)
         .map(RecordedRun::read)
@@ -115,11 +113,11 @@ public final class ReproduceTest {
     return chosen;
   }
 
-  private static RunVerdict run(String id, List<Replay> replays, RecordedRun earlier, Run context) {
+  private static RunVerdict run(String id, List<Replay> replays, RecordedRun earlier, Run run) {
     try (Journal results = Journal.temporary()) {
       for (Replay replay : replays) {
-        if (!context.session.host().isCancelled()) {
-          runRecordedInvocation(replay, earlier, context).forEach(results::record);
+        if (!run.session.host().isCancelled()) {
+          runRecordedInvocation(replay, earlier, run).forEach(results::record);
         }
       }
       RunVerdict verdict = RunVerdict.of(results);
@@ -132,10 +130,10 @@ public final class ReproduceTest {
 
   /** If an index holds another invocation than it did then, looks for the recorded one by name. */
   private static List<TestResult> runRecordedInvocation(
-      Replay replay, RecordedRun earlier, Run context) {
-    RunEnvironment environment = context.caller.environment();
+      Replay replay, RecordedRun earlier, Run run) {
+    RunEnvironment environment = run.context.environment();
     List<TestResult> results =
-        replay.run(context.session, context.terminal, environment.out(), environment.err());
+        replay.run(run.session, run.terminal, environment.out(), environment.err());
     List<String> asked = replay.fork().ids();
     for (TestResult now : results) {
       RecordedRun.Entry then = earlier.tests().get(now.id());
@@ -154,12 +152,12 @@ public final class ReproduceTest {
         if (asked.size() > 1) {
           break;
         }
-        context.terminal.warn(difference + ": leave out the index to run them all");
+        run.terminal.warn(difference + ": leave out the index to run them all");
         return List.of(now.with(Outcome.notRun(difference), List.of(), List.of()));
       }
-      context.terminal.warn(difference + ", so all invocations of its method run");
+      run.terminal.warn(difference + ", so all invocations of its method run");
       List<TestResult> all =
-          whole.run(context.session, context.terminal, environment.out(), environment.err());
+          whole.run(run.session, run.terminal, environment.out(), environment.err());
       List<TestResult> same =
           all.stream().filter(test -> wanted.equals(test.invocation())).toList();
       return same.isEmpty() ? all : same;

@@ -19,6 +19,7 @@ import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
 import dev.isorun.internal.worker.protocol.TestId;
@@ -39,13 +40,13 @@ public final class RerunTests implements RunPipeline.TestSource {
   private static final Set<Status> NOT_PASSED =
       Set.of(Status.FAILED, Status.CRASHED, Status.TIMED_OUT, Status.NOT_RUN);
 
-  private final Run context;
+  private final Run run;
   private final Results earlier;
   private final Set<String> failures = new HashSet<>();
   private final Set<Selection.RecordedTest> wanted = new LinkedHashSet<>();
 
-  private RerunTests(Run context, Results earlier) {
-    this.context = context;
+  private RerunTests(Run run, Results earlier) {
+    this.run = run;
     this.earlier = earlier;
     earlier.forEachTest(NOT_PASSED, this::want);
     earlier.forEachTest(
@@ -56,9 +57,9 @@ public final class RerunTests implements RunPipeline.TestSource {
         });
   }
 
-  public static RunVerdict rerun(Request.Rerun request, RequestContext caller) {
+  public static RunVerdict rerun(Request.Rerun request, RequestContext context) {
     Options own = request.options();
-    Terminal terminal = caller.environment().terminal(own);
+    Terminal terminal = context.environment().terminal(own);
     if (own.has(Option.TEST)) {
       throw new UsageException(
           "rerun picks its own tests: narrow them with --exclude, or use run --test");
@@ -66,7 +67,7 @@ public final class RerunTests implements RunPipeline.TestSource {
     Path file =
         request.results() != null
             ? request.results()
-            : Run.state(request.project(), own).lastResults();
+            : Configuration.read(request.project(), own).state().lastResults();
     try (StoredResults earlier = ResultsFile.open(file)) {
       if (earlier.summary().failures() + earlier.summary().notRun() == 0) {
         if (!earlier.run().complete() && earlier.summary().total() == 0) {
@@ -84,15 +85,16 @@ public final class RerunTests implements RunPipeline.TestSource {
       RecordedArgs recorded = new RecordedArgs(earlier.run().projectArgs());
       Path root = recorded.root(request.project());
       Options options =
-          new BuildValues(Run.state(root, own))
+          new BuildValues(Configuration.read(root, own).state())
               .revealedIn(recorded, root)
-              .replay(root, own, caller.environment().variables(), terminal::warn);
-      if (earlier.run().isPartOfPlan() && Run.configured(root, options).has(Option.SHARD)) {
+              .replay(root, own, context.environment().variables(), terminal::warn);
+      if (earlier.run().isPartOfPlan()
+          && Configuration.read(root, options).options().has(Option.SHARD)) {
         // These are one shard's failures already, and no other shard would run any of them.
         options = options.with(Option.SHARD, "1/1");
       }
-      try (Run context = new Run(root, options, caller, caller.environment()::terminal)) {
-        return RunPipeline.run(context, new RerunTests(context, earlier));
+      try (Run run = new Run(Configuration.read(root, options), Run.Goal.RUN_TESTS, context)) {
+        return RunPipeline.run(run, new RerunTests(run, earlier));
       }
     }
   }
@@ -135,8 +137,7 @@ public final class RerunTests implements RunPipeline.TestSource {
   }
 
   private Plan planWanted() {
-    return context.plan(
-        context.request.selecting(Selection.of(context.given).ofRecorded(List.copyOf(wanted))));
+    return run.plan(run.request.selecting(Selection.of(run.given).ofRecorded(List.copyOf(wanted))));
   }
 
   /** The ids of the test's class and of those that enclose it, in its module, config and cell. */
@@ -191,7 +192,7 @@ public final class RerunTests implements RunPipeline.TestSource {
                         .map(Outcome::message)
                         .map("did not run now: "::concat)
                         .orElse("no test that ran now has its id");
-            context.terminal.warn(
+            run.terminal.warn(
                 Terminal.printable(test.id())
                     + " was not run again: it is gone, renamed, skipped or left out");
             results.record(test.with(Outcome.notRun(reason), List.of(), List.of()));
@@ -206,9 +207,9 @@ public final class RerunTests implements RunPipeline.TestSource {
 
   private Set<String> ofOtherShards(Plan whole) {
     Set<String> ids = new HashSet<>();
-    if (context.options.has(Option.SHARD)) {
+    if (run.options.has(Option.SHARD)) {
       whole.forks().forEach(fork -> ids.addAll(fork.ids()));
-      context.ownPartOf(whole).forks().forEach(fork -> fork.ids().forEach(ids::remove));
+      run.ownPartOf(whole).forks().forEach(fork -> fork.ids().forEach(ids::remove));
     }
     return ids;
   }

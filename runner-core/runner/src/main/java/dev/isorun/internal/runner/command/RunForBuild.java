@@ -4,12 +4,9 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.config.Rule;
-import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.handover.BuildAnswer;
 import dev.isorun.internal.runner.handover.GradleAnswer;
 import dev.isorun.internal.runner.handover.Handover;
-import dev.isorun.internal.runner.handover.SurefireAnswer;
-import dev.isorun.internal.runner.handover.SurefireNames;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.UnsupportedSettingException;
@@ -21,11 +18,10 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.ShardMerger;
 import dev.isorun.internal.runner.results.StoredResults;
-import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
-import dev.isorun.internal.runner.workspace.ProjectSource;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
 import java.io.IOException;
@@ -40,38 +36,38 @@ import java.util.Map;
  * outcome. The last results, and the reports that options ask for, cover all its executions so far.
  */
 final class RunForBuild implements RunPipeline.TestSource {
-  private final Run context;
+  private final Run run;
   private final Handover handover;
 
-  private RunForBuild(Run context, Handover handover) {
-    this.context = context;
+  private RunForBuild(Run run, Handover handover) {
+    this.run = run;
     this.handover = handover;
   }
 
-  static RunVerdict run(Request.Run request, Path factsFile, RequestContext caller) {
+  static RunVerdict run(Request.Run request, Path factsFile, RequestContext context) {
     Handover handover = Handover.read(factsFile);
     try {
-      return run(request, handover, caller);
+      return run(request, handover, context);
     } catch (UnsupportedSettingException e) {
       BuildAnswer.decline(e.reason(), handover.answer());
       return RunVerdict.PASSED;
     } finally {
 
       factsFile.toFile().delete();
-      if (caller.cancellation().reason() == Cancellation.Reason.INTERRUPT) {
+      if (context.cancellation().reason() == Cancellation.Reason.INTERRUPT) {
         // The build is gone, or has stopped listening.
         handover.answer().toFile().delete();
       }
     }
   }
 
-  private static RunVerdict run(Request.Run request, Handover handover, RequestContext caller) {
+  private static RunVerdict run(Request.Run request, Handover handover, RequestContext context) {
     Options options = request.options();
     for (Map.Entry<String, String> given : handover.options()) {
       options = options.with(BuildOptions.named(given.getKey()), given.getValue());
     }
     options = BuildOptions.inPom(handover.pomOptions(), options).plus(options);
-    Path root = Run.root(request.project());
+    Path root = Configuration.root(request.project());
     Path workingDirectory = handover.inputsFrom();
     if (workingDirectory != null) {
       try {
@@ -81,35 +77,32 @@ final class RunForBuild implements RunPipeline.TestSource {
       }
       return RunVerdict.PASSED;
     }
-    Options inFile = Run.configFile(new ProjectSource(root, options)).options();
+    Options inFile = Configuration.read(root, options).file().options();
     for (Map.Entry<String, String> setting : handover.defaults().entrySet()) {
       Option<?> option = BuildOptions.named(setting.getKey());
       if (!options.has(option) && !inFile.has(option)) {
         options = options.with(option, setting.getValue());
       }
     }
-    try (Run context = new Run(root, options, caller, caller.environment()::terminal)) {
-      BuildOptions.warnOfMisspelt(handover.pomOptions().keySet(), context.terminal);
-      new BuildValues(context.session.state()).keep(context.root, options);
-      Cache cache = Cache.locate(context.session.state().cache());
-      context
-          .session
-          .slots()
-          .shareWithBuild(handover.buildId(), cache.directory().resolve("locks"));
-      return RunPipeline.run(context, new RunForBuild(context, handover));
+    try (Run run = new Run(Configuration.read(root, options), Run.Goal.RUN_TESTS, context)) {
+      BuildOptions.warnOfMisspelt(handover.pomOptions().keySet(), run.terminal);
+      new BuildValues(run.session.state()).keep(run.root, options);
+      Path locks = run.workspace.cache().directory().resolve("locks");
+      run.session.slots().shareWithBuild(handover.buildId(), locks);
+      return RunPipeline.run(run, new RunForBuild(run, handover));
     }
   }
 
   @Override
   public Plan plan() {
     // No later execution could tell that a name is in none, and every test would be skipped.
-    List<String> known = context.request.configs().stream().map(Rule::name).toList();
-    for (String name : context.request.onlyConfigs()) {
+    List<String> known = run.request.configs().stream().map(Rule::name).toList();
+    for (String name : run.request.onlyConfigs()) {
       if (!known.contains(name)) {
         throw new UsageException("-Disorun.config=" + name + " names no [[config]] of isorun.toml");
       }
     }
-    return context.plan();
+    return run.plan();
   }
 
   /**
@@ -118,7 +111,7 @@ final class RunForBuild implements RunPipeline.TestSource {
    */
   @Override
   public RunVerdict noTests() {
-    List<String> asked = context.given.all(Option.TEST);
+    List<String> asked = run.given.all(Option.TEST);
     String allowing = handover.wayToAllowNoMatch();
     if (!asked.isEmpty() && allowing != null) {
       return new RunVerdict(
@@ -126,42 +119,40 @@ final class RunForBuild implements RunPipeline.TestSource {
           "no test here matched isorun.test=%s: correct it, or allow that with %s"
               .formatted(String.join(",", asked), allowing));
     }
-    if (!context.request.selection().equals(Selection.ALL)
-        || !context.request.onlyConfigs().isEmpty()) {
-      context.terminal.warn(
+    if (!run.request.isOfAllTests()) {
+      run.terminal.warn(
           "isorun's test, exclude, tag, module and config options select no test here");
     }
     return RunVerdict.PASSED;
   }
 
   @Override
-  public void publish(PlanExecution run, Plan whole, Journal results, ReportTargets targets) {
+  public void publish(PlanExecution execution, Plan whole, Journal results, ReportTargets targets) {
     if (whole.tests() > 0) {
       addToBuildsResults(results, targets);
     }
-    SurefireNames surefire = SurefireNames.of(handover.facts());
-    BuildAnswer.write(results, run.unforgivable(), handover.answer());
-    if (surefire == null) {
-      GradleAnswer.append(
-          results, run.wholeOutput(), handover.answer(), isLeftToOthers(whole), handover.isRetry());
-    } else {
-      SurefireAnswer.append(results, run.wholeOutput(), test -> true, surefire, handover.answer());
+    BuildAnswer.write(results, execution.unforgivable(), handover.answer());
+    BuildAnswer.appendTests(
+        handover.facts(), results, execution.wholeOutput(), test -> true, handover.answer());
+    if (!handover.isOfMaven()) {
+      GradleAnswer.appendNotes(
+          results, handover.answer(), isLeftToOthers(whole), handover.isRetry());
     }
-    run.discardJournal();
+    execution.discardJournal();
   }
 
   /** Whether the task has tests, so that it is the doing of isorun's options if none has run. */
   private boolean isLeftToOthers(Plan whole) {
-    PlanRequest asked = context.request;
-    if (asked.selection().equals(Selection.ALL) && asked.onlyConfigs().isEmpty()) {
-      return whole.tests() > 0 && context.options.has(Option.SHARD);
+    PlanRequest asked = run.request;
+    if (asked.isOfAllTests()) {
+      return whole.tests() > 0 && run.options.has(Option.SHARD);
     }
-    return whole.tests() > 0 || context.plan(asked.ofAllTests()).tests() > 0;
+    return whole.tests() > 0 || run.plan(asked.ofAllTests()).tests() > 0;
   }
 
   private void addToBuildsResults(Results results, ReportTargets targets) {
-    Path last = context.session.state().results();
-    Path marker = context.session.state().internal("last-build");
+    Path last = run.session.state().results();
+    Path marker = run.session.state().internal("last-build");
     // Locked, because a parallel build has several of these processes.
     try (RandomAccessFile file = new RandomAccessFile(marker.toFile(), "rw")) {
       file.getChannel().lock();

@@ -20,10 +20,8 @@ import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.schedule.RunLimits;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.Cancellation;
-import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,9 +31,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out {@link Request.Run}, and the part of {@link Request.Rerun} that is the same. */
-public final class RunPipeline {
-  /** Which tests to run. */
+/** The steps that every run of tests shares: it is planned, executed, published and judged. */
+final class RunPipeline {
+  /** What sets one kind of run apart: which tests it takes, and what becomes of their results. */
   interface TestSource {
     Plan plan();
 
@@ -43,13 +41,14 @@ public final class RunPipeline {
     default void addMissing(Plan whole, Journal results) {}
 
     /** Keeps the results as the last ones, and writes the reports. */
-    default void publish(PlanExecution run, Plan whole, Journal results, ReportTargets targets) {
+    default void publish(
+        PlanExecution execution, Plan whole, Journal results, ReportTargets targets) {
       // These may be on different disks, of which one is full.
       try {
         if (whole.tests() > 0) {
-          run.keepAsLast();
+          execution.keepAsLast();
         } else {
-          run.discardJournal();
+          execution.discardJournal();
         }
       } finally {
         targets.write(results, List.of());
@@ -62,34 +61,17 @@ public final class RunPipeline {
     default List<String> standingFailures() {
       return List.of();
     }
-
-    /** Whether the verdict is to be the build's, where that ignores failed tests. */
-    default boolean standsForBuild() {
-      return false;
-    }
   }
 
   private RunPipeline() {}
 
-  public static RunVerdict run(Request.Run request, RequestContext caller) {
-    Path handover = request.options().find(Option.BUILD_FACTS);
-    if (handover != null) {
-      return RunForBuild.run(request, handover, caller);
-    }
-    try {
-      return RunTests.run(request, Options.NONE, caller);
-    } catch (BuildOptions.FoundInPom found) {
-      return RunTests.run(request, found.options, caller);
-    }
-  }
-
   /** Plans, runs and reports, all within {@code --max-time}. */
-  public static RunVerdict run(Run context, TestSource source) {
-    ReportTargets targets = new ReportTargets(context.options, context.caller.environment().out());
+  static RunVerdict run(Run run, TestSource source) {
+    ReportTargets targets = new ReportTargets(run.options, run.context.environment().out());
     targets.check(List.of());
-    Cancellation cancellation = context.caller.cancellation();
+    Cancellation cancellation = run.context.cancellation();
     CompletableFuture<Void> deadline =
-        startDeadline(context.options.find(Option.MAX_TIME), cancellation);
+        startDeadline(run.options.find(Option.MAX_TIME), cancellation);
     try {
       Plan whole;
       try {
@@ -100,7 +82,7 @@ public final class RunPipeline {
         }
         whole = Plan.of(List.of(), List.of());
       }
-      return execute(context, source, whole, targets);
+      return execute(run, source, whole, targets);
     } finally {
       deadline.cancel(false);
     }
@@ -115,53 +97,51 @@ public final class RunPipeline {
             CompletableFuture.delayedExecutor(limit.toMillis(), TimeUnit.MILLISECONDS));
   }
 
-  private static RunVerdict execute(
-      Run context, TestSource source, Plan first, ReportTargets targets) {
+  private static RunVerdict execute(Run run, TestSource source, Plan first, ReportTargets targets) {
     List<Plan> parts = new ArrayList<>(List.of(first));
     Plan whole = first;
-    Plan plan = debugged(context, context.ownPartOf(whole));
-    RunLimits limits = limits(context, plan);
-    try (PlanExecution run = new PlanExecution(context, plan);
+    Plan plan = debugged(run, run.ownPartOf(whole));
+    int limitOfBuild = BuildJudge.failureLimit(plan, run.parts.hasNext());
+    RunLimits limits = limits(run, plan, limitOfBuild);
+    try (PlanExecution execution = new PlanExecution(run, plan);
         EventStream events = targets.openEvents()) {
       Journal results;
       try (ReporterThread reporters =
-          new ReporterThread(
-              reporters(context, whole, targets, events), context.session.host()::cancel)) {
+          new ReporterThread(reporters(run, whole, targets, events), run.session.host()::cancel)) {
         results =
-            run.execute(
+            execution.execute(
                 limits,
                 reporters,
-                soFar -> nextPart(context, source, parts, soFar, run.wholeOutput()),
+                soFar -> nextPart(run, source, parts, soFar, execution.wholeOutput()),
                 () ->
                     Stream.concat(
-                            source.standingFailures().stream(), context.failedSteps().stream())
+                            source.standingFailures().stream(), run.parts.failedSteps().stream())
                         .toList());
         whole = parts.stream().reduce(Plan::followedBy).orElse(first);
         try {
           try {
             source.addMissing(whole, results);
           } finally {
-            source.publish(run, whole, results, targets);
+            source.publish(execution, whole, results, targets);
           }
         } finally {
           reporters.send(() -> new RunEvent.RunFinished(results));
         }
       }
-      run.checkRan();
+      execution.checkRan();
       if (!results.run().complete()
-          && context.caller.cancellation().reason() == Cancellation.Reason.TIME_LIMIT) {
-        context.terminal.warn(
+          && run.context.cancellation().reason() == Cancellation.Reason.TIME_LIMIT) {
+        run.terminal.warn(
             "--max-time ended the run" + (whole.tests() == 0 ? " before any test started" : ""));
       }
-      if (source.standsForBuild()
+      if (run.goal == Run.Goal.STAND_FOR_BUILD
           && results.summary().failures() > 0
-          && run.unforgivable() == null
+          && execution.unforgivable() == null
           && BuildJudge.ignoresEveryFailure(whole, results)) {
-        context.terminal.warn("the build ignores failed tests, so they do not fail this run");
-        return BuildJudge.apartFromFailures(
-            results, limits.maxFailures() == BuildJudge.failureLimit(plan, context.hasPaused()));
+        run.terminal.warn("the build ignores failed tests, so they do not fail this run");
+        return BuildJudge.apartFromFailures(results, limits.maxFailures() == limitOfBuild);
       }
-      return verdict(source, whole, run, results);
+      return verdict(source, whole, execution, results);
     }
   }
 
@@ -169,20 +149,20 @@ public final class RunPipeline {
    * The forks of the build's next execution, if it has one. Adds its whole plan to {@code parts}.
    */
   private static Optional<Plan> nextPart(
-      Run context, TestSource source, List<Plan> parts, Journal soFar, WholeOutput output) {
-    if (context.session.host().isStopping()) {
-      if (context.hasNextPart()) {
-        context.terminal.warn("the build's later executions, if it has any, did not run");
+      Run run, TestSource source, List<Plan> parts, Journal soFar, WholeOutput output) {
+    if (run.session.host().isStopping()) {
+      if (run.parts.hasNext()) {
+        run.terminal.warn("the build's later executions, if it has any, did not run");
       }
       return Optional.empty();
     }
     try {
-      context.answerBuild(soFar, output);
-      Optional<Plan> next = context.nextPart() ? Optional.of(source.plan()) : Optional.empty();
+      run.parts.answer(soFar, output);
+      Optional<Plan> next = run.nextPart() ? Optional.of(source.plan()) : Optional.empty();
       next.ifPresent(parts::add);
-      return next.map(part -> debugged(context, context.ownPartOf(part)));
+      return next.map(part -> debugged(run, run.ownPartOf(part)));
     } catch (SetupException e) {
-      if (context.caller.cancellation().reason() == null) {
+      if (run.context.cancellation().reason() == null) {
         throw e;
       }
       return Optional.empty();
@@ -191,14 +171,14 @@ public final class RunPipeline {
 
   /** Adds what only the plan can tell: that something which was asked for does not exist. */
   private static RunVerdict verdict(
-      TestSource source, Plan whole, PlanExecution run, Results results) {
+      TestSource source, Plan whole, PlanExecution execution, Results results) {
     RunVerdict verdict = RunVerdict.of(results);
     if (results.summary().failures() > 0
         || !results.run().complete()
-        || run.unforgivable() != null) {
+        || execution.unforgivable() != null) {
       return verdict;
     }
-    List<String> missing = run.missingInvocations();
+    List<String> missing = execution.missingInvocations();
     if (!missing.isEmpty()) {
       return new RunVerdict(
           RunVerdict.Kind.NO_TESTS,
@@ -209,8 +189,8 @@ public final class RunPipeline {
         : verdict;
   }
 
-  private static Plan debugged(Run context, Plan plan) {
-    Integer port = Debugging.port(context.options);
+  private static Plan debugged(Run run, Plan plan) {
+    Integer port = Debugging.port(run.options);
     if (port == null || plan.forks().isEmpty()) {
       return plan;
     }
@@ -223,34 +203,31 @@ public final class RunPipeline {
       throw new UsageException("--debug-port 0 works only with repro: name a port");
     }
     PlannedFork fork = Debugging.of(plan.forks().get(0), port);
-    context.terminal.notice("The test's JVM waits for a debugger on 127.0.0.1:" + port);
+    run.terminal.notice("The test's JVM waits for a debugger on 127.0.0.1:" + port);
     return plan.with(List.of(fork));
   }
 
-  private static RunLimits limits(Run context, Plan plan) {
-    Options options = context.options;
+  private static RunLimits limits(Run run, Plan plan, int limitOfBuild) {
+    Options options = run.options;
     int repeat = options.get(Option.REPEAT, 1);
     if (repeat > 1 && plan.variants().stream().anyMatch(variant -> variant.retries() > 0)) {
       throw new UsageException("retries would hide the failure rate of --repeat: add --retries 0");
     }
     Plan.checkSize((long) plan.tests() * repeat);
     int maxFailures =
-        options.isSet(Option.FAIL_FAST)
-            ? 1
-            : options.get(Option.MAX_FAILURES, BuildJudge.failureLimit(plan, context.hasPaused()));
-    return new RunLimits(context.jobs(plan), maxFailures, repeat);
+        options.isSet(Option.FAIL_FAST) ? 1 : options.get(Option.MAX_FAILURES, limitOfBuild);
+    return new RunLimits(run.jobs(plan), maxFailures, repeat);
   }
 
   private static List<Reporter> reporters(
-      Run context, Plan whole, ReportTargets targets, @Nullable EventStream events) {
-    RunEnvironment environment = context.caller.environment();
-    List<Reporter> reporters = new ArrayList<>(context.caller.reporters());
+      Run run, Plan whole, ReportTargets targets, @Nullable EventStream events) {
+    RunEnvironment environment = run.context.environment();
+    List<Reporter> reporters = new ArrayList<>(run.context.reporters());
     if (whole.tests() > 0) {
-      reporters.add(
-          new ConsoleReporter(context.terminal, context.session.starters()::couldShareSetUp));
+      reporters.add(new ConsoleReporter(run.terminal, run.session.starters()::couldShareSetUp));
     }
     GithubReporter.detect(
-            context.root,
+            run.root,
             targets.usesStdout() ? environment.err() : environment.out(),
             environment.variables())
         .ifPresent(reporters::add);

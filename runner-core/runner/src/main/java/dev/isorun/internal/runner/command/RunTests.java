@@ -1,42 +1,54 @@
 package dev.isorun.internal.runner.command;
 
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.results.RunVerdict;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
+import java.nio.file.Path;
 
 /** {@code isorun run} on the command line, where it stands for the whole build. */
-final class RunTests implements RunPipeline.TestSource {
-  private final Run context;
+public final class RunTests implements RunPipeline.TestSource {
+  private final Run run;
   private final Options byUser;
   private final Options fromPom;
   private boolean begun;
 
-  private RunTests(Run context, Options byUser, Options fromPom) {
-    this.context = context;
+  private RunTests(Run run, Options byUser, Options fromPom) {
+    this.run = run;
     this.byUser = byUser;
     this.fromPom = fromPom;
+  }
+
+  public static RunVerdict run(Request.Run request, RequestContext context) {
+    Path handover = request.options().find(Option.BUILD_FACTS);
+    if (handover != null) {
+      return RunForBuild.run(request, handover, context);
+    }
+    try {
+      return run(request, Options.NONE, context);
+    } catch (BuildOptions.FoundInPom found) {
+      return run(request, found.options, context);
+    }
   }
 
   /**
    * @throws BuildOptions.FoundInPom before any test has run, if {@code fromPom} is empty and the
    *     build has options for isorun
    */
-  static RunVerdict run(Request.Run request, Options fromPom, RequestContext caller) {
-    try (Run context =
-        new Run(
-            request.project(),
-            fromPom.plus(request.options()),
-            caller,
-            caller.environment()::terminal)) {
-      return RunPipeline.run(context, new RunTests(context, request.options(), fromPom));
+  private static RunVerdict run(Request.Run request, Options fromPom, RequestContext context) {
+    Configuration configuration =
+        Configuration.read(request.project(), fromPom.plus(request.options()));
+    try (Run run = new Run(configuration, Run.Goal.STAND_FOR_BUILD, context)) {
+      return RunPipeline.run(run, new RunTests(run, request.options(), fromPom));
     }
   }
 
   @Override
   public Plan plan() {
-    Plan plan = context.planForBuildsVerdict();
+    Plan plan = run.plan();
     Options asked = BuildOptions.askedBy(plan, byUser, fromPom);
     if (!begun && fromPom.given().isEmpty() && !asked.given().isEmpty()) {
       throw new BuildOptions.FoundInPom(asked);
@@ -48,19 +60,14 @@ final class RunTests implements RunPipeline.TestSource {
               .flatMap(module -> module.options().keySet().stream())
               .distinct()
               .toList(),
-          context.terminal);
+          run.terminal);
     }
     begun = true;
     return plan;
   }
 
   @Override
-  public boolean standsForBuild() {
-    return true;
-  }
-
-  @Override
   public RunVerdict noTests() {
-    return context.noTests();
+    return run.noTests();
   }
 }

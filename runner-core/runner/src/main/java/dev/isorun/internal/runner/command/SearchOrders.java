@@ -21,6 +21,7 @@ import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.StoredResults;
 import dev.isorun.internal.runner.session.StateDirectory;
+import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
 import dev.isorun.internal.runner.workspace.Run;
 import java.nio.file.Path;
@@ -35,23 +36,20 @@ import org.jspecify.annotations.Nullable;
 public final class SearchOrders {
   private SearchOrders() {}
 
-  public static RunVerdict bisect(Request.Bisect request, RequestContext caller) {
+  public static RunVerdict bisect(Request.Bisect request, RequestContext context) {
     if (request.id().isBlank()) {
       throw new UsageException("the id is empty: name a test, or use isorun audit to check all");
     }
     String id = Terminal.idShownAs(request.id());
     ForeignRun foreign = request.from().isEmpty() ? null : ForeignRun.read(request.from());
-    try (Run context = open(request.project(), withRecordedBuild(request, id), caller)) {
-      if (context.isInParts()) {
-        // Takes the build to the test's own execution.
-        context.plan(context.request.naming(List.of(id)));
-      }
-      Plan plan = context.plan();
+    try (Run run = open(request.project(), withRecordedBuild(request, id), context)) {
+      run.goToPartOf(run.request.naming(List.of(id)));
+      Plan plan = run.plan();
       List<PlannedTest> all = PlannedTest.allIn(plan);
       List<PlannedTest> named = PlannedTest.named(id, all);
       if (named.isEmpty()) {
         // The selection is that of the suspects, and need not hold the test itself.
-        Plan own = context.plan(context.request.naming(List.of(id)));
+        Plan own = run.plan(run.request.naming(List.of(id)));
         named = PlannedTest.named(id, PlannedTest.allIn(own));
         if (named.isEmpty()) {
           throw NoSuchTestException.in(own, id);
@@ -62,34 +60,33 @@ public final class SearchOrders {
           throw new UsageException(
               test.id() + " never shares a JVM, so no other test can come before it");
         }
-        String unmet = test.fork().isJvm() ? null : context.session.pool().whyUnmet(test.needs());
+        String unmet = test.fork().isJvm() ? null : run.session.pool().whyUnmet(test.needs());
         if (unmet != null) {
           throw new UsageException(test.id() + " cannot run here: it " + unmet);
         }
       }
-      List<Suite> suites = Suite.allIn(all, context.session.pool());
-      TrialRunner trialRunner =
-          new TrialRunner(context.session, context.terminal, context.jobs(plan));
+      List<Suite> suites = Suite.allIn(all, run.session.pool());
+      TrialRunner trialRunner = new TrialRunner(run.session, run.terminal, run.jobs(plan));
       Bisector bisector =
           new Bisector(
               trialRunner,
-              context.terminal,
-              ReproArgs.forSameSetup(context),
+              run.terminal,
+              ReproArgs.forSameSetup(run),
               suites,
-              timeline(request, context));
+              timeline(request, run));
       List<Finding> findings = new ArrayList<>();
       for (PlannedTest test : named) {
         untilInterrupted(
             trialRunner, () -> bisector.bisect(test, foreign).ifPresent(findings::add));
       }
-      return finish(context, trialRunner, findings);
+      return finish(run, trialRunner, findings);
     }
   }
 
   /** A test of the last run may exist only under that run's profiles, tasks or phases. */
   private static Options withRecordedBuild(Request.Bisect request, String id) {
     Options own = request.options();
-    Path root = Run.root(request.project());
+    Path root = Configuration.root(request.project());
     Path last = StateDirectory.of(root, own).findLastResults().orElse(null);
     if (last == null || own.has(Option.CLASS_PATH)) {
       return own;
@@ -110,27 +107,27 @@ public final class SearchOrders {
     }
   }
 
-  public static RunVerdict audit(Request.Audit request, RequestContext caller) {
+  public static RunVerdict audit(Request.Audit request, RequestContext context) {
     if (request.rounds() < 0 || request.rounds() > 1000) {
       throw new UsageException("--rounds must be from 0 to 1000, not " + request.rounds());
     }
-    try (Run context = open(request.project(), request.options(), caller)) {
-      if (context.request.selection().modules().size() != 1 && context.mayHaveSeveralParts()) {
+    try (Run run = open(request.project(), request.options(), context)) {
+      if (run.request.selection().modules().size() != 1 && run.mayHaveTestsInLaterParts()) {
         throw new UsageException(
             "the build has to pause at its tests, so audit checks one execution or task at a time: name it with --module");
       }
-      Plan plan = context.plan();
+      Plan plan = run.plan();
       for (Plan.Broken broken : plan.broken()) {
-        context.terminal.warn(
+        run.terminal.warn(
             Terminal.printable(broken.test().id() + " is left out: " + broken.verdict().message()));
       }
       if (plan.forks().isEmpty()) {
         return plan.broken().isEmpty()
-            ? context.noTests()
+            ? run.noTests()
             : new RunVerdict(RunVerdict.Kind.SETUP_FAILED, null);
       }
       List<PlannedTest> all = PlannedTest.allIn(plan);
-      List<Suite> suites = Suite.allIn(all, context.session.pool());
+      List<Suite> suites = Suite.allIn(all, run.session.pool());
       int leftOut = all.size() - suites.stream().mapToInt(suite -> suite.tests().size()).sum();
       String why =
           "programs, tests that always get their own JVM, and tests whose needs are not met";
@@ -142,30 +139,29 @@ public final class SearchOrders {
                 + ". Name a GoogleTest binary with --gtest or [[gtest]]");
       }
       if (leftOut > 0) {
-        context.terminal.info("audit: " + leftOut + " left out (" + why + ")");
+        run.terminal.info("audit: " + leftOut + " left out (" + why + ")");
       }
-      TrialRunner trialRunner =
-          new TrialRunner(context.session, context.terminal, context.jobs(plan));
-      List<String> reproArgs = ReproArgs.forSameSetup(context);
+      TrialRunner trialRunner = new TrialRunner(run.session, run.terminal, run.jobs(plan));
+      List<String> reproArgs = ReproArgs.forSameSetup(run);
       AuditReport report = new AuditReport();
       for (Suite suite : suites) {
-        Auditor auditor = new Auditor(trialRunner, context.terminal, reproArgs, suite, report);
+        Auditor auditor = new Auditor(trialRunner, run.terminal, reproArgs, suite, report);
         untilInterrupted(trialRunner, () -> auditor.audit(request.rounds(), request.seed()));
         for (String id : auditor.unexplained()) {
-          context.terminal.warn(
+          run.terminal.warn(
               Terminal.printable(id)
                   + " had another verdict in a shared JVM: explain it with isorun bisect");
         }
       }
       String options = "--seed " + request.seed() + " --rounds " + request.rounds();
       if (trialRunner.isInterrupted()) {
-        context.terminal.println(
+        run.terminal.println(
             "The audit (%s) was interrupted. Findings so far: %d"
                 .formatted(options, report.findings().size()));
       } else {
-        report.print(context.terminal, options);
+        report.print(run.terminal, options);
       }
-      return finish(context, trialRunner, report.findings());
+      return finish(run, trialRunner, report.findings());
     }
   }
 
@@ -183,43 +179,40 @@ public final class SearchOrders {
   }
 
   /** Of the results that {@code --from} names, or without that option of the last run. */
-  private static Timeline timeline(Request.Bisect request, Run context) {
+  private static Timeline timeline(Request.Bisect request, Run run) {
     Optional<Path> results =
         request.from().isEmpty()
-            ? context.session.state().findLastResults()
+            ? run.session.state().findLastResults()
             : request.from().stream().filter(file -> file.toString().endsWith(".json")).findFirst();
     try {
       return results.map(Timeline::read).orElse(Timeline.EMPTY);
     } catch (UsageException e) {
-      context.terminal.warn("the last run is not taken into account: " + e.getMessage());
+      run.terminal.warn("the last run is not taken into account: " + e.getMessage());
       return Timeline.EMPTY;
     }
   }
 
-  private static Run open(@Nullable Path project, Options given, RequestContext caller) {
-    ReportTargets targets = targets(given, caller);
+  private static Run open(@Nullable Path project, Options given, RequestContext context) {
+    ReportTargets targets = targets(given, context);
     targets.check(List.of());
     return new Run(
-        project,
-        given,
-        caller,
-        options -> caller.environment().terminal(options, targets.usesStdout() ? 2 : 1));
+        Configuration.read(project, given), Run.Goal.RUN_TESTS, context, targets.usesStdout());
   }
 
   /** A config file's json and html are where the results of runs go, so only the caller's count. */
-  private static ReportTargets targets(Options given, RequestContext caller) {
-    return new ReportTargets(given, caller.environment().out());
+  private static ReportTargets targets(Options given, RequestContext context) {
+    return new ReportTargets(given, context.environment().out());
   }
 
-  private static RunVerdict finish(Run context, TrialRunner trialRunner, List<Finding> findings) {
-    context.terminal.status("");
-    context.terminal.info(
+  private static RunVerdict finish(Run run, TrialRunner trialRunner, List<Finding> findings) {
+    run.terminal.status("");
+    run.terminal.info(
         String.format(
             Locale.ROOT,
             "%d forks in %.1fs",
             trialRunner.forks(),
-            (System.nanoTime() - context.startedAt) / 1e9));
-    targets(context.given, context.caller).write(findings);
+            (System.nanoTime() - run.startedAt) / 1e9));
+    targets(run.given, run.context).write(findings);
     return findings.stream().allMatch(finding -> finding.kind() == Finding.Kind.FLAKY)
         ? RunVerdict.PASSED
         : RunVerdict.FAILED;

@@ -1,12 +1,17 @@
 package dev.isorun.internal.runner.handover;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.report.JunitXml;
+import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
+import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.Writer;
@@ -14,11 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the Maven extension or the Gradle plugin how the tests went, in the format of {@link
- * BuildFacts}. The first line has the counts. For Gradle, {@link GradleAnswer} adds the tests.
+ * BuildFacts}. The first line has the counts. The tests follow, in the terms of that build.
  */
 public final class BuildAnswer {
   private BuildAnswer() {}
@@ -27,6 +33,25 @@ public final class BuildAnswer {
   public static void decline(String reason, Path file) {
     try (Writer out = create(file)) {
       out.write(BuildFacts.line("declined", reason));
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
+  }
+
+  /** Adds the {@code wanted} tests, for the Surefire execution or Gradle task with these facts. */
+  public static void appendTests(
+      BuildFacts facts,
+      Journal results,
+      WholeOutput output,
+      Predicate<TestResult> wanted,
+      Path file) {
+    SurefireNames surefire = SurefireNames.of(facts);
+    try (Writer out = Files.newBufferedWriter(file, CREATE, APPEND)) {
+      if (surefire == null) {
+        GradleAnswer.write(results, output, wanted, out);
+      } else {
+        SurefireAnswer.write(results, output, wanted, surefire, out);
+      }
     } catch (IOException e) {
       throw IoErrors.cannot("write " + file, e);
     }

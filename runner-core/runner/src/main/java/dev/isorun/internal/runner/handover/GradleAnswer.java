@@ -19,7 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +31,9 @@ public final class GradleAnswer {
    * @param leftToOthers whether the task has tests, of which isorun's options may have chosen none
    * @param retry whether these tests have just failed, and test-retry has asked for them again
    */
-  public static void append(
-      Results results, WholeOutput output, Path file, boolean leftToOthers, boolean retry) {
+  public static void appendNotes(Results results, Path file, boolean leftToOthers, boolean retry) {
     try (Writer out = Files.newBufferedWriter(file, CREATE, APPEND)) {
-      Visitor.tests(results, test -> write(test, output, out));
+
       if (leftToOthers) {
         out.write(BuildFacts.line("leftToOthers", "true"));
       }
@@ -47,20 +46,15 @@ public final class GradleAnswer {
     }
   }
 
-  /** For a build that has paused at the task that is this module. */
-  public static void write(
-      Results results, WholeOutput output, @Nullable String module, Path file) {
-    try (Writer out = Files.newBufferedWriter(file)) {
-      Visitor.tests(
-          results,
-          test -> {
-            if (Objects.equals(test.module(), module)) {
-              write(test, output, out);
-            }
-          });
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+  static void write(Results results, WholeOutput output, Predicate<TestResult> wanted, Writer out)
+      throws IOException {
+    Visitor.tests(
+        results,
+        test -> {
+          if (wanted.test(test)) {
+            write(test, output, out);
+          }
+        });
   }
 
   private static void write(TestResult test, WholeOutput output, Writer out) throws IOException {

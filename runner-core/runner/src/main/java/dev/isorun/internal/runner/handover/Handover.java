@@ -70,9 +70,13 @@ public final class Handover {
       return null;
     }
     String plugin = facts.text("plugin").contains("failsafe") ? "failsafe" : "surefire";
-    return facts.has("plugin")
+    return isOfMaven()
         ? "-D" + plugin + ".failIfNoSpecifiedTests=false"
         : "filter.failOnNoMatchingTests = false";
+  }
+
+  public boolean isOfMaven() {
+    return facts.has("plugin");
   }
 
   public BuildFacts facts() {
@@ -100,7 +104,7 @@ public final class Handover {
     ProjectRequest request = Projects.resolved(asked);
     facts.ignoring(request.ignoredSettings());
     TestModule module =
-        facts.has("plugin")
+        isOfMaven()
             ? new SurefireExecution(facts, request.log()).toOwnModule(request.root())
             : GradleTask.toModule(facts, request.root());
     return new Project(

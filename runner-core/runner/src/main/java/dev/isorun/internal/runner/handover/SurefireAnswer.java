@@ -10,12 +10,8 @@ import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
-import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -42,7 +38,7 @@ import java.util.stream.Stream;
  *       qualified source name, its name and name text, its message, milliseconds and stack trace.
  * </ul>
  */
-public final class SurefireAnswer {
+final class SurefireAnswer {
   private final Journal results;
   private final List<ForkRecord> forks;
   private final WholeOutput output;
@@ -57,13 +53,14 @@ public final class SurefireAnswer {
     this.out = out;
   }
 
-  /** Adds the tests that {@code wanted} accepts. */
-  public static void append(
+  /** Writes the tests that {@code wanted} accepts. */
+  static void write(
       Journal results,
       WholeOutput output,
       Predicate<TestResult> wanted,
       SurefireNames names,
-      Path answer) {
+      Writer out)
+      throws IOException {
     Map<String, List<String>> idsOfSet = new LinkedHashMap<>();
     Set<String> setsWithReruns = new HashSet<>();
     AtomicInteger reruns = new AtomicInteger();
@@ -80,22 +77,17 @@ public final class SurefireAnswer {
             reruns.accumulateAndGet(test.attempts().size(), Math::max);
           }
         });
-    try (Writer out =
-        Files.newBufferedWriter(answer, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-      if (reruns.get() > 0) {
-        out.write(BuildFacts.line("reruns", "" + reruns));
+
+    if (reruns.get() > 0) {
+      out.write(BuildFacts.line("reruns", "" + reruns));
+    }
+    SurefireAnswer events = new SurefireAnswer(results, output, names, out);
+    for (Map.Entry<String, List<String>> set : idsOfSet.entrySet()) {
+      // A report has the tests of every round and the counts of the last, so that one has them all.
+      if (setsWithReruns.contains(set.getKey()) && names.reportsReruns()) {
+        events.writeRound(set.getValue(), test -> failedAttempts(test).toList());
       }
-      SurefireAnswer events = new SurefireAnswer(results, output, names, out);
-      for (Map.Entry<String, List<String>> set : idsOfSet.entrySet()) {
-        // A report has the tests of every round and the counts of the last, so that one has them
-        // all.
-        if (setsWithReruns.contains(set.getKey()) && names.reportsReruns()) {
-          events.writeRound(set.getValue(), test -> failedAttempts(test).toList());
-        }
-        events.writeRound(set.getValue(), test -> List.of(test.outcome()));
-      }
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + answer, e);
+      events.writeRound(set.getValue(), test -> List.of(test.outcome()));
     }
   }
 

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param onPlatform whether the provider is that of the JUnit Platform
  */
-public record SurefireNames(Version version, boolean onPlatform) {
+record SurefireNames(Version version, boolean onPlatform) {
   private static final Pattern OUTERMOST_CLASS =
       Pattern.compile("\\[engine:[^]]*]/\\[(?:class|class-template|runner|suite):([^]%]+)]");
 
   /** Null if the facts are Gradle's. */
-  public static @Nullable SurefireNames of(BuildFacts execution) {
+  static @Nullable SurefireNames of(BuildFacts execution) {
     return execution.has("plugin")
         ? new SurefireNames(
             new Version(execution.text("version")),

@@ -22,6 +22,11 @@ public record PlanRequest(
     List<Program> programs,
     List<GoogleTestEntry> googleTests,
     Matrix matrix) {
+  /** Whether neither the selection nor {@code --config} leaves a test out. */
+  public boolean isOfAllTests() {
+    return selection.equals(Selection.ALL) && onlyConfigs.isEmpty();
+  }
+
   /** The same request for just these patterns or ids. */
   public PlanRequest naming(List<String> tests) {
     return selecting(new Selection(tests, List.of(), List.of(), List.of(), selection.modules()));

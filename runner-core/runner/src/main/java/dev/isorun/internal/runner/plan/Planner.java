@@ -9,7 +9,6 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Program;
-import dev.isorun.internal.runner.config.Selection;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.ScannedClass;
 import dev.isorun.internal.runner.project.Project;
@@ -219,7 +218,7 @@ public final class Planner {
                 + meant.map(name -> ": did you mean '" + name + "'?").orElse(""));
       }
     }
-    if (request.selection().equals(Selection.ALL) && request.onlyConfigs().isEmpty()) {
+    if (request.isOfAllTests()) {
       for (Selector rule : rules.selectors()) {
         matched
             .unusedOf(rule)

@@ -37,14 +37,20 @@ public final class RecordedSetup {
   private final Path root;
   private final UnaryOperator<String> relocate;
   private final Settings own;
+  private final Map<String, String> variables;
   private final Log log;
 
-  /** {@code own} are the settings of this command line, which win over the recorded ones. */
-  public RecordedSetup(RecordedRun recording, Path root, Settings own, Log log) {
+  /**
+   * @param own the settings of this command line, which win over the recorded ones
+   * @param variables where the values of masked secrets are looked up
+   */
+  public RecordedSetup(
+      RecordedRun recording, Path root, Settings own, Map<String, String> variables, Log log) {
     RecordedArgs args = new RecordedArgs(recording.projectArgs());
     this.root = root;
     this.relocate = text -> args.moved(text, root);
     this.own = own;
+    this.variables = variables;
     this.log = log;
   }
 
@@ -113,7 +119,7 @@ public final class RecordedSetup {
           if (ShownValues.isOfBuild(planned, name)) {
             return;
           }
-          String secret = System.getenv(name) != null ? System.getenv(name) : today.get(name);
+          String secret = variables.containsKey(name) ? variables.get(name) : today.get(name);
           if (secret == null) {
             log.warn(RecordedArgs.maskWarning(name, name));
           } else {
@@ -156,7 +162,7 @@ public final class RecordedSetup {
       }
       String name = arg.substring(2).split("=", 2)[0];
       String prefix = "-D" + name + "=";
-      Optional.ofNullable(System.getenv(RecordedArgs.variableFor(name)))
+      Optional.ofNullable(variables.get(RecordedArgs.variableFor(name)))
           .map(prefix::concat)
           .or(() -> now.stream().filter(other -> other.startsWith(prefix)).findFirst())
           .ifPresentOrElse(

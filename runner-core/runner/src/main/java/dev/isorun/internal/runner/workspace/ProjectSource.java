@@ -13,7 +13,6 @@ import dev.isorun.internal.runner.project.frameworks.Frameworks;
 import dev.isorun.internal.runner.project.freshness.OwnFiles;
 import dev.isorun.internal.runner.project.load.Projects;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
-import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Log;
 import java.nio.file.Path;
@@ -22,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Where a command's tests come from: a build, a class path, or a suite in isorun.jar. */
-public record ProjectSource(Path root, Options options) {
+record ProjectSource(Path root, Options options) {
   /**
    * Whether the tests come from isorun.jar, and have nothing to do with the directory's project.
    */
@@ -43,23 +42,6 @@ public record ProjectSource(Path root, Options options) {
         && !isBundled()
         && Stream.of(Option.CLASS_PATH, Option.SCAN, Option.BUILD_FACTS).noneMatch(options::has)
         && Projects.isMaven(root);
-  }
-
-  ProjectRequest request(
-      StateDirectory state, Cache cache, boolean runsTests, boolean allTests, Log log) {
-    return new ProjectRequest(
-        root,
-        state.path(),
-        cache,
-        options.all(Option.BUILD_ARG),
-        options.all(Option.PROPERTY),
-        options.all(Option.PROFILES),
-        options.all(Option.TASK),
-        options.all(Option.IGNORE_SETTING),
-        !options.isSet(Option.NO_BUILD),
-        runsTests,
-        allTests,
-        log);
   }
 
   private List<Path> reportFiles() {

@@ -17,7 +17,8 @@ import java.util.function.IntPredicate;
  * What the runner takes from the program around it. Forks and builds still inherit the variables of
  * this process, and relative paths start from its working directory.
  *
- * @param variables for colours, for GitHub's annotations, and for the secrets that results mask
+ * @param variables for colours, for GitHub's annotations, and for the values of secrets that
+ *     results have masked
  * @param isTerminal whether stream 1 ({@code out}) or 2 ({@code err}) is an interactive terminal
  * @param tuningCases reads the file of {@code --cases}, whose format only the tuning suite knows
  */
@@ -30,17 +31,17 @@ public record RunEnvironment(
 
   /** Where text for people goes: to {@code err}, if these options send a report to {@code out}. */
   public Terminal terminal(Options options) {
-    return terminal(options, new ReportTargets(options, out).usesStdout() ? 2 : 1);
+    return terminal(options, new ReportTargets(options, out).usesStdout());
   }
 
-  public Terminal terminal(Options options, int stream) {
-    boolean live = isTerminal.test(stream);
+  Terminal terminal(Options options, boolean stdoutTaken) {
+    boolean live = isTerminal.test(stdoutTaken ? 2 : 1);
     ColorChoice color = options.get(Option.COLOR, ColorChoice.AUTO);
     String noColor = variables.get("NO_COLOR");
     Terminal.Verbosity verbosity =
         options.isSet(Option.VERBOSE) ? Terminal.Verbosity.VERBOSE : Terminal.Verbosity.NORMAL;
     return new Terminal(
-        stream == 2 ? err : out,
+        stdoutTaken ? err : out,
         err,
         options.isSet(Option.QUIET) ? Terminal.Verbosity.QUIET : verbosity,
         new Terminal.Colors(color.isUsed(live, noColor), color.isUsed(isTerminal.test(2), noColor)),

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.handover;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.internal.fork.model.ReportNames;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Samples;
 import dev.isorun.internal.runner.results.Status;
@@ -56,7 +57,8 @@ class GradleAnswerTest {
     Path answer = directory.resolve("answer");
     try (Journal results =
         Samples.journal(directory, test, Samples.test("other::B#b", Status.FAILED))) {
-      GradleAnswer.write(results, new WholeOutput(), null, answer);
+      BuildAnswer.appendTests(
+          BuildFacts.parse(""), results, new WholeOutput(), each -> true, answer);
     }
     List<String> lines = Files.readAllLines(answer);
     assertThat(lines).hasSize(1);

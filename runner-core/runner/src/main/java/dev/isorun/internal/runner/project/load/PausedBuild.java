@@ -227,6 +227,11 @@ public final class PausedBuild implements AutoCloseable {
     return paused;
   }
 
+  /** The module of that part. */
+  public TestModule currentModule() {
+    return modules.get(modules.size() - 1);
+  }
+
   /** Whether the build has said that it pauses nowhere else. */
   public boolean isAtOnlyTests() {
     return paused.has("onlyTests");
