@@ -86,6 +86,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void theSearchesForOrdersPrintNothing() {
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "runner.order..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(INTERNAL + "runner.console..")
+        .check(CLASSES);
+  }
+
+  @Test
   void forksPackagesHaveNoCycles() {
     slices().matching(INTERNAL + "fork.(*)..").should().beFreeOfCycles().check(CLASSES);
   }

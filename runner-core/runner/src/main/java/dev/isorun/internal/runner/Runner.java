@@ -34,7 +34,7 @@ public final class Runner implements AutoCloseable {
   /**
    * Carries out a request on the calling thread. None of its tests runs afterwards.
    *
-   * @param reporters follow a run or a rerun, beside those that the options ask for
+   * @param reporters follow a run, a rerun or a search, beside those that the options ask for
    * @param cancellation ends this request, and no later one
    * @throws UsageException if the request or a file that it names is wrong
    * @throws SetupException if the build, discovery, a launcher or the disk fails

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.command;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
+import dev.isorun.internal.runner.console.SearchReporter;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.AuditReport;
 import dev.isorun.internal.runner.order.Auditor;
@@ -13,6 +14,9 @@ import dev.isorun.internal.runner.order.TrialRunner;
 import dev.isorun.internal.runner.order.foreign.ForeignRun;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.report.ReportTargets;
+import dev.isorun.internal.runner.report.Reporter;
+import dev.isorun.internal.runner.report.ReporterThread;
+import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.repro.RecordedArgs;
@@ -27,9 +31,9 @@ import dev.isorun.internal.runner.workspace.Run;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out {@link Request.Bisect} and {@link Request.Audit}. */
@@ -46,41 +50,48 @@ public final class SearchOrders {
       run.goToPartOf(run.request.naming(List.of(id)));
       Plan plan = run.plan();
       List<PlannedTest> all = PlannedTest.allIn(plan);
-      List<PlannedTest> named = PlannedTest.named(id, all);
-      if (named.isEmpty()) {
-        // The selection is that of the suspects, and need not hold the test itself.
-        Plan own = run.plan(run.request.naming(List.of(id)));
-        named = PlannedTest.named(id, PlannedTest.allIn(own));
-        if (named.isEmpty()) {
-          throw NoSuchTestException.in(own, id);
-        }
-      }
-      for (PlannedTest test : named) {
-        if (!test.shares()) {
-          throw new UsageException(
-              test.id() + " never shares a JVM, so no other test can come before it");
-        }
-        String unmet = test.fork().isJvm() ? null : run.session.pool().whyUnmet(test.needs());
-        if (unmet != null) {
-          throw new UsageException(test.id() + " cannot run here: it " + unmet);
-        }
-      }
+      List<PlannedTest> named = subjects(run, id, all);
       List<Suite> suites = Suite.allIn(all, run.session.pool());
-      TrialRunner trialRunner = new TrialRunner(run.session, run.terminal, run.jobs(plan));
-      Bisector bisector =
-          new Bisector(
-              trialRunner,
-              run.terminal,
-              ReproArgs.forSameSetup(run),
-              suites,
-              timeline(request, run));
-      List<Finding> findings = new ArrayList<>();
-      for (PlannedTest test : named) {
-        untilInterrupted(
-            trialRunner, () -> bisector.bisect(test, foreign).ifPresent(findings::add));
-      }
-      return finish(run, trialRunner, findings);
+      return search(
+          run,
+          plan,
+          false,
+          trialRunner -> {
+            Bisector bisector =
+                new Bisector(
+                    trialRunner, ReproArgs.forSameSetup(run), suites, timeline(request, run));
+            List<Finding> findings = new ArrayList<>();
+            for (PlannedTest test : named) {
+              untilInterrupted(
+                  trialRunner, () -> bisector.bisect(test, foreign).ifPresent(findings::add));
+            }
+            return findings;
+          });
     }
+  }
+
+  /** The tests with this id, each of which must be one that another could come before. */
+  private static List<PlannedTest> subjects(Run run, String id, List<PlannedTest> selected) {
+    List<PlannedTest> named = PlannedTest.named(id, selected);
+    if (named.isEmpty()) {
+      // The selection is that of the suspects, and need not hold the test itself.
+      Plan own = run.plan(run.request.naming(List.of(id)));
+      named = PlannedTest.named(id, PlannedTest.allIn(own));
+      if (named.isEmpty()) {
+        throw NoSuchTestException.in(own, id);
+      }
+    }
+    for (PlannedTest test : named) {
+      if (!test.shares()) {
+        throw new UsageException(
+            test.id() + " never shares a JVM, so no other test can come before it");
+      }
+      String unmet = test.fork().isJvm() ? null : run.session.pool().whyUnmet(test.needs());
+      if (unmet != null) {
+        throw new UsageException(test.id() + " cannot run here: it " + unmet);
+      }
+    }
+    return named;
   }
 
   /** A test of the last run may exist only under that run's profiles, tasks or phases. */
@@ -141,28 +152,26 @@ public final class SearchOrders {
       if (leftOut > 0) {
         run.terminal.info("audit: " + leftOut + " left out (" + why + ")");
       }
-      TrialRunner trialRunner = new TrialRunner(run.session, run.terminal, run.jobs(plan));
       List<String> reproArgs = ReproArgs.forSameSetup(run);
-      AuditReport report = new AuditReport();
-      for (Suite suite : suites) {
-        Auditor auditor = new Auditor(trialRunner, run.terminal, reproArgs, suite, report);
-        untilInterrupted(trialRunner, () -> auditor.audit(request.rounds(), request.seed()));
-        for (String id : auditor.unexplained()) {
-          run.terminal.warn(
-              Terminal.printable(id)
-                  + " had another verdict in a shared JVM: explain it with isorun bisect");
-        }
-      }
-      String options = "--seed " + request.seed() + " --rounds " + request.rounds();
-      if (trialRunner.isInterrupted()) {
-        run.terminal.println(
-            "The audit (%s) was interrupted. Findings so far: %d"
-                .formatted(options, report.findings().size()));
-      } else {
-        report.print(run.terminal, options);
-      }
-      return finish(run, trialRunner, report.findings());
+      return search(run, plan, true, trialRunner -> audit(request, suites, trialRunner, reproArgs));
     }
+  }
+
+  private static List<Finding> audit(
+      Request.Audit request, List<Suite> suites, TrialRunner trialRunner, List<String> reproArgs) {
+    AuditReport report = new AuditReport();
+    for (Suite suite : suites) {
+      Auditor auditor = new Auditor(trialRunner, reproArgs, suite, report);
+      untilInterrupted(trialRunner, () -> auditor.audit(request.rounds(), request.seed()));
+      for (String id : auditor.unexplained()) {
+        trialRunner.report(
+            new SearchEvent.Doubted(
+                id + " had another verdict in a shared JVM: explain it with isorun bisect"));
+      }
+    }
+    trialRunner.report(
+        report.finished(request.seed(), request.rounds(), trialRunner.isInterrupted()));
+    return report.findings();
   }
 
   /** An interrupt ends the search, and what has been found until then is still written. */
@@ -204,14 +213,19 @@ public final class SearchOrders {
     return new ReportTargets(given, context.environment().out());
   }
 
-  private static RunVerdict finish(Run run, TrialRunner trialRunner, List<Finding> findings) {
-    run.terminal.status("");
-    run.terminal.info(
-        String.format(
-            Locale.ROOT,
-            "%d forks in %.1fs",
-            trialRunner.forks(),
-            (System.nanoTime() - run.startedAt) / 1e9));
+  /** Carries out a search with the reporters following it, and writes what it has found. */
+  private static RunVerdict search(
+      Run run, Plan plan, boolean spaced, Function<TrialRunner, List<Finding>> search) {
+    List<Reporter> all = new ArrayList<>(run.context.reporters());
+    all.add(new SearchReporter(run.terminal, spaced));
+    List<Finding> findings;
+    try (ReporterThread reporters = new ReporterThread(all, run.session.host()::cancel)) {
+      TrialRunner trialRunner = new TrialRunner(run.session, reporters, run.jobs(plan));
+      findings = search.apply(trialRunner);
+      trialRunner.report(
+          new SearchEvent.SearchFinished(
+              trialRunner.forks(), (System.nanoTime() - run.startedAt) / 1_000_000));
+    }
     targets(run.given, run.context).write(findings);
     return findings.stream().allMatch(finding -> finding.kind() == Finding.Kind.FLAKY)
         ? RunVerdict.PASSED

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.order;
 
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.results.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,33 +36,9 @@ public final class AuditReport {
     return findings;
   }
 
-  /** The closing lines. {@code options} would repeat the same orders. */
-  public void print(Terminal terminal, String options) {
-    long flaky = count(Finding.Kind.FLAKY);
-    long failing = count(Finding.Kind.ALWAYS_FAILS);
-    terminal.println(
-        "%d %s audited (%s): %d order-dependent%s%s"
-            .formatted(
-                tests,
-                tests == 1 ? "test" : "tests",
-                options,
-                findings.size() - flaky - failing,
-                flaky == 0 ? "" : ", " + flaky + " flaky",
-                failing == 0 ? "" : ", " + failing + " always failing"));
-    terminal.println(
-        (polluters.isEmpty()
-                ? "No class needs a %s of its own."
-                : "Classes that need a %s of their own:")
-            .formatted(onlyJvms ? "JVM" : "process"));
-    polluters.forEach(
-        (name, own) ->
-            terminal.println(
-                "  "
-                    + Terminal.printable(name)
-                    + (own ? "   (one per method: its tests break each other)" : "")));
-  }
-
-  private long count(Finding.Kind kind) {
-    return findings.stream().filter(finding -> finding.kind() == kind).count();
+  /** The closing event. {@code seed} and {@code rounds} would repeat the same orders. */
+  public SearchEvent finished(long seed, int rounds, boolean interrupted) {
+    return new SearchEvent.AuditFinished(
+        seed, rounds, interrupted, tests, findings, polluters, onlyJvms);
   }
 }

@@ -3,13 +3,13 @@ package dev.isorun.internal.runner.order;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.search.Diagnosis;
 import dev.isorun.internal.runner.order.search.Orders;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.order.state.Trial;
+import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.support.Parallel;
 import java.util.ArrayDeque;
@@ -37,7 +37,7 @@ public final class Auditor {
   private static final int FORKS_TO_OVERLAP = 500;
 
   private final TrialRunner trialRunner;
-  private final Terminal terminal;
+
   private final Explainer explainer;
   private final Suite suite;
   private final Map<Target, Result> isolated = new ConcurrentHashMap<>();
@@ -64,20 +64,16 @@ public final class Auditor {
   private record Lead(List<Target> suspects, List<Target> tests) {}
 
   /** {@code reproArgs} end each {@code isorun repro} command. */
-  public Auditor(
-      TrialRunner trialRunner,
-      Terminal terminal,
-      List<String> reproArgs,
-      Suite suite,
-      AuditReport report) {
+  public Auditor(TrialRunner trialRunner, List<String> reproArgs, Suite suite, AuditReport report) {
+
     this.report = report;
     this.trialRunner = trialRunner;
-    this.terminal = terminal;
+
     this.explainer = new Explainer(trialRunner, reproArgs);
     this.suite = suite;
   }
 
-  /** Call once. Prints each finding as it is made. */
+  /** Call once. Reports each finding as it is made. */
   public void audit(int rounds, long seed) {
     report.covers(suite);
     List<Orders.Named<Target>> orders = suite.auditOrders(rounds, seed);
@@ -274,7 +270,7 @@ public final class Auditor {
 
   private void diagnose(List<Target> subject, List<List<Target>> orders) {
     Target test = subject.get(subject.size() - 1);
-    trialRunner.topic(Explanation.shortId(suite.id(test)));
+    trialRunner.topic(suite.shortId(test));
     ForkTrials trials = new ForkTrials(trialRunner, suite, subject);
     Search<Target> search = new Search<>(trials, width());
     report(trials, search.explain(requireNonNull(isolated.get(test)), orders));
@@ -303,10 +299,7 @@ public final class Auditor {
     }
     trialRunner.topic("audit");
     trialRunner.phase(
-        "running "
-            + others.size()
-            + " tests, each after "
-            + Explanation.shortId(suite.id(culprits.get(0))));
+        "running " + others.size() + " tests, each after " + suite.shortId(culprits.get(0)));
     Map<Target, Result> results = resultsAfter(culprits, others);
     for (Target test : others) {
       if (differs(test, results.get(test))) {
@@ -347,9 +340,8 @@ public final class Auditor {
 
   private void report(ForkTrials trials, Diagnosis<Target> diagnosis) {
     Target test = trials.watched;
-    Explanation explanation = explainer.explain(trials, diagnosis);
-    explanation.print(terminal);
-    terminal.println("");
+    SearchEvent.Explained explanation = explainer.explain(trials, diagnosis);
+    trialRunner.report(explanation);
     explained.add(test);
     report.add(explanation.finding());
     if (explanation.finding().kind() == Finding.Kind.VICTIM) {

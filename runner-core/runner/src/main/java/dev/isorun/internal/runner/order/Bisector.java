@@ -1,7 +1,6 @@
 package dev.isorun.internal.runner.order;
 
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.order.foreign.ForeignRun;
 import dev.isorun.internal.runner.order.foreign.JvmDifferences;
 import dev.isorun.internal.runner.order.foreign.RecoveredOrder;
@@ -10,6 +9,7 @@ import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Suspects;
 import dev.isorun.internal.runner.order.state.Prober;
+import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.worker.protocol.TestId;
@@ -28,7 +28,7 @@ public final class Bisector {
   private static final int USUAL_FORKS = 25;
 
   private final TrialRunner trialRunner;
-  private final Terminal terminal;
+
   private final Explainer explainer;
 
   private final List<Suite> suites;
@@ -43,24 +43,20 @@ public final class Bisector {
    * @param timeline of a run in which the tests may have failed
    */
   public Bisector(
-      TrialRunner trialRunner,
-      Terminal terminal,
-      List<String> reproArgs,
-      List<Suite> suites,
-      Timeline timeline) {
+      TrialRunner trialRunner, List<String> reproArgs, List<Suite> suites, Timeline timeline) {
+
     this.trialRunner = trialRunner;
-    this.terminal = terminal;
+
     this.explainer = new Explainer(trialRunner, reproArgs);
     this.suites = suites;
     this.timeline = timeline;
   }
 
-  /** Prints the answer. Empty if the test does not fail in any order. */
+  /** Reports the answer. Empty if the test does not fail in any order. */
   public Optional<Finding> bisect(PlannedTest planned, @Nullable ForeignRun from) {
     Suite suite = Suite.around(planned, suites);
     Target test = planned.target();
-    String name = Terminal.printable(Explanation.shortId(suite.id(test)));
-    trialRunner.topic(name);
+    trialRunner.topic(suite.shortId(test));
     trialRunner.expect(suite, USUAL_FORKS);
     ForkTrials trials = new ForkTrials(trialRunner, suite, List.of(test));
     List<List<Target>> known =
@@ -70,38 +66,36 @@ public final class Bisector {
     Optional<Diagnosis<Target>> replayed =
         search.replay(known, suspects).or(() -> search.guess(earlierCulprits(suite, test)));
     if (replayed.isEmpty() && search.alone() == Result.PASS && suite.inJvm()) {
-      Optional<Explanation> concurrent =
+      Optional<SearchEvent.Explained> concurrent =
           new ConcurrentSearch(trialRunner, suite, test)
               .find(among(suites, timeline.beside(suite.id(test))))
               .map(conflict -> explainer.explain(suite, test, conflict));
       if (concurrent.isPresent()) {
-        concurrent.get().print(terminal);
-        return concurrent.map(Explanation::finding);
+        trialRunner.report(concurrent.get());
+        return concurrent.map(SearchEvent.Explained::finding);
       }
     }
     Diagnosis<Target> diagnosis = replayed.orElseGet(() -> search.searchAll(suspects));
     for (Target fatal : trials.fatal()) {
-      terminal.warn(
-          Terminal.printable(suite.id(fatal)) + " crashed or timed out, and was left out");
+      trialRunner.report(
+          new SearchEvent.Doubted(suite.id(fatal) + " crashed or timed out, and was left out"));
     }
     if (diagnosis.kind() == null) {
-      terminal.println(
-          "%s %s alone, and fails in no order that was tried (other tests: %d)"
-              .formatted(
-                  name,
-                  diagnosis.alone() == Result.SKIP ? "is skipped" : "passes",
-                  suspects.nearestFirst().size()));
+      trialRunner.report(
+          new SearchEvent.NoCulpritFound(
+              suite.id(test), diagnosis.alone() == Result.SKIP, suspects.nearestFirst().size()));
       return Optional.empty();
     }
-    Explanation explanation = explainer.explain(trials, diagnosis);
+    SearchEvent.Explained explanation = explainer.explain(trials, diagnosis);
     if (explanation.finding().kind() == Finding.Kind.VICTIM
         && !diagnosis.culprits().contains(test)) {
       culpritSets.add(diagnosis.culprits());
     }
-    explanation.print(terminal);
+    trialRunner.report(explanation);
     if (from != null && !known.isEmpty() && !known.get(0).containsAll(diagnosis.culprits())) {
-      terminal.warn(
-          "the recovered order does not show this here: that run may have failed for another reason");
+      trialRunner.report(
+          new SearchEvent.Doubted(
+              "the recovered order does not show this here: that run may have failed for another reason"));
     }
     return Optional.of(explanation.finding());
   }
@@ -149,13 +143,7 @@ public final class Bisector {
       lines.addAll(JvmDifferences.between(from, explainer.withProber(trials, Prober::properties)));
     }
     lines.addAll(from.gaps());
-    terminal.println(
-        "Recovered "
-            + order.before().size()
-            + (order.before().size() == 1 ? " test" : " tests")
-            + " that ran before it");
-    lines.forEach(line -> terminal.println("  " + Terminal.printable(line)));
-    terminal.println("");
+    trialRunner.report(new SearchEvent.OrderRecovered(order.before().size(), lines));
     return order.before().isEmpty() ? List.of() : List.of(order.before());
   }
 }

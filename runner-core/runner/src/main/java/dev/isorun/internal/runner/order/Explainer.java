@@ -14,8 +14,10 @@ import dev.isorun.internal.runner.order.state.Prober;
 import dev.isorun.internal.runner.order.state.StateFinder;
 import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.runner.plan.ShownValues;
+import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,7 +46,7 @@ final class Explainer {
   }
 
   /** If the command is interrupted meanwhile, the finding has its culprits and no state. */
-  Explanation explain(ForkTrials trials, Diagnosis<Target> diagnosis) {
+  SearchEvent.Explained explain(ForkTrials trials, Diagnosis<Target> diagnosis) {
     // Before any further trial replaces it.
     Trial failed = trials.latest(Result.FAIL);
     Finding.Kind kind = requireNonNull(diagnosis.kind());
@@ -105,11 +107,11 @@ final class Explainer {
             failure(failed, trials.suite),
             found.cures(),
             notes);
-    return new Explanation(finding, diagnosis.alone() == Result.FAIL);
+    return new SearchEvent.Explained(finding, diagnosis.alone() == Result.FAIL);
   }
 
   /** Explains a test that fails beside another. */
-  Explanation explain(Suite suite, Target test, ConcurrentSearch.Conflict conflict) {
+  SearchEvent.Explained explain(Suite suite, Target test, ConcurrentSearch.Conflict conflict) {
     ConcurrentSearch.Partner partner = conflict.partner();
     List<Finding.State> state =
         conflict.resources().stream()
@@ -132,7 +134,7 @@ final class Explainer {
     String resource =
         conflict.resources().stream()
             .findFirst()
-            .orElse("shared-by-" + Explanation.shortId(test.scanClass()))
+            .orElse("shared-by-" + TestId.parse(test.scanClass()).shortened())
             .replaceFirst("^socket:.*:", "port-")
             .replaceFirst("^file:(.*/)?", "")
             .replaceAll("[^\\w.-]", "-");
@@ -141,7 +143,7 @@ final class Explainer {
             .formatted(classes, resource);
     String repro =
         repro(partner.id(), List.of()) + " & " + repro(suite.id(test), List.of()) + "; wait";
-    return new Explanation(
+    return new SearchEvent.Explained(
         new Finding(
             Finding.Kind.CONCURRENT,
             suite.id(test),
@@ -164,7 +166,7 @@ final class Explainer {
             trials.suite.suspectsFor(trials.watched).nearestFirst().stream()
                 .filter(other -> !trials.subject.contains(other) && !trials.fatal().contains(other))
                 .toList(),
-            test -> Explanation.shortId(trials.suite.id(test)),
+            trials.suite::shortId,
             secrets(trials.suite));
     return withProber(trials, prober -> stateFinder.find(prober, question));
   }

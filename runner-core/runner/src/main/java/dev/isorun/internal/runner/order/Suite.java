@@ -15,6 +15,7 @@ import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.repro.PlannedTest;
 import dev.isorun.internal.runner.schedule.ResultMaker;
 import dev.isorun.internal.runner.select.IdScope;
+import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -39,7 +40,7 @@ public record Suite(
     List<Target> tests,
     Set<String> together,
     boolean contends) {
-  /** Each reverses half of all pairs. */
+  /** A shuffle turns about half of all pairs of tests around, so six miss one pair in 64. */
   private static final int SHUFFLES_FOR_REVERSE = 6;
 
   private record Key(IdScope scope, Jvm jvm, @Nullable RankNeeds ranks, boolean inJvm) {}
@@ -130,6 +131,11 @@ public record Suite(
   /** The whole id. */
   public String id(Target test) {
     return ResultMaker.id(variant, test.asked().id());
+  }
+
+  /** The id without its class's package. */
+  String shortId(Target test) {
+    return TestId.parse(id(test)).shortened();
   }
 
   List<List<Target>> classes() {

@@ -3,9 +3,10 @@ package dev.isorun.internal.runner.order;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Settings;
-import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.report.ReporterThread;
+import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.schedule.OnDemandScheduler;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -16,11 +17,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 
-/** Runs the forks of a search, counts them, and shows how far it has got. Thread-safe. */
+/** Runs the forks of a search, counts them, and reports how far it has got. Thread-safe. */
 public final class TrialRunner {
   private final Session session;
-  private final Terminal terminal;
+  private final ReporterThread reporters;
   private final int jobs;
   private final OnDemandScheduler scheduler;
 
@@ -31,9 +33,9 @@ public final class TrialRunner {
   private volatile String topic = "";
   private volatile String phase = "";
 
-  public TrialRunner(Session session, Terminal terminal, int jobs) {
+  public TrialRunner(Session session, ReporterThread reporters, int jobs) {
     this.session = session;
-    this.terminal = terminal;
+    this.reporters = reporters;
     this.jobs = jobs;
     this.scheduler = new OnDemandScheduler(session, 1, jobs);
     this.alongside = new OnDemandScheduler(session, jobs + 1, 1);
@@ -68,24 +70,16 @@ public final class TrialRunner {
 
   /** What the progress line is about from now on. */
   void topic(String text) {
-    topic = Terminal.printable(text);
+    topic = text;
   }
 
-  /** Without a terminal, each phase gets a line. */
   public void phase(String text) {
     phase = text;
-    if (terminal.isLive()) {
-      show("");
-    } else {
-      terminal.info(topic + ": " + text);
-    }
+    report(new SearchEvent.PhaseBegun(topic, text, forks.get()));
   }
 
-  private void show(String detail) {
-    terminal.status(
-        terminal.paint(
-            Terminal.Style.FAINT,
-            "%s: %s [fork %d%s]".formatted(topic, phase, forks.get(), detail)));
+  public void report(SearchEvent event) {
+    reporters.send(() -> event);
   }
 
   /** A new directory, for the caller to remove. */
@@ -118,8 +112,13 @@ public final class TrialRunner {
   private TrialResults run(
       OnDemandScheduler slots, Suite suite, TrialResults run, Settings settings, Message job) {
     forks.incrementAndGet();
-    show("");
-    run.onProgress(done -> show(", test " + done + " of " + run.order().size()));
+    IntConsumer progress =
+        started ->
+            report(
+                new SearchEvent.TrialAdvanced(
+                    topic, phase, forks.get(), started, run.order().size()));
+    progress.accept(0);
+    run.onProgress(progress);
     Variant variant = suite.variant().with(settings);
     slots.run(PlannedFork.of(variant, run.order(), suite.workload().inOrder(job)), run);
     if (isInterrupted()) {

@@ -8,7 +8,14 @@ import dev.isorun.internal.runner.results.TestResult;
 import org.jspecify.annotations.Nullable;
 
 /** A fact about a run in progress. Reporters get all of them in one order, on one thread. */
-public sealed interface RunEvent {
+public sealed interface RunEvent
+    permits RunEvent.RunStarted,
+        RunEvent.TestStarted,
+        RunEvent.TestSlow,
+        RunEvent.TestFinished,
+        RunEvent.ForkFinished,
+        RunEvent.RunFinished,
+        SearchEvent {
   /** The plan is made. {@code tests} counts a parameterized or dynamic test once. */
   record RunStarted(RunInfo run, int tests, int forks) implements RunEvent {}
 

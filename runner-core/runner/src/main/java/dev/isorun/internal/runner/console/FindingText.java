@@ -1,8 +1,7 @@
-package dev.isorun.internal.runner.order;
+package dev.isorun.internal.runner.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
@@ -14,17 +13,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failsAlone whether the test failed in a JVM of its own when the search began
  */
-public record Explanation(Finding finding, boolean failsAlone) {
+record FindingText(Finding finding, boolean failsAlone) {
   private static final int MOST_NAMED = 4;
   private static final int LONGEST_VALUE = 60;
   private static final int LONGEST_LINE = 200;
 
-  /** An id without its class's package. */
-  public static String shortId(String id) {
+  private static String shortId(String id) {
     return TestId.parse(id).shortened();
   }
 
-  public void print(Terminal terminal) {
+  void print(Terminal terminal) {
     terminal.println(terminal.paint(Terminal.Style.BOLD, Terminal.printable(headline())));
     List<String> lines = new ArrayList<>();
     if (finding.failure() != null) {
@@ -62,7 +60,7 @@ public record Explanation(Finding finding, boolean failsAlone) {
     if (finding.culprits().equals(List.of(finding.test()))) {
       return "itself";
     }
-    List<String> names = finding.culprits().stream().map(Explanation::shortId).toList();
+    List<String> names = finding.culprits().stream().map(FindingText::shortId).toList();
     if (names.size() <= 1) {
       return names.isEmpty() ? "the suite has run" : names.get(0);
     }
