@@ -2,7 +2,6 @@ package dev.isorun.internal.runner.command;
 
 import dev.isorun.internal.runner.Runner;
 import dev.isorun.internal.runner.config.Options;
-import dev.isorun.internal.runner.workspace.Run;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
