@@ -1,6 +1,6 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.fork.process.ProcessLimit;
+import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.runner.support.Cancellation;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.faststart.OwnArchive;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
@@ -48,7 +49,7 @@ public final class Main {
   }
 
   /** By name, so that only the command in use has to be loaded and reflected on. */
-  private static Map<String, Supplier<Object>> commands() {
+  private static Map<String, Supplier<Object>> commands(String... args) {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", () -> new RunCommand().spec());
     commands.put("list", () -> new ListCommand());
@@ -59,17 +60,15 @@ public final class Main {
     commands.put("compare", () -> new CompareCommand());
     commands.put("merge", () -> new MergeCommand());
     commands.put("report", () -> new ReportCommand());
-    commands.put("tune", () -> new TuneCommand());
+    commands.put(
+        "tune", () -> TuningCases.areNamedIn(args) ? TuningCases.command() : new TuneCommand());
     commands.put("doctor", () -> new DoctorCommand());
     return commands;
   }
 
   public static void main(String[] args) {
     new RecordLinking().start();
-    if (System.getProperty("os.name").equals("Linux") && Runtime.version().feature() < 25) {
-      // Saves the start of a helper program for each process. JDK 25 deprecates it with a warning.
-      System.getProperties().putIfAbsent("jdk.lang.Process.launchMechanism", "VFORK");
-    }
+    OperatingSystem.CURRENT.speedUpProcessStarts();
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));
     // Converters for java.sql and java.time types, which Picocli would look up at every start.
@@ -90,9 +89,8 @@ public final class Main {
   }
 
   /** Carries out one command line, and returns its exit code. */
-  static int execute(Invoker invoker, String... given) {
-    String[] args = TuningCases.asRun(given);
-    CommandLine isorun = parser(args.length == 0 ? "" : args[0], invoker);
+  static int execute(Invoker invoker, String... args) {
+    CommandLine isorun = parser(args.length == 0 ? "" : args[0], invoker, args);
     if (args.length == 0) {
       isorun.usage(invoker.environment().err());
       return ExitCode.BAD_USAGE;
@@ -101,10 +99,10 @@ public final class Main {
   }
 
   /** A parser with only the named command, or with all of them if no command has that name. */
-  static CommandLine parser(String commandName, Invoker invoker) {
+  static CommandLine parser(String commandName, Invoker invoker, String... args) {
     RunEnvironment environment = invoker.environment();
     CommandLine isorun = new CommandLine(spec(invoker));
-    Map<String, Supplier<Object>> commands = commands();
+    Map<String, Supplier<Object>> commands = commands(args);
     if (commands.containsKey(commandName)) {
       commands.keySet().retainAll(Set.of(commandName));
     }
@@ -122,7 +120,7 @@ public final class Main {
     return configure(isorun)
         .setOut(new PrintWriter(environment.out(), true, UTF_8))
         .setErr(new PrintWriter(environment.err(), true, UTF_8))
-        .setParameterExceptionHandler((e, args) -> badUsage(e, environment.err()))
+        .setParameterExceptionHandler((e, given) -> badUsage(e, environment.err()))
         .setExecutionExceptionHandler((e, command, parsed) -> failed(e, invoker));
   }
 

@@ -107,7 +107,7 @@ final class TuneCommand implements Callable<Integer> {
       description = "Show what this NCCL tuner plugin chooses instead. It needs no GPU or --arch.")
   private @Nullable String plugin;
 
-  /** Declared only so that help lists it: {@link TuningCases} turns such a command into a run. */
+  /** Declared only so that help lists it: with it, the command is {@link TuningCases#command}. */
   @Option(
       names = TuningCases.OPTION,
       paramLabel = "FILE",

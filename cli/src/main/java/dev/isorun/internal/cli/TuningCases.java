@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** {@code isorun tune --cases}: a run in which each case of a file is a program. */
 final class TuningCases {
@@ -16,25 +18,15 @@ final class TuningCases {
 
   private TuningCases() {}
 
-  /**
-   * Rewrites {@code tune --cases} to {@code run --cases}. Returns other command lines unchanged.
-   */
-  static String[] asRun(String... args) {
-    if (args.length == 0
-        || !args[0].equals("tune")
-        || Arrays.stream(args)
-            .noneMatch(arg -> arg.equals(OPTION) || arg.startsWith(OPTION + "="))) {
-      return args;
-    }
-    List<String> run = new ArrayList<>(List.of("run"));
-    for (int i = 1; i < args.length; i++) {
-      run.add(args[i]);
-      // For tune, the file is optional.
-      if (args[i].equals("--json") && (i + 1 == args.length || args[i + 1].matches("-.+"))) {
-        run.add("-");
-      }
-    }
-    return run.toArray(String[]::new);
+  static boolean areNamedIn(String... args) {
+    return Arrays.stream(args).anyMatch(arg -> arg.equals(OPTION) || arg.startsWith(OPTION + "="));
+  }
+
+  /** The command {@code run} under the name of {@code tune}, whose {@code --json} needs no file. */
+  static CommandSpec command() {
+    CommandSpec spec = new RunCommand().spec().name("tune");
+    OptionSpec json = spec.findOption("--json");
+    return spec.remove(json).addOption(json.toBuilder().arity("0..1").fallbackValue("-").build());
   }
 
   static List<Program> programs(Path file) {

@@ -1,10 +1,10 @@
 package dev.isorun.internal.runner;
 
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.ProcessControl;
 import dev.isorun.internal.fork.process.StreamlessProcess;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.runner.session.WorkerStarters;

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -160,7 +161,7 @@ public final class GoogleTestFork {
 
   private @Nullable Verdict death(Exit exit) {
     Integer code = exit.code();
-    if (code == null || Postmortem.signal(code) != null) {
+    if (code == null || OperatingSystem.CURRENT.signal(code) != null) {
       return Postmortem.of(exit, files, timeout);
     }
     return Files.exists(prematureExitFile())

@@ -4,7 +4,7 @@ import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
-import java.io.File;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 public record Jdk(Path home, int feature, String version) {
   private static final Pattern VERSION =
       Pattern.compile("(?m)(?:^JAVA_VERSION=| version )\"((?:1\\.)?(\\d+)[^\"]*)\"");
-  private static final String JAVA = File.separatorChar == '\\' ? "java.exe" : "java";
+  private static final String JAVA = OperatingSystem.CURRENT.program("java");
 
   /** The JDK that runs this code. */
   public static Jdk current() {

@@ -3,6 +3,7 @@ package dev.isorun.internal.fork.jvm;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -11,8 +12,7 @@ import java.util.stream.Stream;
 
 /** The JDK's libjsig, which puts native libraries' signal handlers behind the JVM's own. */
 public final class Jsig {
-  private static final boolean MAC = System.getProperty("os.name").startsWith("Mac");
-  private static final String VARIABLE = MAC ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
+  private static final String VARIABLE = OperatingSystem.CURRENT.preloadVariable();
 
   private Jsig() {}
 
@@ -40,7 +40,7 @@ public final class Jsig {
                         "jsig needs libjsig, which %s lacks: name another JDK with --java"
                             .formatted(jdk.home())))
             .toString();
-    if (!canPreload(library)) {
+    if (!OperatingSystem.CURRENT.canPreload(library)) {
       throw new SetupException(
           "%s cannot hold a path with a space or a colon, and jsig needs %s: move the JDK, or name another with --java"
               .formatted(VARIABLE, library));
@@ -54,10 +54,8 @@ public final class Jsig {
 
   /** Whether {@link #preload} works for this JDK. */
   public static boolean isUsableIn(Jdk jdk) {
-    return in(jdk).filter(library -> canPreload(library.toString())).isPresent();
-  }
-
-  private static boolean canPreload(String library) {
-    return !library.contains(":") && (MAC || !library.contains(" "));
+    return in(jdk)
+        .filter(library -> OperatingSystem.CURRENT.canPreload(library.toString()))
+        .isPresent();
   }
 }

@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork.launch;
 
 import dev.isorun.internal.fork.model.LogSlice;
-import dev.isorun.internal.fork.process.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.StreamlessProcess;
 import java.nio.file.Path;
 import java.util.List;

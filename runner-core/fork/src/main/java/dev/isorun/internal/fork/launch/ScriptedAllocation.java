@@ -1,19 +1,19 @@
 package dev.isorun.internal.fork.launch;
 
 import dev.isorun.internal.fork.base.Durations;
-import dev.isorun.internal.fork.base.HostName;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.fork.os.Outlets;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.LogOffsets;
-import dev.isorun.internal.fork.process.Outlets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -125,7 +125,7 @@ final class ScriptedAllocation implements Launcher.Allocation {
       Path report = file(nodes.size(), "node");
       if (Files.exists(report)) {
         List<String> names = Files.readAllLines(report);
-        remote |= !names.get(0).equals(HostName.local());
+        remote |= !names.get(0).equals(OperatingSystem.CURRENT.hostName());
         nodes.add(names.get(1));
       } else if (host.isStopping() || Thread.currentThread().isInterrupted()) {
         return false;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;

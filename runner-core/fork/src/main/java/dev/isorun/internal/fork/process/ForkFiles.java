@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.os.ForkLogs;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.IOException;
@@ -13,14 +14,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The directory that a fork and its parent share, and the fork's own temporary directory. */
-public record ForkFiles(Path directory, Path temporary) {
+public record ForkFiles(Path directory, Path temporary) implements ForkLogs {
   private static final String CRASH_LOG = "hs_err.log";
   private static final String KEPT_TEMPORARY = "tmp";
 
+  @Override
   public Path stdout() {
     return directory.resolve(Protocol.STDOUT_FILE);
   }
 
+  @Override
   public Path stderr() {
     return directory.resolve(Protocol.STDERR_FILE);
   }

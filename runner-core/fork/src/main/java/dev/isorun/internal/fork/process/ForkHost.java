@@ -9,6 +9,10 @@ import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.fork.os.Outlets;
+import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessLimit;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -53,7 +57,7 @@ public class ForkHost implements AutoCloseable {
     // Not in the project, where the path of a Unix socket would be too long.
     this.temporaryRoot = Path.of(System.getProperty("java.io.tmpdir"), "isorun-" + token);
     PrivateFiles.createDirectory(temporaryRoot);
-    this.control = ProcessControl.create(token, temporaryRoot);
+    this.control = OperatingSystem.CURRENT.processControl(token, temporaryRoot);
   }
 
   /** Shares another host's directory and processes. Only that host is to be closed. */
@@ -161,7 +165,7 @@ public class ForkHost implements AutoCloseable {
   /** Looked up here, because the fork's own PATH may be cleared. */
   public static String executable(String name, Environment environment) {
     boolean bare = name.indexOf('/') < 0 && name.indexOf(File.separatorChar) < 0;
-    if (bare && File.separatorChar == '\\') {
+    if (bare && OperatingSystem.CURRENT.findsProgramsItself()) {
       return name;
     }
     Optional<Path> file =
@@ -209,7 +213,7 @@ public class ForkHost implements AutoCloseable {
 
   /** Whether a process is found with all that it started, even one that this JVM did not start. */
   public boolean tracksSessions() {
-    return control instanceof LinuxProcesses;
+    return control.tracksSessions();
   }
 
   public ProcessControl control() {

@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.base.SecretNames;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.worker.WorkerMain;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes a fork's request, and makes the command line that has the worker carry it out. */
 public final class JavaCommand {
   /** Linux refuses an argument over 128 KiB, and Windows a whole line over 32 KiB. */
-  private static final int LONGEST_CLASS_PATH = File.separatorChar == '\\' ? 16_000 : 30_000;
+  private static final int LONGEST_CLASS_PATH = OperatingSystem.CURRENT.longestArgument();
 
   private JavaCommand() {}
 

@@ -2,9 +2,9 @@ package dev.isorun.internal.fork.ranks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.isorun.internal.fork.base.HostName;
 import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -66,7 +66,7 @@ final class RankHub implements AutoCloseable {
             .flatMap(NetworkInterface::inetAddresses)
             .filter(address -> !address.isLoopbackAddress() && !address.isLinkLocalAddress())
             .map(address -> address.getHostAddress().replaceFirst("%.*", ""));
-    return Stream.concat(Stream.of(HostName.local()), numeric).toList();
+    return Stream.concat(Stream.of(OperatingSystem.CURRENT.hostName()), numeric).toList();
   }
 
   private static Thread daemon(Runnable task) {

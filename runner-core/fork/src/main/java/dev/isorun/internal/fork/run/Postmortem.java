@@ -11,10 +11,11 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.LogOffsets;
-import dev.isorun.internal.fork.process.ProcessLimit;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.nio.file.Files;
@@ -28,10 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a fork ended when it should not have. */
 public final class Postmortem {
-  private static final List<String> SIGNALS =
-      List.of(
-          "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
-          "PIPE", "ALRM", "TERM");
   private static final Pattern SIGNAL_LINE = Pattern.compile("\\b(SIG[A-Z]+) \\(0x");
   private static final Pattern TERMINATING =
       Pattern.compile("Terminating due to (java\\.lang\\.OutOfMemoryError.*)\\s*\\z");
@@ -85,7 +82,7 @@ public final class Postmortem {
    * fails.
    */
   private static boolean wasEndedFromOutside(Exit exit) {
-    String signal = exit.code() == null ? null : signal(exit.code());
+    String signal = exit.code() == null ? null : OperatingSystem.CURRENT.signal(exit.code());
     return signal != null && signal.matches("SIG(HUP|INT|KILL|TERM)");
   }
 
@@ -135,7 +132,7 @@ public final class Postmortem {
       String call = code == null ? "System.exit" : "System.exit(" + code + ")";
       return crashed(call + " ended the JVM", exit.said(Protocol.EXITING, "trace"), code, null);
     }
-    String signal = signal(code);
+    String signal = OperatingSystem.CURRENT.signal(code);
     if (signal == null) {
       return crashed(
           "the JVM ended with exit code " + code + " (Runtime.halt, or exit in native code)",
@@ -145,15 +142,6 @@ public final class Postmortem {
     }
     String hint = signal.equals("SIGKILL") ? "; the kernel does that when memory runs out" : "";
     return crashed("killed by " + signal + " (exit code " + code + ")" + hint, null, code, signal);
-  }
-
-  /** A process that exits with 128 + n cannot be told from one that signal n ended. */
-  public static @Nullable String signal(int exitCode) {
-    int number = exitCode - 128;
-    if (number < 1 || number > 31) {
-      return null;
-    }
-    return number <= SIGNALS.size() ? "SIG" + SIGNALS.get(number - 1) : "signal " + number;
   }
 
   private static Verdict timedOut(Exit exit, Duration timeout) {

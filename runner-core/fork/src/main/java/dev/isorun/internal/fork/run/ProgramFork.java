@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -86,7 +87,9 @@ public record ProgramFork(Jvm jvm, TestInfo program, Duration timeout) {
 
   private static Verdict verdict(Exit exit, ForkFiles files, Duration timeout) {
     Integer code = exit.code();
-    if (code == null || Postmortem.signal(code) != null || Files.exists(files.crashLog())) {
+    if (code == null
+        || OperatingSystem.CURRENT.signal(code) != null
+        || Files.exists(files.crashLog())) {
       return Postmortem.of(exit, files, timeout);
     }
     if (code == 0) {

@@ -1,11 +1,9 @@
 package dev.isorun.internal.runner.console;
 
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.support.Escapes;
 import dev.isorun.internal.runner.support.Log;
-import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -60,15 +58,7 @@ public final class Terminal implements Log {
 
   /** Whether this file descriptor of the process is a terminal that understands escapes. */
   public static boolean isTty(int descriptor) {
-    if ("dumb".equals(System.getenv("TERM"))) {
-      return false;
-    }
-    try {
-      String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
-      return target.startsWith("/dev/pts/") || target.startsWith("/dev/tty");
-    } catch (IOException e) {
-      return System.console() != null;
-    }
+    return !"dumb".equals(System.getenv("TERM")) && OperatingSystem.CURRENT.isTerminal(descriptor);
   }
 
   public Verbosity verbosity() {

@@ -7,11 +7,12 @@ import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
-import dev.isorun.internal.fork.process.ProcessLimit;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.runner.session.WorkerStarters;
@@ -199,7 +200,8 @@ public final class FreshStarters implements WorkerStarters {
             .objection()
             .or(
                 () ->
-                    ProcessLimit.find()
+                    OperatingSystem.CURRENT
+                        .processLimit()
                         .filter(ProcessLimit::isTight)
                         .map(limit -> limit + " leaves no room to build one"));
     if (objection.isEmpty()

@@ -1,11 +1,8 @@
 package dev.isorun.internal.runner.schedule;
 
-import dev.isorun.internal.fork.process.ProcessLimit;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -23,8 +20,6 @@ public final class DefaultParallelism {
 
   private static final long USUAL_HEAP = 256 * MIB;
   private static final Pattern MAX_HEAP = Pattern.compile("-Xmx(\\d{1,12})([kKmMgG]?)");
-  private static final List<String> MEMORY_LIMITS =
-      List.of("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes");
 
   private DefaultParallelism() {}
 
@@ -39,13 +34,14 @@ public final class DefaultParallelism {
         .filter(Objects::nonNull)
         .min(Comparator.naturalOrder())
         .map(count -> Math.max(1, count))
-        .orElseGet(() -> fitting(cores(), memoryLimit(), jvmArgs));
+        .orElseGet(() -> fitting(cores(), OperatingSystem.CURRENT.memoryLimit(), jvmArgs));
   }
 
   private static int cores() {
     int cores = Runtime.getRuntime().availableProcessors();
     // A fork may start a JVM of its own, as Mockito does to attach its agent.
-    return Math.min(cores, ProcessLimit.find().map(limit -> limit.jvms() / 2).orElse(cores));
+    return Math.min(
+        cores, OperatingSystem.CURRENT.processLimit().map(limit -> limit.jvms() / 2).orElse(cores));
   }
 
   static int fitting(int cores, long memory, Stream<List<String>> jvmArgs) {
@@ -65,17 +61,5 @@ public final class DefaultParallelism {
       }
     }
     return heap;
-  }
-
-  /** Read from the files, because starting the management beans would slow every run. */
-  private static long memoryLimit() {
-    for (String file : MEMORY_LIMITS) {
-      try {
-        return Long.parseLong(Files.readString(Path.of(file)).strip());
-      } catch (IOException | NumberFormatException e) {
-        // Not this kind of container, or "max".
-      }
-    }
-    return Long.MAX_VALUE;
   }
 }

@@ -3,8 +3,8 @@ package dev.isorun.internal.fork.clone.setup;
 import dev.isorun.internal.fork.clone.template.CannotClone;
 import dev.isorun.internal.fork.clone.template.ReplaceableClone;
 import dev.isorun.internal.fork.clone.template.Template;
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.ForkFiles;
-import dev.isorun.internal.fork.process.ProcessControl;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,11 @@ package dev.isorun.internal.fork.clone.template;
 
 import dev.isorun.internal.fork.clone.setup.SetUpKey;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.os.Outlets;
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.JavaCommand;
-import dev.isorun.internal.fork.process.Outlets;
-import dev.isorun.internal.fork.process.ProcessControl;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;

@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork.clone.template;
 
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.ForkFiles;
-import dev.isorun.internal.fork.process.ProcessControl;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.os.Outlets;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.Outlets;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;

@@ -1,7 +1,8 @@
 package dev.isorun.internal.fork.clone.template;
 
+import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.ProcessLimit;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ public final class TemplatePool {
   private final Consumer<String> debug;
   private final List<Template> templates = new ArrayList<>();
   private final Set<Template> admitted = new HashSet<>();
-  private final Optional<ProcessLimit> limit = ProcessLimit.find();
+  private final Optional<ProcessLimit> limit = OperatingSystem.CURRENT.processLimit();
   private int capacity = LEAST_CAPACITY;
   private long budget;
   private int names;

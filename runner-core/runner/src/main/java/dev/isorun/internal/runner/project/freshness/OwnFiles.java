@@ -1,14 +1,13 @@
 package dev.isorun.internal.runner.project.freshness;
 
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.frameworks.Inventory;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.session.StateDirectory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -29,8 +28,8 @@ public final class OwnFiles {
     for (Path file : written) {
       added |= known.add(BuildFiles.real(file.toAbsolutePath().normalize()));
     }
-    for (String stream : List.of("/proc/self/fd/1", "/proc/self/fd/2")) {
-      added |= Files.isRegularFile(Path.of(stream)) && known.add(BuildFiles.real(Path.of(stream)));
+    for (Path stream : OperatingSystem.CURRENT.redirectedOutput()) {
+      added |= known.add(BuildFiles.real(stream));
     }
     if (added) {
       Inventory.remember(

@@ -2,10 +2,10 @@ package dev.isorun.internal.runner.project.load;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
@@ -116,13 +116,7 @@ public final class PausedBuild implements AutoCloseable {
    * build has to live to stop its services.
    */
   public static List<String> detaching() {
-    return ExternalCommand.find("setsid")
-        .map(setsid -> List.of(setsid.toString()))
-        .or(
-            () ->
-                ExternalCommand.find("sh")
-                    .map(sh -> List.of("" + sh, "-c", "trap '' INT; exec \"$@\"", "sh")))
-        .orElse(List.of());
+    return OperatingSystem.CURRENT.detaching();
   }
 
   /** Whether these facts of the build keep the request from being met without one. */

@@ -4,6 +4,7 @@ import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.File;
 import java.io.IOException;
@@ -15,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Small look-ups that Maven and Gradle projects have in common. */
 public final class BuildFiles {
-  private static final boolean WINDOWS = File.separatorChar == '\\';
-
   private BuildFiles() {}
 
   /** A file's text, or an empty string when it cannot be read. */
@@ -40,13 +39,12 @@ public final class BuildFiles {
   /** The project's wrapper, else the program on the PATH, as a command. Empty with neither. */
   public static List<String> launcher(
       Path top, String wrapper, String program, String windowsSuffix) {
-    String suffix = WINDOWS ? windowsSuffix : "";
-    File script = top.resolve(wrapper + suffix).toFile();
+    OperatingSystem system = OperatingSystem.CURRENT;
+    File script = top.resolve(system.script(wrapper, windowsSuffix)).toFile();
     if (script.isFile()) {
-      // Archives and some checkouts lose the executable bit.
-      return script.canExecute() ? List.of(script.getPath()) : List.of("sh", script.getPath());
+      return system.commandFor(script);
     }
-    return ExternalCommand.find(program + suffix)
+    return ExternalCommand.find(system.script(program, windowsSuffix))
         .map(found -> List.of(found.toString()))
         .orElse(List.of());
   }

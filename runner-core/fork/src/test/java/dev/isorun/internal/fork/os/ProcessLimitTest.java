@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,19 +26,19 @@ class ProcessLimitTest {
   void theLimitWithTheLeastRoomCounts() throws IOException {
     write("proc/self/limits", "Max processes             110                  200     processes\n");
     process("self", 0, 20);
-    assertThat(ProcessLimit.find(root)).as("for root").isEmpty();
+    assertThat(LinuxLimits.ofProcesses(root)).as("for root").isEmpty();
 
     process("self", 7, 20);
     process("1", 7, 20);
     process("2", 7, 5);
     process("3", 8, 50);
-    assertThat(ProcessLimit.find(root)).contains(new ProcessLimit("ulimit -u", 110, 25));
+    assertThat(LinuxLimits.ofProcesses(root)).contains(new ProcessLimit("ulimit -u", 110, 25));
 
     write("proc/self/cgroup", "0::/job/step\n");
     write("sys/fs/cgroup/job/step/pids.max", "max\n");
     write("sys/fs/cgroup/job/pids.max", "500\n");
     write("sys/fs/cgroup/job/pids.current", "480\n");
-    assertThat(ProcessLimit.find(root))
+    assertThat(LinuxLimits.ofProcesses(root))
         .contains(new ProcessLimit("the container's pids.max", 500, 480));
   }
 

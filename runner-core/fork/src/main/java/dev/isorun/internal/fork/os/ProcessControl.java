@@ -1,11 +1,8 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
-import dev.isorun.internal.fork.base.ExternalCommand;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 
 /** What the operating system offers for keeping hold of a process and all that it starts. */
 public interface ProcessControl extends AutoCloseable {
@@ -47,35 +44,29 @@ public interface ProcessControl extends AutoCloseable {
     }
   }
 
-  /** {@code temporaryRoot} is removed if this JVM is killed, where that can be done. */
-  static ProcessControl create(String runToken, Path temporaryRoot) throws IOException {
-    Optional<Path> setsid =
-        Files.exists(Path.of("/proc/self/environ"))
-            ? ExternalCommand.find("setsid")
-            : Optional.empty();
-    return setsid.isPresent()
-        ? new LinuxProcesses(setsid.get(), runToken, temporaryRoot)
-        : new PortableProcesses();
+  /** Whether a process is found with all that it started, even one that this JVM did not start. */
+  default boolean tracksSessions() {
+    return false;
   }
 
   /** Where a fork that is about to start is to print. {@link #closeOutput} has to follow. */
-  default Outlets openOutput(ForkFiles files) throws IOException {
+  default Outlets openOutput(ForkLogs files) throws IOException {
     return Outlets.logsOf(files);
   }
 
   /** Has the fork's logs hold all that it has printed so far. */
-  default void flushOutput(ForkFiles files) {}
+  default void flushOutput(ForkLogs files) {}
 
   /** The same for the last time. */
-  default void closeOutput(ForkFiles files) {}
+  default void closeOutput(ForkLogs files) {}
 
-  Family start(ProcessBuilder builder, ForkFiles files) throws IOException;
+  Family start(ProcessBuilder builder, ForkLogs files) throws IOException;
 
   /** A new value for {@link #MARKER}. */
   String newMarker();
 
   /** The family of a process that another one has started, in a session of its own. */
-  Family adopt(Process process, String marker, ForkFiles files) throws IOException;
+  Family adopt(Process process, String marker, ForkLogs files) throws IOException;
 
   /** Frees the disk space of a part of a file that is being appended to, if that is possible. */
   void discard(Path file, long from, long to);

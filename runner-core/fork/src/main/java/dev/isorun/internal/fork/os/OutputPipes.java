@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
@@ -47,7 +47,7 @@ final class OutputPipes implements AutoCloseable {
   }
 
   /** Creates the fork's logs. Where there can be no pipes, it has to write to those directly. */
-  synchronized Outlets open(ForkFiles files) throws IOException {
+  synchronized Outlets open(ForkLogs files) throws IOException {
     if (!open.containsKey(files.directory()) && hasSpare()) {
       open.put(files.directory(), new Pair(spare.remove(), files));
       if (pump == null) {
@@ -60,7 +60,7 @@ final class OutputPipes implements AutoCloseable {
   }
 
   /** What the fork has been given to write to. */
-  Outlets outlets(ForkFiles files) {
+  Outlets outlets(ForkLogs files) {
     Pair pair = open.get(files.directory());
     return pair == null ? Outlets.logsOf(files) : pair.names;
   }
@@ -119,7 +119,7 @@ final class OutputPipes implements AutoCloseable {
   }
 
   /** Logs all that the fork has written so far. */
-  void drain(ForkFiles files) {
+  void drain(ForkLogs files) {
     Pair pair = open.get(files.directory());
     if (pair != null) {
       pair.drain();
@@ -127,7 +127,7 @@ final class OutputPipes implements AutoCloseable {
   }
 
   /** Logs the rest, and removes the fork's pipes. */
-  void close(ForkFiles files) {
+  void close(ForkLogs files) {
     Pair pair = open.remove(files.directory());
     if (pair != null) {
       pair.close();
@@ -150,7 +150,7 @@ final class OutputPipes implements AutoCloseable {
 
     private record Line(File name, FileInputStream pipe, OutputStream log) {}
 
-    Pair(Outlets names, ForkFiles files) throws IOException {
+    Pair(Outlets names, ForkLogs files) throws IOException {
       this.names = names;
       this.copying = files.directory().resolve(Protocol.COPYING_FILE).toFile();
       connect(names.stdout().toFile(), files.stdout());

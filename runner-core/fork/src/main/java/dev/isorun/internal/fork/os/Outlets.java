@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
 import java.nio.file.Path;
 
@@ -6,7 +6,7 @@ import java.nio.file.Path;
  * What a fork's stdout and stderr are to be opened on, for appending: its logs, or pipes to them.
  */
 public record Outlets(Path stdout, Path stderr) {
-  public static Outlets logsOf(ForkFiles files) {
+  public static Outlets logsOf(ForkLogs files) {
     return new Outlets(files.stdout(), files.stderr());
   }
 }

@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,31 +14,28 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/**
- * The tightest limit on the number of threads, which Linux calls a limit on processes.
- *
- * @param setting where it comes from
- * @param most the threads that it allows
- * @param used those that counted against it when it was read
- */
-public record ProcessLimit(String setting, long most, long used) {
+/** Reads what this process may use from {@code /proc} and its control groups. */
+final class LinuxLimits {
   /** A limit beyond this is out of any run's reach, so what counts against it is not looked up. */
   private static final long AMPLE = 100_000;
 
   private static final Pattern OF_USER = Pattern.compile("Max processes +(\\d{1,18})");
-  private static final Pattern REFUSAL =
-      Pattern.compile(
-          "unable to create (new )?native thread|pthread_create failed \\(EAGAIN\\)"
-              + "|Cannot create [\\w ]*thread|error[=:] ?11\\b|[Cc]annot fork|fork: .*Resource temporarily");
 
-  /** Empty where there is none that matters. */
-  public static Optional<ProcessLimit> find() {
-    return find(Path.of("/"));
+  private LinuxLimits() {}
+
+  /** Read from the files, because starting the management beans would slow every run. */
+  static long ofMemory() {
+    return Stream.of("memory.max", "memory/memory.limit_in_bytes")
+        .map(file -> read(new File("/sys/fs/cgroup", file)).strip())
+        .filter(bytes -> bytes.matches("\\d{1,18}"))
+        .mapToLong(Long::parseLong)
+        .findFirst()
+        .orElse(Long.MAX_VALUE);
   }
 
-  static Optional<ProcessLimit> find(Path root) {
+  static Optional<ProcessLimit> ofProcesses(Path root) {
     List<ProcessLimit> limits = ofControlGroups(root);
     ofUser(root.resolve("proc")).ifPresent(limits::add);
     return limits.stream().min(Comparator.comparingLong(ProcessLimit::room));
@@ -91,7 +88,8 @@ public record ProcessLimit(String setting, long most, long used) {
     return line.find() ? Long.parseLong(line.group(1)) : 0;
   }
 
-  private static String read(File file) {
+  /** Empty for a process that has ended or is another user's, or a file that this system lacks. */
+  static String read(File file) {
     try (InputStream in = new FileInputStream(file)) {
       return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
     } catch (IOException e) {
@@ -101,36 +99,5 @@ public record ProcessLimit(String setting, long most, long used) {
 
   private static String read(Path file) {
     return read(file.toFile());
-  }
-
-  private long room() {
-    return Math.max(0, most - used);
-  }
-
-  /** How many more JVMs fit, each with its usual threads and those for its collector. */
-  public int jvms() {
-    return (int) (room() / (24 + Math.min(32, Runtime.getRuntime().availableProcessors()) * 2));
-  }
-
-  /** Whether all the room should go to tests, and none to templates or to building archives. */
-  public boolean isTight() {
-    return jvms() < 12;
-  }
-
-  /** The cause and the way out, if this output or message says that a thread was refused. */
-  public static Optional<String> explain(@Nullable String text) {
-    if (text == null || !REFUSAL.matcher(text).find()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        find()
-            .map(limit -> limit + " allows no more threads: raise it, or lower --jobs")
-            .orElse(
-                "the system allows no more threads: raise its limit on processes or memory, or lower --jobs"));
-  }
-
-  @Override
-  public String toString() {
-    return "the limit of " + most + " processes (" + setting + ")";
   }
 }

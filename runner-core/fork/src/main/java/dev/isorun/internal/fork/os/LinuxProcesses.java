@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -6,9 +6,7 @@ import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -83,28 +81,33 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   @Override
-  public Outlets openOutput(ForkFiles files) throws IOException {
+  public Outlets openOutput(ForkLogs files) throws IOException {
     // Templates and their helpers have their files there. They run no test, and may never be
     // awaited.
     return files.directory().startsWith(temporaryRoot) ? Outlets.logsOf(files) : pipes.open(files);
   }
 
   @Override
-  public void flushOutput(ForkFiles files) {
+  public void flushOutput(ForkLogs files) {
     pipes.drain(files);
   }
 
   @Override
-  public void closeOutput(ForkFiles files) {
+  public void closeOutput(ForkLogs files) {
     pipes.close(files);
   }
 
   @Override
-  public Family start(ProcessBuilder builder, ForkFiles files) throws IOException {
+  public Family start(ProcessBuilder builder, ForkLogs files) throws IOException {
     String marker = newMarker();
     builder.environment().put(MARKER, marker);
     builder.command().add(0, setsid.toString());
     return adopt(builder.start(), marker, files);
+  }
+
+  @Override
+  public boolean tracksSessions() {
+    return true;
   }
 
   @Override
@@ -113,7 +116,7 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   @Override
-  public Family adopt(Process process, String marker, ForkFiles files) throws IOException {
+  public Family adopt(Process process, String marker, ForkLogs files) throws IOException {
     Outlets outlets = pipes.outlets(files);
     Set<Path> logs = Set.of(outlets.stdout().toRealPath(), outlets.stderr().toRealPath());
     return new Family() {
@@ -196,12 +199,7 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   private static String read(String pid, String file) {
-    try (InputStream in = Files.newInputStream(Path.of("/proc", pid, file))) {
-      return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
-    } catch (IOException e) {
-      // It has ended, or is another user's.
-      return "";
-    }
+    return LinuxLimits.read(new File("/proc/" + pid, file));
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.process;
+package dev.isorun.internal.fork.os;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,7 +12,7 @@ import java.util.Set;
  */
 final class PortableProcesses implements ProcessControl {
   @Override
-  public Family start(ProcessBuilder builder, ForkFiles files) throws IOException {
+  public Family start(ProcessBuilder builder, ForkLogs files) throws IOException {
     return adopt(builder.start(), newMarker(), files);
   }
 
@@ -22,7 +22,7 @@ final class PortableProcesses implements ProcessControl {
   }
 
   @Override
-  public Family adopt(Process process, String marker, ForkFiles files) {
+  public Family adopt(Process process, String marker, ForkLogs files) {
     Set<ProcessHandle> seen = new LinkedHashSet<>(List.of(process.toHandle()));
     return new Family() {
       @Override
