@@ -15,7 +15,7 @@ final class ListCommand extends RunnerCommand {
   @Nullable Path path;
 
   ListCommand() {
-    super(option -> option != Option.DEBUG && option != Option.DEBUG_PORT);
+    super(option -> !option.has(Option.Trait.DEBUGS));
   }
 
   @Override

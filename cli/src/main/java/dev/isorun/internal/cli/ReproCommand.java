@@ -49,7 +49,7 @@ final class ReproCommand extends RunnerCommand {
   boolean print;
 
   ReproCommand() {
-    super(TableOptions.FORKING.or(Set.of(Option.DEBUG, Option.DEBUG_PORT)::contains));
+    super(TableOptions.FORKING.or(option -> option.has(Option.Trait.DEBUGS)));
   }
 
   @Override

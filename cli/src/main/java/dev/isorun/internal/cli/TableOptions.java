@@ -23,8 +23,7 @@ final class TableOptions {
       option ->
           option.group != Option.Group.LIMITS
               && option.group != Option.Group.REPORTS
-              && option != Option.DEBUG
-              && option != Option.DEBUG_PORT;
+              && !option.has(Option.Trait.DEBUGS);
 
   /** Those of {@code bisect} and {@code audit}. */
   static final Predicate<Option<?>> SEARCHING =
@@ -55,7 +54,9 @@ final class TableOptions {
             .description(option.help)
             .userObject(option);
     if (option.type.syntax() == ValueType.Syntax.FLAG) {
-      return spec.type(boolean.class).initialValue(false).negatable(option == Option.SHARE_SETUP);
+      return spec.type(boolean.class)
+          .initialValue(false)
+          .negatable(option.has(Option.Trait.NEGATABLE));
     }
     spec.paramLabel(option.label).arity("1");
     if (option == Option.COLOR) {

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.RankNeeds;
+import dev.isorun.internal.runner.config.ValueType.Syntax;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,7 +48,13 @@ public final class Option<T> {
     /** It can differ between tests: an {@code [[override]]} or {@code [[config]]} can have it. */
     PER_TEST,
     /** isorun.toml has no plain key for it. */
-    NO_KEY
+    NO_KEY,
+    /** isorun.toml may join several of its paths in one string, as in a class path. */
+    JOINS_PATHS,
+    /** The command line can also turn it off, as {@code --no-NAME}. */
+    NEGATABLE,
+    /** It makes a test wait for a debugger, which suits only a command that runs each test once. */
+    DEBUGS
   }
 
   private static final List<Option<?>> ALL = new ArrayList<>();
@@ -137,7 +144,7 @@ public final class Option<T> {
           Group.FORKS,
           "-D",
           "k=v",
-          ValueType.TEXT,
+          ValueType.TEXT.as(Syntax.PROPERTY),
           "A system property, for the tests and for the build.",
           Trait.RECORDED,
           Trait.REPEATS,
@@ -166,7 +173,7 @@ public final class Option<T> {
           Group.FORKS,
           "--wrapper",
           "CMD",
-          ValueType.text(ShellWords::split),
+          ValueType.text(ShellWords::split).as(Syntax.COMMAND),
           "A command to put in front of java.",
           Trait.PER_TEST,
           Trait.RECORDED);
@@ -188,6 +195,7 @@ public final class Option<T> {
           ValueType.FLAG,
           "Set a class up once, and clone that for each test. By default only Spring contexts are"
               + " shared so.",
+          Trait.NEGATABLE,
           Trait.PER_TEST,
           Trait.RECORDED);
   public static final Option<Boolean> NO_FAST_START =
@@ -205,6 +213,7 @@ public final class Option<T> {
           "",
           ValueType.FLAG,
           "For one test: wait for a debugger, and lift the timeout.",
+          Trait.DEBUGS,
           Trait.NO_KEY);
   public static final Option<Integer> DEBUG_PORT =
       new Option<>(
@@ -213,6 +222,7 @@ public final class Option<T> {
           "N",
           ValueType.number(0, 65535),
           "As --debug, on this port. Default: 5005.",
+          Trait.DEBUGS,
           Trait.NO_KEY);
 
   public static final Option<Map<String, @Nullable String>> ENV =
@@ -220,7 +230,7 @@ public final class Option<T> {
           Group.ENVIRONMENT,
           "-e --env",
           "K=V",
-          ValueType.text(EnvAssignments::variable),
+          ValueType.text(EnvAssignments::variable).as(Syntax.VARIABLE),
           "Set a variable.",
           Trait.PER_TEST,
           Trait.RECORDED,
@@ -259,7 +269,7 @@ public final class Option<T> {
           Group.ENVIRONMENT,
           "--matrix",
           "K=a,b",
-          ValueType.text(axis -> Matrix.parse(List.of(axis))),
+          ValueType.text(axis -> Matrix.parse(List.of(axis))).as(Syntax.AXIS),
           "Run once per value; <unset> is one. Several axes multiply.",
           Trait.RECORDED,
           Trait.REPEATS,
@@ -377,7 +387,7 @@ public final class Option<T> {
           Group.PROJECT,
           "-cp --class-path",
           "CP",
-          ValueType.CLASS_PATH,
+          ValueType.TEXT.as(Syntax.CLASS_PATH),
           "Run this class path instead of a build. DIR/* takes a directory's jars, and @FILE reads"
               + " it from a file.",
           Trait.RECORDED,
@@ -389,6 +399,7 @@ public final class Option<T> {
           "DIR_OR_JAR",
           ValueType.PATH,
           "Where the tests are. Default: every directory on the class path.",
+          Trait.JOINS_PATHS,
           Trait.RECORDED,
           Trait.REPEATS);
   public static final Option<String> BUILD_ARG =
@@ -516,7 +527,7 @@ public final class Option<T> {
           Group.CLUSTER,
           "--resources",
           "NAME=N",
-          ValueType.TEXT,
+          ValueType.TEXT.as(Syntax.COUNT),
           "How much there is of a counted resource. Default: 1.",
           Trait.RECORDED,
           Trait.REPEATS);

@@ -33,12 +33,8 @@ final class OptionsTable {
   }
 
   private static void read(Node node, Option<?> option, List<Options.Given<?>> into) {
-    if (option == Option.WRAPPER) {
-      into.add(new Options.Given<>(Option.WRAPPER, commandLine(node), ""));
-      return;
-    }
     for (Node item : option.has(Option.Trait.REPEATS) ? node.items() : List.of(node)) {
-      if (option == Option.ENV && item.isTable()) {
+      if (option.type.syntax() == ValueType.Syntax.VARIABLE && item.isTable()) {
         into.add(new Options.Given<>(Option.ENV, variables(item), ""));
       } else {
         for (String text : texts(item, option)) {
@@ -48,18 +44,21 @@ final class OptionsTable {
     }
   }
 
+  /** The node's values, as the command line would have them. */
   private static List<String> texts(Node node, Option<?> option) {
-    ValueType.Syntax syntax =
-        option == Option.SCAN ? ValueType.Syntax.CLASS_PATH : option.type.syntax();
-    return switch (syntax) {
+    return switch (option.has(Option.Trait.JOINS_PATHS)
+        ? ValueType.Syntax.CLASS_PATH
+        : option.type.syntax()) {
       case FLAG -> List.of(String.valueOf(node.flag()));
-      case TEXT -> List.of(node.value() instanceof Long number ? number.toString() : node.word());
       case PATH -> List.of(node.word().equals("-") ? "-" : node.path().toString());
       case CLASS_PATH ->
           Arrays.stream(node.word().split(File.pathSeparator))
               .filter(path -> !path.isEmpty())
               .map(path -> node.resolve(path).toString())
               .toList();
+      case COMMAND -> List.of(ShellWords.join(commandLine(node)));
+      case TEXT, VARIABLE, PROPERTY, AXIS, COUNT ->
+          List.of(node.value() instanceof Long number ? number.toString() : node.word());
     };
   }
 

@@ -24,14 +24,28 @@ public record ValueType<T>(Syntax syntax, Function<String, T> parser) {
     /** In a config file it starts from that file's directory, and it is recorded as absolute. */
     PATH,
     /** Several such paths in one string. */
-    CLASS_PATH
+    CLASS_PATH,
+    /** The words of a command. A config file may give them as a list. */
+    COMMAND,
+    /** {@code NAME=value}, of a variable. A config file may give a table of them. */
+    VARIABLE,
+    /** {@code name=value}, of a system property. It follows its option with nothing between. */
+    PROPERTY,
+    /** {@code NAME=a,b}: the values of one variable in a matrix. */
+    AXIS,
+    /** {@code NAME=number}, which is no secret whatever the name. */
+    COUNT
   }
 
   static final ValueType<Boolean> FLAG = new ValueType<>(Syntax.FLAG, Boolean::valueOf);
   static final ValueType<String> TEXT = text(text -> text);
   static final ValueType<Path> PATH = path(path -> path);
   static final ValueType<Duration> DURATION = text(Durations::parse);
-  static final ValueType<String> CLASS_PATH = new ValueType<>(Syntax.CLASS_PATH, TEXT.parser);
+
+  /** The same values, written in another form. */
+  ValueType<T> as(Syntax other) {
+    return new ValueType<>(other, parser);
+  }
 
   static <T> ValueType<T> text(Function<String, T> parser) {
     return new ValueType<>(Syntax.TEXT, parser);

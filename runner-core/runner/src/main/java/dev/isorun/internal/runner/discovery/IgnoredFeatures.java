@@ -27,9 +27,7 @@ final class IgnoredFeatures {
    */
   void check(TestModule module) {
     if (!intercepted.isEmpty()
-        && new BuildSettings(module.junitParameters())
-            .text(BuildSettings.TRUSTS_DRY_RUN)
-            .isEmpty()) {
+        && module.buildSettings().text(BuildSettings.TRUSTS_DRY_RUN).isEmpty()) {
       throw new UnsupportedSettingException(
           "a TestNG interceptor removed %s in isorun's dry run, and might keep it after the suite's set-up and listeners"
               .formatted(intercepted.iterator().next()),

@@ -5,7 +5,6 @@ import dev.isorun.internal.runner.support.Cache;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
@@ -53,22 +52,9 @@ public record BundledSuite(String name, boolean isNative) {
   }
 
   private TestModule module(Path directory, List<Path> classPath, List<Path> scan) {
-    return new TestModule(
-        null,
-        directory,
-        classPath,
-        scan,
-        BuildFilter.SUREFIRE_DEFAULTS,
-        null,
-        isNative ? List.of("-ea", "--enable-native-access=ALL-UNNAMED") : List.of("-ea"),
-        Map.of(),
-        Map.of(),
-        Map.of(),
-        null,
-        FailurePolicy.NONE,
-        false,
-        ClassOrder.ANY,
-        Map.of(),
-        Map.of());
+    TestModule plain = TestModule.plain(directory, classPath, scan);
+    return isNative
+        ? plain.withJvmArgs(List.of("-ea", "--enable-native-access=ALL-UNNAMED"))
+        : plain;
   }
 }

@@ -86,6 +86,11 @@ public record TestModule(
     }
   }
 
+  /** What the build has told the worker, among the JUnit parameters. */
+  public BuildSettings buildSettings() {
+    return new BuildSettings(junitParameters);
+  }
+
   /** Whether TestNG suite files say what runs, so that there may be tests in no scanned class. */
   public boolean hasSuiteFiles() {
     return junitParameters.containsKey(BuildSettings.PREFIX + BuildSettings.SUITE_FILES);

@@ -8,6 +8,7 @@ import dev.isorun.internal.runner.config.Matrix;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.config.ValueType.Syntax;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.results.Secrets;
 import java.io.File;
@@ -46,9 +47,7 @@ public record RecordedArgs(List<String> args) {
   }
 
   private static String record(Option<?> option, String text) {
-    if (option == Option.PROPERTY) {
-      return mask("-D" + text);
-    }
+
     String name = option.flag() + "=";
     return switch (option.type.syntax()) {
       case FLAG -> Boolean.parseBoolean(text) ? option.flag() : name + false;
@@ -57,22 +56,24 @@ public record RecordedArgs(List<String> args) {
           PlainClassPath.entries(text).stream()
               .map(Path::toString)
               .collect(Collectors.joining(File.pathSeparator, name, ""));
-      case TEXT -> name + mask(option, text);
+      case PROPERTY -> mask(option.flag() + text);
+      case COMMAND -> name + maskCommand(text);
+      case AXIS -> name + maskAxis(text);
+      case COUNT -> name + text;
+      case TEXT, VARIABLE -> name + mask(text);
     };
   }
 
-  private static String mask(Option<?> option, String text) {
-    if (option == Option.MATRIX) {
-      Matrix axis = Option.MATRIX.parse(text);
-      boolean open = axis.cells().stream().allMatch(cell -> Secrets.maskEnv(cell).equals(cell));
-      return open ? text : axis.axes().firstKey() + "=" + Secrets.MASK;
-    }
-    if (option == Option.WRAPPER) {
-      List<String> words = ShellWords.split(text);
-      List<String> masked = words.stream().map(RecordedArgs::mask).toList();
-      return masked.equals(words) ? text : ShellWords.join(masked);
-    }
-    return option == Option.RESOURCES ? text : mask(text);
+  private static String maskAxis(String text) {
+    Matrix axis = Matrix.parse(List.of(text));
+    boolean open = axis.cells().stream().allMatch(cell -> Secrets.maskEnv(cell).equals(cell));
+    return open ? text : axis.axes().firstKey() + "=" + Secrets.MASK;
+  }
+
+  private static String maskCommand(String text) {
+    List<String> words = ShellWords.split(text);
+    List<String> masked = words.stream().map(RecordedArgs::mask).toList();
+    return masked.equals(words) ? text : ShellWords.join(masked);
   }
 
   private static String mask(String word) {
@@ -124,7 +125,7 @@ public record RecordedArgs(List<String> args) {
       Path root, Options own, Map<String, String> variables, Consumer<String> warn) {
     List<String> usable =
         withoutMissing(List.of(Option.JAVA), root, arg -> warn.accept(missingWarning(arg))).args;
-    Set<String> ownVariables = Settings.of(own).env().keySet();
+
     List<Options.Given<?>> given = new ArrayList<>();
     for (String arg : usable.subList(Math.min(1, usable.size()), usable.size())) {
       String[] parts =
@@ -140,14 +141,10 @@ public record RecordedArgs(List<String> args) {
                               + parts[0]
                               + ", which this isorun does not know: use a newer one"));
       String text = parts.length == 1 ? "true" : moved(parts[1], root);
-      boolean replaced =
-          ((option == Option.CLASS_PATH || option == Option.SCAN) && own.has(Option.CLASS_PATH))
-              || (option == Option.GTEST && (own.has(Option.GTEST) || own.has(Option.CLASS_PATH)))
-              || (option == Option.PROPERTY
-                  && own.all(Option.JVM_ARG).stream()
-                      .anyMatch(later -> later.startsWith("-D" + text.split("=", 2)[0] + "=")))
-              || (option == Option.UNSET_ENV && ownVariables.contains(text));
-      String unmasked = replaced ? null : unmask(option, text, variables, warn);
+      String unmasked =
+          isSetAside(option, text, own)
+              ? null
+              : unmask(option.type.syntax(), text, variables, warn);
       try {
         if (unmasked != null) {
           given.add(Options.Given.parse(option, unmasked));
@@ -158,6 +155,21 @@ public record RecordedArgs(List<String> args) {
       }
     }
     return new Options(given).plus(own);
+  }
+
+  /**
+   * Whether the command line contradicts a recorded value that merely coming later would not undo.
+   */
+  private static boolean isSetAside(Option<?> option, String text, Options own) {
+    String property = "-D" + text.split("=", 2)[0] + "=";
+    return Map.<Option<?>, Boolean>of(
+            Option.CLASS_PATH, own.has(Option.CLASS_PATH),
+            Option.SCAN, own.has(Option.CLASS_PATH),
+            Option.GTEST, own.has(Option.GTEST) || own.has(Option.CLASS_PATH),
+            Option.PROPERTY,
+                own.all(Option.JVM_ARG).stream().anyMatch(arg -> arg.startsWith(property)),
+            Option.UNSET_ENV, Settings.of(own).env().containsKey(text))
+        .getOrDefault(option, false);
   }
 
   /** Just these options, as far as they hold no masked secret. */
@@ -188,14 +200,14 @@ public record RecordedArgs(List<String> args) {
 
   /** Null if the text holds a secret that no variable gives. */
   private static @Nullable String unmask(
-      Option<?> option, String text, Map<String, String> variables, Consumer<String> warn) {
+      Syntax syntax, String text, Map<String, String> variables, Consumer<String> warn) {
     if (!text.contains(Secrets.MASK)) {
       return text;
     }
-    if (option == Option.WRAPPER) {
+    if (syntax == Syntax.COMMAND) {
       return ShellWords.join(
           ShellWords.split(text).stream()
-              .map(word -> requireNonNullElse(unmask(Option.ENV, word, variables, warn), word))
+              .map(word -> requireNonNullElse(unmask(Syntax.VARIABLE, word, variables, warn), word))
               .toList());
     }
     Matcher parts = ASSIGNMENT.matcher(text);
@@ -205,7 +217,7 @@ public record RecordedArgs(List<String> args) {
     }
     String name = parts.group(2);
     String variable =
-        parts.group(1) != null || option == Option.PROPERTY ? variableFor(name) : name;
+        parts.group(1) != null || syntax == Syntax.PROPERTY ? variableFor(name) : name;
     String value = variables.get(variable);
     if (value == null) {
       warn.accept(maskWarning(name, variable));

@@ -58,7 +58,7 @@ class GradleAnswerTest {
     try (Journal results =
         Samples.journal(directory, test, Samples.test("other::B#b", Status.FAILED))) {
       BuildAnswer.appendTests(
-          BuildFacts.parse(""), results, new WholeOutput(), each -> true, answer);
+          BuildFacts.parse(""), results, new WholeOutput(), each -> each.module() == null, answer);
     }
     List<String> lines = Files.readAllLines(answer);
     assertThat(lines).hasSize(1);

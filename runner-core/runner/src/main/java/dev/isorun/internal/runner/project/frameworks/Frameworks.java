@@ -36,6 +36,7 @@ public final class Frameworks {
 
   private final TestModule module;
   private final ProjectRequest request;
+  private final BuildSettings build;
   private final Inventory present;
   private final Set<FrameworkJar> wanted = EnumSet.noneOf(FrameworkJar.class);
   private final Set<FrameworkJar> outdated = EnumSet.noneOf(FrameworkJar.class);
@@ -44,6 +45,7 @@ public final class Frameworks {
   private Frameworks(TestModule module, ProjectRequest request) {
     this.module = module;
     this.request = request;
+    this.build = module.buildSettings();
     this.present = Inventory.of(entries(module), request.cache());
   }
 
@@ -68,7 +70,7 @@ public final class Frameworks {
 
   /** Whether it has parts of the Platform that the build does not use, and that isorun cannot. */
   private boolean hasStrayPlatform() {
-    if (!new BuildSettings(module.junitParameters()).bypassesPlatform()) {
+    if (!build.bypassesPlatform()) {
       return false;
     }
     List<Version> versions =
@@ -127,7 +129,6 @@ public final class Frameworks {
     wantEngine(FrameworkJar.JUNIT4, FrameworkJar.VINTAGE_ENGINE, "junit-vintage");
     // The worker has its own engine for TestNG, which needs only the Platform.
     wantEngine(FrameworkJar.TESTNG, FrameworkJar.ENGINE, "testng");
-    BuildSettings build = new BuildSettings(module.junitParameters());
     if (wanted.isEmpty() && build.uses(BuildSettings.Provider.SUREFIRE_JUNIT3)) {
       // Classes that use no framework are run by way of JUnit 4.
       wanted.addAll(List.of(FrameworkJar.JUNIT4, FrameworkJar.HAMCREST));
@@ -213,8 +214,7 @@ public final class Frameworks {
     }
     wanted.add(engine);
     // Where a build has left out what its framework needs, the tests fail as they do there.
-    if (outdated.contains(framework)
-        || new BuildSettings(module.junitParameters()).list("providers").isEmpty()) {
+    if (outdated.contains(framework) || build.list("providers").isEmpty()) {
       wanted.add(
           framework == FrameworkJar.JUNIT4 ? FrameworkJar.HAMCREST : FrameworkJar.JCOMMANDER);
     }
@@ -261,7 +261,6 @@ public final class Frameworks {
 
   /** A build that uses the Vintage engine itself fails with such a JUnit, and so must isorun. */
   private void admitOldJunit(List<Path> classPath, Map<FrameworkJar, Path> supplied) {
-    BuildSettings build = new BuildSettings(module.junitParameters());
     Inventory.Found own = present.get(FrameworkJar.VINTAGE_ENGINE);
     Path vintage = own == null ? supplied.get(FrameworkJar.VINTAGE_ENGINE) : own.entry();
     if (vintage != null
@@ -282,8 +281,7 @@ public final class Frameworks {
             FrameworkJar.JUPITER_API,
             FrameworkJar.LAUNCHER)) {
       Inventory.Found found = present.get(component);
-      if (component == FrameworkJar.JUPITER_API
-          && new BuildSettings(module.junitParameters()).bypassesPlatform()) {
+      if (component == FrameworkJar.JUPITER_API && build.bypassesPlatform()) {
         continue;
       }
       if (found != null && !found.version().text().isEmpty()) {

@@ -3,13 +3,11 @@ package dev.isorun.internal.runner.project.frameworks;
 import dev.isorun.internal.runner.project.Version;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
-import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -26,7 +24,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The test frameworks on a class path, found by what its jars and directories hold. */
-public final class Inventory {
+final class Inventory {
   /**
    * The first entry that holds a component.
    *
@@ -80,7 +78,7 @@ public final class Inventory {
     List<Path> linked = inventory.seen.stream().filter(entry -> !entries.contains(entry)).toList();
     StringBuilder text = new StringBuilder(inventory.toText());
     linked.forEach(entry -> text.append(BuildFacts.line("linked", entry.toString())));
-    remember(memo, text + BuildFacts.line("linkedStamp", stampOf(linked)));
+    BuildFiles.remember(memo, text + BuildFacts.line("linkedStamp", stampOf(linked)));
     return inventory;
   }
 
@@ -89,15 +87,6 @@ public final class Inventory {
     Digest stamp = new Digest().add("linked");
     linked.forEach(entry -> stamp.addStamp(entry.normalize()));
     return stamp.hex();
-  }
-
-  /** Keeps an answer that can be worked out again, so a failure to write it costs only time. */
-  public static void remember(Path memo, String text) {
-    try {
-      AtomicFile.write(memo, out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
-    } catch (IOException e) {
-      // The next run tries again.
-    }
   }
 
   private static Inventory recall(BuildFacts facts) {

@@ -79,7 +79,7 @@ final class JarSupply {
   private void keep(Artifact artifact, Path jar) {
     request.log().debug(artifact.coordinates() + " is supplied by " + jar);
     jars.put(artifact.component(), jar.toAbsolutePath());
-    Inventory.remember(memo(artifact), jar.toAbsolutePath().toString());
+    BuildFiles.remember(memo(artifact), jar.toAbsolutePath().toString());
   }
 
   private Path memo(Artifact artifact) {

@@ -23,7 +23,7 @@ final class Refusals {
    */
   static void checkSupplied(
       TestModule module, Set<FrameworkJar> supplied, Version platform, ProjectRequest request) {
-    BuildSettings build = new BuildSettings(module.junitParameters());
+    BuildSettings build = module.buildSettings();
     boolean launcher = supplied.contains(FrameworkJar.LAUNCHER);
     if (build.uses(BuildSettings.Provider.GRADLE_PLATFORM)
         && !request.ignoredSettings().contains("testRuntimeOnly")) {
@@ -51,7 +51,7 @@ final class Refusals {
   static void checkStandIn(
       TestModule module, FrameworkJar framework, Path old, ProjectRequest request) {
     String setting = "old-" + framework.artifact();
-    boolean hasBuild = !new BuildSettings(module.junitParameters()).list("providers").isEmpty();
+    boolean hasBuild = !module.buildSettings().list("providers").isEmpty();
     if (hasBuild && !request.ignoredSettings().contains(setting)) {
       throw new UnsupportedSettingException(
           "isorun cannot run the tests of %s on %s"
@@ -61,8 +61,7 @@ final class Refusals {
   }
 
   static void checkSuiteFiles(TestModule module, ProjectRequest request) {
-    for (String file :
-        new BuildSettings(module.junitParameters()).list(BuildSettings.SUITE_FILES)) {
+    for (String file : module.buildSettings().list(BuildSettings.SUITE_FILES)) {
       String xml =
           BuildFiles.textOf(module.workingDirectory().resolve(file))
               .replaceAll("(?s)<!--.*?-->", "");

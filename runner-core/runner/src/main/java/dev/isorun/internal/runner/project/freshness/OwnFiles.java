@@ -1,7 +1,6 @@
 package dev.isorun.internal.runner.project.freshness;
 
 import dev.isorun.internal.fork.os.OperatingSystem;
-import dev.isorun.internal.runner.project.frameworks.Inventory;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.session.StateDirectory;
@@ -32,7 +31,7 @@ public final class OwnFiles {
       added |= known.add(BuildFiles.real(stream));
     }
     if (added) {
-      Inventory.remember(
+      BuildFiles.remember(
           new StateDirectory(stateDirectory).internal(LIST),
           known.stream()
               .skip(Math.max(0, known.size() - KEPT))

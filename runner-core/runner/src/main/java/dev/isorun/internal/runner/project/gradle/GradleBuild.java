@@ -10,7 +10,6 @@ import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
-import dev.isorun.internal.runner.project.tool.Wrappers;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -138,7 +137,7 @@ public final class GradleBuild implements BuildTool {
     boolean onlyTestsFailed =
         facts.has("failedTests") && !facts.has("failedStep") && !facts.has("failedTask");
     if (text.isEmpty() || (result.exitCode() != 0 && !onlyTestsFailed)) {
-      Wrappers.GRADLE.check(launcher, result.output());
+
       checkInternals(facts, result.output(), script);
       throw new SetupException("Gradle failed in " + top + ":\n" + errors(result.output()));
     }
@@ -197,7 +196,7 @@ public final class GradleBuild implements BuildTool {
   /** The output without Gradle's progress lines and its advice on itself. */
   static String errors(String output) {
     List<String> lines =
-        output
+        BuildFiles.withoutStackFrames(output)
             .replaceAll("(?s)\\* Try:.*?(?=\\n={10}|\\z)", "")
             .lines()
             .filter(line -> !line.isBlank())

@@ -5,7 +5,6 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
-import dev.isorun.internal.runner.project.tool.Wrappers;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -110,17 +109,17 @@ public final class Maven {
     command.add("-Disorun.probe.added=" + String.join(",", added.keySet()));
     command.add("-Disorun.probe.output=" + answer);
     request.log().debug(ShellWords.join(command));
-    ExternalCommand.Result result =
-        ExternalCommand.run(command, top, Map.of(), limit, request.log()::debug);
-    if (result.exitCode() != 0) {
-      Wrappers.MAVEN.check(launcher, result.output());
-    }
-    return result;
+    return ExternalCommand.run(command, top, Map.of(), limit, request.log()::debug);
   }
 
   /** Maven's error lines without its advice on itself, or the end of its output if it has none. */
   public static String errors(String output) {
-    List<String> lines = output.replaceAll("\u001b\\[[0-9;]*m", "").strip().lines().toList();
+    List<String> lines =
+        BuildFiles.withoutStackFrames(output)
+            .replaceAll("\u001b\\[[0-9;]*m", "")
+            .strip()
+            .lines()
+            .toList();
     List<String> errors = new ArrayList<>();
     boolean inError = false;
     for (String line : lines) {

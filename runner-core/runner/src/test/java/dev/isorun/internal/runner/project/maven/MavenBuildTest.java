@@ -40,6 +40,16 @@ class MavenBuildTest {
   }
 
   @Test
+  void aWrappersFailureIsShownWithItsCauseAndNoTrace() {
+    String trace =
+        "\tat org.apache.maven.wrapper.Installer.createDist(Installer.java:1)\n".repeat(40);
+    assertThat(
+            Maven.errors(
+                "java.io.IOException: 403\n" + trace + "Caused by: refused\n\t... 5 more\n"))
+        .isEqualTo("java.io.IOException: 403\nCaused by: refused");
+  }
+
+  @Test
   void aDirectoryWithNoBuildIsAUsageError() {
     assertThatThrownBy(() -> Projects.load(new RecordingLog().request(root, true)))
         .isInstanceOf(UsageException.class)
