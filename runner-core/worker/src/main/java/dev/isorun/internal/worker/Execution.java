@@ -27,7 +27,10 @@ final class Execution {
       throws Exception {
     Platform platform = new Platform(setup, events);
     execute(platform, batches, listener, events);
-    offerReruns(platform, batches.get(0), listener, events);
+    // A template's first rehearsal only opens the launcher.
+    if (!batches.isEmpty()) {
+      offerReruns(platform, batches.get(0), listener, events);
+    }
     platform.close();
   }
 
