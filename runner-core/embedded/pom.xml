@@ -18,6 +18,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.isorun</groupId>
+      <artifactId>isorun-worker</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.isorun</groupId>
       <artifactId>isorun-cli</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
@@ -38,6 +44,13 @@
         <targetPath>dev/isorun/internal/embedded</targetPath>
         <includes>
           <include>isorun.jar</include>
+        </includes>
+      </resource>
+      <resource>
+        <!-- The line format, and nothing else of the worker. -->
+        <directory>../worker/target/classes</directory>
+        <includes>
+          <include>dev/isorun/internal/worker/protocol/Message.class</include>
         </includes>
       </resource>
     </resources>

@@ -57,6 +57,7 @@
                   <directory>${project.build.outputDirectory}/dev/isorun/internal</directory>
                   <includes>
                     <include>embedded/**</include>
+                    <include>worker/**</include>
                   </includes>
                 </fileset>
               </filesets>

@@ -55,6 +55,7 @@
                   <directory>${project.build.outputDirectory}/dev/isorun/internal</directory>
                   <includes>
                     <include>embedded/**</include>
+                    <include>worker/**</include>
                     <include>probe/**</include>
                   </includes>
                 </fileset>

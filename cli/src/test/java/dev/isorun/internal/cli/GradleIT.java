@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.SettingsTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,9 +30,9 @@ class GradleIT {
   }
 
   /** The lines of what Gradle has told isorun. */
-  private static List<String> keptAnswer(Path project) throws IOException {
+  private static List<String> keptFacts(Path project, String key) throws IOException {
     try (Stream<Path> files = Files.list(project.resolve(".isorun/.gradle/builds"))) {
-      return files.filter(Files::isRegularFile).map(Isorun::read).flatMap(String::lines).toList();
+      return files.flatMap(file -> BuildFacts.recall(file).texts(key).stream()).toList();
     }
   }
 
@@ -43,9 +44,8 @@ class GradleIT {
         "echo >>\"${0%/*}/../calls\"\nWRAPPED=yes exec gradle \"$@\"\n");
     Isorun isorun = Isorun.in(project);
     assertThat(isorun.run("list").exitedWith(0).err()).contains("since they run no tests: lint");
-    assertThat(keptAnswer(project))
-        .contains(
-            "aroundTests\t:core:prepare", "aroundTests\t:core:slowTest", "aroundTests\tdatabase");
+    assertThat(keptFacts(project, "aroundTests"))
+        .contains(":core:prepare", ":core:slowTest", "database");
     List<String> properties = Files.readAllLines(project.resolveSibling("properties"));
     assertThat(properties).contains("forkEvery", "options.includeTags");
     assertThat(new SettingsTable("gradle").rows().keySet())

@@ -2,6 +2,7 @@ package dev.isorun.internal.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
@@ -42,9 +43,7 @@ public final class IsorunProcess implements AutoCloseable {
   private final File answer;
   private final Deque<String> lastLines = new ArrayDeque<>();
   private volatile boolean cancelled;
-  private int[] counts = new int[6];
-  private String unforgivable = "";
-  private @Nullable String declined;
+  private Message counts = new Message("counts");
   private boolean passed;
 
   /** {@code root} is the directory of the whole build. */
@@ -55,9 +54,7 @@ public final class IsorunProcess implements AutoCloseable {
             .getAbsoluteFile();
   }
 
-  /**
-   * The counts, then a line for each test if the build is Gradle. The facts must name this file.
-   */
+  /** The counts, then the events of the tests. The facts must name this file. */
   public File answer() {
     return answer;
   }
@@ -71,13 +68,7 @@ public final class IsorunProcess implements AutoCloseable {
   public void run(String facts, Consumer<String> output) throws IOException {
     int exitCode = start(facts, output);
     try (BufferedReader lines = Files.newBufferedReader(answer().toPath())) {
-      String[] fields = fields(lines.readLine());
-      if (fields[0].equals("declined")) {
-        declined = fields[1];
-      } else {
-        counts = Arrays.stream(fields, 1, fields.length - 1).mapToInt(Integer::parseInt).toArray();
-        unforgivable = fields[fields.length - 1];
-      }
+      counts = Message.decode(lines.readLine());
     }
     passed = exitCode == 0;
     if (!passed) {
@@ -120,7 +111,7 @@ public final class IsorunProcess implements AutoCloseable {
     File log = Files.createTempFile("isorun-output", null).toFile();
     int exitCode;
     try {
-      Files.write(factsFile.toPath(), facts.getBytes(UTF_8));
+      Files.write(factsFile.toPath(), (facts + "\n").getBytes(UTF_8));
       builder.command().add(factsFile.getPath());
       exitCode = await(builder.redirectErrorStream(true).redirectOutput(log).start(), log, output);
     } finally {
@@ -131,21 +122,6 @@ public final class IsorunProcess implements AutoCloseable {
       throw new IOException(cancelled ? "isorun was cancelled" : failure(exitCode));
     }
     return exitCode;
-  }
-
-  /** The key and the values of one line of the answer. */
-  public static String[] fields(String line) {
-    String[] fields = line.split("\t", -1);
-    for (int i = 0; i < fields.length; i++) {
-      StringBuilder text = new StringBuilder();
-      for (int at = 0; at < fields[i].length(); at++) {
-        char next = fields[i].charAt(at);
-        text.append(
-            next == '\\' ? "\\\t\n\r".charAt("\\tnr".indexOf(fields[i].charAt(++at))) : next);
-      }
-      fields[i] = text.toString();
-    }
-    return fields;
   }
 
   private static synchronized File jar(File root) throws IOException {
@@ -223,45 +199,30 @@ public final class IsorunProcess implements AutoCloseable {
     cancelled = true;
   }
 
-  public int tests() {
-    return counts[0];
+  /** The first line of the answer, as the runner's {@code BuildAnswer} describes it. */
+  public Message counts() {
+    return counts;
   }
 
-  public int failed() {
-    return counts[1];
-  }
-
-  public int skipped() {
-    return counts[2];
-  }
-
-  public int flaky() {
-    return counts[3];
-  }
-
-  /** How many of {@link #failed} are no failed assertions. */
-  public int errors() {
-    return counts[4];
-  }
-
-  public boolean timedOut() {
-    return counts[5] > 0;
+  /** How many tests have failed, by an assertion or otherwise. */
+  public long failed() {
+    return counts.number("failures") + counts.number("errors");
   }
 
   /** Why the build has to run these tests itself; null if isorun has run them. */
   public @Nullable String declined() {
-    return declined;
+    return counts.find("declined");
   }
 
   /** What fails a build that ignores or reruns failed tests, such as a JVM that died; else null. */
   public @Nullable String unforgivable() {
-    return unforgivable.isEmpty() ? null : unforgivable;
+    return counts.find("unforgivable");
   }
 
   /** Throws what is {@link #unforgivable}. */
   public void checkNoneCrashed() throws IOException {
-    if (!unforgivable.isEmpty()) {
-      throw new IOException(unforgivable);
+    if (unforgivable() != null) {
+      throw new IOException(unforgivable());
     }
   }
 

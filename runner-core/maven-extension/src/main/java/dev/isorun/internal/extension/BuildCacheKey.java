@@ -3,8 +3,8 @@ package dev.isorun.internal.extension;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.embedded.IsorunProcess;
-import dev.isorun.internal.probe.FactWriter;
 import dev.isorun.internal.probe.IsorunProperties;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,13 +61,13 @@ public final class BuildCacheKey extends AbstractMavenLifecycleParticipant {
 
   private static String keyOf(MavenSession session, MavenProject project) {
     try (IsorunProcess isorun = new IsorunProcess(SessionOptions.root(session))) {
-      FactWriter options = new FactWriter();
+      Message options = new Message("facts");
       IsorunProperties.add(session, project, options);
-      FactWriter question = new FactWriter();
+      Message question = new Message("facts");
       question
-          .add("tests", "none")
-          .add("inputsFrom", project.getBasedir())
-          .add("answer", isorun.answer());
+          .with("tests", "none")
+          .with("inputsFrom", project.getBasedir())
+          .with("answer", isorun.answer());
       SessionOptions.addConfigFile(session, question);
       IsorunProperties.add(session, project, question);
       String inputs = isorun.release() + options + isorun.ask(question.toString());

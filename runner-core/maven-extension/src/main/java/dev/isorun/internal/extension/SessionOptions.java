@@ -1,6 +1,6 @@
 package dev.isorun.internal.extension;
 
-import dev.isorun.internal.probe.FactWriter;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,7 @@ final class SessionOptions {
    * Adds the user's {@code -Disorun.*}, and the arguments with which {@code rerun} and {@code
    * repro} can have Maven set the same tests up again.
    */
-  static void add(MojoExecutionEvent event, FactWriter facts) {
+  static void add(MojoExecutionEvent event, Message facts) {
     MavenExecutionRequest request = event.getSession().getRequest();
     addConfigFile(event.getSession(), facts);
     Properties properties = request.getUserProperties();
@@ -49,57 +49,57 @@ final class SessionOptions {
       String value = properties.getProperty(name);
       if (!name.startsWith(PREFIX)) {
         if (isOnCommandLine(event.getSession(), name)) {
-          facts.addPair("option", "build-arg", "-D" + name + "=" + value);
+          facts.withPair("option", "build-arg", "-D" + name + "=" + value);
         }
       } else if (!name.equals(PREFIX + "skip")) {
-        facts.addPair("option", name.substring(PREFIX.length()), value);
+        facts.withPair("option", name.substring(PREFIX.length()), value);
       }
     }
     request.getActiveProfiles().stream()
         .filter(profile -> !event.getSession().getSettings().getActiveProfiles().contains(profile))
-        .forEach(profile -> facts.addPair("option", "profiles", profile));
-    request.getInactiveProfiles().forEach(id -> facts.addPair("option", "profiles", "!" + id));
+        .forEach(profile -> facts.withPair("option", "profiles", profile));
+    request.getInactiveProfiles().forEach(id -> facts.withPair("option", "profiles", "!" + id));
     File settings = request.getUserSettingsFile();
     if (settings != null && !settings.toPath().endsWith(".m2/settings.xml")) {
-      facts.addPair("option", "build-arg", "--settings=" + settings);
+      facts.withPair("option", "build-arg", "--settings=" + settings);
     }
     File pom = request.getPom();
     if (pom != null && !pom.getName().equals("pom.xml")) {
-      facts.addPair("option", "build-arg", "--file=" + pom.getName());
+      facts.withPair("option", "build-arg", "--file=" + pom.getName());
     }
     if (request.isOffline()) {
-      facts.addPair("option", "build-arg", "--offline");
+      facts.withPair("option", "build-arg", "--offline");
     }
     addChoiceOfProjects(request, facts);
     if (followsTestPhase(event.getExecution()) || usesPackagedModule(event)) {
-      facts.addPair("option", "integration", true);
+      facts.withPair("option", "integration", true);
     }
   }
 
   /** The whole project's file also holds for a Maven that is started in one of its modules. */
-  static void addConfigFile(MavenSession session, FactWriter facts) {
+  static void addConfigFile(MavenSession session, Message facts) {
     File config = new File(session.getRequest().getMultiModuleProjectDirectory(), "isorun.toml");
     if (config.isFile() && !new File(root(session), config.getName()).exists()) {
-      facts.addPair("option", "config-file", config);
+      facts.withPair("option", "config-file", config);
     }
   }
 
   /** A module that is left out comes from the repository, and so may differ from its sources. */
-  private static void addChoiceOfProjects(MavenExecutionRequest request, FactWriter facts) {
+  private static void addChoiceOfProjects(MavenExecutionRequest request, Message facts) {
     List<String> projects = new ArrayList<>(request.getSelectedProjects());
     request.getExcludedProjects().forEach(project -> projects.add("!" + project));
     if (!projects.isEmpty()) {
-      facts.addPair("option", "build-arg", "--projects=" + String.join(",", projects));
+      facts.withPair("option", "build-arg", "--projects=" + String.join(",", projects));
     }
     String also = String.valueOf(request.getMakeBehavior());
     if (also.matches("make-(upstream|both)")) {
-      facts.addPair("option", "build-arg", "--also-make");
+      facts.withPair("option", "build-arg", "--also-make");
     }
     if (also.matches("make-(downstream|both)")) {
-      facts.addPair("option", "build-arg", "--also-make-dependents");
+      facts.withPair("option", "build-arg", "--also-make-dependents");
     }
     if (request.getResumeFrom() != null) {
-      facts.addPair("option", "build-arg", "--resume-from=" + request.getResumeFrom());
+      facts.withPair("option", "build-arg", "--resume-from=" + request.getResumeFrom());
     }
   }
 

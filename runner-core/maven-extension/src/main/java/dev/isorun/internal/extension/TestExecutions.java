@@ -1,8 +1,8 @@
 package dev.isorun.internal.extension;
 
 import dev.isorun.internal.embedded.IsorunProcess;
-import dev.isorun.internal.probe.FactWriter;
 import dev.isorun.internal.probe.SurefireMojo;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
       return;
     }
     SurefireMojo mojo = new SurefireMojo(event);
-    FactWriter facts = new FactWriter();
+    Message facts = new Message("facts");
     try {
       if (!mojo.describe(facts)) {
         return;
@@ -81,16 +81,16 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
   }
 
   /** Returns why isorun has left the tests to the mojo; null if it has run them. */
-  private static @Nullable String run(MojoExecutionEvent event, SurefireMojo mojo, FactWriter facts)
+  private static @Nullable String run(MojoExecutionEvent event, SurefireMojo mojo, Message facts)
       throws IOException, MojoExecutionException {
     MavenSession session = event.getSession();
     Log log = event.getMojo().getLog();
     try (IsorunProcess isorun = new IsorunProcess(SessionOptions.root(session))) {
-      facts.add("buildId", session.getRequest().getStartTime().getTime());
-      facts.add("answer", isorun.answer());
+      facts.with("buildId", session.getRequest().getStartTime().getTime());
+      facts.with("answer", isorun.answer());
       SessionOptions.add(event, facts);
       if (!log.isInfoEnabled()) {
-        facts.addPair("defaultOption", "quiet", true);
+        facts.withPair("defaultOption", "quiet", true);
       }
       List<String> withheld = new ArrayList<>();
       isorun.run(facts.toString(), log.isInfoEnabled() ? line -> print(line, log) : withheld::add);
@@ -101,22 +101,16 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
         withheld.forEach(log::error);
       }
       mojo.report(isorun.answer().toPath());
-      int failures = isorun.failed() - isorun.errors();
+      Message counts = isorun.counts();
       log.info(
           String.format(
-              "Tests run: %d, Failures: %d, Errors: %d, Skipped: %d%s",
-              isorun.tests(),
-              failures,
-              isorun.errors(),
-              isorun.skipped(),
-              isorun.flaky() > 0 ? ", Flakes: " + isorun.flaky() : ""));
-      // The mojo sees only counts, so one stands for any other reason not to pass.
-      int errors = isorun.passed() || isorun.failed() > 0 ? isorun.errors() : 1;
-      // Failsafe writes no summary of a run without tests, even of one that failed.
-      int[] counts = {
-        Math.max(isorun.tests(), errors), errors, failures, isorun.skipped(), isorun.flaky()
-      };
-      mojo.finish(counts, isorun.unforgivable(), isorun.timedOut());
+              "Tests run: %s, Failures: %s, Errors: %s, Skipped: %s%s",
+              counts.get("tests"),
+              counts.get("failures"),
+              counts.get("errors"),
+              counts.get("skipped"),
+              counts.number("flakes") > 0 ? ", Flakes: " + counts.get("flakes") : ""));
+      mojo.finish(counts, isorun.passed());
       isorun.checkNoneCrashed();
       return null;
     }

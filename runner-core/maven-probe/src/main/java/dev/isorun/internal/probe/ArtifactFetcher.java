@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import javax.inject.Inject;
 import javax.inject.Named;
 import javax.inject.Singleton;
@@ -28,7 +29,7 @@ public final class ArtifactFetcher extends AbstractMavenLifecycleParticipant {
     if (wanted.isEmpty()) {
       return;
     }
-    FactWriter facts = new FactWriter();
+    Message facts = new Message("facts");
     for (String coordinates : wanted.split(",")) {
       ArtifactRequest request =
           new ArtifactRequest(
@@ -38,11 +39,11 @@ public final class ArtifactFetcher extends AbstractMavenLifecycleParticipant {
       try {
         ArtifactResult result =
             repositories.resolveArtifact(session.getRepositorySession(), request);
-        facts.addPair("fetched", coordinates, result.getArtifact().getFile());
+        facts.withPair("fetched", coordinates, result.getArtifact().getFile());
       } catch (ArtifactResolutionException e) {
-        facts.add("failure", e.getMessage());
+        facts.with("failure", e.getMessage());
       }
     }
-    facts.append(session);
+    FactsFile.append(session, facts);
   }
 }

@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class BuildInputs {
   private final MavenSession session;
   private final MavenProject project;
-  private final FactWriter facts = new FactWriter();
+  private final Message facts = new Message("facts");
 
   private BuildInputs(MavenSession session, MavenProject project) {
     this.session = session;
@@ -36,44 +37,45 @@ final class BuildInputs {
     BuildInputs inputs = new BuildInputs(session, project);
     inputs.addSettings();
     inputs.addSources();
-    inputs.facts.append(session);
+    FactsFile.append(session, inputs.facts);
   }
 
   /** What a plugin that is about to run may read, wherever that lies. */
-  static void addPluginInputs(MojoExecutionEvent event, FactWriter facts) {
+  static void addPluginInputs(MojoExecutionEvent event, Message facts) {
     MojoExecution execution = event.getExecution();
     for (Artifact jar : execution.getMojoDescriptor().getPluginDescriptor().getArtifacts()) {
-      facts.add("library", jar.isSnapshot() ? jar.getFile() : null);
+      facts.with("library", jar.isSnapshot() ? jar.getFile() : null);
     }
     if (execution.getConfiguration() != null) {
       BuildInputs inputs = new BuildInputs(event.getSession(), event.getProject());
       Path module = event.getProject().getBasedir().toPath();
-      facts.addAll(
+      facts.withAll(
           "source", ConfiguredPaths.in(execution.getConfiguration(), module, inputs::expand));
     }
   }
 
   private void addSettings() {
     MavenExecutionRequest request = session.getRequest();
-    facts.add("setting", request.getUserSettingsFile());
-    facts.add("setting", request.getGlobalSettingsFile());
-    facts.add("setting", request.getUserToolchainsFile());
-    facts.add("setting", request.getGlobalToolchainsFile());
-    facts.add("setting", new File(request.getMultiModuleProjectDirectory(), ".mvn"));
+    facts.with("setting", request.getUserSettingsFile());
+    facts.with("setting", request.getGlobalSettingsFile());
+    facts.with("setting", request.getUserToolchainsFile());
+    facts.with("setting", request.getGlobalToolchainsFile());
+    facts.with("setting", new File(request.getMultiModuleProjectDirectory(), ".mvn"));
     for (MavenProject pom = project; pom != null; pom = pom.getParent()) {
       // A reactor's own POMs were reported before a plugin could swap in a generated one.
       if (pom.getFile() == null) {
-        facts.add("library", inRepository(pom.getGroupId(), pom.getArtifactId(), pom.getVersion()));
+        facts.with(
+            "library", inRepository(pom.getGroupId(), pom.getArtifactId(), pom.getVersion()));
       } else if (!session.getProjects().contains(pom)) {
-        facts.add("setting", pom.getFile());
+        facts.with("setting", pom.getFile());
       }
       addImports(pom.getOriginalModel().getDependencyManagement());
       for (Profile profile : pom.getOriginalModel().getProfiles()) {
         ActivationFile trigger =
             profile.getActivation() == null ? null : profile.getActivation().getFile();
         if (trigger != null) {
-          facts.add("present", inProject(trigger.getExists()));
-          facts.add("present", inProject(trigger.getMissing()));
+          facts.with("present", inProject(trigger.getExists()));
+          facts.with("present", inProject(trigger.getMissing()));
         }
       }
     }
@@ -83,7 +85,7 @@ final class BuildInputs {
     if (management != null) {
       for (Dependency bom : management.getDependencies()) {
         if ("import".equals(bom.getScope())) {
-          facts.add(
+          facts.with(
               "library", inRepository(bom.getGroupId(), bom.getArtifactId(), bom.getVersion()));
         }
       }
@@ -93,23 +95,23 @@ final class BuildInputs {
   private void addSources() {
     Build build = project.getBuild();
     // A plugin may have replaced the POM by one that it wrote.
-    facts.add("output", project.getFile());
-    facts.add("output", build.getOutputDirectory());
-    facts.add("output", build.getTestOutputDirectory());
+    facts.with("output", project.getFile());
+    facts.with("output", build.getOutputDirectory());
+    facts.with("output", build.getTestOutputDirectory());
     // Grammars, schemas and other languages live here too, and no model names them.
-    facts.add("source", inProject("src"));
-    facts.add("source", inProject("lombok.config"));
-    facts.addAll("source", project.getCompileSourceRoots());
-    facts.addAll("source", project.getTestCompileSourceRoots());
+    facts.with("source", inProject("src"));
+    facts.with("source", inProject("lombok.config"));
+    facts.withAll("source", project.getCompileSourceRoots());
+    facts.withAll("source", project.getTestCompileSourceRoots());
     for (String filter : build.getFilters()) {
-      facts.add("setting", inProject(filter));
+      facts.with("setting", inProject(filter));
     }
     List<Resource> resources = new ArrayList<>(build.getResources());
     resources.addAll(build.getTestResources());
     resources.forEach(this::addResource);
     for (Artifact artifact : project.getArtifacts()) {
       File file = artifact.getFile();
-      facts.add("library", file != null && file.isFile() ? file : null);
+      facts.with("library", file != null && file.isFile() ? file : null);
     }
   }
 
@@ -118,10 +120,10 @@ final class BuildInputs {
     File directory = inProject(resource.getDirectory());
     List<String> includes = resource.getIncludes();
     if (includes.isEmpty() || String.join("", includes).matches(".*[*?\\[].*")) {
-      facts.add("source", directory);
+      facts.with("source", directory);
     } else {
       // Often a licence from the project's root, where much else changes.
-      includes.forEach(name -> facts.add("source", new File(directory, name)));
+      includes.forEach(name -> facts.with("source", new File(directory, name)));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -18,14 +19,14 @@ final class LaterTests {
   private LaterTests() {}
 
   /** Read from the POM, because configuring those mojos would need their plugins downloaded. */
-  static void report(MavenProject project, FactWriter facts) {
+  static void report(MavenProject project, Message facts) {
     for (Plugin plugin : project.getBuildPlugins()) {
       for (PluginExecution execution : plugin.getExecutions()) {
         if (isLater(plugin, execution)) {
           String tests = project.getBuild().getTestOutputDirectory();
-          facts.addPair("laterTests", tests, plugin.getArtifactId());
+          facts.withPair("laterTests", tests, plugin.getArtifactId());
           for (String pattern : includes(plugin, execution)) {
-            facts.addPair("laterInclude", tests, pattern);
+            facts.withPair("laterInclude", tests, pattern);
           }
         }
       }

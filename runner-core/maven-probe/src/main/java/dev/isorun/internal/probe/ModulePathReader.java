@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
 import java.util.Collection;
@@ -14,7 +15,7 @@ final class ModulePathReader {
 
   private ModulePathReader() {}
 
-  static void read(Reflected mojo, List<String> entries, File jdk, FactWriter facts)
+  static void read(Reflected mojo, List<String> entries, File jdk, Message facts)
       throws ReflectiveOperationException {
     Object locations =
         mojo.has("getLocationManager", 0) ? mojo.call("getLocationManager").target() : null;
@@ -29,9 +30,9 @@ final class ModulePathReader {
     if (locations == null
         || !mojo.call("isForking").isTrue()
         || Boolean.FALSE.equals(mojo.get("useModulePath"))) {
-      facts.addAll("classPath", entries);
+      facts.withAll("classPath", entries);
     } else if (descriptor(mojo, "testClassesDirectory").isFile()) {
-      facts.addAll("modulePath", entries);
+      facts.withAll("modulePath", entries);
     } else if (main.isFile()) {
       Reflected type = new Reflected(locations.getClass().getClassLoader().loadClass(REQUEST));
       Reflected request =
@@ -44,12 +45,12 @@ final class ModulePathReader {
         }
       }
       Reflected result = new Reflected(locations).call("resolvePaths", request.target());
-      facts.add("patchedModule", result.call("getMainModuleDescriptor").call("name").target());
-      facts.addAll("classPath", (Collection<?>) result.call("getClasspathElements").target());
-      facts.addAll(
+      facts.with("patchedModule", result.call("getMainModuleDescriptor").call("name").target());
+      facts.withAll("classPath", (Collection<?>) result.call("getClasspathElements").target());
+      facts.withAll(
           "modulePath", ((Map<?, ?>) result.call("getModulepathElements").target()).keySet());
     } else {
-      facts.addAll("classPath", entries);
+      facts.withAll("classPath", entries);
     }
   }
 

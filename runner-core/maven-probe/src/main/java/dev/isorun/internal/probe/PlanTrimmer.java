@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -57,18 +58,18 @@ public final class PlanTrimmer implements ProjectExecutionListener {
             step.getArtifactId().equals("maven-failsafe-plugin")
                 && step.getGoal().equals("verify"));
     StepsAfterTests after = new StepsAfterTests(plan);
-    FactWriter facts = new FactWriter();
+    Message facts = new Message("facts");
     for (MojoExecution step : tested ? after.all() : Collections.<MojoExecution>emptyList()) {
-      facts.add("afterTests", StepsAfterTests.nameOf(step));
-      facts.add("leftOut", allTests || after.isNeeded(step) ? null : StepsAfterTests.nameOf(step));
+      facts.with("afterTests", StepsAfterTests.nameOf(step));
+      facts.with("leftOut", allTests || after.isNeeded(step) ? null : StepsAfterTests.nameOf(step));
     }
     boolean prepared = tested && StepsBeforeTests.actOutsideBuild(plan);
-    facts.add("aroundTests", prepared ? true : null);
+    facts.with("aroundTests", prepared ? true : null);
     boolean mustPause =
         (allTests && !after.all().isEmpty())
             || (prepared && build && !ProbeOption.RUNS_TESTS.in(session).isEmpty());
     if (mustPause && RunnerLink.of(session) == null) {
-      facts.add("abandoned", true).append(session);
+      FactsFile.append(session, facts.with("abandoned", true));
       throw new LifecycleExecutionException("isorun needs a build that pauses for its tests");
     }
     if (allTests) {
@@ -88,7 +89,7 @@ public final class PlanTrimmer implements ProjectExecutionListener {
       event.getProject().addLifecyclePhase("compile");
       event.getProject().addLifecyclePhase("test-compile");
     }
-    facts.append(event.getSession());
+    FactsFile.append(event.getSession(), facts);
   }
 
   private static boolean setsProperties(MojoExecution step) {
@@ -109,7 +110,9 @@ public final class PlanTrimmer implements ProjectExecutionListener {
   public void afterProjectExecutionFailure(ProjectExecutionEvent event) {
     MojoExecution failed = UNFINISHED.get(event.getProject());
     if (failed != null && RUN_AFTER_TESTS.contains(failed)) {
-      new FactWriter().add("failedStep", StepsAfterTests.nameOf(failed)).append(event.getSession());
+      FactsFile.append(
+          event.getSession(),
+          new Message("facts").with("failedStep", StepsAfterTests.nameOf(failed)));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.util.Collection;
 import java.util.List;
 import org.apache.maven.artifact.Artifact;
@@ -12,9 +13,9 @@ import org.apache.maven.execution.MojoExecutionEvent;
 final class ProviderReader {
   private final MojoExecutionEvent event;
   private final Reflected mojo;
-  private final FactWriter facts;
+  private final Message facts;
 
-  ProviderReader(MojoExecutionEvent event, Reflected mojo, FactWriter facts) {
+  ProviderReader(MojoExecutionEvent event, Reflected mojo, Message facts) {
     this.event = event;
     this.mojo = mojo;
     this.facts = facts;
@@ -27,34 +28,34 @@ final class ProviderReader {
             : mojo.call("createProviders");
     for (Object element : (List<?>) providers.target()) {
       Reflected provider = new Reflected(element);
-      facts.add("provider", provider.call("getProviderName").target());
+      facts.with("provider", provider.call("getProviderName").target());
       provider.call("addProviderProperties");
       readClassPath(provider.call("getProviderClasspath"));
     }
     mojo.entries("properties")
-        .forEach((name, value) -> facts.addPair("providerOption", name, value));
+        .forEach((name, value) -> facts.withPair("providerOption", name, value));
     Reflected tests = mojo.call("getSpecificTests");
     if (tests.has("getPluginParameterTest", 0)) {
-      facts.add("specificTests", tests.call("getPluginParameterTest").target());
+      facts.with("specificTests", tests.call("getPluginParameterTest").target());
     }
   }
 
   private void readClassPath(Reflected classPath) throws ReflectiveOperationException {
     if (!(classPath.target() instanceof Collection)) {
-      facts.addAll("providerJar", (List<?>) classPath.call("getClassPath").target());
+      facts.withAll("providerJar", (List<?>) classPath.call("getClassPath").target());
       return;
     }
     for (Object element : (Collection<?>) classPath.target()) {
       Artifact jar = (Artifact) element;
       if (jar.getGroupId().matches("org\\.apache\\.maven(\\..*)?|org\\.codehaus\\.plexus")) {
-        facts.add("providerJar", jar.getFile());
+        facts.with("providerJar", jar.getFile());
       } else if (!event
               .getProject()
               .getArtifactMap()
               .containsKey(jar.getGroupId() + ":" + jar.getArtifactId())
           && !jar.getArtifactId().equals("junit-platform-launcher")) {
         // The runner supplies the launcher that fits the project's Platform.
-        facts.add("pluginJar", jar.getFile());
+        facts.with("pluginJar", jar.getFile());
       }
     }
   }

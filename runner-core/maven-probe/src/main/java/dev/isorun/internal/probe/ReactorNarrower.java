@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,12 +36,12 @@ public final class ReactorNarrower extends AbstractMavenLifecycleParticipant {
 
   @Override
   public void afterProjectsRead(MavenSession session) throws MavenExecutionException {
-    FactWriter facts = new FactWriter();
+    Message facts = new Message("facts");
     for (MavenProject project : session.getProjects()) {
-      facts.add("setting", project.getFile());
-      facts.add("generated", project.getBuild().getDirectory());
+      facts.with("setting", project.getFile());
+      facts.with("generated", project.getBuild().getDirectory());
     }
-    facts.append(session);
+    FactsFile.append(session, facts);
     if (ProbeOption.MODULE.in(session).isEmpty()) {
       return;
     }
@@ -52,7 +53,7 @@ public final class ReactorNarrower extends AbstractMavenLifecycleParticipant {
       }
     }
     if (needed.isEmpty()) {
-      new FactWriter().add("outsideReactor", true).append(session);
+      FactsFile.append(session, new Message("facts").with("outsideReactor", true));
       throw new MavenExecutionException("No active profile lists the module", (File) null);
     }
     List<MavenProject> kept = new ArrayList<>(session.getProjects());

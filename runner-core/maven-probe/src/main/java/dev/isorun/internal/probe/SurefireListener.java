@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -28,10 +29,10 @@ public final class SurefireListener implements MojoExecutionListener {
       abandonIfUnwanted(event, runner);
     }
     PlanTrimmer.begun(event);
-    FactWriter facts = new FactWriter();
+    Message facts = new Message("facts");
     if (!SurefireMojo.runsTests(event.getExecution())) {
       BuildInputs.addPluginInputs(event, facts);
-      facts.append(event.getSession());
+      FactsFile.append(event.getSession(), facts);
       return;
     }
     SurefireMojo mojo = new SurefireMojo(event);
@@ -46,9 +47,9 @@ public final class SurefireListener implements MojoExecutionListener {
     boolean replays = ticket != null && PlanTrimmer.hasStepsAfterTests(event.getProject());
     if (replays) {
       mojo.checkReporters();
-      facts.add("replays", true);
+      facts.with("replays", true);
     }
-    facts.add("ticket", ticket).append(event.getSession());
+    FactsFile.append(event.getSession(), facts.with("ticket", ticket));
     if (runner != null && ticket != null) {
       runner.await(ticket);
       if (replays && Files.exists(ticket)) {
@@ -68,7 +69,7 @@ public final class SurefireListener implements MojoExecutionListener {
       return;
     }
     if (!runner.isWanted()) {
-      new FactWriter().add("abandoned", true).append(event.getSession());
+      FactsFile.append(event.getSession(), new Message("facts").with("abandoned", true));
       throw new MojoExecutionException("isorun has ended its run");
     }
     if (SurefireMojo.isAroundIntegrationTests(event.getExecution())

@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -16,7 +17,6 @@ import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.plugin.ContextEnabled;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A configured Surefire or Failsafe mojo of any release since 2.12, which Maven is about to
@@ -72,11 +72,11 @@ public final class SurefireMojo {
    * Adds the facts of this execution. Returns whether it has tests to run. If it has none, the mojo
    * should be left to execute: it then skips, or fails under {@code failIfNoTests}, by itself.
    */
-  public boolean describe(FactWriter facts) throws MojoExecutionException {
+  public boolean describe(Message facts) throws MojoExecutionException {
     return ask(
         () -> {
           if (mojo.call("isSkipExecution").isTrue()) {
-            facts.add("skippedBy", Boolean.TRUE.equals(mojo.get("skip")) ? "skip" : "skipTests");
+            facts.with("skippedBy", Boolean.TRUE.equals(mojo.get("skip")) ? "skip" : "skipTests");
             return false;
           }
           if (mojo.has("commandLineOptions", 0)) {
@@ -145,7 +145,7 @@ public final class SurefireMojo {
           () -> {
             SurefireReports reports = new SurefireReports(mojo);
             for (Iterator<String> each = lines.iterator(); each.hasNext(); ) {
-              reports.on(FactWriter.fieldsOf(each.next()));
+              reports.on(Message.decode(each.next()));
             }
             reports.close();
             return true;
@@ -159,23 +159,16 @@ public final class SurefireMojo {
    * Hands the mojo the outcome of its tests. Surefire then fails the build, unless told to ignore
    * failures, and Failsafe writes the summary that its {@code verify} goal reads.
    *
-   * @param counts of all tests, errors, failures, skipped tests and flakes
-   * @param fatal what went wrong with a JVM, if anything
+   * @param counts the first line of the runner's answer
    */
-  public void finish(int[] counts, @Nullable String fatal, boolean timedOut)
-      throws MojoExecutionException {
+  public void finish(Message counts, boolean passed) throws MojoExecutionException {
     ask(
         () -> {
           // Surefire 2 does this as it starts its provider, so that -Dtest=Class#noMethod fails.
           if (mojo.call("getEffectiveFailIfNoTests").isTrue()) {
             mojo.set("failIfNoTests", true);
           }
-          Reflected type = runResult();
-          Reflected result =
-              type.canCreate(7)
-                  ? type.create(
-                      counts[0], counts[1], counts[2], counts[3], counts[4], fatal, timedOut)
-                  : type.create(counts[0], counts[1], counts[2], counts[3]);
+          Reflected result = resultOf(counts, passed);
           if (mojo.has("handleSummary", 2)) {
             mojo.call("handleSummary", result.target(), null);
           } else {
@@ -185,6 +178,27 @@ public final class SurefireMojo {
           }
           return true;
         });
+  }
+
+  private Reflected resultOf(Message counts, boolean passed) throws ReflectiveOperationException {
+    int failures = (int) counts.number("failures");
+    // The mojo sees only counts, so one stands for any other reason not to pass.
+    int errors = Math.max((int) counts.number("errors"), passed || failures > 0 ? 0 : 1);
+    // Failsafe writes no summary of a run without tests, even of one that failed.
+    int tests = Math.max((int) counts.number("tests"), errors);
+    int skipped = (int) counts.number("skipped");
+    int flakes = (int) counts.number("flakes");
+    Reflected type = runResult();
+    return type.canCreate(7)
+        ? type.create(
+            tests,
+            errors,
+            failures,
+            skipped,
+            flakes,
+            counts.find("unforgivable"),
+            counts.flag("timedOut"))
+        : type.create(tests, errors, failures, skipped);
   }
 
   private Reflected runResult() throws ClassNotFoundException {

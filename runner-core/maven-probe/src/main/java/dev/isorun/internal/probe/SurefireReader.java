@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -62,9 +63,9 @@ final class SurefireReader {
   private final MojoExecution execution;
   private final MavenProject project;
   private final Reflected mojo;
-  private final FactWriter facts;
+  private final Message facts;
 
-  SurefireReader(MojoExecutionEvent event, Reflected mojo, FactWriter facts) {
+  SurefireReader(MojoExecutionEvent event, Reflected mojo, Message facts) {
     this.event = event;
     this.execution = event.getExecution();
     this.project = event.getProject();
@@ -85,23 +86,23 @@ final class SurefireReader {
 
   /** Without {@code hasTests} no provider is resolved, just as in the build. */
   void read(List<String> classes, boolean hasTests) throws ReflectiveOperationException {
-    facts.add("tests", name());
-    facts.add("plugin", execution.getArtifactId());
-    facts.addAll("class", classes);
-    facts.add("directory", project.getBasedir());
-    facts.add("position", event.getSession().getProjects().indexOf(project));
-    facts.add("version", execution.getVersion());
+    facts.with("tests", name());
+    facts.with("plugin", execution.getArtifactId());
+    facts.withAll("class", classes);
+    facts.with("directory", project.getBasedir());
+    facts.with("position", event.getSession().getProjects().indexOf(project));
+    facts.with("version", execution.getVersion());
     for (String name : VALUES) {
-      facts.add(name, mojo.get(name));
+      facts.with(name, mojo.get(name));
     }
     for (String name : LISTS) {
-      facts.addAll(name, mojo.elements(name));
+      facts.withAll(name, mojo.elements(name));
     }
     for (String file : new String[] {"includesFile", "excludesFile", "systemPropertiesFile"}) {
-      facts.add("setting", mojo.get(file));
+      facts.with("setting", mojo.get(file));
     }
-    facts.addAll("setting", mojo.elements("suiteXmlFiles"));
-    facts.addAll("changed", new MojoParameters(event, mojo).changed());
+    facts.withAll("setting", mojo.elements("suiteXmlFiles"));
+    facts.withAll("changed", new MojoParameters(event, mojo).changed());
     if (execution.getArtifactId().contains("failsafe")) {
       readVerifyGoal();
     }
@@ -147,7 +148,7 @@ final class SurefireReader {
     if (configurations.isEmpty()) {
       configurations.add(plugin.getConfiguration());
     }
-    facts.add(
+    facts.with(
         "testFailureIgnore",
         configurations.stream()
             .allMatch(
@@ -161,7 +162,7 @@ final class SurefireReader {
                 String.valueOf(parameter(each, "failOnFlakeCount", "failsafe.failOnFlakeCount")))
         .filter(count -> count.matches("[1-9]\\d*"))
         .min(Comparator.comparing(Long::valueOf))
-        .ifPresent(count -> facts.add("failOnFlakeCount", count));
+        .ifPresent(count -> facts.with("failOnFlakeCount", count));
   }
 
   private @Nullable String parameter(@Nullable Object configuration, String name, String property) {
@@ -176,15 +177,15 @@ final class SurefireReader {
 
   private void readForkCount() throws ReflectiveOperationException {
     if (!mojo.call("isForking").isTrue()) {
-      facts.add("inMavensJvm", true);
-      facts.addAll("mavenJvmArg", ManagementFactory.getRuntimeMXBean().getInputArguments());
+      facts.with("inMavensJvm", true);
+      facts.withAll("mavenJvmArg", ManagementFactory.getRuntimeMXBean().getInputArguments());
     }
     Xpp3Dom element = execution.getConfiguration().getChild("forkCount");
     if (element != null
         && (!"${forkCount}".equals(element.getValue())
             || project.getProperties().containsKey("forkCount")
             || event.getSession().getUserProperties().containsKey("forkCount"))) {
-      facts.add("forkCount", mojo.get("forkCount"));
+      facts.with("forkCount", mojo.get("forkCount"));
     }
   }
 
@@ -197,7 +198,7 @@ final class SurefireReader {
         String value = project.getProperties().getProperty(late.group(1), late.group());
         late.appendReplacement(resolved, Matcher.quoteReplacement(value));
       }
-      facts.add("argLine", late.appendTail(resolved));
+      facts.with("argLine", late.appendTail(resolved));
     }
   }
 
@@ -224,17 +225,17 @@ final class SurefireReader {
     pairs.forEach(
         (name, value) -> {
           if (!ProbeOption.isAddedByRunner(event.getSession(), name)) {
-            facts.addPair(key, name, value);
+            facts.withPair(key, name, value);
           }
         });
   }
 
   private void readDependencies() throws ReflectiveOperationException {
     for (Artifact artifact : project.getArtifacts()) {
-      facts.add("dependency", artifact.getArtifactId());
+      facts.with("dependency", artifact.getArtifactId());
       for (Object pattern : mojo.elements("dependenciesToScan")) {
         if (pattern != null && matches(pattern.toString(), artifact)) {
-          facts.add("scan", artifact.getFile());
+          facts.with("scan", artifact.getFile());
           break;
         }
       }
@@ -284,7 +285,7 @@ final class SurefireReader {
         java == null
             ? new File(System.getProperty("java.home"))
             : new File(java.toString(), "../..").toPath().normalize().toFile();
-    facts.add("java", java == null ? home : java);
+    facts.with("java", java == null ? home : java);
     return home;
   }
 }

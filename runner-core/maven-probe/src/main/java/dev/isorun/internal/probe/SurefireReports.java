@@ -1,5 +1,6 @@
 package dev.isorun.internal.probe;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -109,27 +110,27 @@ final class SurefireReports {
     return created;
   }
 
-  void on(String[] event) throws ReflectiveOperationException {
-    switch (event[0]) {
+  void on(Message event) throws ReflectiveOperationException {
+    switch (event.type()) {
       case "counts":
         // These are for the mojo itself.
         break;
       case "reruns":
         // Without this, each attempt would be reported as a test of its own.
         if (configuration.hasField("rerunFailingTestsCount")) {
-          configuration.set("rerunFailingTestsCount", Integer.parseInt(event[1]));
+          configuration.set("rerunFailingTestsCount", (int) event.number("count"));
           listenerOfFork.clear();
         }
         break;
-      case "slot":
-        listener = listenerOf(Integer.parseInt(event[1]));
+      case "fork":
+        listener = listenerOf((int) event.number("slot"));
         break;
       case "stdout":
       case "stderr":
-        print(event[1], event[0].equals("stdout"));
+        print(event.get("text"), event.type().equals("stdout"));
         break;
       default:
-        listener.call(event[0], entry(event));
+        listener.call(event.type(), entry(event));
     }
   }
 
@@ -153,30 +154,19 @@ final class SurefireReports {
     }
   }
 
-  private Object entry(String[] event) throws ReflectiveOperationException {
-    Map<String, Object> answers = new HashMap<>();
-    String[] getters = {
-      "getSourceName",
-      "getSourceText",
-      "getSourceQualifiedName",
-      "getName",
-      "getNameText",
-      "getMessage"
-    };
-    for (int i = 0; i < getters.length; i++) {
-      if (!event[i + 1].isEmpty()) {
-        answers.put(getters[i], event[i + 1]);
-      }
-    }
-    answers.put("getNameWithGroup", event[4].isEmpty() ? event[1] : event[4]);
-    if (!event[2].isEmpty()) {
-      answers.put("getReportNameWithGroup", event[2]);
-    }
-    answers.put("getElapsed", Integer.valueOf(event[7]));
+  private Object entry(Message event) throws ReflectiveOperationException {
+    Map<String, String> texts = event.pairs("text");
+    Map<String, Object> answers = new HashMap<>(texts);
+    answers.put(
+        "getNameWithGroup", texts.getOrDefault("getName", texts.getOrDefault("getSourceName", "")));
+    answers.compute("getReportNameWithGroup", (getter, none) -> texts.get("getSourceText"));
+    answers.put("getElapsed", (int) event.number("millis"));
     // The fork's properties are left out, since a build's may hold secrets.
     answers.put("getSystemProperties", Collections.emptyMap());
-    if (!event[8].isEmpty()) {
-      answers.put("getStackTraceWriter", trace(event[6], event[8], event[3]));
+    if (!event.get("trace").isEmpty()) {
+      String message = texts.getOrDefault("getMessage", "");
+      String testClass = texts.getOrDefault("getSourceQualifiedName", "");
+      answers.put("getStackTraceWriter", trace(message, event.get("trace"), testClass));
     }
     return Reflected.answering(listener.parameterTypes("testSetCompleted")[0], answers);
   }

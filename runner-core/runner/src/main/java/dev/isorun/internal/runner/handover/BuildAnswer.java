@@ -2,7 +2,6 @@ package dev.isorun.internal.runner.handover;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.report.JunitXml;
@@ -13,8 +12,10 @@ import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -23,19 +24,15 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the Maven extension or the Gradle plugin how the tests went, in the format of {@link
- * BuildFacts}. The first line has the counts. The tests follow, in the terms of that build.
+ * Tells the Maven extension or the Gradle plugin how the tests went, with a {@link Message} on each
+ * line. The first has the counts. The tests follow, in the terms of that build.
  */
 public final class BuildAnswer {
   private BuildAnswer() {}
 
   /** Tells the build to run these tests itself. */
   public static void decline(String reason, Path file) {
-    try (Writer out = create(file)) {
-      out.write(BuildFacts.line("declined", reason));
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+    begin(file, new Message("counts").with("declined", reason));
   }
 
   /** Adds the {@code wanted} tests, for the Surefire execution or Gradle task with these facts. */
@@ -46,7 +43,7 @@ public final class BuildAnswer {
       Predicate<TestResult> wanted,
       Path file) {
     SurefireNames surefire = SurefireNames.of(facts);
-    try (Writer out = Files.newBufferedWriter(file, CREATE, APPEND)) {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file, CREATE, APPEND))) {
       if (surefire == null) {
         GradleAnswer.write(results, output, wanted, out);
       } else {
@@ -58,9 +55,13 @@ public final class BuildAnswer {
   }
 
   /** The file lies in the shared temporary directory, and will hold the tests' output. */
-  private static Writer create(Path file) throws IOException {
-    Files.move(Files.createTempFile(file.getParent(), "isorun-answer", null), file);
-    return Files.newBufferedWriter(file);
+  private static void begin(Path file, Message counts) {
+    try {
+      Files.move(Files.createTempFile(file.getParent(), "isorun-answer", null), file);
+      Files.write(file, counts.encode());
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
   }
 
   /** {@code unforgivable} fails the build even if it ignores failed tests. */
@@ -72,19 +73,17 @@ public final class BuildAnswer {
         Set.of(Status.SKIPPED), test -> empty.addAndGet(test.outcome().empty() ? 1 : 0));
     results.forEachTest(
         Status.FAILURES, test -> errors.addAndGet(JunitXml.isError(test.outcome()) ? 1 : 0));
-    try (Writer out = create(file)) {
-      out.write(
-          BuildFacts.line(
-              "counts",
-              "" + (summary.total() - empty.get()),
-              "" + summary.failures(),
-              "" + (summary.count(Status.SKIPPED) + summary.notRun() - empty.get()),
-              "" + summary.count(Status.FLAKY),
-              "" + errors,
-              "" + (summary.count(Status.TIMED_OUT) + results.run().buildFailures().size()),
-              requireNonNullElse(unforgivable, "")));
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+    begin(
+        file,
+        new Message("counts")
+            .with("tests", summary.total() - empty.get())
+            .with("failures", summary.failures() - errors.get())
+            .with("errors", errors)
+            .with("skipped", summary.count(Status.SKIPPED) + summary.notRun() - empty.get())
+            .with("flakes", summary.count(Status.FLAKY))
+            .with(
+                "timedOut",
+                summary.count(Status.TIMED_OUT) + results.run().buildFailures().size() > 0)
+            .with("unforgivable", unforgivable));
   }
 }

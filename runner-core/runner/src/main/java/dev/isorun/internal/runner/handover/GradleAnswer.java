@@ -1,10 +1,8 @@
 package dev.isorun.internal.runner.handover;
 
 import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
@@ -13,8 +11,9 @@ import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.results.Visitor;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -32,21 +31,19 @@ public final class GradleAnswer {
    * @param retry whether these tests have just failed, and test-retry has asked for them again
    */
   public static void appendNotes(Results results, Path file, boolean leftToOthers, boolean retry) {
-    try (Writer out = Files.newBufferedWriter(file, CREATE, APPEND)) {
-
-      if (leftToOthers) {
-        out.write(BuildFacts.line("leftToOthers", "true"));
-      }
-      String reason = beyondRetries(results, retry);
-      if (reason != null) {
-        out.write(BuildFacts.line("beyondRetries", reason));
-      }
+    Message notes =
+        new Message("notes")
+            .with("leftToOthers", leftToOthers)
+            .with("beyondRetries", beyondRetries(results, retry));
+    try {
+      Files.write(file, notes.encode(), APPEND);
     } catch (IOException e) {
       throw IoErrors.cannot("write " + file, e);
     }
   }
 
-  static void write(Results results, WholeOutput output, Predicate<TestResult> wanted, Writer out)
+  static void write(
+      Results results, WholeOutput output, Predicate<TestResult> wanted, OutputStream out)
       throws IOException {
     Visitor.tests(
         results,
@@ -57,16 +54,20 @@ public final class GradleAnswer {
         });
   }
 
-  private static void write(TestResult test, WholeOutput output, Writer out) throws IOException {
-    out.write(line(test));
+  private static void write(TestResult test, WholeOutput output, OutputStream out)
+      throws IOException {
+    out.write(line(test).encode());
     write("StdOut", output.stdout(test).iterator(), out);
     write("StdErr", output.stderr(test).iterator(), out);
   }
 
-  private static void write(String stream, Iterator<String> pieces, Writer out) throws IOException {
+  private static void write(String stream, Iterator<String> pieces, OutputStream out)
+      throws IOException {
     while (pieces.hasNext()) {
       String piece = pieces.next();
-      out.write(piece.isEmpty() ? "" : BuildFacts.line(stream, piece));
+      if (!piece.isEmpty()) {
+        out.write(new Message(stream).with("text", piece).encode());
+      }
     }
   }
 
@@ -85,7 +86,7 @@ public final class GradleAnswer {
         : null;
   }
 
-  private static String line(TestResult test) {
+  private static Message line(TestResult test) {
     Outcome outcome = test.outcome();
     String scanned = requireNonNullElse(test.className(), "isorun");
     String member = memberClass(test);
@@ -109,20 +110,23 @@ public final class GradleAnswer {
       name = "initializationError";
       displayName = name;
     }
-    return BuildFacts.line(
-        "test",
-        member == null ? "" : scanned,
-        className,
-        requireNonNullElse(test.reportNames().classDisplayName(), className),
-        series,
-        name,
-        displayName,
-        (test.config() == null ? "" : "@" + test.config())
-            + (test.cell() == null || test.cell().isEmpty() ? "" : test.cell()),
-        verdict(outcome),
-        "" + outcome.durationMs(),
-        requireNonNullElse(outcome.message(), outcome.status().key()),
-        requireNonNullElse(outcome.stackTrace(), ""));
+    return new Message("test")
+        .with("suite", member == null ? "" : scanned)
+        .with("className", className)
+        .with(
+            "classDisplayName",
+            requireNonNullElse(test.reportNames().classDisplayName(), className))
+        .with("series", series)
+        .with("name", name)
+        .with("displayName", displayName)
+        .with(
+            "scope",
+            (test.config() == null ? "" : "@" + test.config())
+                + (test.cell() == null || test.cell().isEmpty() ? "" : test.cell()))
+        .with("verdict", verdict(outcome))
+        .with("millis", outcome.durationMs())
+        .with("message", requireNonNullElse(outcome.message(), outcome.status().key()))
+        .with("trace", requireNonNullElse(outcome.stackTrace(), ""));
   }
 
   /** The test's own class if it ran in a suite, whose ids have that class before the method. */

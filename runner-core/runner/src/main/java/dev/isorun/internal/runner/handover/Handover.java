@@ -8,7 +8,6 @@ import dev.isorun.internal.runner.project.gradle.GradleTask;
 import dev.isorun.internal.runner.project.load.Projects;
 import dev.isorun.internal.runner.project.maven.SurefireExecution;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +26,7 @@ public final class Handover {
   }
 
   public static Handover read(Path file) {
-    BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(file));
+    BuildFacts facts = BuildFacts.read(file);
     if (!facts.has("tests") || !facts.has("answer")) {
       throw new UsageException(file + " is not from isorun's Maven extension or Gradle plugin");
     }
@@ -90,9 +89,7 @@ public final class Handover {
 
   /** The user's {@code -Disorun.*} and what names the build: each option's key and a value. */
   public List<Map.Entry<String, String>> options() {
-    return facts.pairs("option").keySet().stream()
-        .flatMap(key -> facts.valuesOf("option", key).stream().map(value -> Map.entry(key, value)))
-        .toList();
+    return facts.entries("option");
   }
 
   /** Options that stand for settings of the build, and that isorun.toml therefore overrides. */
@@ -102,11 +99,11 @@ public final class Handover {
 
   public Project project(ProjectRequest asked) {
     ProjectRequest request = Projects.resolved(asked);
-    facts.ignoring(request.ignoredSettings());
+    BuildFacts honoured = facts.ignoring(request.ignoredSettings());
     TestModule module =
         isOfMaven()
-            ? new SurefireExecution(facts, request.log()).toOwnModule(request.root())
-            : GradleTask.toModule(facts, request.root());
+            ? new SurefireExecution(honoured, request.log()).toOwnModule(request.root())
+            : GradleTask.toModule(honoured, request.root());
     return new Project(
         asked.root(), List.of(Frameworks.complete(module, request)), Project.Part.EXECUTION);
   }

@@ -2,7 +2,6 @@ package dev.isorun.internal.runner.handover;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.report.JunitXml;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
@@ -10,10 +9,10 @@ import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -28,24 +27,35 @@ import java.util.stream.Stream;
 
 /**
  * Gives the Maven extension, or a paused Maven, the events from which Surefire's own reporters
- * write their files. Each is a line of {@link BuildFacts}:
+ * write their files. Each is a {@link Message}:
  *
  * <ul>
  *   <li>{@code reruns}, first, if some test was run again;
- *   <li>{@code slot}, of the fork that ran the next class;
+ *   <li>{@code fork}, with the slot of the one that ran the next class;
  *   <li>{@code stdout} and {@code stderr}, of the test that has started;
- *   <li>a method of Surefire's {@code RunListener}, with the entry's source name, source text and
- *       qualified source name, its name and name text, its message, milliseconds and stack trace.
+ *   <li>a method of Surefire's {@code RunListener}, with each {@code text} of its entry under the
+ *       name of its getter, the milliseconds and the stack trace.
  * </ul>
  */
 final class SurefireAnswer {
+  /** Of the names in the order of {@link SurefireNames}, and then of the message. */
+  private static final List<String> GETTERS =
+      List.of(
+          "getSourceName",
+          "getSourceText",
+          "getSourceQualifiedName",
+          "getName",
+          "getNameText",
+          "getMessage");
+
   private final Journal results;
   private final List<ForkRecord> forks;
   private final WholeOutput output;
   private final SurefireNames names;
-  private final Writer out;
+  private final OutputStream out;
 
-  private SurefireAnswer(Journal results, WholeOutput output, SurefireNames names, Writer out) {
+  private SurefireAnswer(
+      Journal results, WholeOutput output, SurefireNames names, OutputStream out) {
     this.results = results;
     this.forks = results.forks();
     this.output = output;
@@ -59,7 +69,7 @@ final class SurefireAnswer {
       WholeOutput output,
       Predicate<TestResult> wanted,
       SurefireNames names,
-      Writer out)
+      OutputStream out)
       throws IOException {
     Map<String, List<String>> idsOfSet = new LinkedHashMap<>();
     Set<String> setsWithReruns = new HashSet<>();
@@ -79,7 +89,7 @@ final class SurefireAnswer {
         });
 
     if (reruns.get() > 0) {
-      out.write(BuildFacts.line("reruns", "" + reruns));
+      out.write(new Message("reruns").with("count", reruns).encode());
     }
     SurefireAnswer events = new SurefireAnswer(results, output, names, out);
     for (Map.Entry<String, List<String>> set : idsOfSet.entrySet()) {
@@ -99,7 +109,7 @@ final class SurefireAnswer {
       throws IOException {
     TestResult first = results.find(ids.get(0)).orElseThrow();
     Integer fork = first.outcome().fork();
-    out.write(BuildFacts.line("slot", "" + (fork == null ? 1 : forks.get(fork).slot())));
+    out.write(new Message("fork").with("slot", fork == null ? 1 : forks.get(fork).slot()).encode());
     write("testSetStarting", names.ofSet(first), "", 0, "");
     long millis = 0;
     for (String id : ids) {
@@ -148,14 +158,19 @@ final class SurefireAnswer {
   private void writeOutput(String stream, Stream<String> pieces) throws IOException {
     for (Iterator<String> each = pieces.filter(piece -> !piece.isEmpty()).iterator();
         each.hasNext(); ) {
-      out.write(BuildFacts.line(stream, each.next()));
+      out.write(new Message(stream).with("text", each.next()).encode());
     }
   }
 
   private void write(String call, List<String> entry, String message, long millis, String trace)
       throws IOException {
-    List<String> values = new ArrayList<>(entry);
-    Collections.addAll(values, message, "" + Math.min(millis, Integer.MAX_VALUE), trace);
-    out.write(BuildFacts.line(call, values.toArray(String[]::new)));
+    Message event = new Message(call).with("millis", Math.min(millis, Integer.MAX_VALUE));
+    List<String> texts = Stream.concat(entry.stream(), Stream.of(message)).toList();
+    for (int i = 0; i < texts.size(); i++) {
+      if (!texts.get(i).isEmpty()) {
+        event.withPair("text", GETTERS.get(i), texts.get(i));
+      }
+    }
+    out.write(event.with("trace", trace).encode());
   }
 }

@@ -5,10 +5,9 @@ import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -35,20 +34,18 @@ public final class BuildValues {
 
   /** What is secret by its name or form is masked already, and so is kept nowhere. */
   public void keep(Path root, Options options) {
-    StringBuilder text = new StringBuilder();
+    Message values = BuildFacts.section();
     for (String arg : RecordedArgs.of(root, options).args()) {
       Matcher parts = PROPERTY.matcher(arg);
       if (parts.matches()
           && !OPEN.contains(parts.group(2))
           && !parts.group(3).matches("true|false|")
           && !arg.contains(Secrets.MASK)) {
-        text.append(BuildFacts.line("value", parts.group(1) + Secrets.MASK, arg));
+        values.withPair("value", parts.group(1) + Secrets.MASK, arg);
       }
     }
     try {
-      // Only its owner can read a temporary file.
-      Path next = Files.createTempFile(Files.createDirectories(file.getParent()), "values", ".tmp");
-      Files.move(Files.writeString(next, text), file, StandardCopyOption.ATOMIC_MOVE);
+      BuildFacts.of(values).store(file);
     } catch (IOException e) {
       throw IoErrors.cannot("write " + file, e);
     }
@@ -71,10 +68,6 @@ public final class BuildValues {
   }
 
   private Map<String, String> kept() {
-    try {
-      return BuildFacts.parse(Files.readString(file)).pairs("value");
-    } catch (IOException | IllegalArgumentException missingOrDamaged) {
-      return Map.of();
-    }
+    return BuildFacts.recall(file).pairs("value");
   }
 }

@@ -9,11 +9,13 @@ import dev.isorun.internal.runner.results.Samples;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,12 +60,13 @@ class GradleAnswerTest {
     try (Journal results =
         Samples.journal(directory, test, Samples.test("other::B#b", Status.FAILED))) {
       BuildAnswer.appendTests(
-          BuildFacts.parse(""), results, new WholeOutput(), each -> each.module() == null, answer);
+          BuildFacts.NONE, results, new WholeOutput(), each -> each.module() == null, answer);
     }
     List<String> lines = Files.readAllLines(answer);
     assertThat(lines).hasSize(1);
-    String[] fields = lines.get(0).split("\t", -1);
-    assertThat(String.join(",", fields[1], fields[2], fields[4], fields[5], fields[6]))
-        .isEqualTo(names);
+    assertThat(
+            Stream.of("suite", "className", "series", "name", "displayName")
+                .map(Message.decode(lines.get(0))::get))
+        .containsExactly(names.split(","));
   }
 }

@@ -8,8 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of a request or event file: a type, then named values, of which a name may repeat. The
- * line is ASCII, so that every Java string survives it, in any locale.
+ * One line that isorun's processes exchange or keep: a type, then named values, of which a name may
+ * repeat. The line is ASCII, so that every Java string survives it, in any locale.
+ *
+ * <p>The jars that run inside Maven and Gradle carry a copy of this class, so it uses no other.
  */
 public final class Message {
   private final String type;
@@ -39,10 +41,15 @@ public final class Message {
     return this;
   }
 
+  /** Adds one of the {@link #pairs} of this name. */
+  public Message withPair(String name, Object key, Object value) {
+    return with(name, key).with(name, value);
+  }
+
   /** Adds pairs, which {@link #pairs} reads back. */
   public Message withPairs(String name, Map<String, String> pairs) {
     for (Map.Entry<String, String> pair : pairs.entrySet()) {
-      with(name, pair.getKey()).with(name, pair.getValue());
+      withPair(name, pair.getKey(), pair.getValue());
     }
     return this;
   }

@@ -46,7 +46,7 @@ public final class Frameworks {
     this.module = module;
     this.request = request;
     this.build = module.buildSettings();
-    this.present = Inventory.of(entries(module), request.cache());
+    this.present = Inventory.of(entries(module));
   }
 
   /**
@@ -150,7 +150,7 @@ public final class Frameworks {
       // An old JUnit has an old Hamcrest inside, which goes with it.
       replaced.forEach(
           (component, old) -> classPath.removeIf(entry -> isOnly(component, old, entry)));
-      kept = Inventory.of(entries(module.withClassPath(classPath)), request.cache());
+      kept = Inventory.of(entries(module.withClassPath(classPath)));
     }
     for (FrameworkJar component : FrameworkJar.values()) {
       if (kept.has(component) && !outdated.contains(component)) {

@@ -1,15 +1,10 @@
 package dev.isorun.internal.runner.project.frameworks;
 
 import dev.isorun.internal.runner.project.Version;
-import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
-import dev.isorun.internal.runner.support.Cache;
-import dev.isorun.internal.runner.support.Digest;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -52,64 +47,6 @@ final class Inventory {
       inventory.inspect(entry);
     }
     return inventory;
-  }
-
-  /** The same, but opens no jar when the cache knows these entries as they are now. */
-  static Inventory of(List<Path> entries, Cache cache) {
-    Digest key =
-        new Digest().add(Arrays.toString(FrameworkJar.values())).add(Arrays.toString(Age.values()));
-    for (Path entry : entries) {
-      File file = entry.toFile();
-      if (file.isDirectory()) {
-        key.add(entry.toString());
-        for (FrameworkJar component : FrameworkJar.values()) {
-          key.add(Boolean.toString(new File(file, component.marker()).exists()));
-        }
-      } else {
-        key.addStamp(entry);
-      }
-    }
-    Path memo = cache.directory().resolve("frameworks").resolve(key.hex());
-    BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(memo));
-    if (facts.text("linkedStamp").equals(stampOf(facts.paths("linked")))) {
-      return recall(facts);
-    }
-    Inventory inventory = of(entries);
-    List<Path> linked = inventory.seen.stream().filter(entry -> !entries.contains(entry)).toList();
-    StringBuilder text = new StringBuilder(inventory.toText());
-    linked.forEach(entry -> text.append(BuildFacts.line("linked", entry.toString())));
-    BuildFiles.remember(memo, text + BuildFacts.line("linkedStamp", stampOf(linked)));
-    return inventory;
-  }
-
-  /** Of the entries that manifests add to the class path. */
-  private static String stampOf(List<Path> linked) {
-    Digest stamp = new Digest().add("linked");
-    linked.forEach(entry -> stamp.addStamp(entry.normalize()));
-    return stamp.hex();
-  }
-
-  private static Inventory recall(BuildFacts facts) {
-    Inventory inventory = new Inventory();
-    for (FrameworkJar component : FrameworkJar.values()) {
-      Age age = Age.valueOf(facts.pairs("age").getOrDefault(component.name(), "CURRENT"));
-      for (Map.Entry<String, String> scope : facts.pairs(component.name()).entrySet()) {
-        inventory.found.put(
-            component, new Found(Path.of(scope.getKey()), new Version(scope.getValue()), age));
-      }
-    }
-    return inventory;
-  }
-
-  private String toText() {
-    StringBuilder text = new StringBuilder();
-    found.forEach(
-        (component, scope) -> {
-          text.append(
-              BuildFacts.line(component.name(), "" + scope.entry(), scope.version().text()));
-          text.append(BuildFacts.line("age", component.name(), scope.age().name()));
-        });
-    return text.toString();
   }
 
   boolean has(FrameworkJar component) {

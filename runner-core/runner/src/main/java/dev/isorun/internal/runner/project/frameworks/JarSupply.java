@@ -9,7 +9,6 @@ import dev.isorun.internal.runner.project.gradle.GradleBuild;
 import dev.isorun.internal.runner.project.maven.Maven;
 import dev.isorun.internal.runner.project.maven.MavenBuild;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -45,7 +44,7 @@ final class JarSupply {
     for (Artifact artifact : artifacts) {
       Path jar = artifact.in(repository);
       if (!jar.toFile().isFile()) {
-        jar = Path.of(BuildFiles.textOf(memo(artifact)));
+        jar = BuildFacts.recall(memo(artifact)).path("jar");
       }
       if (jar.toFile().isFile()) {
         jars.put(artifact.component(), jar);
@@ -79,7 +78,11 @@ final class JarSupply {
   private void keep(Artifact artifact, Path jar) {
     request.log().debug(artifact.coordinates() + " is supplied by " + jar);
     jars.put(artifact.component(), jar.toAbsolutePath());
-    BuildFiles.remember(memo(artifact), jar.toAbsolutePath().toString());
+    try {
+      BuildFacts.of(BuildFacts.section().with("jar", jar.toAbsolutePath())).store(memo(artifact));
+    } catch (IOException e) {
+      // The next run looks for it again.
+    }
   }
 
   private Path memo(Artifact artifact) {
@@ -149,7 +152,7 @@ final class JarSupply {
           GradleBuild.isAt(root) && !MavenBuild.isAt(root) ? offlineOnly() : repositoryArguments();
       arguments.addAll(List.of("--file", "" + pom, "validate", "-Disorun.probe.fetch=" + wanted));
       String output = maven.run(arguments, answer, LIMIT).output();
-      BuildFacts facts = BuildFacts.parse(BuildFiles.textOf(answer));
+      BuildFacts facts = BuildFacts.read(answer);
       failure =
           "Maven could not get it: "
               + (facts.has("failure") ? facts.text("failure") : Maven.errors(output));

@@ -5,17 +5,16 @@ import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.load.PausedBuild;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.FileStamps;
 import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.HashMap;
@@ -68,17 +67,9 @@ public final class BuildCache {
     file.toFile().delete();
   }
 
-  private BuildFacts remembered() {
-    try {
-      return BuildFacts.parse(BuildFiles.textOf(file));
-    } catch (IllegalArgumentException damaged) {
-      return BuildFacts.parse("");
-    }
-  }
-
   private @Nullable BuildFacts recall() {
     List<String> refresh = List.of("-U", "--update-snapshots", "--refresh-dependencies");
-    BuildFacts facts = remembered();
+    BuildFacts facts = BuildFacts.recall(file);
     sameInputs = false;
     if (PausedBuild.isNeeded(request, facts)) {
       return facts;
@@ -125,7 +116,7 @@ public final class BuildCache {
     Path answer = Files.createTempFile(file.toAbsolutePath().getParent(), "answer", ".tmp");
     try {
       Map<String, String> rewrittenBefore = new HashMap<>();
-      BuildFacts last = remembered();
+      BuildFacts last = BuildFacts.recall(file);
       BuildOutputs outputsBefore = new BuildOutputs(last, request.stateDirectory());
       for (Path earlier : last.paths("rewritten")) {
         rewrittenBefore.put(earlier.toString(), contentOf(earlier));
@@ -133,26 +124,28 @@ public final class BuildCache {
       // By the file system's clock, which can lag behind the JVM's.
       long start = Files.getLastModifiedTime(answer).toMillis();
       tool.ask(answer);
-      StringBuilder text = new StringBuilder(BuildFiles.textOf(answer)).append('\n');
-      BuildFacts facts = BuildFacts.parse(text.toString());
+      BuildFacts facts = BuildFacts.read(answer).ignoring(request.ignoredSettings());
       if (!facts.has("abandoned")) {
-        addLibraries(facts.ignoring(request.ignoredSettings()), text);
-        facts = BuildFacts.parse(text.toString());
-        text.append(
-            new BuildOutputs(facts, request.stateDirectory()).record(outputsBefore, sameInputs));
-        addStamps(
-            new BuildStamps(facts, tool, request.stateDirectory(), start), rewrittenBefore, text);
+        facts = facts.plus(libraries(facts));
+        facts =
+            facts.plus(
+                new BuildOutputs(facts, request.stateDirectory())
+                    .record(outputsBefore, sameInputs));
+        facts =
+            facts.plus(
+                stampsOf(
+                    new BuildStamps(facts, tool, request.stateDirectory(), start),
+                    rewrittenBefore));
       }
-      Files.writeString(answer, text);
-      Files.move(answer, file, StandardCopyOption.ATOMIC_MOVE);
+      facts.store(file);
       return facts;
     } finally {
       Files.deleteIfExists(answer);
     }
   }
 
-  /** Adds what the build does not name itself: agents and linked jars. */
-  private void addLibraries(BuildFacts answered, StringBuilder text) {
+  /** What the build does not name itself: agents and linked jars. */
+  private Message libraries(BuildFacts answered) {
     Set<Path> jars = new LinkedHashSet<>();
     for (TestModule module : tool.modules(answered)) {
       jars.addAll(JavaAgents.jars(module));
@@ -162,7 +155,7 @@ public final class BuildCache {
     jars.removeIf(Files::isDirectory);
     answered.paths("output").forEach(jars::remove);
     answered.paths("library").forEach(jars::remove);
-    jars.forEach(jar -> text.append(BuildFacts.line("library", jar.toString())));
+    return BuildFacts.section().withAll("library", jars);
   }
 
   /**
@@ -170,11 +163,9 @@ public final class BuildCache {
    * answer gets no stamps. It is taken for the build's own work only if the build before changed it
    * too; an input of the build must also have kept its content.
    */
-  private void addStamps(
-      BuildStamps stamps, Map<String, String> rewrittenBefore, StringBuilder text) {
-    String lines =
-        BuildFacts.line("settingsStamp", stamps.settings())
-            + (request.build() ? BuildFacts.line("contentsStamp", stamps.contents()) : "");
+  private Message stampsOf(BuildStamps stamps, Map<String, String> rewrittenBefore) {
+    String settings = stamps.settings();
+    String contents = request.build() ? stamps.contents() : null;
     boolean trusted = true;
     for (Map.Entry<Path, Boolean> changed : stamps.changed().entrySet()) {
       String before = rewrittenBefore.get(changed.getKey().toString());
@@ -182,9 +173,11 @@ public final class BuildCache {
         request.log().debug(changed.getKey() + " changed during the build");
         trusted = false;
       }
-      text.append(BuildFacts.line("rewritten", changed.getKey().toString()));
     }
-    text.append(trusted ? lines : "");
+    Message section = BuildFacts.section().withAll("rewritten", stamps.changed().keySet());
+    return trusted
+        ? section.with("settingsStamp", settings).with("contentsStamp", contents)
+        : section;
   }
 
   private static String contentOf(Path file) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.support.FileStamps;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -82,7 +83,7 @@ final class BuildOutputs {
    * @param before the directories as they were when it started
    * @param sameInputs whether nothing but they had changed since the build before
    */
-  String record(BuildOutputs before, boolean sameInputs) {
+  Message record(BuildOutputs before, boolean sameInputs) {
     Set<Path> nowGrowing = new TreeSet<>(before.growing);
     Set<Path> tidied = new HashSet<>();
     for (Path file : before.present.keySet()) {
@@ -95,7 +96,7 @@ final class BuildOutputs {
       }
     }
     nowGrowing.removeAll(tidied);
-    StringBuilder text = new StringBuilder();
+    Message section = BuildFacts.section().withAll("growing", nowGrowing);
     present.forEach(
         (file, stamp) -> {
           String then = before.recorded.get(file);
@@ -103,16 +104,15 @@ final class BuildOutputs {
           if (leftAlone
               && then != null
               && (then.equals(ANY_CONTENT) || (sameInputs && !then.equals(stamp)))) {
-            text.append(BuildFacts.line("built", file.toString(), ANY_CONTENT));
+            section.withPair("built", file, ANY_CONTENT);
           } else if (!leftAlone
               || then != null
               || !sameInputs
               || !nowGrowing.contains(before.knownParent(file))) {
-            text.append(BuildFacts.line("built", file.toString(), stamp));
+            section.withPair("built", file, stamp);
           }
         });
-    nowGrowing.forEach(directory -> text.append(BuildFacts.line("growing", directory.toString())));
-    return text.toString();
+    return section;
   }
 
   /** The nearest directory above the file that the build had left there; else the file itself. */

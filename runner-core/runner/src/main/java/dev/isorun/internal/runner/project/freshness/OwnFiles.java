@@ -4,18 +4,18 @@ import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.session.StateDirectory;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * The files that isorun writes outside its state directory: reports, and its redirected output.
  * They are listed in that directory, so that writing one into a project does not count as a change.
  */
 public final class OwnFiles {
-  private static final String LIST = "builds/own-files";
   private static final int KEPT = 500;
 
   private OwnFiles() {}
@@ -31,18 +31,20 @@ public final class OwnFiles {
       added |= known.add(BuildFiles.real(stream));
     }
     if (added) {
-      BuildFiles.remember(
-          new StateDirectory(stateDirectory).internal(LIST),
-          known.stream()
-              .skip(Math.max(0, known.size() - KEPT))
-              .map(file -> BuildFacts.line("file", file.toString()))
-              .collect(Collectors.joining()));
+      List<Path> kept = known.stream().skip(Math.max(0, known.size() - KEPT)).toList();
+      try {
+        BuildFacts.of(BuildFacts.section().withAll("file", kept)).store(listIn(stateDirectory));
+      } catch (IOException e) {
+        // The next run takes them for changes, and builds.
+      }
     }
   }
 
   static Set<Path> read(Path stateDirectory) {
-    return new LinkedHashSet<>(
-        BuildFacts.parse(BuildFiles.textOf(new StateDirectory(stateDirectory).internal(LIST)))
-            .paths("file"));
+    return new LinkedHashSet<>(BuildFacts.recall(listIn(stateDirectory)).paths("file"));
+  }
+
+  private static Path listIn(Path stateDirectory) {
+    return new StateDirectory(stateDirectory).internal("builds/own-files");
   }
 }

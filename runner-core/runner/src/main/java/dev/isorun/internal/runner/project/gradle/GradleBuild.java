@@ -132,11 +132,10 @@ public final class GradleBuild implements BuildTool {
             .collect(Collectors.joining(",")));
     ExternalCommand.Result result =
         ExternalCommand.run(command, request.root(), env, limit, request.log()::debug);
-    String text = BuildFiles.textOf(answer);
-    BuildFacts facts = BuildFacts.parse(text);
+    BuildFacts facts = BuildFacts.read(answer);
     boolean onlyTestsFailed =
         facts.has("failedTests") && !facts.has("failedStep") && !facts.has("failedTask");
-    if (text.isEmpty() || (result.exitCode() != 0 && !onlyTestsFailed)) {
+    if (facts.isEmpty() || (result.exitCode() != 0 && !onlyTestsFailed)) {
 
       checkInternals(facts, result.output(), script);
       throw new SetupException("Gradle failed in " + top + ":\n" + errors(result.output()));

@@ -11,7 +11,6 @@ import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
 import dev.isorun.internal.runner.project.freshness.BuildCache;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -68,7 +67,7 @@ public final class PausedBuild implements AutoCloseable {
   private final Set<String> handled = new HashSet<>();
   private final List<TestModule> modules = new ArrayList<>();
   private @Nullable Path ticket;
-  private BuildFacts paused = BuildFacts.parse("");
+  private BuildFacts paused = BuildFacts.NONE;
   private boolean ended;
 
   private PausedBuild(ProjectRequest asked, boolean integration) throws IOException {
@@ -180,7 +179,7 @@ public final class PausedBuild implements AutoCloseable {
         seen = length;
       }
       ended = true;
-      finish(BuildFacts.parse(BuildFiles.textOf(answer)));
+      finish(BuildFacts.read(answer));
       return new Project(root, List.copyOf(modules), Project.Part.PROGRAMS);
     } catch (IOException e) {
       throw IoErrors.cannot("write in " + directory, e);
@@ -237,14 +236,11 @@ public final class PausedBuild implements AutoCloseable {
   }
 
   private @Nullable TestModule takePaused() {
-    String text = BuildFiles.textOf(answer);
-    // A section is whole once its empty line is there.
-    BuildFacts facts = BuildFacts.parse(text.substring(0, text.lastIndexOf("\n\n") + 1));
-    for (BuildFacts execution : facts.testSections()) {
+    for (BuildFacts execution :
+        BuildFacts.read(answer).ignoring(request.ignoredSettings()).testSections()) {
       if (execution.has("ticket") && handled.add(execution.text("ticket"))) {
         ticket = execution.path("ticket");
         paused = execution;
-        execution.ignoring(request.ignoredSettings());
         return Frameworks.complete(tool.pausedAt(execution), request);
       }
     }
@@ -261,7 +257,7 @@ public final class PausedBuild implements AutoCloseable {
         build.get(STOP_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
       }
     } catch (ExecutionException e) {
-      if (!BuildFacts.parse(BuildFiles.textOf(answer)).has("abandoned")) {
+      if (!BuildFacts.read(answer).has("abandoned")) {
         request.log().warn(String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
       }
     } catch (IOException | TimeoutException | InterruptedException e) {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -125,13 +126,14 @@ public final class MavenBuild implements BuildTool {
       narrowed.add("-Disorun.probe.module=" + request.root());
     }
     ExternalCommand.Result result = maven.run(wrapper, narrowed, answer, limit);
-    if (BuildFacts.parse(BuildFiles.textOf(answer)).has("outsideReactor")) {
+    if (BuildFacts.read(answer).has("outsideReactor")) {
       result = new Maven(request, request.root()).run(wrapper, arguments, answer, limit);
     }
-    if (result.exitCode() != 0 && !BuildFacts.parse(BuildFiles.textOf(answer)).has("abandoned")) {
+    BuildFacts facts = BuildFacts.read(answer);
+    if (result.exitCode() != 0 && !facts.has("abandoned")) {
       throw new SetupException("Maven failed in " + top + ":\n" + Maven.errors(result.output()));
     }
-    if (BuildFiles.textOf(answer).isEmpty()) {
+    if (facts.isEmpty()) {
       throw new SetupException(
           "Maven ended without building "
               + top
@@ -144,7 +146,11 @@ public final class MavenBuild implements BuildTool {
   public List<TestModule> modules(BuildFacts facts) {
     List<TestModule> modules = new ArrayList<>();
     for (BuildFacts execution : facts.testSections()) {
-      List<String> later = facts.valuesOf("laterInclude", execution.text("testClassesDirectory"));
+      List<String> later =
+          facts.entries("laterInclude").stream()
+              .filter(include -> include.getKey().equals(execution.text("testClassesDirectory")))
+              .map(Map.Entry::getValue)
+              .toList();
       modules.add(new SurefireExecution(execution, request.log()).toModule(request.root(), later));
     }
     sayWhatIsLeftOut(facts);
@@ -154,9 +160,9 @@ public final class MavenBuild implements BuildTool {
   @Override
   public void sayWhatIsLeftOut(BuildFacts facts) {
     List<String> later =
-        facts.paths("laterTests").stream()
-            .filter(Files::isDirectory)
-            .map(tests -> facts.valuesOf("laterTests", tests.toString()).get(0))
+        facts.entries("laterTests").stream()
+            .filter(tests -> Files.isDirectory(Path.of(tests.getKey())))
+            .map(Map.Entry::getValue)
             .map(
                 plugin ->
                     plugin.contains("failsafe")

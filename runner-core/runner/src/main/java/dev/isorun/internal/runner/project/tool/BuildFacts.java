@@ -1,78 +1,85 @@
 package dev.isorun.internal.runner.project.tool;
 
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * What the Maven probe or the Gradle init script found out. Each line is a key and one or two
- * values, with tabs between them and backslash escapes in them. An empty line ends a section. The
- * format is this plain because it is read on every run, and written by code with no libraries.
+ * What the Maven probe or the Gradle init script found out. Each section is one {@link Message}, on
+ * a line of its own, and a key may occur in any number of them.
  */
 public final class BuildFacts {
-  private final Map<String, List<String[]>> byKey = new HashMap<>();
-  private final List<BuildFacts> sections = new ArrayList<>();
+  public static final BuildFacts NONE = of();
 
-  private Collection<String> ignored = List.of();
+  private final List<Message> sections;
+  private final Collection<String> ignored;
 
-  private BuildFacts() {}
-
-  public static BuildFacts parse(String text) {
-    BuildFacts all = new BuildFacts();
-    BuildFacts section = null;
-    for (String line : text.split("\n")) {
-      String[] fields = line.split("\t", -1);
-      if (fields.length < 2) {
-        section = null;
-        continue;
-      }
-      if (section == null) {
-        section = new BuildFacts();
-        all.sections.add(section);
-      }
-      for (int i = 1; i < fields.length; i++) {
-        fields[i] = unescape(fields[i]);
-      }
-      all.add(fields);
-      section.add(fields);
-    }
-    return all;
+  private BuildFacts(List<Message> sections, Collection<String> ignored) {
+    this.sections = sections;
+    this.ignored = ignored;
   }
 
-  public static String line(String key, String... values) {
-    StringBuilder line = new StringBuilder(key);
-    for (String value : values) {
-      line.append('\t');
-      line.append(
-          value
-              .replace("\\", "\\\\")
-              .replace("\t", "\\t")
-              .replace("\n", "\\n")
-              .replace("\r", "\\r"));
-    }
-    return line.append('\n').toString();
+  public static BuildFacts of(Message... sections) {
+    return new BuildFacts(List.of(sections), List.of());
   }
 
-  private static String unescape(String field) {
-    return field.indexOf('\\') < 0 ? field : field.translateEscapes();
+  /** An empty section, to be filled. */
+  public static Message section() {
+    return new Message("facts");
   }
 
-  private void add(String[] fields) {
-    byKey.computeIfAbsent(fields[0], key -> new ArrayList<>()).add(fields);
+  /** The sections that a build has finished writing to this file. */
+  public static BuildFacts read(Path file) {
+    String text = BuildFiles.textOf(file);
+    return parse(text.substring(0, text.lastIndexOf('\n') + 1));
   }
 
-  /** Sets these settings of the build aside, here and in each section. Returns this. */
+  private static BuildFacts parse(String lines) {
+    return new BuildFacts(lines.lines().map(Message::decode).toList(), List.of());
+  }
+
+  /** What {@link #store} wrote; {@link #NONE} if the file is missing or damaged. */
+  public static BuildFacts recall(Path file) {
+    String[] sumAndLines = BuildFiles.textOf(file).split("\n", 2);
+    return sumAndLines.length == 2 && sumAndLines[0].equals(new Digest().add(sumAndLines[1]).hex())
+        ? parse(sumAndLines[1])
+        : NONE;
+  }
+
+  /** Replaces the file in one step. */
+  public void store(Path file) throws IOException {
+    String lines = sections.stream().map(section -> section + "\n").collect(Collectors.joining());
+    // Only its owner can read a temporary file, and a build's properties may hold secrets.
+    Path next = Files.createTempFile(Files.createDirectories(file.getParent()), "facts", ".tmp");
+    Files.writeString(next, new Digest().add(lines).hex() + "\n" + lines);
+    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  public BuildFacts plus(Message section) {
+    return new BuildFacts(Stream.concat(sections.stream(), Stream.of(section)).toList(), ignored);
+  }
+
+  /** The same facts, with these settings of the build set aside. */
   public BuildFacts ignoring(Collection<String> settings) {
-    ignored = settings;
-    sections.forEach(section -> section.ignoring(settings));
-    return this;
+    return new BuildFacts(sections, settings);
+  }
+
+  public boolean isEmpty() {
+    return sections.isEmpty();
   }
 
   /** The value of a setting that the user can set aside; empty if absent or set aside. */
@@ -105,24 +112,20 @@ public final class BuildFacts {
 
   /** The sections that describe a Surefire execution or a test task, in the build's order. */
   public List<BuildFacts> testSections() {
-    List<BuildFacts> found = new ArrayList<>();
-    for (BuildFacts section : sections) {
-      if (section.has("tests")) {
-        found.add(section);
-      }
-    }
-    found.sort(Comparator.comparingInt(section -> section.number("position")));
-    return found;
+    return sections.stream()
+        .map(section -> of(section).ignoring(ignored))
+        .filter(section -> section.has("tests"))
+        .sorted(Comparator.comparingInt(section -> section.number("position")))
+        .toList();
   }
 
   public boolean has(String key) {
-    return byKey.containsKey(key);
+    return !texts(key).isEmpty();
   }
 
   /** The first value, or an empty string. */
   public String text(String key) {
-    List<String[]> lines = byKey.get(key);
-    return lines == null ? "" : lines.get(0)[1].strip();
+    return texts(key).stream().findFirst().orElse("").strip();
   }
 
   /** The first value, or 0. */
@@ -136,9 +139,7 @@ public final class BuildFacts {
 
   public List<String> texts(String key) {
     List<String> values = new ArrayList<>();
-    for (String[] fields : byKey.getOrDefault(key, List.of())) {
-      values.add(fields[1]);
-    }
+    sections.forEach(section -> values.addAll(section.all(key)));
     return values;
   }
 
@@ -151,19 +152,18 @@ public final class BuildFacts {
     return new ArrayList<>(paths);
   }
 
-  /** The second values of the lines whose first value is {@code name}. */
-  public List<String> valuesOf(String key, String name) {
-    return byKey.getOrDefault(key, List.of()).stream()
-        .filter(fields -> fields.length > 2 && fields[1].equals(name))
-        .map(fields -> fields[2])
+  /** The pairs under this key, in order. Several may have one name. */
+  public List<Map.Entry<String, String>> entries(String key) {
+    List<String> texts = texts(key);
+    return IntStream.range(0, texts.size() / 2)
+        .mapToObj(i -> Map.entry(texts.get(2 * i), texts.get(2 * i + 1)))
         .toList();
   }
 
+  /** The same, with the last value of each name. */
   public Map<String, String> pairs(String key) {
     Map<String, String> pairs = new LinkedHashMap<>();
-    for (String[] fields : byKey.getOrDefault(key, List.of())) {
-      pairs.put(fields[1], fields.length > 2 ? fields[2] : "");
-    }
+    sections.forEach(section -> pairs.putAll(section.pairs(key)));
     return pairs;
   }
 }

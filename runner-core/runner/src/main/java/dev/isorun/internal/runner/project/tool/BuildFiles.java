@@ -5,7 +5,6 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.os.OperatingSystem;
-import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.File;
 import java.io.IOException;
@@ -25,15 +24,6 @@ public final class BuildFiles {
       return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
     } catch (IOException e) {
       return "";
-    }
-  }
-
-  /** Keeps an answer that can be worked out again, so a failure to write it costs only time. */
-  public static void remember(Path memo, String text) {
-    try {
-      AtomicFile.write(memo, out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
-    } catch (IOException e) {
-      // The next run tries again.
     }
   }
 

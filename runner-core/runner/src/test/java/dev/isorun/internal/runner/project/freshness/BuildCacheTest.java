@@ -7,6 +7,7 @@ import dev.isorun.internal.runner.project.RecordingLog;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildTool;
+import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,12 +58,14 @@ class BuildCacheTest {
           duringBuild.run();
           write(
               answer.toString(),
-              BuildFacts.line("setting", root + "/pom.xml")
-                  + BuildFacts.line("source", root + "/src")
-                  + BuildFacts.line("library", root + "/lib.jar")
-                  + BuildFacts.line("present", root + "/flag")
-                  + BuildFacts.line("generated", root + "/target")
-                  + BuildFacts.line("output", root + "/out"),
+              BuildFacts.section()
+                      .with("setting", root + "/pom.xml")
+                      .with("source", root + "/src")
+                      .with("library", root + "/lib.jar")
+                      .with("present", root + "/flag")
+                      .with("generated", root + "/target")
+                      .with("output", root + "/out")
+                  + "\n",
               0);
         }
 
@@ -131,11 +134,15 @@ class BuildCacheTest {
     assertThat(load(true)).isEqualTo(2);
   }
 
-  @Test
-  void aDamagedAnswerCostsOneBuild() throws IOException {
-    try (Stream<Path> answers =
-        Files.list(new RecordingLog().request(root, true).internal("builds"))) {
-      answers.forEach(answer -> write(answer.toString(), "setting\tbad \\escape\n", 0));
+  @ParameterizedTest
+  @ValueSource(strings = {"\\escape", "\0", "\t", "other"})
+  void damagedFilesCostOneBuild(String damage) throws IOException {
+    ProjectRequest request = new RecordingLog().request(root, true);
+    OwnFiles.note(request.stateDirectory(), List.of(root.resolve("lib.html")));
+    try (Stream<Path> files = Files.list(request.internal("builds"))) {
+      for (Path file : files.toList()) {
+        Files.writeString(file, Files.readString(file).replace("/lib.", "/lib." + damage));
+      }
     }
     assertThat(load(true)).isEqualTo(2);
     assertThat(load(true)).isEqualTo(2);

@@ -3,10 +3,12 @@ package dev.isorun.internal.runner.project.gradle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.isorun.internal.runner.project.Facts;
 import dev.isorun.internal.runner.project.FailurePolicy;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.UnsupportedSettingException;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.worker.protocol.Message;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,13 +23,12 @@ class GradleTaskTest {
 
   /** Each fact is {@code key=value}. */
   private TestModule module(String... facts) {
-    StringBuilder text = new StringBuilder("tests\ttest\n");
-    for (String fact : facts) {
-      text.append(fact.replaceFirst("=", "\t")).append('\n');
-    }
-    text.append(BuildFacts.line("directory", root.toString()));
-    text.append(BuildFacts.line("java", System.getProperty("java.home")));
-    return GradleTask.toModule(BuildFacts.parse(text.toString()).ignoring(ignored), root);
+    Message task =
+        Facts.section(facts)
+            .with("tests", "test")
+            .with("directory", root)
+            .with("java", System.getProperty("java.home"));
+    return GradleTask.toModule(BuildFacts.of(task).ignoring(ignored), root);
   }
 
   @Test
@@ -84,7 +85,7 @@ class GradleTaskTest {
         * Try:
         """;
     Path script = Path.of("isorun-1.init.gradle");
-    BuildFacts none = BuildFacts.parse("");
+    BuildFacts none = BuildFacts.NONE;
     GradleBuild.checkInternals(none, output.formatted("Build file '/p/build.gradle'"), script);
     String ours = output.formatted("Initialization script '/c/isorun-1.init.gradle'");
     assertThatThrownBy(() -> GradleBuild.checkInternals(none, ours, script))

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.runner.project.Facts;
 import dev.isorun.internal.runner.project.FailurePolicy;
 import dev.isorun.internal.runner.project.RecordingLog;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.UnsupportedSettingException;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
+import dev.isorun.internal.worker.protocol.Message;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,16 +25,15 @@ class SurefireExecutionTest {
 
   /** Each setting is {@code key=value}, and overrides the one of a plain project. */
   private TestModule module(String... settings) {
-    StringBuilder text = new StringBuilder();
-    for (String setting : settings) {
-      text.append(setting.replaceFirst("=", "\t")).append('\n');
-    }
+    Message execution = Facts.section(settings);
     for (String key : List.of("directory", "basedir", "testClassesDirectory")) {
-      text.append(BuildFacts.line(key, root.toString()));
+      execution.with(key, root);
     }
-    text.append("tests\tdefault-test\nversion\t3.6.1\n");
-    text.append(BuildFacts.line("java", System.getProperty("java.home")));
-    return new SurefireExecution(BuildFacts.parse(text.toString()).ignoring(ignored), log)
+    execution
+        .with("tests", "default-test")
+        .with("version", "3.6.1")
+        .with("java", System.getProperty("java.home"));
+    return new SurefireExecution(BuildFacts.of(execution).ignoring(ignored), log)
         .toModule(root, List.of());
   }
 

@@ -1,32 +1,30 @@
 package dev.isorun.internal.runner.project.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.entry;
 
-import java.util.Random;
+import dev.isorun.internal.runner.project.Facts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class BuildFactsTest {
   @Test
-  void anyTextSurvives() {
-    Random random = new Random(7);
-    String alphabet = "\\\t\n\r ntu0é\"\u2028\0";
-    for (int i = 0; i < 2000; i++) {
-      StringBuilder text = new StringBuilder();
-      random
-          .ints(random.nextInt(8), 0, alphabet.length())
-          .forEach(c -> text.append(alphabet.charAt(c)));
-      String value = text.toString();
-      assertThat(BuildFacts.parse(BuildFacts.line("key", value, value)).pairs("key"))
-          .containsOnly(entry(value, value));
-    }
+  void aSectionThatIsStillBeingWrittenIsLeftOut(@TempDir Path directory) throws IOException {
+    Path file = directory.resolve("facts");
+    Files.writeString(file, Facts.section("tests=a") + "\n" + Facts.section("tests=b"));
+    assertThat(BuildFacts.read(file).texts("tests")).containsExactly("a");
   }
 
   @Test
   void testSectionsComeInTheOrderOfTheReactor() {
     BuildFacts facts =
-        BuildFacts.parse(
-            "tests\tb\nposition\t1\n\nsource\tx\n\ntests\ta\nposition\t0\n\ntests\tc\nposition\t1\n");
+        BuildFacts.of(
+            Facts.section("tests=b", "position=1"),
+            Facts.section("source=x"),
+            Facts.section("tests=a", "position=0"),
+            Facts.section("tests=c", "position=1"));
     assertThat(facts.testSections())
         .extracting(s -> s.text("tests"))
         .containsExactly("a", "b", "c");
