@@ -97,6 +97,18 @@ class ArchitectureTest {
   }
 
   @Test
+  void theWorkersPackagesHaveNoCycles() {
+    slices().matching(INTERNAL + "worker.(**)").should().beFreeOfCycles().check(CLASSES);
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "worker.*..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(INTERNAL + "worker")
+        .check(CLASSES);
+  }
+
+  @Test
   void forksPackagesHaveNoCycles() {
     slices().matching(INTERNAL + "fork.(*)..").should().beFreeOfCycles().check(CLASSES);
   }

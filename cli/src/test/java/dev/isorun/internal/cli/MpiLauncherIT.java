@@ -66,7 +66,7 @@ class MpiLauncherIT {
         """
         [[program]]
         name = "where"
-        command = ["sh", "-c", "printf '%s' \\"$(uname -n) $INHERITED\\""]
+        command = ["sh", "-c", "printf '%s' \\"$(uname -n) $INHERITED\\"; echo one >/dev/stderr; echo two >/dev/stderr"]
         ranks = 4
 
         [[program]]
@@ -88,6 +88,7 @@ class MpiLauncherIT {
         .containsExactly("0/2 local=0 nodes=2 gpu=null", "1/2 local=0 nodes=2 gpu=null");
     assertThat(ofRanks(ran.test("where"), "stdout"))
         .containsExactly("alpha it's $5", "alpha it's $5", "beta it's $5", "beta it's $5");
+    assertThat(ofRanks(ran.test("where"), "stderr")).containsOnly("one\ntwo\n");
     assertThat(RankSuite.verdict(ran.test("stubborn"))).isEqualTo("timedOut timed out after 3s");
     assertThat(RankSuite.pids(directory)).hasSize(4).noneMatch(Isorun::isAlive);
     assertThat(directory.resolve("private-alpha")).isEmptyDirectory();

@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.os.Outlets;
 import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -67,21 +68,29 @@ final class RankScript {
   /**
    * The script that runs one rank.
    *
+   * @param pipes those of this host, or null for a rank on another, which makes its own
    * @param temporaryRoot the run's, in which that of the rank is
-   * @param remote whether the launcher may not have passed this JVM's variables on
    */
   static String rank(
       List<String> command,
       Environment environment,
       ForkFiles files,
-      Outlets outlets,
-      Path temporaryRoot,
-      boolean remote) {
+      @Nullable Outlets pipes,
+      Path temporaryRoot) {
     StringBuilder script =
         new StringBuilder(
-            "make_tmp " + quote(files.temporary()) + " " + quote(temporaryRoot) + "\n(\n");
+            "make_tmp " + quote(files.temporary()) + " " + quote(temporaryRoot) + "\n");
+    Outlets outlets =
+        pipes != null
+            ? pipes
+            : new Outlets(
+                relay(script, files, files.stdout()), relay(script, files, files.stderr()));
     script.append(
-        "exec </dev/null >>" + quote(outlets.stdout()) + " 2>>" + quote(outlets.stderr()) + "\n");
+        "(\nexec </dev/null >>"
+            + quote(outlets.stdout())
+            + " 2>>"
+            + quote(outlets.stderr())
+            + "\n");
     for (Path file : namedFiles(command)) {
       script.append(
           "test -e %1$s || { echo \"%2$s\" %1$s \"on $(uname -n), which has to share it\" >&2; exit 97; }\n"
@@ -102,7 +111,8 @@ final class RankScript {
           "  case $isorun_name in "
               + String.join("*|", LAUNCHERS)
               + "*) ;; *) unset \"$isorun_name\" ;; esac\ndone\n");
-    } else if (remote) {
+    } else if (pipes == null) {
+      // The launcher may not have passed this JVM's variables on to another host.
       System.getenv()
           .forEach(
               (name, value) -> {
@@ -120,6 +130,13 @@ final class RankScript {
     script.append(
         "{ read -r isorun_pid _ </proc/self/stat && echo $isorun_pid >\"$isorun_own.pid\"; } 2>/dev/null\n");
     return script.append("exec \"$@\"\n)\n").toString();
+  }
+
+  /** Has the script make a pipe to this log, beside the rank's temporary directory. */
+  private static Path relay(StringBuilder script, ForkFiles files, Path log) {
+    Path pipe = Path.of(files.temporary() + Protocol.PIPE_TO + log.getFileName());
+    script.append("relay " + quote(pipe) + " " + quote(log) + "\n");
+    return pipe;
   }
 
   /** By the shell where it can, which keeps the value off any command line. */

@@ -8,7 +8,6 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.os.OperatingSystem;
-import dev.isorun.internal.fork.os.Outlets;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -186,9 +185,8 @@ final class ScriptedAllocation implements Launcher.Allocation {
                     words,
                     environment,
                     own,
-                    remote ? Outlets.logsOf(own) : host.control().openOutput(own),
-                    host.temporaryRoot(),
-                    remote)
+                    remote ? null : host.control().openOutput(own),
+                    host.temporaryRoot())
                 .getBytes(NativeText.CHARSET));
     Files.move(draft, file(index, "sh"), StandardCopyOption.ATOMIC_MOVE);
     return new Fork(

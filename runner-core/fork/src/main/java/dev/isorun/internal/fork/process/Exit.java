@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param code null when the parent ended it
  * @param quietMs from its last start or finish to its end or timeout
  * @param stateEvents the last event of each type that is about the worker itself rather than a test
- * @param events how many of its events count; those after a timeout do not
  * @param leftovers the processes that it left running, which have been ended
  * @param survivors the processes that could not be ended
  */
@@ -23,7 +22,6 @@ public record Exit(
     long durationMs,
     long quietMs,
     Map<String, Message> stateEvents,
-    long events,
     List<String> leftovers,
     List<String> survivors) {
 

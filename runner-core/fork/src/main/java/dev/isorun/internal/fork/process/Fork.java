@@ -63,7 +63,6 @@ public final class Fork {
   private boolean exiting;
   private boolean failed;
   private boolean interrupted;
-  private long events;
   private LogOffsets mark = LogOffsets.START;
 
   public Fork(ForkHost host, ProcessControl.Family family, ForkFiles files) {
@@ -145,7 +144,6 @@ public final class Fork {
         since(startedAt).toMillis(),
         quietMs,
         stateEvents,
-        events,
         leftovers,
         survivors);
   }
@@ -201,7 +199,6 @@ public final class Fork {
   }
 
   private void accept(Message event, Observer observer) {
-    events++;
     if (PROGRESS.contains(event.type())) {
       progressed = true;
       progressAt = System.nanoTime();

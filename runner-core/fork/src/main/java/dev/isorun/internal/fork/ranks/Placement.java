@@ -156,6 +156,6 @@ public record Placement(ResourcePool pool, Needs needs, List<String> gpus, List<
 
   private static TestFork.Report notStarted(Exit.Cause cause, List<Target> remaining) {
     return new TestFork.Report(
-        new Exit(cause, null, 0, 0, 0, Map.of(), 0, List.of(), List.of()), remaining, 0);
+        new Exit(cause, null, 0, 0, 0, Map.of(), List.of(), List.of()), remaining, 0);
   }
 }

@@ -115,7 +115,6 @@ final class RankGroup {
             reports.stream().mapToLong(each -> each.exit().durationMs()).max().orElse(0),
             exit.quietMs(),
             exit.stateEvents(),
-            exit.events(),
             exit.leftovers(),
             reports.stream().flatMap(each -> each.exit().survivors().stream()).toList()),
         lead.remaining(),

@@ -33,10 +33,29 @@ make_tmp() {
   (umask 077; mkdir -p "$1" 2>/dev/null || mkdir -p "$1")
 }
 remove_tmp() {
-  rm -rf "$isorun_tmp"
+  rm -rf "$isorun_tmp" "$isorun_tmp"-pipe-to-*
   while [ -n "$isorun_around" ] && [ "$isorun_tmp" != "$isorun_around" ]; do
     isorun_tmp=${isorun_tmp%/*}
     rmdir "$isorun_tmp" 2>/dev/null || break
+  done
+}
+
+# Makes a named pipe, and copies it to a log. A child's >/dev/stderr would empty the log itself.
+isorun_relays=
+relay() {
+  mkfifo -m 600 "$1"
+  cat "$1" >>"$2" &
+  isorun_relays="$isorun_relays $!"
+}
+# Bounded, because a process that was not found may hold a pipe open.
+finish_relays() {
+  for pid in $isorun_relays; do
+    isorun_naps=0
+    while kill -0 "$pid" 2>/dev/null; do
+      isorun_naps=$((isorun_naps + 1))
+      [ $isorun_naps -lt 100 ] || kill -KILL "$pid"
+      sleep 0.05
+    done
   done
 }
 
@@ -59,6 +78,7 @@ for pid in $(marked); do
   echo "$(tr '\0\n' '  ' <"/proc/$pid/cmdline" | cut -c1-120)(pid $pid)" >>"$isorun_own.left"
   kill -KILL "$pid"
 done
+finish_relays
 remove_tmp
 echo $code | publish "$isorun_own.exit"
 await "$isorun_dir/end"

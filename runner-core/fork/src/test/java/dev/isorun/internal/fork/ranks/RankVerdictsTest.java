@@ -64,7 +64,7 @@ class RankVerdictsTest {
                 Protocol.THREADS, new Message(Protocol.THREADS).with("trace", stacks.get(rank)))
             : Map.of();
     return new RankVerdicts.Ended(
-        new Exit(Exit.Cause.ITSELF, 0, 1, 0, 0, events, 0, List.of(), List.of()),
+        new Exit(Exit.Cause.ITSELF, 0, 1, 0, 0, events, List.of(), List.of()),
         verdicts.containsKey(rank)
             ? Map.of(TEST.id(), new TestOutcome(TEST, verdicts.get(rank), 0, List.of(), none, none))
             : Map.of(),

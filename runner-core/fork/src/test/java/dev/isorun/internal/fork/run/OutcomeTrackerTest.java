@@ -58,7 +58,7 @@ class OutcomeTrackerTest {
   }
 
   private List<Verdict> verdictsAtTheEnd() {
-    Exit exit = new Exit(Exit.Cause.ITSELF, 0, 1, 0, 0, Map.of(), 0, List.of(), List.of());
+    Exit exit = new Exit(Exit.Cause.ITSELF, 0, 1, 0, 0, Map.of(), List.of(), List.of());
     assertThat(tracker.close(exit, null)).isEmpty();
     return outcomes.stream()
         .map(

@@ -23,7 +23,7 @@ class PostmortemTest {
   @TempDir Path directory;
 
   private static Exit exit(int code) {
-    return new Exit(Exit.Cause.ITSELF, code, 1, 0, 0, Map.of(), 0, List.of(), List.of());
+    return new Exit(Exit.Cause.ITSELF, code, 1, 0, 0, Map.of(), List.of(), List.of());
   }
 
   private Throwable beforeTheWorkerStarts(int code) {
