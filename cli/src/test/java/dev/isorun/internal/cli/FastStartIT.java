@@ -18,7 +18,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
@@ -102,7 +101,7 @@ class FastStartIT {
 
   private Path madeArchive() {
     assertThat(folders().get(0).failure()).isEmpty();
-    return folders().get(0).archive().orElseThrow().file();
+    return folders().get(0).archive().orElseThrow();
   }
 
   @ParameterizedTest
@@ -145,7 +144,6 @@ class FastStartIT {
         .contains("ViewTest#added passed");
     assertThat(usedAnArchive()).isTrue();
 
-    // A run that loads more classes may replace the archive with a larger one.
     Path archive = madeArchive();
     assertThat(archive).hasParent(folder);
     byte[] bytes = Files.readAllBytes(archive);
@@ -189,36 +187,18 @@ class FastStartIT {
     BooleanSupplier runsWithItsArchive =
         () -> {
           assertThat(isorun.startCommand(command).await().exitedWith(0).err()).isEmpty();
-          return Isorun.read(directory.resolve("maps.txt")).contains("/isorun.jsa");
+          return Isorun.read(directory.resolve("maps.txt")).contains("-runner/");
         };
 
     assertThat(runsWithItsArchive.getAsBoolean()).isFalse();
     assertThat(runsWithItsArchive.getAsBoolean()).isTrue();
 
-    Path archive = cache.resolve("runner").toFile().listFiles()[0].toPath().resolve("isorun.jsa");
+    Path archive = madeArchive();
     byte[] bytes = Files.readAllBytes(archive);
     Files.delete(archive);
     Files.write(archive, Arrays.copyOf(bytes, bytes.length / 2));
     assertThat(runsWithItsArchive.getAsBoolean()).isFalse();
     assertThat(archive).doesNotExist();
-  }
-
-  @Test
-  void onlyAForkThatWasBriefLastTimeDelaysTheCompilers() throws IOException {
-    Path spy =
-        Files.writeString(directory.resolve("spy.sh"), "echo \"$*\" >args.txt\nexec \"$@\"\n");
-    Path durations = directory.resolve(".isorun/.metadata/durations");
-    Supplier<String> flags =
-        () -> {
-          run("--wrapper", "sh " + spy);
-          return Isorun.read(directory.resolve("args.txt"));
-        };
-
-    assertThat(flags.get()).doesNotContain("Tier3", "Tier4");
-    Files.writeString(durations, Files.readString(durations).replaceAll(" \\d+", " 4999"));
-    assertThat(flags.get()).contains("Tier3", "Tier4");
-    Files.writeString(durations, Files.readString(durations).replaceAll(" \\d+", " 5000"));
-    assertThat(flags.get()).doesNotContain("Tier3", "Tier4");
   }
 
   @Test

@@ -9,6 +9,8 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.clone.Cloner;
 import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.fork.clone.template.CloneLog;
+import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.launch.LaunchChoice;
@@ -47,6 +49,7 @@ public final class Forker implements AutoCloseable {
   private final OwnJvm ownJvm;
   private final Path directory;
   private final ForkHost host;
+  private final TemplatePool templates;
   private final Cloner cloner;
   private final Start start = start();
   private @Nullable ResourcePool pool;
@@ -62,11 +65,9 @@ public final class Forker implements AutoCloseable {
               ? Files.createTempDirectory("isorun-api-")
               : Files.createTempDirectory(Path.of("").toAbsolutePath(), ".isorun-api-");
       this.host = new ForkHost(directory);
+      this.templates = TemplatePool.forOneRun(directory);
       this.cloner =
-          new Cloner(
-              host,
-              jvm -> Startup.plain(List.of(), jvm),
-              new Cloner.Messages(decision -> {}, warning -> {}));
+          new Cloner(host, templates, jvm -> Startup.plain(List.of(), jvm), CloneLog.silent());
     } catch (IOException e) {
       throw new UncheckedIOException("isorun cannot make a directory for its forks", e);
     }
@@ -139,9 +140,8 @@ public final class Forker implements AutoCloseable {
     if (start == Start.FRESH || !pool().isPlain(own.needs())) {
       return fresh;
     }
-    CloneRequest demand =
-        new CloneRequest(jvm, targets, start == Start.CLONE, CloneRequest.Sharing.NOTHING);
-    return requireNonNullElse(cloner.choose(demand, fresh).starter(), fresh);
+    return cloner.starterOf(
+        new CloneRequest(jvm, targets, start == Start.CLONE, CloneRequest.Sharing.NOTHING), fresh);
   }
 
   private static Start start() {
@@ -180,6 +180,7 @@ public final class Forker implements AutoCloseable {
   @Override
   public void close() {
     cloner.close();
+    templates.close();
     host.close();
     // Only files and empty directories go, which leaves the crash logs.
     for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {

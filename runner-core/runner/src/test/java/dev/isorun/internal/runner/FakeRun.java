@@ -2,6 +2,7 @@ package dev.isorun.internal.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -67,7 +68,8 @@ final class FakeRun implements AutoCloseable {
             new ResourcePool(LaunchChoice.LOCAL, null, "", List.of()),
             terminal,
             new Cancellation(),
-            own -> workers);
+            workers,
+            host -> Cloning.NONE);
     Path classes = Files.createDirectories(directory.resolve("classes"));
     for (TestInfo test : workers.tests()) {
       Files.write(classes.resolve(test.className() + ".class"), new byte[0]);

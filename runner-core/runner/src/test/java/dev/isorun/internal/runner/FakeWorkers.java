@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner;
 
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.Fork;
@@ -57,7 +58,7 @@ final class FakeWorkers implements WorkerStarters {
   }
 
   @Override
-  public <T> T run(Purpose purpose, Attempt<T> attempt) throws IOException {
+  public <T> T run(Jvm jvm, Task task, Attempt<T> attempt) throws IOException {
     return attempt.run(this::start);
   }
 

@@ -1,213 +1,267 @@
 package dev.isorun.internal.fork.clone;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
+import dev.isorun.internal.fork.clone.plan.ClonePlanner;
 import dev.isorun.internal.fork.clone.plan.CloneRequest;
-import dev.isorun.internal.fork.clone.setup.SetUpKey;
-import dev.isorun.internal.fork.clone.setup.SharedSetUps;
-import dev.isorun.internal.fork.clone.template.CannotClone;
-import dev.isorun.internal.fork.clone.template.CloneLauncher;
-import dev.isorun.internal.fork.clone.template.CloneSupport;
-import dev.isorun.internal.fork.clone.template.ReplaceableClone;
+import dev.isorun.internal.fork.clone.plan.CloneSupport;
+import dev.isorun.internal.fork.clone.plan.SetUpKey;
+import dev.isorun.internal.fork.clone.plan.TemplateKey;
+import dev.isorun.internal.fork.clone.plan.WarmUp;
+import dev.isorun.internal.fork.clone.setup.SharedSetUp;
+import dev.isorun.internal.fork.clone.template.CloneLog;
+import dev.isorun.internal.fork.clone.template.CloneStart;
 import dev.isorun.internal.fork.clone.template.Template;
 import dev.isorun.internal.fork.clone.template.TemplateBuilder;
-import dev.isorun.internal.fork.clone.template.TemplateJvm;
 import dev.isorun.internal.fork.clone.template.TemplatePool;
-import dev.isorun.internal.fork.clone.template.WarmUp;
-import dev.isorun.internal.fork.code.ProjectCode;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.os.ProcessControl;
-import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.process.WorkerStarter;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of a run's forks are clones, and of which template. Whatever goes wrong with a
- * template or a clone, the fork gets a fresh JVM instead. Thread-safe.
+ * The cloning of one run: has the {@link ClonePlanner} plan its forks, and turns each plan into
+ * steps for the scheduler. Whatever goes wrong with a template or a clone, the fork gets a fresh
+ * JVM instead. Thread-safe.
  */
-public final class Cloner implements AutoCloseable {
-  /**
-   * Where to tell the user.
-   *
-   * @param debug is told once of each decision, and why
-   * @param warn is told of what makes the run much slower than it could be
-   */
-  public record Messages(Consumer<String> debug, Consumer<String> warn) {}
+public final class Cloner implements Cloning {
+  /** The flags and class paths of the JVMs that cloning itself has to start. */
+  public interface Startups {
+    /** For one that takes over from a clone that has failed. */
+    Startup plain(Jvm jvm);
+
+    default Startup forTemplate(Jvm jvm) {
+      return plain(jvm);
+    }
+  }
+
+  /** What a fresh JVM takes at least to reach its first test. */
+  private static final Duration FRESH_START = Duration.ofMillis(500);
+
+  private static final Duration LONG_RUN = Duration.ofSeconds(20);
+  private static final Duration SPRING_LIMIT = Duration.ofMinutes(2);
 
   private final ForkHost host;
-  private final SharedSetUps setUps;
-  private final Consumer<String> debug;
   private final TemplatePool pool;
+  private final Startups jvms;
+  private final CloneLog log;
+  private final ClonePlanner planner;
   private final TemplateBuilder builder;
-  private final Map<Jvm, TemplateFamily> families = new HashMap<>();
-  private final Map<List<Path>, ProjectCode> projects = new HashMap<>();
-  private final Map<List<Object>, Optional<String>> objections = new ConcurrentHashMap<>();
-
-  /** The variables that a warm-up was seen to read. Forks that differ in one share no template. */
-  private final Set<String> readVariables = ConcurrentHashMap.newKeySet();
+  private final WarmTemplates templates;
+  private final Map<SetUpKey, SharedSetUp> setUps = new ConcurrentHashMap<>();
+  private final Map<Jvm, Optional<String>> objections = new ConcurrentHashMap<>();
 
   /** For each class whose set-up nobody asked to share, one of its forks. */
   private final Map<String, CloneRequest> unshared = new ConcurrentHashMap<>();
 
-  private final Set<String> explained = ConcurrentHashMap.newKeySet();
-  private final Set<TemplateFamily> working = ConcurrentHashMap.newKeySet();
+  /** The JVMs of which there has been a template, so that cloning as such works for them. */
+  private final Set<Jvm> cloned = ConcurrentHashMap.newKeySet();
+
+  private final Map<ClonePlan, Integer> forksByPlan = new ConcurrentHashMap<>();
+  private final AtomicBoolean warnedOfLongRun = new AtomicBoolean();
+  private volatile int jobs = 1;
 
   /**
-   * @param startups gives the flags and class path to start a template's JVM with
+   * @param pool is borrowed until {@link #close}
    */
-  public Cloner(ForkHost host, Function<Jvm, Startup> startups, Messages messages) {
+  public Cloner(ForkHost host, TemplatePool pool, Startups jvms, CloneLog log) {
     this.host = host;
-    this.debug = messages.debug();
-    this.pool = new TemplatePool(host, debug);
-    this.builder = new TemplateBuilder(host, pool, startups, debug);
-    this.setUps = new SharedSetUps(host, pool, builder, messages);
+    this.pool = pool;
+    this.jvms = jvms;
+    this.log = log;
+    this.planner = new ClonePlanner(pool::has, log::explain);
+    this.builder = new TemplateBuilder(host, pool, jvms::forTemplate, log::debug);
+    this.templates = new WarmTemplates(planner, builder, log::explain);
   }
 
-  /** Announces forks of which only the JVM is known. */
-  public void expect(Jvm jvm, int forks) {
-    familyOf(jvm).expect(forks);
+  @Override
+  public void announce(Jvm jvm, int forks) {
+    planner.announce(jvm, forks);
   }
 
-  /**
-   * Announces the forks of a plan, so that templates are built only where they pay. Returns their
-   * indices in the order to start them.
-   *
-   * @param demands null for a fork that starts fresh
-   * @throws SetupException if a clone is required and there can be none
-   */
-  public List<Integer> arrange(List<@Nullable CloneRequest> demands, int jobs) {
-    pool.sizeFor(jobs);
-    List<@Nullable TemplateFamily> owners = new ArrayList<>();
-    Map<TemplateFamily, List<CloneRequest>> members = new LinkedHashMap<>();
-    for (CloneRequest demand : demands) {
-      TemplateFamily family = null;
-      if (demand != null) {
-        Optional<String> objection = objection(demand.jvm(), demand.required());
-        if (objection.isEmpty()) {
-          family = familyOf(demand.jvm());
-          family.expect(demand);
-          members.computeIfAbsent(family, unused -> new ArrayList<>()).add(demand);
-        } else if (demand.required()) {
-          throw refusal(objection.get());
-        }
-      }
-      owners.add(family);
+  @Override
+  public List<Optional<ClonePlan>> plan(List<CloneRequest> forks, int atOnce, int slot) {
+    jobs = Math.max(jobs, atOnce);
+    pool.sizeFor(atOnce);
+    List<Optional<String>> refused = forks.stream().map(this::objection).toList();
+    refused.stream()
+        .flatMap(Optional::stream)
+        .collect(Collectors.toMap(reason -> reason, reason -> 1, Integer::sum))
+        .forEach(this::startFresh);
+    List<CloneRequest> possible =
+        IntStream.range(0, forks.size())
+            .filter(index -> refused.get(index).isEmpty())
+            .mapToObj(forks::get)
+            .toList();
+    planner.add(possible, atOnce);
+    planner.toAskSpringAbout(possible).forEach(users -> askSpring(users, slot));
+    List<Optional<ClonePlan>> plans = planner.plan(possible);
+    for (int i = 0; i < plans.size(); i++) {
+      CloneRequest fork = possible.get(i);
+      plans.get(i).ifPresent(plan -> expect(fork, plan));
     }
-    members.forEach(setUps::findSpringContexts);
-    List<@Nullable SetUpKey> keys = new ArrayList<>();
-    for (int i = 0; i < demands.size(); i++) {
-      keys.add(owners.get(i) == null ? null : setUps.expect(requireNonNull(demands.get(i))));
+    Iterator<Optional<ClonePlan>> next = plans.iterator();
+    return refused.stream()
+        .map(reason -> reason.isPresent() ? Optional.<ClonePlan>empty() : next.next())
+        .toList();
+  }
+
+  private Optional<String> objection(CloneRequest fork) {
+    if (!fork.required()) {
+      return objections.computeIfAbsent(fork.jvm(), jvm -> objection(jvm, false));
     }
-    return StartOrder.of(owners, keys, jobs);
+    Optional<String> objection = objection(fork.jvm(), true);
+    if (objection.isPresent()) {
+      throw refusal(objection.get());
+    }
+    return objection;
+  }
+
+  /** Why this JVM cannot be cloned, as far as that is known without starting it. */
+  private Optional<String> objection(Jvm jvm, boolean required) {
+    try {
+      CloneSupport.check(jvm, required);
+      return host.tracksSessions()
+          ? pool.objection().filter(reason -> !required)
+          : Optional.of("cloning needs /proc and setsid; install util-linux");
+    } catch (CannotClone e) {
+      return Optional.of(e.reason());
+    }
   }
 
   private static SetupException refusal(String reason) {
     return new SetupException("--start clone cannot be used, because " + reason);
   }
 
-  /** Why this JVM cannot be cloned, as far as that is known without starting it. */
-  public Optional<String> objection(Jvm jvm, boolean required) {
-    String preloaded = String.valueOf(jvm.environment().get("LD_PRELOAD"));
-    return objections.computeIfAbsent(
-        List.of(jvm.jdk(), jvm.wrapper(), jvm.options(), preloaded, required),
-        key -> {
-          try {
-            CloneSupport.check(jvm, required);
-            return host.tracksSessions()
-                ? pool.objection().filter(reason -> !required)
-                : Optional.of("cloning needs /proc and setsid; install util-linux");
-          } catch (CannotClone e) {
-            return Optional.of(e.reason());
-          }
-        });
+  /** Has a clone, which is then thrown away, tell which of these forks have the same context. */
+  private void askSpring(List<CloneRequest> forks, int slot) {
+    Jvm jvm = forks.get(0).jvm();
+    Set<String> classes = new TreeSet<>();
+    forks.forEach(fork -> classes.addAll(fork.declaringClasses()));
+    ClonePlan first = planner.planBeforeSetUp(forks.get(0));
+    Message job = new Message(CloneProtocol.GROUP).withAll("class", classes);
+    List<Message> answers = List.of();
+    try {
+      answers =
+          builder.ask(
+              templates.await(first.withoutMockito(), slot),
+              WorkerRequest.of(jvm.inSlot(slot), job),
+              SPRING_LIMIT,
+              () -> buildAhead(first, slot));
+    } catch (CannotClone e) {
+      if (!host.isCancelled()) {
+        log.warnOnce(
+            "Spring contexts are not shared, because " + e.reason(),
+            ". --isolation class would build fewer");
+      }
+    }
+    planner.addSpringContexts(jvm, classes, answers);
   }
 
-  /**
-   * How a fork is to start: by this starter, or else fresh.
-   *
-   * @param whyFresh set if the reason holds for all forks like it
-   */
-  public record Choice(@Nullable WorkerStarter starter, @Nullable String whyFresh) {}
-
-  /**
-   * Chooses for one fork, and waits for its template if that is not built yet.
-   *
-   * @param fresh replaces a clone that fails
-   * @throws SetupException if a clone is required and there can be none
-   */
-  public Choice choose(CloneRequest demand, WorkerStarter fresh) {
-    TemplateFamily family = familyOf(demand.jvm());
+  private void buildAhead(ClonePlan plan, int slot) {
     try {
-      Optional<String> objection = objection(demand.jvm(), demand.required());
-      if (objection.isPresent()) {
-        throw new CannotClone(objection.get());
-      }
-      family.count(demand);
-      boolean shared = setUps.isShared(demand);
-      if (!demand.required() && !shared && !family.pays()) {
-        explain("some forks start fresh, because too few have the same JVM to repay a template");
-        return new Choice(null, null);
-      }
-      Template template = family.choose(demand, demand.required() || shared);
-      if (learnVariables(template, family.jvm(), demand.jvm())) {
-        return choose(demand, fresh);
-      }
-      working.add(family);
-      if (!shared && demand.sharing() != CloneRequest.Sharing.ANY_SETUP) {
-        unshared.putIfAbsent(demand.targets().get(0).scanClass(), demand);
-      }
-      return new Choice(
-          (request, on, files) -> {
-            ReplaceableClone.Replacement replacement =
-                reason -> restart(reason, request, files, fresh);
-            ProcessControl.Family process =
-                shared
-                    ? setUps.start(demand, template, family.code(), request, files, replacement)
-                    : null;
-            return host.watch(
-                process == null ? start(template, request, files, replacement) : process, files);
-          },
-          null);
+      templates.await(plan, slot);
     } catch (CannotClone e) {
-      if (demand.required() && !working.contains(family) && !host.isCancelled()) {
+      // The fork is told the same when it starts.
+    }
+  }
+
+  private void expect(CloneRequest fork, ClonePlan plan) {
+    forksByPlan.merge(plan, 1, Integer::sum);
+    if (plan.setUp() != null) {
+      setUps
+          .computeIfAbsent(
+              plan.setUp(), key -> new SharedSetUp(key, planner.codeOf(key.jvm()), host, pool, log))
+          .expect();
+    } else if (fork.sharing() != CloneRequest.Sharing.ANY_SETUP) {
+      unshared.putIfAbsent(fork.targets().get(0).scanClass(), fork);
+    }
+  }
+
+  @Override
+  public NextStep next(ClonePlan plan, int slot, Runnable changed) {
+    WarmTemplates.Choice choice;
+    try {
+      choice = templates.choose(plan, slot);
+    } catch (CannotClone e) {
+      if (plan.required() && !cloned.contains(plan.template().jvm()) && !host.isCancelled()) {
         throw refusal(e.reason());
       }
-      explain("some forks start fresh, because " + e.reason());
-      return new Choice(null, e instanceof CannotClone.ThisFork ? null : e.reason());
+      startFresh(e.reason(), forksByPlan.getOrDefault(plan, 0));
+      return NextStep.FRESH;
+    }
+    Template warm = choice.template();
+    if (warm == null) {
+      return choice.build();
+    }
+    cloned.add(plan.template().jvm());
+    SharedSetUp setUp = plan.setUp() == null ? null : setUps.get(plan.setUp());
+    SharedSetUp.Turn turn =
+        setUp == null ? null : setUp.turn(slot, choice.key().dependsOnSlot(), changed);
+    return new NextStep.Launch(
+        turn != null && turn.isExclusive() ? setUp : null,
+        (request, on, files) ->
+            start(
+                warm, turn, new CloneStart(request, host, files, jvms.plain(request.jvm()), log)));
+  }
+
+  private Fork start(Template warm, SharedSetUp.@Nullable Turn turn, CloneStart start)
+      throws IOException {
+    ProcessControl.Family process = turn == null ? null : turn.start(warm, start);
+    return host.watch(process == null ? start.from(warm) : process, start.files());
+  }
+
+  private void startFresh(String reason, int forks) {
+    log.explain("some forks start fresh, because " + reason);
+    Duration lost = FRESH_START.multipliedBy(forks).dividedBy(jobs);
+    if (lost.compareTo(LONG_RUN) >= 0 && !host.isCancelled() && !warnedOfLongRun.getAndSet(true)) {
+      log.warnOnce(
+          "%d forks cannot be cloned, because %s".formatted(forks, reason),
+          ". Starting fresh JVMs for them will take about %s or more; --isolation class needs fewer"
+              .formatted(Durations.format(Duration.ofSeconds(lost.toSeconds()))));
     }
   }
 
-  /** Whether the class has a set-up that was not shared, and that nothing known keeps from it. */
-  public boolean couldShareSetUp(String testClass) {
-    CloneRequest demand = unshared.get(testClass);
-    if (demand == null || SetUpKey.ofClass(demand, false) == null) {
-      return false;
+  /** For a caller that runs one fork at a time: plans it, and builds its template if need be. */
+  public WorkerStarter starterOf(CloneRequest fork, WorkerStarter fresh) {
+    Optional<ClonePlan> plan = plan(List.of(fork), 1, 1).get(0);
+    while (true) {
+      NextStep step = plan.map(known -> next(known, 1, () -> {})).orElse(NextStep.FRESH);
+      if (step instanceof NextStep.Launch launch) {
+        return requireNonNullElse(launch.cloning(), fresh);
+      }
+      ((NextStep.BuildTemplate) step).work().run();
     }
-    ProjectCode code = codeOf(demand.jvm());
-    return !code.usageOf(testClass).has(ProjectCode.Feature.UNSHAREABLE)
-        && Stream.of(testClass, SetUpKey.classOf(demand.targets().get(0)))
-            .anyMatch(code::hasClassSetUp);
+  }
+
+  @Override
+  public boolean couldShareSetUp(String testClass) {
+    CloneRequest fork = unshared.get(testClass);
+    return fork != null
+        && cloned.contains(TemplateKey.of(fork.jvm()).jvm())
+        && planner.couldShareSetUp(fork);
   }
 
   /** Freezes a bare JVM and tries one clone of it. Returns why that failed, if it did. */
@@ -215,7 +269,7 @@ public final class Cloner implements AutoCloseable {
     Optional<String> objection = objection(jvm, false);
     try {
       if (objection.isEmpty()) {
-        builder.build(jvm, WarmUp.NONE, null).retire();
+        builder.obtain(new TemplateKey(jvm, TemplateKey.Warmth.BARE), WarmUp.NONE, null).retire();
       }
       return objection;
     } catch (CannotClone e) {
@@ -223,76 +277,10 @@ public final class Cloner implements AutoCloseable {
     }
   }
 
-  /** Returns whether the template has read a variable that the fork has another value for. */
-  private boolean learnVariables(Template template, Jvm ofTemplate, Jvm fork) {
-    Message greeting = template.greeting();
-    List<String> read = greeting.all("variable");
-    boolean differs = false;
-    for (String name : fork.environment().variables().keySet()) {
-      if ((greeting.flag("allVariables") || read.contains(name))
-          && !Objects.equals(fork.environment().get(name), ofTemplate.environment().get(name))) {
-        differs = true;
-        readVariables.add(name);
-        explain("each value of " + name + " needs its own template, because the warm-up reads it");
-      }
-    }
-    return differs;
-  }
-
-  private ProcessControl.Family start(
-      Template template,
-      WorkerRequest request,
-      ForkFiles files,
-      ReplaceableClone.Replacement replacement)
-      throws IOException {
-    try {
-      return new ReplaceableClone(
-          CloneLauncher.launch(template, request, host, files, files.temporary()),
-          files,
-          replacement);
-    } catch (CannotClone e) {
-      return replacement.start(e.reason());
-    }
-  }
-
-  private ProcessControl.Family restart(
-      String reason, WorkerRequest request, ForkFiles files, WorkerStarter fresh)
-      throws IOException {
-    debug.accept(
-        "cloning: a fresh JVM takes over "
-            + files.directory().getFileName()
-            + ", because "
-            + reason);
-    host.control().closeOutput(files);
-    for (Path file : List.of(files.stdout(), files.stderr(), files.crashLog())) {
-      Files.deleteIfExists(file);
-    }
-    FileTrees.delete(files.temporary());
-    Files.createDirectories(files.temporary());
-    return fresh.start(request, host, files).family();
-  }
-
-  private synchronized TemplateFamily familyOf(Jvm fork) {
-    return families.computeIfAbsent(
-        TemplateJvm.of(fork, readVariables::contains),
-        jvm -> new TemplateFamily(jvm, codeOf(jvm), builder, this::explain));
-  }
-
-  private synchronized ProjectCode codeOf(Jvm jvm) {
-    return projects.computeIfAbsent(jvm.classPath(), ProjectCode::new);
-  }
-
-  private void explain(String decision) {
-    if (explained.add(decision)) {
-      debug.accept("cloning: " + decision);
-    }
-  }
-
-  /** Ends all templates. */
+  /** Ends the frozen set-ups, and leaves the warm templates to the pool. */
   @Override
-  public synchronized void close() {
-    pool.close();
-    builder.close();
-    projects.values().forEach(ProjectCode::close);
+  public void close() {
+    pool.endRun();
+    planner.close();
   }
 }

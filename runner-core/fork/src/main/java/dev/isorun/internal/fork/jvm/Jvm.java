@@ -3,9 +3,12 @@ package dev.isorun.internal.fork.jvm;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A JVM to run the worker in.
@@ -28,6 +31,23 @@ public record Jvm(
 
   public Jvm {
     environment = environment.ableToDecode(args + " " + classPath);
+  }
+
+  /** The same JVM with each {@link SlotPlaceholder} filled in. */
+  public Jvm inSlot(int slot) {
+    Map<String, String> properties = new LinkedHashMap<>(systemProperties);
+    properties.replaceAll((name, value) -> SlotPlaceholder.fill(value, slot));
+    Map<String, @Nullable String> variables = new TreeMap<>(environment.variables());
+    variables.replaceAll((name, value) -> value == null ? null : SlotPlaceholder.fill(value, slot));
+    Path directory = Path.of(SlotPlaceholder.fill(environment.directory().toString(), slot));
+    return new Jvm(
+        jdk,
+        SlotPlaceholder.fill(wrapper, slot),
+        SlotPlaceholder.fill(args, slot),
+        classPath,
+        properties,
+        junitParameters,
+        new Environment(directory, variables, environment.clear()));
   }
 
   /** Its arguments, after those that it takes from {@code JAVA_TOOL_OPTIONS} and its like. */

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts the forks of one run, and makes sure that none outlives the run. Thread-safe. */
 public class ForkHost implements AutoCloseable {
+  private static final String PREFIX = "isorun-";
   private static final String LIFELINE = "lifeline";
 
   private final Path directory;
@@ -44,8 +45,27 @@ public class ForkHost implements AutoCloseable {
 
   /** {@code directory} must exist and be this run's alone; each fork gets a directory in it. */
   public ForkHost(Path directory) throws IOException {
-    String token = HexFormat.of().toHexDigits(new Random().nextLong());
+    this(directory, newTemporaryRoot());
+  }
+
+  /** A host for processes of which no file is to be kept. */
+  public static ForkHost temporary() throws IOException {
+    Path root = newTemporaryRoot();
+    return new ForkHost(root, root);
+  }
+
+  /** Not in the project, where the path of a Unix socket would be too long. */
+  private static Path newTemporaryRoot() throws IOException {
+    String name = PREFIX + HexFormat.of().toHexDigits(new Random().nextLong());
+    Path root = Path.of(System.getProperty("java.io.tmpdir"), name);
+    PrivateFiles.createDirectory(root);
+    return root;
+  }
+
+  private ForkHost(Path directory, Path temporaryRoot) throws IOException {
+    String token = temporaryRoot.getFileName().toString().substring(PREFIX.length());
     this.directory = directory;
+    this.temporaryRoot = temporaryRoot;
     this.lifeline =
         FileChannel.open(
             directory.resolve(LIFELINE), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -54,9 +74,6 @@ public class ForkHost implements AutoCloseable {
     } catch (IOException e) {
       // A file system without locks: workers then get an error too, and go on running.
     }
-    // Not in the project, where the path of a Unix socket would be too long.
-    this.temporaryRoot = Path.of(System.getProperty("java.io.tmpdir"), "isorun-" + token);
-    PrivateFiles.createDirectory(temporaryRoot);
     this.control = OperatingSystem.CURRENT.processControl(token, temporaryRoot);
   }
 

@@ -224,7 +224,7 @@ final class RunPipeline {
     RunEnvironment environment = run.context.environment();
     List<Reporter> reporters = new ArrayList<>(run.context.reporters());
     if (whole.tests() > 0) {
-      reporters.add(new ConsoleReporter(run.terminal, run.session.starters()::couldShareSetUp));
+      reporters.add(new ConsoleReporter(run.terminal, run.session.cloning()::couldShareSetUp));
     }
     GithubReporter.detect(
             run.root,

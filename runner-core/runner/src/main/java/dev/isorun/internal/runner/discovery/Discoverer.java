@@ -178,13 +178,7 @@ public final class Discoverer {
               : Optional.of(death);
         };
     try {
-      return session
-          .starters()
-          .run(
-              new WorkerStarters.Purpose(
-                  jvm, WorkerStarters.DISCOVERY, WorkerStarters.Length.BRIEF),
-              attempt)
-          .orElse(null);
+      return session.starters().run(jvm, WorkerStarters.Task.DISCOVERY, attempt).orElse(null);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

@@ -8,6 +8,7 @@ import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.FileStamps;
+import dev.isorun.internal.runner.support.JvmFiles;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
@@ -21,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +41,6 @@ final class DiscoveryCache {
   private final List<Path> entries;
   private final Map<String, List<Message>> classes = new LinkedHashMap<>();
 
-  /** Classes on a module path are not among the entries. */
-  private final boolean modular;
-
   private final Message header;
   private boolean changed;
 
@@ -57,30 +53,10 @@ final class DiscoveryCache {
     key.add(new TreeMap<>(jvm.junitParameters()).toString());
     this.file = state.internal("discovery").resolve(key.hex());
     this.stateDirectory = state.path().toAbsolutePath().normalize();
-    this.entries = new ArrayList<>(jvm.classPath());
-    entries.addAll(filesNamedByOptions(jvm));
-    this.modular = jvm.usesModulePath();
+    this.entries = JvmFiles.of(jvm);
     Message known = load();
     // Stamped before discovery, so that a change during it is noticed the next time.
     this.header = known != null ? known : header(FileStamps.linkedFrom(entries));
-  }
-
-  /** Agents, additions to the boot class path, and argument files. */
-  private static List<Path> filesNamedByOptions(Jvm jvm) {
-    List<Path> files = new ArrayList<>();
-    Matcher named =
-        Pattern.compile("(?m)^(?:@(.+)|-javaagent:([^=\n]+).*|-Xbootclasspath/a:(.+))$")
-            .matcher(String.join("\n", jvm.args()));
-    while (named.find()) {
-      for (int group = 1; group <= named.groupCount(); group++) {
-        for (String name : requireNonNullElse(named.group(group), "").split(File.pathSeparator)) {
-          if (!name.isEmpty()) {
-            files.add(jvm.environment().directory().resolve(name));
-          }
-        }
-      }
-    }
-    return files;
   }
 
   private Message header(List<Path> linked) {
@@ -123,7 +99,7 @@ final class DiscoveryCache {
 
   void remember(List<Message> events) {
     Message scanned = events.get(events.size() - 1);
-    if (scanned.flag("stable") && !modular) {
+    if (scanned.flag("stable")) {
       classes.put(scanned.get("class"), events);
       changed = true;
     }

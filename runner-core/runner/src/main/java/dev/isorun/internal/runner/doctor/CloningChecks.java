@@ -3,6 +3,8 @@ package dev.isorun.internal.runner.doctor;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.clone.Cloner;
+import dev.isorun.internal.fork.clone.template.CloneLog;
+import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
@@ -24,11 +26,9 @@ final class CloningChecks {
       scratch = Files.createTempDirectory("isorun-doctor-");
       List<Path> worker = Cache.locate(scratch.resolve("cache")).bundled("worker");
       try (ForkHost host = new ForkHost(scratch);
+          TemplatePool pool = TemplatePool.forOneRun(scratch);
           Cloner cloner =
-              new Cloner(
-                  host,
-                  jvm -> Startup.plain(worker, jvm),
-                  new Cloner.Messages(decision -> {}, warning -> {}))) {
+              new Cloner(host, pool, jvm -> Startup.plain(worker, jvm), CloneLog.silent())) {
         Environment inherited = new Environment(scratch, Map.of(), false);
         return JdkChecks.installed().stream()
             .map(

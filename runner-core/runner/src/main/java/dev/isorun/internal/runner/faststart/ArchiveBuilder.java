@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.faststart;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
@@ -11,6 +13,7 @@ import dev.isorun.internal.worker.SearchOrder;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class ArchiveBuilder {
   private static final Duration LIMIT = Duration.ofMinutes(5);
+
+  /**
+   * A class of a test's own class loader, or a lambda for one of Picocli's interfaces. Those are
+   * Java 5 class files, and to archive such a lambda JDK 17 leaves out all that implements the
+   * interface.
+   */
+  private static final Pattern UNARCHIVABLE =
+      Pattern.compile("(?m)^(.* source: |@lambda-proxy \\S+ \\S+ \\S*\\)Lpicocli/).*\\R");
 
   private final ArchiveFolder folder;
   private final Message recipe;
@@ -48,67 +60,72 @@ final class ArchiveBuilder {
         .withAll("jar", jars);
   }
 
-  static ProcessBuilder command(Cache cache, ArchiveFolder folder) {
-    return new ProcessBuilder(
-            Jdk.current().java().toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            Cache.ownJar().getAbsolutePath(),
-            ArchiveBuilder.class.getName(),
-            cache.directory().toString(),
-            folder.path().toString())
-        .directory(folder.path().toFile());
-  }
-
   /**
-   * Starts a process that is to outlive this one, through a shell that ends at once. HotSpot delays
-   * its exit by 300 ms while it has a child, because a thread is waiting for that in native code.
+   * Starts a builder that may outlive this process, and that deletes the list when it has read it.
+   * It holds none of the runner's streams, so nobody who reads those waits for it.
    */
-  static void leaveRunning(ProcessBuilder builder) throws IOException {
-    builder.command().addAll(0, List.of("sh", "-c", "\"$@\" &", "isorun-archive"));
-    startDetached(builder);
-  }
-
-  /** It holds none of the runner's streams, so nobody who reads those waits for it. */
-  static Process startDetached(ProcessBuilder builder) throws IOException {
-    builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+  static void start(ArchiveFolder folder, Message recipe, Path classList) throws IOException {
+    ArchiveFolder.write(folder.recipe(), recipe.toString());
+    // Through a shell that ends at once, since HotSpot delays its exit by 300 ms while it has a
+    // child.
+    ProcessBuilder builder =
+        new ProcessBuilder(
+                "sh",
+                "-c",
+                "\"$@\" &",
+                "isorun-archive",
+                Jdk.current().java().toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                Cache.ownJar().getAbsolutePath(),
+                ArchiveBuilder.class.getName(),
+                classList.toString())
+            .directory(folder.path().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
     // The recipe holds those of these options that matter; an agent among them must not run.
     builder.environment().keySet().removeAll(Environment.OPTION_VARIABLES);
-    Process process = builder.start();
-    process.getOutputStream().close();
-    return process;
+    builder.start().getOutputStream().close();
   }
 
+  /** The argument is a list that {@code -XX:DumpLoadedClassList} wrote into the folder. */
   public static void main(String[] args) throws IOException {
-    ArchiveFolder folder = new ArchiveFolder(Path.of(args[1]));
+    Path classList = Path.of(args[0]);
+    String loaded = ArchiveFolder.read(classList);
+    Files.delete(classList);
+    ArchiveFolder folder = new ArchiveFolder(requireNonNull(classList.getParent()));
     Path lock = folder.path().resolve("lock");
     try (FileChannel channel =
         FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       // Whoever holds it is making the same archive.
       channel.lock();
-      new ArchiveBuilder(folder).build();
+      if (folder.archive().isEmpty()) {
+        new ArchiveBuilder(folder).build(archivable(loaded));
+      }
     }
-    ArchiveFolder.prune(new Cache(Path.of(args[0])));
+    ArchiveFolder.prune(folder.cache());
   }
 
-  private void build() throws IOException {
-    ClassList classes = new ClassList();
-    classes.add(ArchiveFolder.read(folder.classList()), name -> false);
-    if (folder.archive().filter(made -> made.classes() >= classes.size()).isPresent()) {
-      return;
-    }
+  /** The lines of a list that a dump can use. It passes over classes that it does not find. */
+  static String archivable(String classList) {
+    // A JVM that was killed leaves half a line.
+    String whole = classList.substring(0, classList.lastIndexOf('\n') + 1);
+    return UNARCHIVABLE.matcher(whole).replaceAll("");
+  }
+
+  private void build(String classes) throws IOException {
     FileTrees.delete(scratch);
     try {
       Path list = scratch.resolve("classes.txt");
       Path dumped = scratch.resolve("archive.jsa");
-      ArchiveFolder.write(list, classes.text());
+      ArchiveFolder.write(list, classes);
       ArchiveFolder.write(scratch.resolve(JarFile.MANIFEST_NAME), "");
       String problem = attempt(list, dumped, recipe.flag("link"));
       if (problem != null && recipe.flag("link")) {
         problem = attempt(list, dumped, false);
       }
       if (problem == null) {
-        folder.publish(dumped, classes.size());
+        folder.publish(dumped);
       } else {
         ArchiveFolder.write(folder.failureNote(), problem);
       }

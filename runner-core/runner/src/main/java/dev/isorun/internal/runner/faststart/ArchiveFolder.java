@@ -17,8 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 
 /**
@@ -28,12 +26,13 @@ import java.util.zip.CRC32;
 public record ArchiveFolder(Path path) {
   private static final long CACHE_LIMIT = 1L << 30;
   private static final Duration RETRY_AFTER = Duration.ofHours(12);
-  private static final Pattern ARCHIVE = Pattern.compile("(\\d+)-(\\p{XDigit}+)\\.jsa");
+  private static final String SUFFIX = ".jsa";
 
-  /** A finished archive, and the length of the class list that it was made from. */
-  public record Archive(Path file, int classes) {}
+  static ArchiveFolder in(Cache cache, String name) {
+    return new ArchiveFolder(parentIn(cache).resolve(name));
+  }
 
-  static Path parentIn(Cache cache) {
+  private static Path parentIn(Cache cache) {
     return cache.directory().resolve("archives");
   }
 
@@ -46,14 +45,9 @@ public record ArchiveFolder(Path path) {
         .toList();
   }
 
-  /** The classes that forks were seen to load. */
-  Path classList() {
-    return path.resolve("classes.txt");
-  }
-
-  /** The test classes whose forks have been watched. */
-  Path subjects() {
-    return path.resolve("subjects.txt");
+  /** The cache that holds it. */
+  Cache cache() {
+    return new Cache(path.resolve("../..").normalize());
   }
 
   /** What {@link ArchiveBuilder} is to do. */
@@ -73,30 +67,28 @@ public record ArchiveFolder(Path path) {
         : Optional.empty();
   }
 
-  /** The largest archive whose bytes are still those that were written; damaged ones go. */
-  public Optional<Archive> archive() {
-    Archive best = null;
-    for (File file : children(path)) {
-      Matcher name = ARCHIVE.matcher(file.getName());
-      if (!name.matches()) {
-        continue;
+  /** The archive, if its bytes are still those that were written. A damaged one goes. */
+  public Optional<Path> archive() {
+    for (File file : archives()) {
+      if (file.getName().equals(checksum(file.toPath()) + SUFFIX)) {
+        return Optional.of(file.toPath());
       }
-      if (!checksum(file.toPath()).equals(name.group(2))) {
-        file.delete();
-      } else if (best == null || Integer.parseInt(name.group(1)) > best.classes()) {
-        best = new Archive(file.toPath(), Integer.parseInt(name.group(1)));
-      }
+      file.delete();
     }
-    return Optional.ofNullable(best);
+    return Optional.empty();
   }
 
-  /** Moves a new archive into place, in place of the earlier ones. */
-  void publish(Path dumped, int classes) throws IOException {
-    Path target = path.resolve(classes + "-" + checksum(dumped) + ".jsa");
-    Files.move(dumped, target, StandardCopyOption.ATOMIC_MOVE);
-    children(path).stream()
-        .filter(file -> ARCHIVE.matcher(file.getName()).matches() && !file.equals(target.toFile()))
-        .forEach(File::delete);
+  private List<File> archives() {
+    return children(path).stream().filter(file -> file.getName().endsWith(SUFFIX)).toList();
+  }
+
+  void deleteArchive() {
+    archives().forEach(File::delete);
+  }
+
+  /** Moves a new archive into place. Its checksum is its name. */
+  void publish(Path dumped) throws IOException {
+    Files.move(dumped, path.resolve(checksum(dumped) + SUFFIX), StandardCopyOption.ATOMIC_MOVE);
     Files.deleteIfExists(failureNote());
   }
 

@@ -22,14 +22,11 @@ import java.util.stream.Stream;
  *
  * <p>An archived class is loaded without any search. So a jar stays out if it has a class that the
  * search would have found before it in something that stays out, such as a directory.
- *
- * @param directoryClasses the class files in its directories
  */
-record ArchivePath(List<Path> jars, Startup startup, Set<String> directoryClasses) {
+record ArchivePath(List<Path> jars, Startup startup) {
   static ArchivePath of(List<Path> classPath) {
     List<Integer> archived = new ArrayList<>();
     List<Integer> others = new ArrayList<>();
-    Set<String> directoryClasses = new HashSet<>();
     Set<String> shadowing = new HashSet<>();
     for (int i = 0; i < classPath.size(); i++) {
       Path entry = classPath.get(i);
@@ -38,11 +35,7 @@ record ArchivePath(List<Path> jars, Startup startup, Set<String> directoryClasse
         continue;
       }
       others.add(i);
-      List<String> classes = classesIn(entry);
-      shadowing.addAll(classes);
-      if (Files.isDirectory(entry)) {
-        directoryClasses.addAll(classes);
-      }
+      shadowing.addAll(classesIn(entry));
     }
     List<Integer> launchOrder = Stream.concat(archived.stream(), others.stream()).toList();
     Integer[] searchOrder = new Integer[classPath.size()];
@@ -52,8 +45,10 @@ record ArchivePath(List<Path> jars, Startup startup, Set<String> directoryClasse
     return new ArchivePath(
         archived.stream().map(classPath::get).toList(),
         new Startup(
-            List.of(), launchOrder.stream().map(classPath::get).toList(), List.of(searchOrder)),
-        directoryClasses);
+            List.of(),
+            launchOrder.stream().map(classPath::get).toList(),
+            List.of(searchOrder),
+            null));
   }
 
   private static boolean canArchive(Path file, Set<String> shadowing) {

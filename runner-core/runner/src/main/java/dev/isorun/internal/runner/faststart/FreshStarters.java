@@ -1,9 +1,7 @@
 package dev.isorun.internal.runner.faststart;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.isorun.internal.fork.base.CannotStartException;
-import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.clone.Cloner;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
@@ -23,215 +21,183 @@ import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides how each fork's JVM is brought up. Any trouble with fast start only makes forks slower,
+ * Decides how each fresh JVM is brought up. Any trouble with fast start only makes forks slower,
  * and is told under {@code -v}. Thread-safe.
  */
-public final class FreshStarters implements WorkerStarters {
-
-  /** The subject of a template, for the archive. */
-  private static final Set<String> TEMPLATE = Set.of("(template)");
-
-  /** What is the same for all forks with one JDK, class path and set of options. */
-  private record Setup(
-      List<String> quickCompilation,
-      List<String> laterCompilation,
-      List<String> archiveFlags,
-      @Nullable ArchivePath path,
-      @Nullable ArchiveTrainer trainer) {}
-
+public final class FreshStarters implements WorkerStarters, Cloner.Startups {
+  /** The JVMs of one key can use the same archives. */
   private record Key(
-      Jdk jdk, List<Path> classPath, List<String> args, Map<String, String> options) {}
+      Jdk jdk, List<Path> classPath, List<String> args, Map<String, String> options) {
+    static Key of(Jvm jvm) {
+      return new Key(jvm.jdk(), jvm.classPath(), jvm.args(), jvm.environment().javaOptions());
+    }
+  }
+
+  /**
+   * @param startup what a JVM needs in order to take an archive
+   * @param name of the archives' folders, which the task completes
+   */
+  private record Archiving(Startup startup, Message recipe, String name) {}
 
   private final Cache cache;
   private final boolean fast;
-  private final Path scratch;
   private final Log log;
-  private final Map<Key, Setup> setups = new HashMap<>();
+  private final Map<Key, Optional<Archiving>> archiving = new HashMap<>();
   private final Map<List<Path>, ArchivePath> paths = new HashMap<>();
-  private final Map<String, ArchiveTrainer> trainers = new ConcurrentHashMap<>();
-  private final Map<Startup, ArchiveTrainer> templates = new ConcurrentHashMap<>();
-  private final AtomicInteger lists = new AtomicInteger();
+  private final Map<String, Archive> archives = new ConcurrentHashMap<>();
+
+  /** The JVMs that did not come up with the added flags. */
+  private final Set<Key> refusing = ConcurrentHashMap.newKeySet();
+
   private @Nullable List<Path> worker;
 
-  /** {@code scratch} is a directory of this run's own. */
-  public FreshStarters(Cache cache, boolean fast, Path scratch, Log log) {
+  public FreshStarters(Cache cache, boolean fast, Log log) {
     this.cache = cache;
     this.fast = fast;
-    this.scratch = scratch;
     this.log = log;
   }
 
   /** Why forks on this JDK, with the inherited variables, can have no archive. */
   public static Optional<String> objection(Jdk jdk) {
-    Environment inherited = new Environment(Path.of(""), Map.of(), false);
-    return new JvmOptions(
-            new Jvm(jdk, List.of(), List.of(), List.of(), Map.of(), Map.of(), inherited))
-        .objection();
+    return JvmOptions.inherited(jdk).objection();
   }
 
-  /** With no archive and no added flags. */
-  synchronized Startup plain(Jvm jvm) {
+  @Override
+  public synchronized Startup plain(Jvm jvm) {
     if (worker == null) {
       worker = cache.bundled("worker");
     }
     return Startup.plain(worker, jvm);
   }
 
-  /** Learns from the fork which classes an archive should hold. */
   @Override
-  public <T> T run(Purpose purpose, Attempt<T> attempt) throws IOException {
-    Jvm jvm = purpose.jvm();
-    Startup startup = of(jvm, purpose.subjects(), purpose.length());
-    T result;
-    try {
-      result = attempt.run(startup.flags().isEmpty() ? new FreshJvm(startup) : tuned(startup));
-    } catch (CannotStartException e) {
-      if (startup.flags().isEmpty()) {
-        throw e;
-      }
-      result = attempt.run(new FreshJvm(plain(jvm)));
-      log.debug("fast start: off, because with it " + e.getMessage());
-      synchronized (this) {
-        setups.put(key(jvm), new Setup(List.of(), List.of(), List.of(), null, null));
-      }
-    }
-    trainer(jvm)
-        .ifPresent(trainer -> trainer.ended(startup, !DISCOVERY.equals(purpose.subjects())));
-    return result;
+  public Startup forTemplate(Jvm jvm) {
+    return startup(jvm, Task.TEMPLATE, Archive::listed);
   }
 
-  private WorkerStarter tuned(Startup startup) {
-    AtomicBoolean used = new AtomicBoolean();
-    return new WorkerStarter() {
-      @Override
-      public Fork start(WorkerRequest request, ForkHost host, ForkFiles files) throws IOException {
-        // Of several ranks, only one can write the list of classes.
-        Startup own = used.getAndSet(true) ? of(request.jvm(), Set.of(), Length.UNKNOWN) : startup;
-        return new FreshJvm(own).start(request, host, files);
+  @Override
+  public <T> T run(Jvm jvm, Task task, Attempt<T> attempt) throws IOException {
+    if (!fast || refusing.contains(Key.of(jvm))) {
+      return attempt.run(new FreshJvm(plain(jvm)));
+    }
+    TunedStarter starter = new TunedStarter(task);
+    try {
+      T result = attempt.run(starter);
+      starter.listing.forEach(Archive::listed);
+      archiving(jvm).ifPresent(known -> archive(known, task).forkEnded());
+      return result;
+    } catch (CannotStartException e) {
+      if (!starter.hasFallback()) {
+        throw e;
       }
+      T result = attempt.run(new FreshJvm(plain(jvm)));
+      log.debug("fast start: off, because with it " + e.getMessage());
+      refusing.add(Key.of(jvm));
+      return result;
+    }
+  }
 
-      @Override
-      public boolean hasFallback() {
-        return true;
+  /** Starts the JVMs of one fork, of which there are several if it has ranks. */
+  private final class TunedStarter implements WorkerStarter {
+    private final Task task;
+    private final List<Archive> listing = new CopyOnWriteArrayList<>();
+    private volatile boolean addedFlags;
+
+    TunedStarter(Task task) {
+      this.task = task;
+    }
+
+    @Override
+    public Fork start(WorkerRequest request, ForkHost host, ForkFiles files) throws IOException {
+      Startup startup = startup(request.jvm(), task, listing::add);
+      if (task == Task.DISCOVERY) {
+        startup = startup.withFlags(new JvmOptions(request.jvm()).quickCompilation());
       }
-    };
+      if (!startup.flags().isEmpty()) {
+        addedFlags = true;
+      }
+      return new FreshJvm(startup).start(request, host, files);
+    }
+
+    @Override
+    public boolean hasFallback() {
+      return addedFlags;
+    }
   }
 
   /**
-   * With an archive but no tuning flags, since a template sets the compiler's thresholds itself.
+   * With the archive of its task, or else that of another. Discovery has none of its own.
+   *
+   * @param listing is told the archive for which this JVM lists its classes, if it does
    */
-  Startup forTemplate(Jvm jvm) {
-    Startup startup = withArchive(jvm, TEMPLATE);
-    trainer(jvm).ifPresent(trainer -> templates.put(startup, trainer));
-    return startup;
-  }
-
-  private Startup of(Jvm jvm, Collection<String> subjects, Length length) {
-    if (!fast) {
+  private Startup startup(Jvm jvm, Task task, Consumer<Archive> listing) {
+    Archiving known = archiving(jvm).orElse(null);
+    if (known == null) {
       return plain(jvm);
     }
-    Startup startup = withArchive(jvm, subjects);
-    if (DISCOVERY.equals(subjects)) {
-      return startup.withFlags(setup(jvm).quickCompilation());
+    Archive own = archive(known, task);
+    Optional<Path> file = own.file();
+    for (Task other : Task.values()) {
+      file = file.or(() -> archive(known, other).file());
     }
-    return length == Length.BRIEF ? startup.withFlags(setup(jvm).laterCompilation()) : startup;
+    Startup startup =
+        file.map(found -> known.startup().withFlags(List.of("-XX:SharedArchiveFile=" + found)))
+            .orElseGet(() -> plain(jvm));
+    Optional<Path> list = task == Task.DISCOVERY ? Optional.empty() : own.claimClassList();
+    list.ifPresent(unused -> listing.accept(own));
+    return list.map(startup::listingClassesTo).orElse(startup);
   }
 
-  private Startup withArchive(Jvm jvm, Collection<String> subjects) {
-    Startup startup = plain(jvm);
-    Setup setup = setup(jvm);
-    if (setup.trainer() != null) {
-      Path list = scratch.resolve("classes-" + lists.incrementAndGet() + ".txt");
-      startup =
-          setup
-              .trainer()
-              .startup(startup, requireNonNull(setup.path()), setup.archiveFlags(), subjects, list);
+  private Archive archive(Archiving known, Task task) {
+    return archives.computeIfAbsent(
+        known.name() + "-" + task.name().toLowerCase(Locale.ROOT),
+        name -> new Archive(ArchiveFolder.in(cache, name), known.recipe(), log));
+  }
+
+  private synchronized Optional<Archiving> archiving(Jvm jvm) {
+    return archiving.computeIfAbsent(
+        Key.of(jvm),
+        key -> {
+          JvmOptions options = new JvmOptions(jvm);
+          Optional<String> objection = options.objection().or(this::objectionOfMachine);
+          objection.ifPresent(why -> log.debug("fast start: no archive, because " + why));
+          return objection.isPresent() ? Optional.empty() : Optional.of(newArchiving(jvm, options));
+        });
+  }
+
+  private Optional<String> objectionOfMachine() {
+    if (cache.directory().toString().contains(File.pathSeparator)) {
+      return Optional.of(
+          "the JVM cannot take a " + File.pathSeparator + " in " + cache.directory());
     }
-    return startup;
+    return OperatingSystem.CURRENT
+        .processLimit()
+        .filter(ProcessLimit::isTight)
+        .map(limit -> limit + " leaves no room to build one");
   }
 
-  @Override
-  public List<Integer> arrange(List<Purpose> purposes, int jobs) {
-    purposes.forEach(purpose -> expect(purpose.jvm(), purpose.subjects().isEmpty() ? 0 : 1));
-    return WorkerStarters.super.arrange(purposes, jobs);
-  }
-
-  @Override
-  public void expect(Jvm jvm, int forks) {
-    if (forks > 0) {
-      trainer(jvm).ifPresent(trainer -> trainer.expect(forks));
-    }
-  }
-
-  @Override
-  public void close(boolean interrupted) {
-    templates.forEach((startup, trainer) -> trainer.learnFrom(startup, true));
-    trainers.values().forEach(trainer -> trainer.close(interrupted));
-  }
-
-  private Optional<ArchiveTrainer> trainer(Jvm jvm) {
-    return fast ? Optional.ofNullable(setup(jvm).trainer()) : Optional.empty();
-  }
-
-  private synchronized Setup setup(Jvm jvm) {
-    return setups.computeIfAbsent(key(jvm), unused -> newSetup(jvm));
-  }
-
-  private static Key key(Jvm jvm) {
-    return new Key(jvm.jdk(), jvm.classPath(), jvm.args(), jvm.environment().javaOptions());
-  }
-
-  private Setup newSetup(Jvm jvm) {
-    JvmOptions options = new JvmOptions(jvm);
-    Optional<String> objection =
-        options
-            .objection()
-            .or(
-                () ->
-                    OperatingSystem.CURRENT
-                        .processLimit()
-                        .filter(ProcessLimit::isTight)
-                        .map(limit -> limit + " leaves no room to build one"));
-    if (objection.isEmpty()
-        && cache.directory().toString().contains(File.pathSeparator)
-        && File.separatorChar == '/') {
-      objection = Optional.of("the JVM cannot take a colon in " + cache.directory());
-    }
-    if (objection.isPresent()) {
-      log.debug("fast start: no archive, because " + objection.get());
-      return new Setup(
-          options.quickCompilation(), options.laterCompilation(), List.of(), null, null);
-    }
+  private Archiving newArchiving(Jvm jvm, JvmOptions options) {
     ArchivePath path = paths.computeIfAbsent(plain(jvm).classPath(), ArchivePath::of);
     Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
     Digest identity = new Digest().add(recipe.toString()).add(jvm.jdk().version());
     identity.add(ArchiveInputs.key(jvm.jdk(), path.jars(), cache));
-    ArchiveTrainer trainer =
-        trainers.computeIfAbsent(
-            identity.hex(),
-            name ->
-                new ArchiveTrainer(
-                    cache,
-                    new ArchiveFolder(ArchiveFolder.parentIn(cache).resolve(name)),
-                    recipe,
-                    log));
-    return new Setup(
-        options.quickCompilation(),
-        options.laterCompilation(),
-        options.withArchive(),
-        path,
-        trainer);
+    return new Archiving(path.startup().withFlags(options.withArchive()), recipe, identity.hex());
+  }
+
+  @Override
+  public void close(boolean interrupted) {
+    archives.values().forEach(archive -> archive.close(interrupted));
   }
 }

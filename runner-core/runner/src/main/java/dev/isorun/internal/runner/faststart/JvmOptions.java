@@ -1,9 +1,12 @@
 package dev.isorun.internal.runner.faststart;
 
+import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -13,7 +16,7 @@ final class JvmOptions {
   /** The first whose archives hold lambdas. */
   private static final int FIRST_ARCHIVING = 17;
 
-  static final int FIRST_LINKING = 25;
+  private static final int FIRST_LINKING = 25;
   private static final int FIRST_WARNING_OF_UNSAFE = 24;
 
   /** These decide about class data themselves, or change how or in what order classes are found. */
@@ -55,28 +58,16 @@ final class JvmOptions {
     }
   }
 
-  /**
-   * For a brief fork, whose code runs too few times to repay compiling it: both compilers wait
-   * longer. A hot loop still reaches them within milliseconds, but a long test with thousands of
-   * warm methods would lose a quarter.
-   */
-  List<String> laterCompilation() {
-    return compilerFlags(
-        "-XX:Tier3InvocationThreshold=1000",
-        "-XX:Tier3MinInvocationThreshold=300",
-        "-XX:Tier3CompileThreshold=6000",
-        "-XX:Tier4InvocationThreshold=150000",
-        "-XX:Tier4MinInvocationThreshold=18000",
-        "-XX:Tier4CompileThreshold=450000");
+  /** Those of a JVM that has only the options in the inherited variables. */
+  static JvmOptions inherited(Jdk jdk) {
+    Environment inherited = new Environment(Path.of(""), Map.of(), false);
+    return new JvmOptions(
+        new Jvm(jdk, List.of(), List.of(), List.of(), Map.of(), Map.of(), inherited));
   }
 
   /** For discovery, which runs no test: without an optimizing compiler, no code is profiled. */
   List<String> quickCompilation() {
-    return compilerFlags("-XX:TieredStopAtLevel=1");
-  }
-
-  private List<String> compilerFlags(String... flags) {
-    return jdk.isHotSpot() && !choosesCompilation ? List.of(flags) : List.of();
+    return jdk.isHotSpot() && !choosesCompilation ? List.of("-XX:TieredStopAtLevel=1") : List.of();
   }
 
   /** Why these forks can have no archive. */

@@ -55,7 +55,7 @@ public final class TrialRunner {
    */
   void expect(Suite suite, int trials) {
     if (suite.inJvm()) {
-      session.starters().expect(suite.variant().jvm(1), trials);
+      session.cloning().announce(suite.variant().jvmForAnySlot(), trials);
     }
   }
 

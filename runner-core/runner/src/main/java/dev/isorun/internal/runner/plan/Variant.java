@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jsig;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Option;
@@ -13,7 +14,6 @@ import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.IdScope;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,26 +94,29 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
 
   /** The JVM for a fork in this slot. */
   public Jvm jvm(int slot) {
-    Map<String, @Nullable String> variables = new TreeMap<>();
-    env().forEach((name, value) -> variables.put(name, value == null ? null : fill(value, slot)));
-    variables.put("ISORUN_SLOT", Integer.toString(slot));
-    Path directory = Path.of(fill(module.workingDirectory().toString(), slot));
+    return jvmForAnySlot().inSlot(slot);
+  }
+
+  /** The JVM with each {@link SlotPlaceholder} left in. */
+  public Jvm jvmForAnySlot() {
+    Map<String, @Nullable String> variables = env();
+    variables.put(SlotPlaceholder.VARIABLE, SlotPlaceholder.TEXT);
     return new Jvm(
         jdk(),
-        fill(settings.get(Option.WRAPPER, List.of()), slot),
-        fill(JavaAgents.appendingCoverage(jvmArgs()), slot),
+        settings.get(Option.WRAPPER, List.of()),
+        JavaAgents.appendingCoverage(jvmArgs()),
         module.classPath(),
-        buildProperties(slot),
+        buildProperties(),
         module.junitParameters(),
-        new Environment(directory, variables, settings.get(Option.CLEAR_ENV, false)));
+        new Environment(
+            module.workingDirectory(), variables, settings.get(Option.CLEAR_ENV, false)));
   }
 
   /**
    * The build's properties, less those that the user sets: they are applied later and would win.
    */
-  private Map<String, String> buildProperties(int slot) {
-    Map<String, String> properties = new LinkedHashMap<>();
-    module.systemProperties().forEach((name, value) -> properties.put(name, fill(value, slot)));
+  private Map<String, String> buildProperties() {
+    Map<String, String> properties = new LinkedHashMap<>(module.systemProperties());
     for (String arg : settings.jvmArgs()) {
       if (arg.startsWith("-D")) {
         properties.remove(arg.substring(2).split("=", 2)[0]);
@@ -134,14 +137,5 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
   @Override
   public int hashCode() {
     return Objects.hash(module.name(), scope, settings);
-  }
-
-  public static List<String> fill(List<String> texts, int slot) {
-    return texts.stream().map(text -> fill(text, slot)).toList();
-  }
-
-  private static String fill(String text, int slot) {
-    String number = Integer.toString(slot);
-    return text.replace("${isorun.slot}", number).replace("${surefire.forkNumber}", number);
   }
 }

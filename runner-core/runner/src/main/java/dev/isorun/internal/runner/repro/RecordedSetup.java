@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.repro;
 
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.plan.Debugging;
@@ -60,7 +61,7 @@ public final class RecordedSetup {
     TestModule module = planned.module();
     List<String> jvmArgs = settings.jvmArgs();
     if (fork != null) {
-      List<String> now = Variant.fill(planned.jvmArgs(), fork.slot());
+      List<String> now = SlotPlaceholder.fill(planned.jvmArgs(), fork.slot());
       List<String> then =
           Stream.concat(
                   fork.jvmArgs().stream().filter(arg -> !Debugging.isAgent(arg)).map(relocate),

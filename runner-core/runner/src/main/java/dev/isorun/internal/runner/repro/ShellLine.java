@@ -5,12 +5,12 @@ import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.JavaCommand;
 import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.runner.config.Program;
-import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.session.Session;
@@ -83,7 +83,7 @@ public final class ShellLine {
       ForkFiles files = new ForkFiles(directory, Files.createDirectories(directory.resolve("tmp")));
       if (replay.fork().workload() instanceof Workload.GoogleTest cases) {
         List<String> command = new ArrayList<>(jvm.wrapper());
-        command.addAll(Variant.fill(cases.binary().command(), replay.slot()));
+        command.addAll(SlotPlaceholder.fill(cases.binary().command(), replay.slot()));
         command.addAll(cases.binary().flagsFor(replay.order(), directory));
         return command;
       }
@@ -101,7 +101,7 @@ public final class ShellLine {
         command.addAll(JavaCommand.classPathArgs(jvm.jdk(), jvm.classPath(), directory));
         command.add(program.mainClass());
       }
-      command.addAll(Variant.fill(program.command(), replay.slot()));
+      command.addAll(SlotPlaceholder.fill(program.command(), replay.slot()));
       return command;
     } catch (IOException e) {
       throw IoErrors.cannot("write in " + directory, e);

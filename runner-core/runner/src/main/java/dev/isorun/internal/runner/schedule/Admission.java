@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.schedule;
 
+import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.Locks;
 import dev.isorun.internal.fork.model.Needs;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +44,12 @@ final class Admission {
     }
   }
 
-  /** A claim that was met. The first of the slots is the one that the fork is told of. */
-  record Grant(Claim claim, List<Integer> slots, List<String> gpus) {
+  /**
+   * A claim that was met. The first of the slots is the one that the fork is told of.
+   *
+   * @param step what it was met for: the fork itself, or the template that the fork waits for
+   */
+  record Grant(Claim claim, List<Integer> slots, List<String> gpus, NextStep step) {
     int slot() {
       return slots.get(0);
     }
@@ -54,6 +60,7 @@ final class Admission {
   private final Set<String> takenGpus = new HashSet<>();
   private final Map<String, Integer> takenResources = new HashMap<>();
   private final List<Locks> heldLocks = new ArrayList<>();
+  private final Set<Object> stepLocks = new HashSet<>();
   private int usableSlots;
 
   Admission(int firstSlot, int jobs, ResourcePool pool) {
@@ -66,9 +73,19 @@ final class Admission {
     return usableSlots > 0 && freeSlots.size() >= Math.min(claim.slots(), usableSlots);
   }
 
-  /** Null if something that it needs is held. */
-  @Nullable Grant tryGrant(Claim claim) {
-    if (!hasSlotsFor(claim)
+  /**
+   * Admits a fork, or else the job that builds its template, which takes only a slot. Null if
+   * something that this needs is held.
+   *
+   * @param next what the fork would do in a slot
+   */
+  @Nullable Grant tryGrant(Claim ofFork, IntFunction<NextStep> next) {
+    if (!hasSlotsFor(ofFork)) {
+      return null;
+    }
+    NextStep step = next.apply(freeSlots.first());
+    Claim claim = step instanceof NextStep.BuildTemplate ? Claim.ONE_SLOT : ofFork;
+    if (stepLocks.contains(step.lock())
         || (claim.gpus() > 0 && takenGpus.size() + claim.gpus() > pool.gpus().size())
         || heldLocks.stream().anyMatch(claim.locks()::conflictWith)
         || claim.resources().entrySet().stream()
@@ -92,7 +109,10 @@ final class Admission {
     if (!claim.locks().equals(Locks.NONE)) {
       heldLocks.add(claim.locks());
     }
-    return new Grant(claim, slots, gpus);
+    if (step.lock() != null) {
+      stepLocks.add(step.lock());
+    }
+    return new Grant(claim, slots, gpus, step);
   }
 
   /** Releases all but the fork's own slot, which a process that cannot be ended still uses. */
@@ -110,5 +130,6 @@ final class Admission {
         .resources()
         .forEach((name, amount) -> takenResources.merge(name, -amount, Integer::sum));
     heldLocks.remove(grant.claim().locks());
+    stepLocks.remove(grant.step().lock());
   }
 }

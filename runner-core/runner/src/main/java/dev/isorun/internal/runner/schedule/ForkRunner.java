@@ -1,7 +1,9 @@
 package dev.isorun.internal.runner.schedule;
 
+import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.gtest.GoogleTestFork;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.process.Exit;
@@ -16,7 +18,6 @@ import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.plan.PlannedFork;
-import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.WorkerStarters;
@@ -53,16 +54,17 @@ final class ForkRunner {
   }
 
   /** Runs it on the calling thread. */
-  Ended run(
-      StartRequests.Occasion occasion, WorkerStarters.Length length, TestFork.Listener listener) {
+  Ended run(TestFork.Listener listener) {
     try {
-      return fork.isJvm()
-          ? session
-              .starters()
-              .run(
-                  StartRequests.of(fork, session.pool(), jvm, occasion, length),
-                  starter -> place(starter, listener))
-          : place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
+      if (!fork.isJvm()) {
+        return place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
+      }
+      if (grant.step() instanceof NextStep.Launch launch && launch.cloning() != null) {
+        return place(launch.cloning(), listener);
+      }
+      WorkerStarters.Task task =
+          fork.isProgram() ? WorkerStarters.Task.PROGRAM : WorkerStarters.Task.TESTS;
+      return session.starters().run(jvm, task, starter -> place(starter, listener));
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }
@@ -98,7 +100,7 @@ final class ForkRunner {
           .run(host, starter, files, listener);
     }
     if (fork.workload() instanceof Workload.GoogleTest cases) {
-      List<String> words = Variant.fill(cases.binary().command(), slot);
+      List<String> words = SlotPlaceholder.fill(cases.binary().command(), slot);
       inspectLibraries(words.get(0), files);
       return new GoogleTestFork(jvm, fork.targets(), timeout, files, listener)
           .run(
@@ -109,7 +111,7 @@ final class ForkRunner {
     }
     if (fork.workload() instanceof Workload.Standalone standalone) {
       ProgramFork process = new ProgramFork(jvm, fork.targets().get(0).test(), timeout);
-      List<String> words = Variant.fill(standalone.program().command(), slot);
+      List<String> words = SlotPlaceholder.fill(standalone.program().command(), slot);
       String mainClass = standalone.program().mainClass();
       if (mainClass == null) {
         inspectLibraries(words.get(0), files);

@@ -1,10 +1,14 @@
 package dev.isorun.internal.runner.schedule;
 
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.clone.NextStep;
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.session.Session;
-import dev.isorun.internal.runner.session.WorkerStarters;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
 
 /**
  * Runs forks for callers that decide on each from the result of the one before, as {@code bisect}
@@ -13,38 +17,46 @@ import dev.isorun.internal.runner.session.WorkerStarters;
 public final class OnDemandScheduler {
   private final Session session;
   private final Admission admission;
+  private final ForkStarts starts;
 
   /** Forks get {@code jobs} slots, numbered from {@code firstSlot}. */
   public OnDemandScheduler(Session session, int firstSlot, int jobs) {
     this.session = session;
+    this.starts = new ForkStarts(session, jobs);
     this.admission = new Admission(firstSlot, jobs, session.pool());
   }
 
   /** Waits until the fork's slots, GPUs and locks are free, then runs it on the calling thread. */
   public TestFork.Report run(PlannedFork fork, TestFork.Listener listener) {
-    return run(fork, StartRequests.Occasion.TRIAL, listener);
+    return run(fork, ForkStarts.Reason.TRIAL, listener);
   }
 
   /** As {@link #run}, for a fork that reproduces an earlier one. By default it starts fresh. */
   public TestFork.Report runAgain(PlannedFork fork, TestFork.Listener listener) {
-    return run(fork, StartRequests.Occasion.AGAIN, listener);
+    return run(fork, ForkStarts.Reason.RERUN, listener);
   }
 
   private TestFork.Report run(
-      PlannedFork fork, StartRequests.Occasion occasion, TestFork.Listener listener) {
-    Admission.Grant grant = admit(Admission.Claim.of(fork, session.pool()));
-    try {
-      return new ForkRunner(session, fork, grant, Integer.MAX_VALUE)
-          .run(occasion, WorkerStarters.Length.UNKNOWN, listener)
-          .report();
-    } finally {
-      release(grant);
+      PlannedFork fork, ForkStarts.Reason reason, TestFork.Listener listener) {
+    Optional<ClonePlan> plan = starts.plan(List.of(starts.request(fork, reason))).get(0);
+    Admission.Claim claim = Admission.Claim.of(fork, session.pool());
+    while (true) {
+      // These forks share no set-up, so only the end of a step can free another.
+      Admission.Grant grant = admit(claim, slot -> starts.next(plan, slot, () -> {}));
+      try {
+        if (!(grant.step() instanceof NextStep.BuildTemplate build)) {
+          return new ForkRunner(session, fork, grant, Integer.MAX_VALUE).run(listener).report();
+        }
+        build.work().run();
+      } finally {
+        release(grant);
+      }
     }
   }
 
-  /** The wait is bounded, because each fork that holds something has a timeout. */
-  private synchronized Admission.Grant admit(Admission.Claim claim) {
-    Admission.Grant grant = admission.tryGrant(claim);
+  /** The wait is bounded, because each step that holds something has a timeout. */
+  private synchronized Admission.Grant admit(Admission.Claim claim, IntFunction<NextStep> next) {
+    Admission.Grant grant = admission.tryGrant(claim, next);
     while (grant == null) {
       try {
         wait();
@@ -52,7 +64,7 @@ public final class OnDemandScheduler {
         Thread.currentThread().interrupt();
         throw new SetupException("the wait for a free slot was interrupted", e);
       }
-      grant = admission.tryGrant(claim);
+      grant = admission.tryGrant(claim, next);
     }
     return grant;
   }

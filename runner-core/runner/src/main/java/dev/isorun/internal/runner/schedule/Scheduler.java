@@ -1,7 +1,9 @@
 package dev.isorun.internal.runner.schedule;
 
 import dev.isorun.internal.fork.base.SetupException;
-import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.clone.NextStep;
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
+import dev.isorun.internal.fork.clone.plan.StartOrder;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
@@ -15,13 +17,14 @@ import dev.isorun.internal.runner.report.ReporterThread;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.session.Session;
-import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.Parallel;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -31,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler {
   private final Session session;
   private final RunLimits limits;
+  private final ForkStarts starts;
   private final ResultMaker maker;
   private final Recorder recorder;
   private final AtomicInteger forkIndex = new AtomicInteger();
@@ -48,6 +52,7 @@ public final class Scheduler {
       long startedAt) {
     this.session = session;
     this.limits = limits;
+    this.starts = new ForkStarts(session, limits.jobs());
     this.maker = maker;
     this.recorder = new Recorder(journal, reporters, limits.repeat() > 1);
     this.timeLimits = new TimeLimitCheck(session);
@@ -109,7 +114,12 @@ public final class Scheduler {
           limits.jobs(),
           thread -> {
             for (JobQueue.Entry entry = next(queue); entry != null; entry = next(queue)) {
-              runJob(entry, queue, shared, durations);
+              if (entry.grant().step() instanceof NextStep.BuildTemplate build) {
+                build.work().run();
+                queue.finishBuilding(entry);
+              } else {
+                runJob(entry, queue, shared, durations);
+              }
             }
           },
           () -> {
@@ -134,33 +144,35 @@ public final class Scheduler {
   /** Working out what each fork claims is the first use of the launcher. */
   private JobQueue queue(List<Job> jobs) {
     try {
-      return new JobQueue(arrange(jobs), limits.jobs(), session.pool());
+      List<JobQueue.Queued> planned = plan(jobs);
+      return new JobQueue(
+          keepsOrder(jobs.stream().map(Job::fork))
+              ? planned
+              : StartOrder.of(planned, JobQueue.Queued::plan),
+          limits.jobs(),
+          session.pool(),
+          starts::next);
     } catch (SetupException e) {
       jobs.forEach(job -> recordNotRun(job, "the run could not go on"));
       throw e;
     }
   }
 
-  private List<Job> arrange(List<Job> jobs) {
-    List<WorkerStarters.Purpose> purposes = new ArrayList<>();
-    for (Job job : jobs) {
-      // Which slot a fork gets is not known yet, and its JVM may depend on that.
-      Jvm jvm = job.fork().variant().jvm(session.slots().of(1 + purposes.size() % limits.jobs()));
-      purposes.add(
-          StartRequests.of(
-              job.fork(), session.pool(), jvm, occasion(job), WorkerStarters.Length.UNKNOWN));
-    }
-    List<Integer> best = session.starters().arrange(purposes, limits.jobs());
-    return keepsOrder(jobs.stream().map(Job::fork)) ? jobs : best.stream().map(jobs::get).toList();
+  private List<JobQueue.Queued> plan(List<Job> jobs) {
+    Iterator<Optional<ClonePlan>> plans =
+        starts
+            .plan(jobs.stream().map(job -> starts.request(job.fork(), reason(job))).toList())
+            .iterator();
+    return jobs.stream().map(job -> new JobQueue.Queued(job, plans.next())).toList();
   }
 
-  private StartRequests.Occasion occasion(Job job) {
+  private ForkStarts.Reason reason(Job job) {
     if (job.isCheck()) {
-      return StartRequests.Occasion.TRIAL;
+      return ForkStarts.Reason.TRIAL;
     }
     return job.goal() == Job.Goal.RUN && limits.repeat() == 1
-        ? StartRequests.Occasion.PLANNED
-        : StartRequests.Occasion.AGAIN;
+        ? ForkStarts.Reason.FIRST_RUN
+        : ForkStarts.Reason.RERUN;
   }
 
   private JobQueue.@Nullable Entry next(JobQueue queue) {
@@ -181,19 +193,14 @@ public final class Scheduler {
         job.mayBeRetried() || job.goal() != Job.Goal.RUN
             ? Integer.MAX_VALUE
             : Math.max(1, limits.maxFailures() - recorder.failures());
-    List<Job> followUps = List.of(job);
+    List<JobQueue.Queued> next = List.of(new JobQueue.Queued(job, Optional.empty()));
+    boolean completed = false;
     boolean retire = false;
     ForkRunner.Ended ended;
     try {
-      boolean brief = job.attempt() == 0 && durations.wasBrief(job.fork());
-      ended =
-          new ForkRunner(session, job.fork(), entry.grant(), allowedFailures)
-              .run(
-                  occasion(job),
-                  brief ? WorkerStarters.Length.BRIEF : WorkerStarters.Length.UNKNOWN,
-                  listener);
+      ended = new ForkRunner(session, job.fork(), entry.grant(), allowedFailures).run(listener);
       retire = !ended.report().exit().survivors().isEmpty();
-      followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
+      List<Job> followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       List<Job> retries = listener.retries(ended.report().exit());
       followUps.addAll(retries);
       listener.ended(ended.report());
@@ -206,11 +213,13 @@ public final class Scheduler {
         fatal.compareAndSet(null, "a JVM died or timed out around " + last);
       }
       followUps.addAll(job.retriesByName(entry.planned(), listener.displaced.values()));
+      next = plan(followUps);
+      completed = true;
     } finally {
-      if (session.host().isStopping() || followUps.contains(job)) {
+      if (session.host().isStopping() || !completed) {
         queue.close();
       }
-      queue.finish(entry, followUps, retire);
+      queue.finish(entry, next, retire);
     }
     Variant variant = job.fork().variant();
     if (job.goal() == Job.Goal.COMPLETE_SERIES

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.session;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -30,12 +31,13 @@ public final class Session implements AutoCloseable {
   private final Path directory;
   private final ForkHost host;
   private final WorkerStarters starters;
+  private final Cloning cloning;
   private final SlotNumbers slots = new SlotNumbers();
   private final AtomicInteger names = new AtomicInteger();
 
   /**
    * @param root the project's directory, or else the working directory
-   * @param starters given this run's host
+   * @param cloning given this run's host
    */
   public Session(
       Path root,
@@ -43,7 +45,8 @@ public final class Session implements AutoCloseable {
       ResourcePool pool,
       Log log,
       Cancellation cancellation,
-      Function<ForkHost, WorkerStarters> starters) {
+      WorkerStarters starters,
+      Function<ForkHost, Cloning> cloning) {
     this.pool = pool;
     this.root = root;
     this.state = state;
@@ -56,7 +59,8 @@ public final class Session implements AutoCloseable {
     }
     this.cancellation = cancellation;
     cancellation.onCancel(host::cancel);
-    this.starters = starters.apply(host);
+    this.starters = starters;
+    this.cloning = cloning.apply(host);
   }
 
   public Path root() {
@@ -96,6 +100,10 @@ public final class Session implements AutoCloseable {
     return starters;
   }
 
+  public Cloning cloning() {
+    return cloning;
+  }
+
   /** The directories for a further fork, named like {@code kind-7}. */
   public ForkFiles files(String kind) throws IOException {
     return host.files(kind + "-" + names.incrementAndGet());
@@ -126,6 +134,7 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
+    cloning.close();
     starters.close(host.isCancelled());
     host.close();
     slots.close();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.gtest.GoogleTestBinary;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.discovery.Discoverer;
@@ -146,7 +147,10 @@ public final class TestFinder {
   private FoundTests.Listing list(GoogleTestEntry entry, Variant variant) {
     GoogleTestBinary binary =
         new GoogleTestLister(session, variant.jvm(1), variant.timeout())
-            .list(entry.command(), Variant.fill(entry.command(), 1), variant.settings().needs());
+            .list(
+                entry.command(),
+                SlotPlaceholder.fill(entry.command(), 1),
+                variant.settings().needs());
     return new FoundTests.Listing(entry, variant, binary);
   }
 }

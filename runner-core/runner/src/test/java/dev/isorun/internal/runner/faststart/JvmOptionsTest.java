@@ -32,10 +32,8 @@ class JvmOptionsTest {
         "-XX:CompileThreshold=5"
       })
   void aUsersOwnJitFlagsAreLeftAlone(String arg) {
-    assertThat(options(17, arg).laterCompilation()).isEmpty();
     assertThat(options(17, arg).quickCompilation()).isEmpty();
     assertThat(options(17, "-ea").quickCompilation()).isNotEmpty();
-    assertThat(options(17, "-ea").laterCompilation()).isNotEmpty();
   }
 
   @ParameterizedTest

@@ -3,6 +3,11 @@ package dev.isorun.internal.runner.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.isorun.internal.fork.clone.NextStep;
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
+import dev.isorun.internal.fork.clone.plan.ForkValues;
+import dev.isorun.internal.fork.clone.plan.TemplateKey;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.Locks;
@@ -20,8 +25,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -114,7 +121,7 @@ class JobQueueTest {
         JobQueue.Entry entry = running.remove(random.nextInt(running.size()));
         List<Job> retries = random.nextInt(8) == 0 ? List.of(entry.job()) : List.of();
         retries.forEach(retry -> expected.addAll(retry.fork().ids()));
-        queue.finish(entry, retries, false);
+        queue.finish(entry, retries.stream().map(JobQueueTest::fresh).toList(), false);
         ended.add(entry);
         running.addAll(admit(queue));
       }
@@ -196,10 +203,76 @@ class JobQueueTest {
     assertThat(queue.left()).hasSize(1);
   }
 
+  @Test
+  void forksWaitForTheirTemplateWithoutASlot() {
+    AtomicReference<NextStep> step =
+        new AtomicReference<>(new NextStep.BuildTemplate("t", () -> {}));
+    JobQueue queue = twoClonesThenFresh(step);
+
+    List<JobQueue.Entry> first = admit(queue);
+    assertThat(first)
+        .map(entry -> entry.grant().step())
+        .containsExactly(step.get(), NextStep.FRESH);
+    queue.finish(first.get(1), List.of(), false);
+    assertThat(queue.poll()).isNull();
+    step.set(new NextStep.Launch(null, null));
+    queue.finishBuilding(first.get(0));
+
+    assertThat(ids(admit(queue))).containsExactly("a", "b");
+    assertThat(queue.total()).isEqualTo(3);
+  }
+
+  @Test
+  void forksWaitForAnExclusiveSetUpWithoutASlot() {
+    JobQueue queue = twoClonesThenFresh(new AtomicReference<>(new NextStep.Launch("set-up", null)));
+
+    List<JobQueue.Entry> first = admit(queue);
+    assertThat(ids(first)).containsExactly("a", "unrelated");
+    queue.finish(first.get(1), List.of(), false);
+    assertThat(queue.poll()).isNull();
+    queue.finish(first.get(0), List.of(), false);
+
+    assertThat(ids(admit(queue))).containsExactly("b");
+  }
+
+  @Test
+  void followersStartBesideTheLeaderOnceItsSetUpHasFrozen() {
+    AtomicReference<NextStep> step = new AtomicReference<>(new NextStep.Launch("set-up", null));
+    JobQueue queue = twoClonesThenFresh(step);
+    queue.finish(admit(queue).get(1), List.of(), false);
+
+    step.set(new NextStep.Launch(null, null));
+
+    assertThat(ids(admit(queue))).containsExactly("b");
+  }
+
+  /** For two slots. {@code step} is what the clones would do next. */
+  private static JobQueue twoClonesThenFresh(AtomicReference<NextStep> step) {
+    Jvm jvm = plain("a").variant().jvmForAnySlot();
+    Optional<ClonePlan> plan =
+        Optional.of(new ClonePlan(TemplateKey.of(jvm), ForkValues.of(jvm), Map.of(), null, false));
+    return new JobQueue(
+        List.of(
+            new JobQueue.Queued(Job.first(plain("a")), plan),
+            new JobQueue.Queued(Job.first(plain("b")), plan),
+            fresh(Job.first(plain("unrelated")))),
+        2,
+        PLAIN,
+        (own, slot, changed) -> own.isPresent() ? step.get() : NextStep.FRESH);
+  }
+
+  private static JobQueue.Queued fresh(Job job) {
+    return new JobQueue.Queued(job, Optional.empty());
+  }
+
   private static JobQueue queue(List<PlannedFork> forks, int repeat, int slots, ResourcePool pool) {
     return new JobQueue(
-        Collections.nCopies(repeat, forks).stream().flatMap(List::stream).map(Job::first).toList(),
+        Collections.nCopies(repeat, forks).stream()
+            .flatMap(List::stream)
+            .map(fork -> fresh(Job.first(fork)))
+            .toList(),
         slots,
-        pool);
+        pool,
+        (plan, slot, changed) -> NextStep.FRESH);
   }
 }

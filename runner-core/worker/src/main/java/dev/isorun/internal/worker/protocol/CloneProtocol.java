@@ -36,9 +36,8 @@ public final class CloneProtocol {
   /**
    * The line with which a frozen process greets the runner: property and variable, each repeated,
    * are what it has read, and allProperties and allVariables say that it has listed all of them.
-   * earlyProperty (repeated) is one that a fresh JVM too reads before any test can set it.
-   * projectClasses says that it has loaded a class from a directory. setUp marks a frozen set-up,
-   * and heldPath is a path in its temporary directory that it has kept.
+   * earlyProperty (repeated) is one that a fresh JVM too reads before any test can set it. setUp
+   * marks a frozen set-up, and heldPath is a path in its temporary directory that it has kept.
    */
   public static final String FROZEN = "frozen";
 

@@ -1,6 +1,9 @@
 package dev.isorun.internal.fork.clone.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.model.Target;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +12,7 @@ import java.util.stream.Collectors;
 /**
  * One fork of tests, as far as that bears on the template that it can be a clone of.
  *
+ * @param jvm with each {@link SlotPlaceholder} left in, since the fork has no slot yet
  * @param required whether a fresh JVM is an error, rather than only slower
  */
 public record CloneRequest(Jvm jvm, List<Target> targets, boolean required, Sharing sharing) {
@@ -21,6 +25,14 @@ public record CloneRequest(Jvm jvm, List<Target> targets, boolean required, Shar
 
   public Set<String> classes() {
     return targets.stream().map(Target::scanClass).collect(Collectors.toSet());
+  }
+
+  /** The classes that its tests are declared in, which may be nested in the scanned ones. */
+  public List<String> declaringClasses() {
+    return targets.stream()
+        .map(target -> requireNonNullElse(target.test().className(), target.scanClass()))
+        .distinct()
+        .toList();
   }
 
   public Set<String> engines() {

@@ -3,25 +3,20 @@ package dev.isorun.internal.fork.clone.setup;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
-import dev.isorun.internal.fork.clone.template.CannotClone;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.template.CloneLauncher;
+import dev.isorun.internal.fork.clone.template.CloneStart;
 import dev.isorun.internal.fork.clone.template.Template;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.os.ProcessControl;
-import dev.isorun.internal.fork.process.ForkFiles;
-import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.WorkerRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 
 /** A template that was frozen after a set-up, with the files that belong to it. */
-final class FrozenSetUp {
+final class FrozenSetUp implements SetUpTurns.Frozen {
   final Template template;
   private final SetUpFiles files;
   private final boolean keepsTemporary;
-
-  /** Guarded by the {@link SetUpGroup} that holds this. */
-  int running;
 
   /**
    * @param namesTemporary whether the set-up's code or settings name the temporary directory
@@ -39,8 +34,13 @@ final class FrozenSetUp {
     return template.directory().resolve("tmp");
   }
 
-  /** Whether its clones use the same files, and so have to take turns. */
-  boolean isExclusive() {
+  @Override
+  public boolean isUsable() {
+    return template.isUsable();
+  }
+
+  @Override
+  public boolean isExclusive() {
     return keepsTemporary || files.firstInContention().isPresent();
   }
 
@@ -53,19 +53,19 @@ final class FrozenSetUp {
             requireNonNullElse(template.greeting().find("heldPath"), "its temporary directory"));
   }
 
-  ProcessControl.Family launch(WorkerRequest request, ForkHost host, ForkFiles fork)
-      throws CannotClone {
+  ProcessControl.Family launch(CloneStart start) throws CannotClone {
+    Path temporary = keepsTemporary ? temporaryOf(template) : start.files().temporary();
     try {
       files.restore();
       return CloneLauncher.launch(
-          template, request, host, fork, keepsTemporary ? temporaryOf(template) : fork.temporary());
+          template, start.request(), start.host(), start.files(), temporary);
     } catch (IOException e) {
       throw new CannotClone("the set-up's files cannot be put back (" + e.getMessage() + ")");
     }
   }
 
-  /** Call when no clone of it runs. */
-  void discard() {
+  @Override
+  public void discard() {
     template.retire();
     FileTrees.delete(template.directory());
   }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.NativeText;
-import dev.isorun.internal.fork.clone.template.CannotClone;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import java.io.IOException;
 import java.io.OutputStream;

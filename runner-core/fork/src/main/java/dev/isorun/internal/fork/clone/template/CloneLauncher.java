@@ -1,7 +1,10 @@
 package dev.isorun.internal.fork.clone.template;
 
-import dev.isorun.internal.fork.clone.setup.SetUpKey;
+import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.CloneSupport;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.os.Outlets;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -13,6 +16,7 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Starts one worker as a clone of a template. */
@@ -32,11 +36,19 @@ public final class CloneLauncher {
     }
     JavaCommand.writeRequest(request, setup, files, host.lifeline());
     String marker = host.control().newMarker();
-    List<String> variables = TemplateJvm.changes(jvm);
-    if (template.greeting().flag("setUp")) {
-      // It has this fork's variables already, and may have changed them.
-      variables.removeIf(change -> !change.startsWith(SetUpKey.SLOT + "="));
-    }
+    List<String> variables = new ArrayList<>();
+    jvm.environment()
+        .variables()
+        .forEach(
+            (name, value) -> {
+              // A set-up has this fork's other variables already, and may have changed them.
+              if (!template.greeting().flag("setUp") || name.equals(SlotPlaceholder.VARIABLE)) {
+                variables.add(
+                    value == null
+                        ? name
+                        : NativeText.check(name + "=" + value, "the variable " + name));
+              }
+            });
     variables.add(ProcessControl.MARKER + "=" + marker);
     boolean ownErrorFile = jvm.args().stream().anyMatch(arg -> arg.startsWith("-XX:ErrorFile="));
     String errorFile = ownErrorFile ? "" : files.crashLog().toString().replace("%", "%%");

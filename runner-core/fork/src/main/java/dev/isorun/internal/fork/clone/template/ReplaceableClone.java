@@ -1,7 +1,6 @@
 package dev.isorun.internal.fork.clone.template;
 
 import dev.isorun.internal.fork.os.ProcessControl;
-import dev.isorun.internal.fork.process.ForkFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -12,21 +11,14 @@ import java.util.List;
 public class ReplaceableClone implements ProcessControl.Family {
   private static final Duration GREETING_LIMIT = Duration.ofSeconds(15);
 
-  /** Starts the fork's worker again, in a fresh JVM. */
-  public interface Replacement {
-    ProcessControl.Family start(String reason) throws IOException;
-  }
-
-  private final ForkFiles files;
-  private final Replacement replacement;
+  private final CloneStart start;
   private final long startedAt = System.nanoTime();
   private ProcessControl.Family current;
   private boolean replaced;
 
-  public ReplaceableClone(ProcessControl.Family clone, ForkFiles files, Replacement replacement) {
+  public ReplaceableClone(ProcessControl.Family clone, CloneStart start) {
     this.current = clone;
-    this.files = files;
-    this.replacement = replacement;
+    this.start = start;
   }
 
   @Override
@@ -37,7 +29,7 @@ public class ReplaceableClone implements ProcessControl.Family {
     if (ended) {
       replace("a clone ended with exit code " + process().exitValue() + " before its test started");
     } else if (System.nanoTime() - startedAt > GREETING_LIMIT.toNanos()
-        && files.events().toFile().length() == 0) {
+        && start.files().events().toFile().length() == 0) {
       replace("a clone hung before its test started");
     }
     return replaced;
@@ -51,7 +43,7 @@ public class ReplaceableClone implements ProcessControl.Family {
   protected final void replace(String reason) throws IOException {
     replaced = true;
     current.members().forEach(ProcessHandle::destroyForcibly);
-    current = replacement.start(reason);
+    current = start.afresh(reason);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.isorun.internal.fork.clone.template;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.os.Outlets;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -56,6 +57,7 @@ public final class Template {
   private @Nullable ProcessHandle process;
   private long requests;
   private long usedAt = System.nanoTime();
+  private boolean awaited = true;
   private boolean retired;
   private boolean closed;
 
@@ -142,7 +144,7 @@ public final class Template {
    * time is ended.
    *
    * @param errorFile the value for {@code -XX:ErrorFile}; empty to keep the template's
-   * @param variables as {@link TemplateJvm#changes} gives them
+   * @param variables as {@code NAME=VALUE} to set one, and as {@code NAME} to unset it
    */
   public CloneProcess fork(
       ForkFiles files, Outlets outlets, String errorFile, List<String> variables)
@@ -154,6 +156,7 @@ public final class Template {
         throw new CannotClone("the template has ended");
       }
       usedAt = System.nanoTime();
+      awaited = false;
       fields.add(Long.toString(++requests));
       requested.put(fields.get(0), answer);
       requestedFiles.put(fields.get(0), files);
@@ -259,8 +262,13 @@ public final class Template {
     return running.isEmpty() && requested.isEmpty();
   }
 
-  synchronized boolean hasCloned() {
-    return requests > 0;
+  /** Whether the fork that it was built for has yet to start. */
+  synchronized boolean isAwaited() {
+    return awaited;
+  }
+
+  synchronized void setAwaited(boolean value) {
+    awaited = value;
   }
 
   public synchronized boolean isUsable() {

@@ -1,8 +1,10 @@
 package dev.isorun.internal.fork.clone.template;
 
 import dev.isorun.internal.fork.base.Durations;
-import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.TemplateKey;
+import dev.isorun.internal.fork.clone.plan.WarmUp;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.LogSlice;
@@ -15,13 +17,10 @@ import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -33,15 +32,16 @@ public final class TemplateBuilder {
   private static final Duration WARM_UP_LIMIT = Duration.ofSeconds(60);
   private static final Duration CHECK_LIMIT = Duration.ofSeconds(15);
   private static final long POLL_MS = 20;
-  private static final String CLASS_LIST = "-XX:DumpLoadedClassList=";
 
   private final ForkHost host;
   private final TemplatePool pool;
   private final Function<Jvm, Startup> startups;
   private final Consumer<String> debug;
-  private final AtomicInteger names = new AtomicInteger();
-  private @Nullable Path library;
 
+  /**
+   * @param host the run's, whose cancellation ends a build
+   * @param startups gives the flags and class path to start a template's JVM with
+   */
   public TemplateBuilder(
       ForkHost host, TemplatePool pool, Function<Jvm, Startup> startups, Consumer<String> debug) {
     this.host = host;
@@ -50,20 +50,38 @@ public final class TemplateBuilder {
     this.debug = debug;
   }
 
-  /** {@code parent} is a template of the same JVM to start from, or null to start a fresh one. */
-  public Template build(Jvm jvm, WarmUp warmUp, @Nullable Template parent) throws CannotClone {
+  /**
+   * The template that the pool has kept, or else a new one.
+   *
+   * @param parent a template of the same JVM to start from, or null to start a fresh one
+   */
+  public Template obtain(TemplateKey key, WarmUp warmUp, @Nullable Template parent)
+      throws CannotClone {
+    Template template = pool.find(key, warmUp.engines());
+    if (template == null) {
+      String stamp = pool.stampOf(key);
+      template = build(key.jvm(), warmUp, parent);
+      pool.keep(key, template, warmUp, stamp);
+    } else {
+      debug.accept("the template for " + template + " is kept from an earlier run");
+    }
+    template.setAwaited(true);
+    return template;
+  }
+
+  private Template build(Jvm jvm, WarmUp warmUp, @Nullable Template parent) throws CannotClone {
     long startedAt = System.nanoTime();
     Template template = null;
     boolean built = false;
     try {
-      template = pool.open(warmUp.toString());
-      ForkFiles files = scratchFiles();
+      template = pool.open(warmUp.toString(), pool.host());
+      ForkFiles files = pool.scratchFiles(pool.host());
       Message job = warmUp.job(jvm).with("socket", template.socket());
       Process process =
           parent == null
               ? startFresh(jvm, job, files)
               : CloneLauncher.launch(
-                      parent, WorkerRequest.of(jvm, job), host, files, files.temporary())
+                      parent, WorkerRequest.of(jvm, job), pool.host(), files, files.temporary())
                   .process();
       template.own(process);
       pool.budget();
@@ -71,11 +89,11 @@ public final class TemplateBuilder {
       if (parent != null) {
         parent.disown(process);
       }
-      pool.admit(template);
+      pool.admit(template, debug);
       tryOneClone(template, jvm);
       built = true;
       debug.accept(
-          "cloning: a template for %s on JDK %d is ready after %d ms (pid %d, %d MB)"
+          "a template for %s on JDK %d is ready after %d ms (pid %d, %d MB)"
               .formatted(
                   template,
                   jvm.jdk().feature(),
@@ -100,7 +118,7 @@ public final class TemplateBuilder {
       Template template, WorkerRequest request, Duration limit, Runnable meanwhile)
       throws CannotClone {
     try {
-      ForkFiles files = scratchFiles();
+      ForkFiles files = pool.scratchFiles(host);
       ProcessControl.Family clone =
           CloneLauncher.launch(template, request, host, files, files.temporary());
       meanwhile.run();
@@ -115,36 +133,14 @@ public final class TemplateBuilder {
     }
   }
 
-  /** Files for a process that runs no test. They go with the run's temporary directory. */
-  private ForkFiles scratchFiles() throws IOException {
-    Path directory =
-        Files.createDirectory(host.temporaryRoot().resolve("helper-" + names.incrementAndGet()));
-    return new ForkFiles(directory, Files.createDirectory(directory.resolve("tmp")));
-  }
-
-  private Process startFresh(Jvm jvm, Message job, ForkFiles files) throws IOException {
-    Startup startup = startups.apply(jvm).withFlags(List.of("-agentpath:" + library()));
-    for (String flag : startup.flags()) {
-      if (flag.startsWith(CLASS_LIST)) {
-        Path list = Path.of(flag.substring(CLASS_LIST.length()).replace("%%", "%"));
-        job.with("classList", list.toFile().getCanonicalPath());
-      }
+  private Process startFresh(Jvm jvm, Message job, ForkFiles files)
+      throws IOException, CannotClone {
+    Startup startup = startups.apply(jvm).withFlags(List.of("-agentpath:" + pool.library()));
+    if (startup.classList() != null) {
+      job.with("classList", startup.classList().toFile().getCanonicalPath());
     }
-    return new FreshJvm(startup).start(WorkerRequest.of(jvm, job), host, files).family().process();
-  }
-
-  private synchronized Path library() throws IOException {
-    if (library == null) {
-      library = CloneSupport.extractLibrary(List.of(host.temporaryRoot(), host.directory()));
-    }
-    return library;
-  }
-
-  /** Removes the copy of the library. */
-  public synchronized void close() {
-    if (library != null) {
-      FileTrees.delete(library);
-    }
+    WorkerRequest request = WorkerRequest.of(jvm, job);
+    return new FreshJvm(startup).start(request, pool.host(), files).family().process();
   }
 
   private void awaitFreeze(Template template, Process process, ForkFiles files)
@@ -164,7 +160,7 @@ public final class TemplateBuilder {
 
   private void tryOneClone(Template template, Jvm jvm)
       throws IOException, CannotClone, InterruptedException {
-    ForkFiles files = scratchFiles();
+    ForkFiles files = pool.scratchFiles(host);
     WorkerRequest check = WorkerRequest.of(jvm, new Message(CloneProtocol.CHECK));
     Process clone = CloneLauncher.launch(template, check, host, files, files.temporary()).process();
     try {

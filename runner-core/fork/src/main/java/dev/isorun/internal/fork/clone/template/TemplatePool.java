@@ -1,40 +1,69 @@
 package dev.isorun.internal.fork.clone.template;
 
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.CloneSupport;
+import dev.isorun.internal.fork.clone.plan.TemplateKey;
+import dev.isorun.internal.fork.clone.plan.WarmUp;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.os.ProcessLimit;
+import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps the number, the threads and the memory of a run's templates within bounds. Thread-safe. */
-public final class TemplatePool {
+/**
+ * Owns templates, for as many runs as borrow it one after the other, and keeps their number,
+ * threads and memory within bounds. It starts nothing before the first template. Thread-safe.
+ */
+public final class TemplatePool implements AutoCloseable {
   private static final int LEAST_CAPACITY = 6;
 
-  private final ForkHost host;
-  private final Consumer<String> debug;
+  /** A warm template, and the stamp that its JVM's files had before it started. */
+  private record Kept(Template template, WarmUp warmUp, String stamp) {}
+
+  private final Path libraryFallback;
+  private final Function<Jvm, String> stamps;
   private final List<Template> templates = new ArrayList<>();
   private final Set<Template> admitted = new HashSet<>();
+  private final Map<TemplateKey, Kept> kept = new ConcurrentHashMap<>();
   private final Optional<ProcessLimit> limit = OperatingSystem.CURRENT.processLimit();
+  private final AtomicInteger names = new AtomicInteger();
+  private @Nullable ForkHost host;
+  private @Nullable Path library;
   private int capacity = LEAST_CAPACITY;
   private long budget;
-  private int names;
   private boolean closed;
 
-  public TemplatePool(ForkHost host, Consumer<String> debug) {
-    this.host = host;
-    this.debug = debug;
+  /**
+   * @param libraryFallback takes the native library if the temporary directory is mounted noexec
+   * @param stamps gives a text that changes with the files that a JVM loads
+   */
+  public TemplatePool(Path libraryFallback, Function<Jvm, String> stamps) {
+    this.libraryFallback = libraryFallback;
+    this.stamps = stamps;
   }
 
-  /**
-   * Makes room for a set-up for each job, the next one, and the two warm templates beneath them.
-   */
+  /** A pool that serves only one run, during which no file is expected to change. */
+  public static TemplatePool forOneRun(Path libraryFallback) {
+    return new TemplatePool(libraryFallback, jvm -> "");
+  }
+
+  /** Makes room for a set-up for each job, the next one, and two warm templates beneath them. */
   public synchronized void sizeFor(int jobs) {
     capacity = Math.max(capacity, jobs + 3);
   }
@@ -51,14 +80,65 @@ public final class TemplatePool {
     return limit.map(known -> Math.max(1, known.jvms() / 4)).orElse(Integer.MAX_VALUE);
   }
 
-  /** A template whose process has yet to be started. */
-  public synchronized Template open(String description) throws IOException, CannotClone {
+  /** The host of the templates' own processes, which no run's end or cancellation reaches. */
+  synchronized ForkHost host() throws IOException, CannotClone {
     if (closed) {
       throw new CannotClone("the run has ended");
     }
-    Template template = new Template(description, host, "t" + ++names);
+    if (host == null) {
+      host = ForkHost.temporary();
+    }
+    return host;
+  }
+
+  synchronized Path library() throws IOException, CannotClone {
+    if (library == null) {
+      library = CloneSupport.extractLibrary(List.of(host().temporaryRoot(), libraryFallback));
+    }
+    return library;
+  }
+
+  /** Files for a process that runs no test. They go with the host's temporary directory. */
+  ForkFiles scratchFiles(ForkHost owner) throws IOException {
+    Path directory = owner.temporaryRoot().resolve("helper-" + names.incrementAndGet());
+    return new ForkFiles(directory, directory.resolve("tmp")).create();
+  }
+
+  /** A template whose process has yet to be started, with its files in this host's directory. */
+  public synchronized Template open(String description, ForkHost owner)
+      throws IOException, CannotClone {
+    Template template = new Template(description, owner, "t" + names.incrementAndGet());
     templates.add(template);
     return template;
+  }
+
+  String stampOf(TemplateKey key) {
+    return stamps.apply(key.jvm());
+  }
+
+  void keep(TemplateKey key, Template template, WarmUp warmUp, String stamp) {
+    kept.put(key, new Kept(template, warmUp, stamp));
+  }
+
+  /** Whether it has the template, and no file of its JVM has changed. If one has, it ends it. */
+  public boolean has(TemplateKey key) {
+    return find(key, Set.of()) != null;
+  }
+
+  /** As {@link #has}, for a template that must also have warmed these engines. */
+  @Nullable Template find(TemplateKey key, Set<String> engines) {
+    Kept found = kept.get(key);
+    if (found == null) {
+      return null;
+    }
+    if (found.template().isUsable()
+        && found.warmUp().engines().containsAll(engines)
+        && found.stamp().equals(stampOf(key))) {
+      return found.template();
+    }
+    kept.remove(key, found);
+    found.template().retire();
+    return null;
   }
 
   /** A quarter of the machine's memory, or of the container's. The first call takes a while. */
@@ -78,7 +158,7 @@ public final class TemplatePool {
    *
    * @throws CannotClone if it is too large even alone
    */
-  public synchronized void admit(Template frozen) throws CannotClone {
+  public synchronized void admit(Template frozen, Consumer<String> debug) throws CannotClone {
     if (frozen.bytes() > budget()) {
       throw new CannotClone(
           "a template would take %d MB, and templates may take %d MB, a quarter of the memory"
@@ -88,7 +168,7 @@ public final class TemplatePool {
     templates.removeIf(template -> !template.isUsable() && template.isIdle());
     List<Template> idle =
         admitted.stream()
-            .filter(template -> template.isIdle() && template.hasCloned())
+            .filter(template -> template.isIdle() && !template.isAwaited())
             .sorted(Comparator.comparingLong(Template::usedAt))
             .toList();
     admitted.add(frozen);
@@ -97,14 +177,28 @@ public final class TemplatePool {
           && admitted.stream().mapToLong(Template::bytes).sum() <= budget()) {
         break;
       }
-      debug.accept("cloning: ending the template for " + oldest + " to make room");
+      debug.accept("ending the template for " + oldest + " to make room");
       admitted.remove(oldest);
       oldest.retire();
     }
   }
 
+  /** Ends all but the warm templates. A frozen set-up may have read anything, so it cannot stay. */
+  public synchronized void endRun() {
+    List<Template> warm = kept.values().stream().map(Kept::template).toList();
+    templates.stream().filter(template -> !warm.contains(template)).forEach(Template::close);
+    warm.forEach(template -> template.setAwaited(false));
+  }
+
+  @Override
   public synchronized void close() {
     closed = true;
     templates.forEach(Template::close);
+    if (library != null) {
+      FileTrees.delete(library);
+    }
+    if (host != null) {
+      host.close();
+    }
   }
 }

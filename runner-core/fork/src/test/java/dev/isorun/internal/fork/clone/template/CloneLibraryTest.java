@@ -3,6 +3,7 @@ package dev.isorun.internal.fork.clone.template;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.isorun.internal.fork.clone.plan.CloneSupport;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

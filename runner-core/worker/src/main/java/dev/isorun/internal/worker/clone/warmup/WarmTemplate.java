@@ -102,7 +102,6 @@ public final class WarmTemplate {
     LateSettings.watch(greeting.all("property"));
     Map<String, Class<?>> initialized = Internals.initializedClasses();
     refuseProjectCode(initialized, before);
-    greeting.with("projectClasses", hasLoadedFromDirectory());
     forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
     // After a collection, clones copy used pages where they would get new ones. That pays only
     // where there is much garbage, as a library's code generator leaves.
@@ -156,16 +155,6 @@ public final class WarmTemplate {
         throw new IOException("warming the test frameworks initialized " + name);
       }
     }
-  }
-
-  /** An agent may have, or a framework that only looked at the class. */
-  private static boolean hasLoadedFromDirectory() throws IOException {
-    for (Object loaded : CloneLibrary.loadedClasses()) {
-      if (((Class<?>) loaded).getClassLoader() != null && isFromDirectory((Class<?>) loaded)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private static boolean isFromDirectory(Class<?> type) {

@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.clone.template;
+package dev.isorun.internal.fork.clone.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -20,7 +20,7 @@ public record WarmUp(
     int forks, Set<String> engines, @Nullable Set<String> mockedTypes, Set<String> instrumented) {
   public static final WarmUp NONE = new WarmUp(0, Set.of(), null, Set.of());
 
-  Message job(Jvm jvm) {
+  public Message job(Jvm jvm) {
     return new Message(CloneProtocol.TEMPLATE)
         .with("rounds", rounds())
         .with("tuneCompiler", !jvm.choosesCompilation())

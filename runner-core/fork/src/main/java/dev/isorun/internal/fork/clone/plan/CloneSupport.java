@@ -1,4 +1,4 @@
-package dev.isorun.internal.fork.clone.template;
+package dev.isorun.internal.fork.clone.plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -123,7 +123,7 @@ public final class CloneSupport {
   }
 
   /** The value that the build or an option gives a system property. */
-  static @Nullable String property(Jvm jvm, String name) {
+  public static @Nullable String property(Jvm jvm, String name) {
     String prefix = "-D" + name + "=";
     String value = null;
     for (String option : jvm.options()) {
@@ -133,9 +133,9 @@ public final class CloneSupport {
   }
 
   /** Copies the library out of the jar, to the first of these places that allows loading it. */
-  static Path extractLibrary(List<Path> directories) throws IOException {
+  public static Path extractLibrary(List<Path> directories) throws IOException {
     for (Path directory : directories) {
-      Path file = directory.resolve("libisorun-clone.so");
+      Path file = Files.createTempFile(directory, "libisorun-clone", ".so");
       try (InputStream in = requireNonNull(CloneSupport.class.getResourceAsStream(LIBRARY))) {
         Files.copy(in, file, StandardCopyOption.REPLACE_EXISTING);
       }

@@ -1,0 +1,46 @@
+package dev.isorun.internal.fork.clone;
+
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.fork.jvm.Jvm;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** What a scheduler needs in order to have forks start as clones. Thread-safe. */
+public interface Cloning extends AutoCloseable {
+  /** Every fork starts fresh. */
+  Cloning NONE = new Cloning() {};
+
+  /** Announces forks that will be planned one by one, so that the first can be a clone too. */
+  default void announce(Jvm jvm, int forks) {}
+
+  /**
+   * Plans forks, of which up to {@code jobs} run at a time. A plan is empty for a fresh JVM.
+   *
+   * @param slot one of the run's, for a JVM that may have to be asked about Spring's contexts
+   * @throws SetupException if a clone is required and there can be none
+   */
+  default List<Optional<ClonePlan>> plan(List<CloneRequest> forks, int jobs, int slot) {
+    return Collections.nCopies(forks.size(), Optional.empty());
+  }
+
+  /**
+   * What a fork would do if it were given this slot now. It never waits.
+   *
+   * @param changed is called if a fork that starts by this step frees others before its own end
+   * @throws SetupException if a clone is required and there can be none
+   */
+  default NextStep next(ClonePlan plan, int slot, Runnable changed) {
+    return NextStep.FRESH;
+  }
+
+  /** Whether this class's forks each ran its set-up, and could instead be clones made after it. */
+  default boolean couldShareSetUp(String testClass) {
+    return false;
+  }
+
+  /** Called once, when no fork runs any more. */
+  @Override
+  default void close() {}
+}

@@ -1,0 +1,179 @@
+package dev.isorun.internal.fork.clone.plan;
+
+import dev.isorun.internal.fork.code.ProjectCode;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each fork of a run the key of its template, and of the set-up that it shares. It reads the
+ * project's class files and starts nothing. Thread-safe.
+ *
+ * <p>Forks are first all {@linkplain #add added}, since a template pays only if enough of them use
+ * it. Then Spring's {@linkplain #addSpringContexts answers} are given, and each fork is {@linkplain
+ * #plan planned}.
+ */
+public final class ClonePlanner implements AutoCloseable {
+  /** A template costs about as much as two fresh JVMs. */
+  private static final int FORKS_TO_REPAY = 3;
+
+  private static final int MOCKITO_FORKS_TO_REPAY = 2;
+
+  private final Predicate<TemplateKey> isBuilt;
+  private final Consumer<String> explain;
+  private final Map<TemplateKey, TemplateUsers> users = new HashMap<>();
+  private final Map<List<Path>, ProjectCode> projects = new HashMap<>();
+  private final Map<Jvm, SpringContexts> contexts = new HashMap<>();
+  private final Map<SetUpKey, Integer> forksBySetUp = new HashMap<>();
+  private int jobs = 1;
+
+  /**
+   * @param isBuilt whether an earlier run has left a template, which then costs nothing
+   * @param explain is told why a fork gets less than it might
+   */
+  public ClonePlanner(Predicate<TemplateKey> isBuilt, Consumer<String> explain) {
+    this.isBuilt = isBuilt;
+    this.explain = explain;
+  }
+
+  /** Counts forks that will be added one by one, and of which only the JVM is known. */
+  public synchronized void announce(Jvm jvm, int forks) {
+    usersOf(jvm).announce(forks);
+  }
+
+  /** Counts forks, of which up to {@code atOnce} will run at a time. */
+  public synchronized void add(List<CloneRequest> forks, int atOnce) {
+    jobs = Math.max(jobs, atOnce);
+    forks.forEach(fork -> usersOf(fork.jvm()).add(fork));
+  }
+
+  /** For each JVM, the forks that may have a Spring context in common that is not yet known. */
+  public synchronized List<List<CloneRequest>> toAskSpringAbout(List<CloneRequest> forks) {
+    Map<Jvm, List<CloneRequest>> byJvm = new LinkedHashMap<>();
+    for (CloneRequest fork : forks) {
+      if (fork.sharing() != CloneRequest.Sharing.NOTHING
+          && fork.classes().stream().allMatch(usersOf(fork.jvm())::usesSpring)
+          && !contextsOf(fork.jvm()).knows(fork.declaringClasses())) {
+        byJvm.computeIfAbsent(fork.jvm(), jvm -> new ArrayList<>()).add(fork);
+      }
+    }
+    return byJvm.values().stream().filter(same -> same.size() > 1).toList();
+  }
+
+  /** {@code answers} are the events of a {@link CloneProtocol#GROUP} request for these classes. */
+  public synchronized void addSpringContexts(Jvm jvm, Set<String> classes, List<Message> answers) {
+    contextsOf(jvm).add(classes, answers, codeOf(jvm));
+  }
+
+  /** The plans of forks that have been added, in their order. Empty for one that starts fresh. */
+  public synchronized List<Optional<ClonePlan>> plan(List<CloneRequest> forks) {
+    List<Optional<SetUpKey>> setUps = forks.stream().map(this::setUpOf).toList();
+    setUps.stream()
+        .flatMap(Optional::stream)
+        .forEach(key -> forksBySetUp.merge(key, 1, Integer::sum));
+    List<Optional<ClonePlan>> plans = new ArrayList<>();
+    for (int i = 0; i < forks.size(); i++) {
+      SetUpKey shared =
+          setUps.get(i).filter(key -> forksBySetUp.getOrDefault(key, 0) > 1).orElse(null);
+      plans.add(plan(forks.get(i), shared));
+    }
+    return plans;
+  }
+
+  /** The plan that a fork would have as a member of a group, whose set-up is not known yet. */
+  public synchronized ClonePlan planBeforeSetUp(CloneRequest fork) {
+    return plan(new CloneRequest(fork.jvm(), fork.targets(), true, fork.sharing()), null)
+        .orElseThrow();
+  }
+
+  private Optional<SetUpKey> setUpOf(CloneRequest fork) {
+    if (fork.sharing() == CloneRequest.Sharing.NOTHING) {
+      return Optional.empty();
+    }
+    SetUpKey key = contextsOf(fork.jvm()).keyOf(fork);
+    return Optional.ofNullable(
+        key == null && fork.sharing() == CloneRequest.Sharing.ANY_SETUP
+            ? SetUpKey.ofClass(fork, false)
+            : key);
+  }
+
+  private Optional<ClonePlan> plan(CloneRequest fork, @Nullable SetUpKey setUp) {
+    boolean needed = fork.required() || setUp != null;
+    TemplateUsers known = usersOf(fork.jvm());
+    TemplateKey key = TemplateKey.of(fork.jvm());
+    Optional<String> cold = known.objectionToWarming(fork);
+    if (!needed && (cold.isPresent() || !pays(key, known.forks(), FORKS_TO_REPAY))) {
+      explain.accept(
+          "some forks start fresh, because "
+              + cold.orElse("too few have the same JVM to repay a template"));
+      return Optional.empty();
+    }
+    if (cold.isPresent()) {
+      explain.accept("some clones start without a warm-up, because " + cold.get());
+      key = key.as(TemplateKey.Warmth.BARE);
+    } else if (fork.classes().stream().anyMatch(known::usesMockito)
+        && pays(key.as(TemplateKey.Warmth.MOCKITO), known.mockitoForks(), MOCKITO_FORKS_TO_REPAY)) {
+      key = key.as(TemplateKey.Warmth.MOCKITO);
+    }
+    Map<String, Set<String>> changed = new TreeMap<>();
+    fork.classes()
+        .forEach(name -> changed.put(name, codeOf(fork.jvm()).usageOf(name).changedProperties()));
+    changed.values().removeIf(Set::isEmpty);
+    return Optional.of(
+        new ClonePlan(key, ForkValues.of(fork.jvm()), changed, setUp, fork.required()));
+  }
+
+  /** Whether it pays to build the planned template once more, with these values of the fork's. */
+  public synchronized boolean paysWith(ClonePlan plan, ForkValues fixed) {
+    int forks = usersOf(plan.template().jvm()).forksWith(fixed);
+    return plan.needsTemplate() || pays(plan.template().with(fixed), forks, FORKS_TO_REPAY);
+  }
+
+  private boolean pays(TemplateKey key, int forks, int forksToRepay) {
+    return forks >= forksToRepay * (key.dependsOnSlot() ? jobs : 1) || isBuilt.test(key);
+  }
+
+  /** What one of the templates that a plan may end up with is to do before it freezes. */
+  public synchronized WarmUp warmUp(ClonePlan plan, TemplateKey.Warmth warmth) {
+    return usersOf(plan.template().jvm()).warmUp(warmth);
+  }
+
+  /** Whether the fork's class has a set-up, and nothing known keeps that from being shared. */
+  public boolean couldShareSetUp(CloneRequest fork) {
+    ProjectCode code = codeOf(fork.jvm());
+    String scanned = fork.targets().get(0).scanClass();
+    return SetUpKey.ofClass(fork, false) != null
+        && !code.usageOf(scanned).has(ProjectCode.Feature.UNSHAREABLE)
+        && (code.hasClassSetUp(scanned) || code.hasClassSetUp(fork.declaringClasses().get(0)));
+  }
+
+  private TemplateUsers usersOf(Jvm jvm) {
+    return users.computeIfAbsent(
+        TemplateKey.of(jvm), key -> new TemplateUsers(jvm.inSlot(1), codeOf(jvm)));
+  }
+
+  private SpringContexts contextsOf(Jvm jvm) {
+    return contexts.computeIfAbsent(jvm, unused -> new SpringContexts());
+  }
+
+  public synchronized ProjectCode codeOf(Jvm jvm) {
+    return projects.computeIfAbsent(jvm.classPath(), ProjectCode::new);
+  }
+
+  @Override
+  public synchronized void close() {
+    projects.values().forEach(ProjectCode::close);
+  }
+}

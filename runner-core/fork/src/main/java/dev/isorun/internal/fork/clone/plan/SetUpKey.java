@@ -1,0 +1,47 @@
+package dev.isorun.internal.fork.clone.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Identifies a set-up that forks can share.
+ *
+ * @param jvm theirs, for any slot
+ * @param scope {@link CloneProtocol#CLASS} or {@link CloneProtocol#CONTEXT}
+ * @param name the unique id of the class, or the name of the context
+ * @param testClass the class, or one of those that use the context
+ * @param spring whether it includes a Spring context
+ */
+public record SetUpKey(Jvm jvm, String scope, String name, String testClass, boolean spring) {
+  /** Null if the fork runs more, or less, than one whole method of Jupiter, JUnit 4 or TestNG. */
+  static @Nullable SetUpKey ofClass(CloneRequest fork, boolean spring) {
+    Target target = fork.targets().get(0);
+    String uniqueId = requireNonNullElse(target.test().uniqueId(), "");
+    if (fork.targets().size() > 1
+        || target.range() != null
+        || uniqueId.contains("class-template:")) {
+      return null;
+    }
+    String testClass = fork.declaringClasses().get(0);
+    String name =
+        switch (target.test().engine()) {
+          case "junit-jupiter" -> uniqueId.substring(0, uniqueId.lastIndexOf("/["));
+          case "junit-vintage" -> target.scanClass();
+          // After an @ come its place in the suite and its instance.
+          case "testng" -> testClass + uniqueId.replaceFirst("^[^@]*", "");
+          default -> null;
+        };
+    return name == null
+        ? null
+        : new SetUpKey(fork.jvm(), CloneProtocol.CLASS, name, testClass, spring);
+  }
+
+  @Override
+  public String toString() {
+    return (spring ? "the Spring context of " : "the set-up of ") + testClass;
+  }
+}

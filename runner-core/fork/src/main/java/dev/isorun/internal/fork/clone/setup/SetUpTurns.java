@@ -1,0 +1,96 @@
+package dev.isorun.internal.fork.clone.setup;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose turn it is among the forks that have one set-up in common. The first runs the set-up and
+ * freezes, and the others are its clones. Nobody waits here: a turn that must not overlap with
+ * another says so, and is admitted under a lock. Thread-safe.
+ */
+final class SetUpTurns<T extends SetUpTurns.Frozen> {
+  /** A set-up that has become a template. */
+  interface Frozen {
+    boolean isUsable();
+
+    /** Whether its clones use the same files, and so have to take turns. */
+    boolean isExclusive();
+
+    /** Called when no clone of it runs, and none will. */
+    void discard();
+  }
+
+  /**
+   * What a fork would do now.
+   *
+   * @param frozen what it would be a clone of, or null if it would run the set-up
+   * @param leads whether it would freeze after the set-up, for the forks to come
+   * @param exclusive whether it needs the group's lock
+   */
+  record Role<T>(@Nullable T frozen, boolean leads, boolean exclusive) {}
+
+  private static final int ANY_SLOT = 0;
+
+  private final Map<Integer, T> frozenBySlot = new HashMap<>();
+  private final List<T> inUse = new ArrayList<>();
+  private boolean bySlot;
+  private boolean givenUp;
+  private int expected;
+  private int entered;
+
+  synchronized void expect() {
+    expected++;
+  }
+
+  synchronized int size() {
+    return expected;
+  }
+
+  /**
+   * From now on each slot has a set-up of its own. A slot runs one fork, so none needs the lock.
+   */
+  synchronized void separateSlots() {
+    bySlot = true;
+  }
+
+  synchronized Role<T> roleIn(int slot) {
+    T frozen = frozenBySlot.get(bySlot ? slot : ANY_SLOT);
+    if (frozen != null && frozen.isUsable()) {
+      return new Role<>(frozen, false, frozen.isExclusive() && !bySlot);
+    }
+    return new Role<>(null, !givenUp && expected - entered > 1, !givenUp && !bySlot);
+  }
+
+  /** A fork takes up its role. One with a frozen set-up must {@link #leave} it at its end. */
+  synchronized void enter(Role<T> role) {
+    entered++;
+    if (role.frozen() != null) {
+      inUse.add(role.frozen());
+    }
+  }
+
+  /** The leader has frozen, and counts as its first clone from now on. */
+  synchronized void frozen(T setUp, int slot, boolean dependsOnSlot) {
+    bySlot |= dependsOnSlot;
+    frozenBySlot.put(bySlot ? slot : ANY_SLOT, setUp);
+    inUse.add(setUp);
+  }
+
+  /** No further fork leads. */
+  synchronized void giveUp() {
+    givenUp = true;
+  }
+
+  /** Lets the templates go once all forks of the group have had their turn. */
+  synchronized void leave(T setUp) {
+    inUse.remove(setUp);
+    if (entered >= expected) {
+      List<T> done = frozenBySlot.values().stream().filter(one -> !inUse.contains(one)).toList();
+      frozenBySlot.values().removeAll(done);
+      done.forEach(Frozen::discard);
+    }
+  }
+}

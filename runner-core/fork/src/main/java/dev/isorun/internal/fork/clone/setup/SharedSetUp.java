@@ -1,0 +1,261 @@
+package dev.isorun.internal.fork.clone.setup;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.ForkValues;
+import dev.isorun.internal.fork.clone.plan.SetUpKey;
+import dev.isorun.internal.fork.clone.template.CloneLauncher;
+import dev.isorun.internal.fork.clone.template.CloneLog;
+import dev.isorun.internal.fork.clone.template.CloneStart;
+import dev.isorun.internal.fork.clone.template.ReplaceableClone;
+import dev.isorun.internal.fork.clone.template.Template;
+import dev.isorun.internal.fork.clone.template.TemplatePool;
+import dev.isorun.internal.fork.code.ProjectCode;
+import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one set-up once for the forks that have it in common. Thread-safe. */
+public final class SharedSetUp {
+  private static final Pattern TEMPORARY_PLACEHOLDER = Pattern.compile("\\$\\{java\\.io\\.tmpdir");
+
+  private final SetUpKey key;
+  private final ProjectCode code;
+  private final ForkHost host;
+  private final TemplatePool pool;
+  private final CloneLog log;
+  private final SetUpTurns<FrozenSetUp> turns = new SetUpTurns<>();
+
+  public SharedSetUp(
+      SetUpKey key, ProjectCode code, ForkHost host, TemplatePool pool, CloneLog log) {
+    this.key = key;
+    this.code = code;
+    this.host = host;
+    this.pool = pool;
+    this.log = log;
+  }
+
+  /** Announces a fork. */
+  public void expect() {
+    turns.expect();
+  }
+
+  /**
+   * What a fork would do if it started in this slot now.
+   *
+   * @param ownTemplate whether the slot has a warm template of its own
+   * @param changed is called when the set-up has frozen, or turns out not to be shared
+   */
+  public Turn turn(int slot, boolean ownTemplate, Runnable changed) {
+    if (ownTemplate) {
+      turns.separateSlots();
+    }
+    return new Turn(turns.roleIn(slot), slot, changed);
+  }
+
+  /** One fork's part in the set-up. */
+  public final class Turn {
+    private final SetUpTurns.Role<FrozenSetUp> role;
+    private final int slot;
+    private final Runnable changed;
+
+    private Turn(SetUpTurns.Role<FrozenSetUp> role, int slot, Runnable changed) {
+      this.role = role;
+      this.slot = slot;
+      this.changed = changed;
+    }
+
+    /** Whether it must not run beside another turn of which this holds. */
+    public boolean isExclusive() {
+      return role.exclusive();
+    }
+
+    /**
+     * Null if the fork has to run its set-up for itself.
+     *
+     * @param warm the template that the fork would otherwise be a clone of
+     */
+    public ProcessControl.@Nullable Family start(Template warm, CloneStart start)
+        throws IOException {
+      turns.enter(role);
+      if (role.frozen() != null) {
+        return follow(role.frozen(), start);
+      }
+      return role.leads() ? lead(warm, start) : null;
+    }
+
+    private ProcessControl.@Nullable Family follow(FrozenSetUp setUp, CloneStart start) {
+      try {
+        return new ReplaceableClone(setUp.launch(start), start) {
+          @Override
+          public void release() {
+            turns.leave(setUp);
+          }
+        };
+      } catch (CannotClone e) {
+        log.warnOnce(key + " is no longer shared, because " + e.reason(), "");
+        setUp.template.retire();
+        giveUp();
+        turns.leave(setUp);
+        return null;
+      }
+    }
+
+    private ProcessControl.@Nullable Family lead(Template warm, CloneStart start)
+        throws IOException {
+      try {
+        Template template = pool.open(key.toString(), host);
+        WorkerRequest request = start.request();
+        List<Message> jobs = new ArrayList<>(request.jobs());
+        jobs.add(
+            0,
+            new Message(CloneProtocol.SHARE)
+                .with("socket", template.socket())
+                .with("scope", key.scope())
+                .with("contextOf", key.spring() ? key.testClass() : null)
+                .withAll("forkProperty", ForkValues.of(key.jvm()).properties().keySet()));
+        ProcessControl.Family clone =
+            CloneLauncher.launch(
+                warm,
+                new WorkerRequest(request.jvm(), jobs, request.maxFailures()),
+                host,
+                start.files(),
+                Files.createDirectory(FrozenSetUp.temporaryOf(template)));
+        return new Leader(clone, start, template, warm, this);
+      } catch (CannotClone e) {
+        log.debug(key + " is not shared, because " + e.reason());
+        giveUp();
+        return null;
+      }
+    }
+
+    private void giveUp() {
+      turns.giveUp();
+      changed.run();
+    }
+  }
+
+  /**
+   * The fork that runs the set-up, under its own clock and with its own logs. When its process
+   * freezes, the fork goes on in the first clone.
+   */
+  private final class Leader extends ReplaceableClone {
+    private final CloneStart start;
+    private final Template template;
+    private final Template warm;
+    private final Turn turn;
+    private @Nullable FrozenSetUp setUp;
+    private boolean decided;
+
+    Leader(
+        ProcessControl.Family clone,
+        CloneStart start,
+        Template template,
+        Template warm,
+        Turn turn) {
+      super(clone, start);
+      this.start = start;
+      this.template = template;
+      this.warm = warm;
+      this.turn = turn;
+    }
+
+    @Override
+    public boolean handOver(boolean ended, boolean began) throws IOException {
+      try {
+        if (!decided && template.awaitGreeting(0) != null && !ended) {
+          setUp = accept();
+          decided = true;
+          continueInClone(setUp);
+          turn.changed.run();
+          return true;
+        }
+      } catch (CannotClone e) {
+        decline(e.reason());
+      }
+      boolean replaced = super.handOver(ended, began);
+      if (replaced && !decided) {
+        decline(null);
+      }
+      return replaced;
+    }
+
+    /** Takes the frozen process as a template. */
+    private FrozenSetUp accept() throws CannotClone {
+      if (members().size() > 1) {
+        throw new CannotClone("it has left a process running");
+      }
+      boolean namesTemporary =
+          (key.scope().equals(CloneProtocol.CLASS)
+                  && code.usageOf(key.testClass()).has(ProjectCode.Feature.TEMPORARY_DIRECTORY))
+              || (key.spring() && code.mentions(TEMPORARY_PLACEHOLDER));
+      FrozenSetUp frozen = new FrozenSetUp(template, start.request().jvm(), namesTemporary);
+      template.own(process());
+      pool.admit(template, log::debug);
+      warm.disown(process());
+      Optional<String> read =
+          SlotUse.find(ForkValues.of(key.jvm()), template.greeting(), code::mentions);
+      turns.frozen(frozen, turn.slot, read.isPresent());
+      log.debug(
+          "%s is a template for %d forks (pid %d, %d MB)%s%s"
+              .formatted(
+                  key,
+                  turns.size(),
+                  process().pid(),
+                  template.bytes() >> 20,
+                  read.map(name -> ", in this slot only since it may read " + name).orElse(""),
+                  frozen.isExclusive()
+                      ? ", one at a time since they all use " + frozen.commonFile()
+                      : ""));
+      return frozen;
+    }
+
+    private void continueInClone(FrozenSetUp frozen) throws IOException {
+      try {
+        switchTo(frozen.launch(start));
+      } catch (CannotClone e) {
+        template.close();
+        notShared(e.reason());
+        replace(e.reason());
+      }
+    }
+
+    private void decline(@Nullable String reason) {
+      decided = true;
+      template.thaw();
+      notShared(reason);
+    }
+
+    /** {@code reason} is null if the set-up failed or was skipped, which its test reports. */
+    private void notShared(@Nullable String reason) {
+      turn.giveUp();
+      if (reason != null) {
+        log.warnOnce(
+            key + " is not shared, because " + reason,
+            ". Its %d forks set up for themselves; isolation = \"class\" in an [[override]] would be quicker"
+                .formatted(turns.size()));
+      }
+    }
+
+    @Override
+    public void release() {
+      if (!decided) {
+        decline(null);
+      }
+      if (setUp == null) {
+        FileTrees.delete(template.directory());
+      } else {
+        turns.leave(setUp);
+      }
+    }
+  }
+}

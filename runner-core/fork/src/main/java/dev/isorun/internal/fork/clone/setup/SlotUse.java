@@ -1,0 +1,55 @@
+package dev.isorun.internal.fork.clone.setup;
+
+import dev.isorun.internal.fork.clone.plan.ForkValues;
+import dev.isorun.internal.fork.jvm.SlotPlaceholder;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Tells, from what a set-up was seen to read, whether it is good for its own slot only. */
+final class SlotUse {
+  /** What every fork gets without having asked, and how its name may be spelled in a project. */
+  private static final Map<String, Pattern> UNASKED =
+      Map.of(
+          SlotPlaceholder.VARIABLE,
+          Pattern.compile("(?i)isorun[._]slot"),
+          "org.gradle.test.worker",
+          Pattern.compile("(?i)org[._]gradle[._]test[._]worker"));
+
+  private SlotUse() {}
+
+  /**
+   * A setting with the slot in it that the set-up has read, or may have where that cannot be seen.
+   *
+   * @param greeting see {@link CloneProtocol#FROZEN}
+   * @param mentioned whether the project's classes or configuration files have such text
+   */
+  static Optional<String> find(ForkValues values, Message greeting, Predicate<Pattern> mentioned) {
+    // Child processes and native code read variables unseen, and a project sets one to have it
+    // read.
+    Stream<String> variables =
+        values.variables().keySet().stream()
+            .filter(name -> SlotPlaceholder.isIn(values.variables().get(name)))
+            .filter(
+                name ->
+                    !UNASKED.containsKey(name)
+                        || greeting.all("variable").contains(name)
+                        || (greeting.flag("allVariables") && isWanted(name, mentioned)));
+    Stream<String> properties =
+        values.properties().keySet().stream()
+            .filter(
+                name ->
+                    greeting.all("property").contains(name)
+                        || (greeting.flag("allProperties") && isWanted(name, mentioned)));
+    return Stream.concat(variables, properties).findFirst();
+  }
+
+  /** Libraries copy all settings, and what is read from a copy cannot be seen. */
+  private static boolean isWanted(String name, Predicate<Pattern> mentioned) {
+    return !UNASKED.containsKey(name) || mentioned.test(UNASKED.get(name));
+  }
+}

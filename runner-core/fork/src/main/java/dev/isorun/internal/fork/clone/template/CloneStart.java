@@ -1,0 +1,44 @@
+package dev.isorun.internal.fork.clone.template;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.process.FreshJvm;
+import dev.isorun.internal.fork.process.WorkerRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The start of one fork as a clone.
+ *
+ * @param fresh of the JVM that takes over if the clone fails before its test starts
+ */
+public record CloneStart(
+    WorkerRequest request, ForkHost host, ForkFiles files, Startup fresh, CloneLog log) {
+  /** Starts it from a warm template. */
+  public ProcessControl.Family from(Template template) throws IOException {
+    try {
+      return new ReplaceableClone(
+          CloneLauncher.launch(template, request, host, files, files.temporary()), this);
+    } catch (CannotClone e) {
+      return afresh(e.reason());
+    }
+  }
+
+  /** Starts it again in a fresh JVM, with nothing left of what the clone wrote. */
+  ProcessControl.Family afresh(String reason) throws IOException {
+    log.debug("a fresh JVM takes over " + files.directory().getFileName() + ", because " + reason);
+    host.control().closeOutput(files);
+    for (Path file : List.of(files.stdout(), files.stderr(), files.crashLog())) {
+      Files.deleteIfExists(file);
+    }
+    FileTrees.delete(files.temporary());
+    Files.createDirectories(files.temporary());
+    return new FreshJvm(fresh).start(request, host, files).family();
+  }
+}

@@ -1,0 +1,270 @@
+package dev.isorun.internal.fork.clone.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.isorun.internal.fork.clone.plan.CloneRequest.Sharing;
+import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+
+class ClonePlannerTest {
+  private static final String WORKER = "org.gradle.test.worker";
+
+  static class Plain {}
+
+  static class Other {}
+
+  static class SetsZone {
+    void test() {
+      System.setProperty("user.timezone", "UTC");
+    }
+  }
+
+  @TempDir Path classes;
+
+  private final Set<TemplateKey> built = new HashSet<>();
+  private final List<String> explained = new ArrayList<>();
+  private final ClonePlanner planner = new ClonePlanner(built::contains, explained::add);
+
+  /** Writes a class that refers to a type of a library, which need not be there. */
+  private String classUsing(String name, String type) throws IOException {
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(Opcodes.V17, 0, name, null, type, null);
+    Files.write(classes.resolve(name + ".class"), writer.toByteArray());
+    return name;
+  }
+
+  private Jvm jvm(List<String> args, Map<String, String> properties, Map<String, String> env) {
+    String own = Plain.class.getProtectionDomain().getCodeSource().getLocation().getPath();
+    return new Jvm(
+        Jdk.current(),
+        List.of(),
+        args,
+        List.of(classes, Path.of(own), Path.of("spring-test.jar")),
+        properties,
+        Map.of(),
+        new Environment(classes, env, false));
+  }
+
+  private Jvm jvm() {
+    return jvm(List.of(), Map.of(), Map.of());
+  }
+
+  private static List<CloneRequest> forks(int count, Jvm jvm, String type, Sharing sharing) {
+    return Collections.nCopies(count, fork(jvm, type, "junit-jupiter", false, sharing));
+  }
+
+  private static List<CloneRequest> forks(int count, Jvm jvm) {
+    return forks(count, jvm, Plain.class.getName(), Sharing.NOTHING);
+  }
+
+  private static CloneRequest fork(
+      Jvm jvm, String type, String engine, boolean required, Sharing sharing) {
+    String uniqueId = "[engine:%s]/[class:%s]/[method:test()]".formatted(engine, type);
+    TestInfo test = new TestInfo(type + "#test", uniqueId, type, "test", "test");
+    return new CloneRequest(jvm, List.of(new Target(test, type, null)), required, sharing);
+  }
+
+  private static List<CloneRequest> both(List<CloneRequest> some, List<CloneRequest> others) {
+    return Stream.concat(some.stream(), others.stream()).toList();
+  }
+
+  /** The plans of those that are to be clones. */
+  private List<ClonePlan> clones(List<CloneRequest> forks, int jobs) {
+    planner.add(forks, jobs);
+    return planner.plan(forks).stream().flatMap(Optional::stream).toList();
+  }
+
+  private static Message greeting() {
+    return new Message(CloneProtocol.FROZEN);
+  }
+
+  @Test
+  void aTemplatePaysFromTheThirdFork() {
+    assertThat(clones(forks(2, jvm()), 1)).isEmpty();
+    assertThat(explained).allMatch(text -> text.contains("too few")).isNotEmpty();
+    assertThat(clones(forks(1, jvm()), 1)).hasSize(1);
+  }
+
+  @Test
+  void announcedForksCountBeforeTheyArePlanned() {
+    planner.announce(jvm(), 3);
+    assertThat(clones(forks(1, jvm()), 1)).hasSize(1);
+  }
+
+  @Test
+  void aTemplateThatIsBuiltAlreadyPaysForOneFork() {
+    built.add(TemplateKey.of(jvm()));
+    assertThat(clones(forks(1, jvm()), 1)).hasSize(1);
+  }
+
+  @Test
+  void theSlotInAPropertyOrVariableIsAForksOwnValue() {
+    Map<String, String> properties =
+        Map.of(WORKER, "${isorun.slot}", "port", "80${surefire.forkNumber}");
+    Jvm jvm = jvm(List.of(), properties, Map.of("DB", "db${isorun.slot}"));
+
+    ClonePlan plan = clones(forks(3, jvm), 16).get(0);
+
+    assertThat(plan.template()).isEqualTo(TemplateKey.of(jvm()));
+    assertThat(plan.template().dependsOnSlot()).isFalse();
+    assertThat(plan.values().names()).containsExactlyInAnyOrder(WORKER, "port", "DB");
+  }
+
+  @Test
+  void whatIsReadAsTheJvmStartsBelongsToTheTemplate() {
+    assertThat(
+            List.of(
+                jvm(List.of("-Dport=${isorun.slot}"), Map.of(), Map.of()),
+                jvm(List.of(), Map.of("java.io.tmpdir", "tmp${isorun.slot}"), Map.of()),
+                jvm(List.of(), Map.of(), Map.of("HOME", "home${isorun.slot}"))))
+        .allMatch(jvm -> TemplateKey.of(jvm).dependsOnSlot());
+  }
+
+  @Test
+  void aTemplateForEachSlotNeedsThreeForksForEach() {
+    Jvm jvm = jvm(List.of("-Dport=${isorun.slot}"), Map.of(), Map.of());
+    assertThat(clones(forks(11, jvm), 4)).isEmpty();
+    assertThat(clones(forks(1, jvm), 4)).hasSize(1);
+  }
+
+  @Test
+  void aValueThatTheWarmUpHasReadMovesToTheKey() {
+    ClonePlan plan =
+        clones(forks(3, jvm(List.of(), Map.of(WORKER, "${isorun.slot}"), Map.of("A", "1"))), 1)
+            .get(0);
+    Message read = greeting().with("earlyProperty", WORKER).with("variable", "B");
+
+    ForkValues misread = plan.values().misreadBy(plan.template(), read);
+    TemplateKey fixed = plan.template().with(misread);
+
+    assertThat(misread.names()).containsExactly(WORKER);
+    assertThat(fixed.inSlot(2).jvm().systemProperties()).isEqualTo(Map.of(WORKER, "2"));
+    assertThat(plan.values().misreadBy(fixed, read).names()).isEmpty();
+  }
+
+  @Test
+  void aTemplateForAReadValueHasToPayToo() {
+    List<ClonePlan> plans =
+        clones(
+            both(
+                forks(3, jvm(List.of(), Map.of(), Map.of("MODE", "common"))),
+                forks(1, jvm(List.of(), Map.of(), Map.of("MODE", "rare")))),
+            1);
+    Message read = greeting().with("allVariables", true);
+
+    assertThat(plans)
+        .map(plan -> planner.paysWith(plan, plan.values().misreadBy(plan.template(), read)))
+        .containsExactly(true, true, true, false);
+  }
+
+  @Test
+  void anUnknownEngineStartsFreshOrFromABareTemplate() {
+    CloneRequest free = fork(jvm(), "Spec", "spock", false, Sharing.NOTHING);
+    CloneRequest required = fork(jvm(), "Spec", "spock", true, Sharing.NOTHING);
+
+    assertThat(clones(List.of(free, free, free, required), 1))
+        .map(plan -> plan.template().warmth())
+        .containsExactly(TemplateKey.Warmth.BARE);
+  }
+
+  @Test
+  void mockitoIsWarmedFromItsSecondForkAndOnlyForItsUsers() throws IOException {
+    List<CloneRequest> one =
+        forks(1, jvm(), classUsing("Mocks", "org/mockito/Mockito"), Sharing.NOTHING);
+
+    assertThat(clones(both(one, forks(2, jvm())), 1))
+        .allMatch(plan -> plan.template().warmth() == TemplateKey.Warmth.FRAMEWORKS);
+    assertThat(clones(both(one, forks(1, jvm())), 1))
+        .map(plan -> plan.template().warmth())
+        .containsExactly(TemplateKey.Warmth.MOCKITO, TemplateKey.Warmth.FRAMEWORKS);
+  }
+
+  @Test
+  void aTemplateDoesNotSuitAForkThatSetsWhatItHasRead() {
+    ClonePlan plan = clones(forks(3, jvm(), SetsZone.class.getName(), Sharing.NOTHING), 1).get(0);
+
+    assertThat(plan.conflictWith(List.of("user.language"))).isEmpty();
+    assertThat(plan.conflictWith(List.of("user.timezone")).orElseThrow())
+        .contains("SetsZone may set user.timezone");
+  }
+
+  @Test
+  void aClassesSetUpIsSharedOnRequestAndFromTwoForks() throws IOException {
+    String shared = classUsing("Shared", "java/lang/Object");
+    List<CloneRequest> forks =
+        both(
+            forks(2, jvm(), shared, Sharing.ANY_SETUP),
+            both(
+                forks(1, jvm(), Other.class.getName(), Sharing.ANY_SETUP),
+                forks(2, jvm(), Plain.class.getName(), Sharing.SPRING_CONTEXTS)));
+
+    assertThat(clones(forks, 1))
+        .map(plan -> plan.setUp() == null ? "" : plan.setUp().testClass())
+        .containsExactly(shared, shared, "", "", "");
+  }
+
+  @Test
+  void classesOfOneSpringContextShareItAndStartTogether() throws IOException {
+    Map<String, Integer> contexts = new TreeMap<>(Map.of("A", 1, "B", 2, "C", 1));
+    List<CloneRequest> forks = new ArrayList<>();
+    List<Message> answers = new ArrayList<>();
+    for (Map.Entry<String, Integer> known : contexts.entrySet()) {
+      String name = classUsing(known.getKey(), "org/springframework/test/context/Base");
+      forks.addAll(forks(1, jvm(), name, Sharing.SPRING_CONTEXTS));
+      answers.add(
+          new Message(CloneProtocol.GROUP).with("class", name).with("context", known.getValue()));
+    }
+    planner.add(forks, 1);
+    assertThat(planner.toAskSpringAbout(both(forks, forks(2, jvm())))).containsExactly(forks);
+
+    planner.addSpringContexts(jvm(), contexts.keySet(), answers);
+    List<Optional<ClonePlan>> plans = planner.plan(forks);
+
+    assertThat(planner.toAskSpringAbout(forks)).isEmpty();
+    assertThat(plans.get(0).orElseThrow().setUp()).hasToString("the Spring context of A");
+    assertThat(plans.get(2)).isEqualTo(plans.get(0));
+    assertThat(plans.get(1).orElseThrow().setUp()).isNull();
+    assertThat(StartOrder.of(List.of(0, 1, 2), plans::get)).containsExactly(0, 2, 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 012012", "4, 00112233"})
+  void forksAreOrderedByJvmOnlyIfThePoolCannotHoldAllTemplates(int jvms, String expected) {
+    List<CloneRequest> forks =
+        IntStream.range(0, 2 * jvms)
+            .mapToObj(index -> jvm(List.of("" + index % jvms), Map.of(), Map.of()))
+            .map(jvm -> fork(jvm, Plain.class.getName(), "junit-jupiter", true, Sharing.NOTHING))
+            .toList();
+
+    assertThat(
+            StartOrder.of(clones(forks, 1), Optional::of).stream()
+                .map(plan -> plan.template().jvm().args().get(0))
+                .collect(Collectors.joining()))
+        .isEqualTo(expected);
+  }
+}

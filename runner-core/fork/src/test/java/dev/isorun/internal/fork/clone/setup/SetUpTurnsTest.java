@@ -1,0 +1,94 @@
+package dev.isorun.internal.fork.clone.setup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SetUpTurnsTest {
+  private static final SetUpTurns.Role<Fake> LEADS = new SetUpTurns.Role<>(null, true, true);
+
+  private static final class Fake implements SetUpTurns.Frozen {
+    boolean exclusive;
+    boolean usable = true;
+
+    @Override
+    public boolean isUsable() {
+      return usable;
+    }
+
+    @Override
+    public boolean isExclusive() {
+      return exclusive;
+    }
+
+    @Override
+    public void discard() {
+      usable = false;
+    }
+  }
+
+  private final SetUpTurns<Fake> turns = new SetUpTurns<>();
+  private final Fake setUp = new Fake();
+
+  /** Announces the forks, and starts the first in slot 1. */
+  private void lead(int forks) {
+    IntStream.range(0, forks).forEach(fork -> turns.expect());
+    assertThat(turns.roleIn(1)).isEqualTo(LEADS);
+    turns.enter(LEADS);
+  }
+
+  @Test
+  void evenTheLastForkWaitsForTheLeaderAndThenNeedsNoLock() {
+    lead(2);
+    assertThat(turns.roleIn(2).exclusive()).isTrue();
+    turns.frozen(setUp, 1, false);
+    assertThat(turns.roleIn(2)).isEqualTo(new SetUpTurns.Role<>(setUp, false, false));
+  }
+
+  @Test
+  void clonesThatUseTheSameFilesKeepNeedingTheLock() {
+    lead(3);
+    setUp.exclusive = true;
+    turns.frozen(setUp, 1, false);
+    assertThat(turns.roleIn(2)).isEqualTo(new SetUpTurns.Role<>(setUp, false, true));
+  }
+
+  @Test
+  void aSetUpThatReadsItsSlotServesNoOther() {
+    lead(4);
+    turns.frozen(setUp, 1, true);
+    assertThat(turns.roleIn(1).frozen()).isSameAs(setUp);
+    assertThat(turns.roleIn(2)).isEqualTo(new SetUpTurns.Role<Fake>(null, true, false));
+  }
+
+  @Test
+  void afterARefusalEachForkSetsUpForItselfAtOnce() {
+    lead(4);
+    turns.giveUp();
+    assertThat(turns.roleIn(2)).isEqualTo(new SetUpTurns.Role<Fake>(null, false, false));
+  }
+
+  @Test
+  void aSetUpThatHasEndedIsFrozenAgainUnlessOnlyOneForkIsLeft() {
+    lead(3);
+    turns.frozen(setUp, 1, false);
+    setUp.usable = false;
+    assertThat(turns.roleIn(1)).isEqualTo(LEADS);
+    turns.enter(LEADS);
+    assertThat(turns.roleIn(1).leads()).isFalse();
+  }
+
+  @Test
+  void aSetUpIsDiscardedWithItsLastClone() {
+    lead(3);
+    turns.frozen(setUp, 1, false);
+    turns.leave(setUp);
+    turns.enter(turns.roleIn(1));
+    turns.enter(turns.roleIn(2));
+    turns.leave(setUp);
+    assertThat(setUp.usable).isTrue();
+    turns.leave(setUp);
+    assertThat(setUp.usable).isFalse();
+  }
+}

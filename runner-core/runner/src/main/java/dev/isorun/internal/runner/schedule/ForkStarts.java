@@ -1,0 +1,91 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.clone.Cloning;
+import dev.isorun.internal.fork.clone.NextStep;
+import dev.isorun.internal.fork.clone.Start;
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Workload;
+import dev.isorun.internal.runner.session.Session;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides which of a run's forks may be clones, and asks {@link Cloning} about those. */
+final class ForkStarts {
+  /** Why a fork runs. */
+  enum Reason {
+    /** The first run of its tests. */
+    FIRST_RUN,
+    /**
+     * An experiment of bisect or audit, or a check of a series, in which every set-up has to run.
+     */
+    TRIAL,
+    /** A retry, a repetition or a repro, which should share nothing with the run before. */
+    RERUN
+  }
+
+  private final Session session;
+  private final int jobs;
+
+  ForkStarts(Session session, int jobs) {
+    this.session = session;
+    this.jobs = jobs;
+  }
+
+  /**
+   * The plan of each fork, which is empty if it starts fresh.
+   *
+   * @param requests as {@link #request} gives them
+   */
+  List<Optional<ClonePlan>> plan(List<Optional<CloneRequest>> requests) {
+    List<CloneRequest> wanted = requests.stream().flatMap(Optional::stream).toList();
+    Iterator<Optional<ClonePlan>> plans =
+        wanted.isEmpty()
+            ? Collections.emptyIterator()
+            : session.cloning().plan(wanted, jobs, session.slots().of(1)).iterator();
+    return requests.stream().map(request -> request.flatMap(unused -> plans.next())).toList();
+  }
+
+  /** As {@link Cloning#next}, with the slot as {@link Admission} counts it. */
+  NextStep next(Optional<ClonePlan> plan, int slot, Runnable changed) {
+    return plan.map(known -> session.cloning().next(known, session.slots().of(slot), changed))
+        .orElse(NextStep.FRESH);
+  }
+
+  /** Empty if the fork has to start fresh. */
+  Optional<CloneRequest> request(PlannedFork fork, Reason reason) {
+    Settings settings = fork.variant().settings();
+    Start start = settings.get(Option.START, Start.AUTO);
+    boolean tests = fork.workload() instanceof Workload.Tests;
+    if (start == Start.FRESH
+        || (start == Start.AUTO && reason == Reason.RERUN)
+        || !(tests || fork.workload() instanceof Workload.InOrder)) {
+      return Optional.empty();
+    }
+    if (!session.pool().isPlain(settings.needs())) {
+      if (start == Start.CLONE) {
+        throw new SetupException(
+            "--start clone cannot be used, because a launcher has to start "
+                + fork.ids().get(0)
+                + ", for its ranks, GPUs or resources");
+      }
+      return Optional.empty();
+    }
+    Boolean asked = settings.find(Option.SHARE_SETUP);
+    CloneRequest.Sharing sharing = CloneRequest.Sharing.SPRING_CONTEXTS;
+    if (!tests || reason != Reason.FIRST_RUN || Boolean.FALSE.equals(asked)) {
+      sharing = CloneRequest.Sharing.NOTHING;
+    } else if (asked != null) {
+      sharing = CloneRequest.Sharing.ANY_SETUP;
+    }
+    return Optional.of(
+        new CloneRequest(
+            fork.variant().jvmForAnySlot(), fork.targets(), start == Start.CLONE, sharing));
+  }
+}
