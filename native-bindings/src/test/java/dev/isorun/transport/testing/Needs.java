@@ -22,11 +22,23 @@ public final class Needs {
     assumeTrue(present, reason);
   }
 
+  /** As {@link #installed}, for what scripts/setup takes from conda-forge if it has micromamba. */
+  public static void fromCondaForge(boolean present, String what) {
+    String reason =
+        "needs " + what + ": run scripts/setup, with micromamba on the PATH, and then scripts/test";
+    if (System.getenv("CI") != null && isOnPath("micromamba")) {
+      assertThat(present).as(reason).isTrue();
+    }
+    assumeTrue(present, reason);
+  }
+
   public static void program(String name, String debianPackage) {
-    installed(
-        Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-            .anyMatch(directory -> Files.isExecutable(Path.of(directory, name))),
-        debianPackage);
+    installed(isOnPath(name), debianPackage);
+  }
+
+  private static boolean isOnPath(String name) {
+    return Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
+        .anyMatch(directory -> Files.isExecutable(Path.of(directory, name)));
   }
 
   public static void libfabric() {

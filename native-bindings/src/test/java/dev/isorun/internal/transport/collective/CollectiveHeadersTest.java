@@ -9,6 +9,7 @@ import dev.isorun.transport.testing.Header;
 import dev.isorun.transport.testing.Needs;
 import java.util.List;
 import java.util.Locale;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -67,11 +68,21 @@ class CollectiveHeadersTest {
         .verifyAtRunTime(checks.toString());
   }
 
-  @ParameterizedTest
-  @CsvSource({"nccl.h, cuda", "rccl/rccl.h, hip"})
-  void collectives(String file, String runtime) {
-    Header header = new Header(GPU_COMPILER, file).renaming("cuda", runtime);
-    assumeTrue(header.isInstalled(), "needs " + file + " and its runtime's headers on CPATH");
+  @Test
+  void nccl() {
+    Header header = new Header(GPU_COMPILER, "nccl.h");
+    Needs.fromCondaForge(header.isInstalled(), "nccl.h and the headers of CUDA on CPATH");
+    verifyCollectives(header);
+  }
+
+  @Test
+  void rccl() {
+    Header header = new Header(GPU_COMPILER, "rccl/rccl.h").renaming("cuda", "hip");
+    assumeTrue(header.isInstalled(), "needs rccl/rccl.h and the headers of HIP on CPATH");
+    verifyCollectives(header);
+  }
+
+  private static void verifyCollectives(Header header) {
     for (DataType type : DataType.values()) {
       if (NcclBackend.code(type) != NcclBackend.NO_SUCH_TYPE) {
         header.value(ncclName(type), NcclBackend.code(type));
@@ -105,11 +116,21 @@ class CollectiveHeadersTest {
         .verify();
   }
 
-  @ParameterizedTest
-  @CsvSource({"cuda_runtime_api.h, cuda", "hip/hip_runtime_api.h, hip"})
-  void runtime(String file, String prefix) {
-    Header header = new Header(GPU_COMPILER, file).renaming("cuda", prefix);
-    assumeTrue(header.isInstalled(), "needs " + file + " on CPATH");
+  @Test
+  void cuda() {
+    Header header = new Header(GPU_COMPILER, "cuda_runtime_api.h");
+    Needs.fromCondaForge(header.isInstalled(), "the headers of CUDA on CPATH");
+    verifyRuntime(header);
+  }
+
+  @Test
+  void hip() {
+    Header header = new Header(GPU_COMPILER, "hip/hip_runtime_api.h").renaming("cuda", "hip");
+    Needs.installed(header.isInstalled(), "libamdhip64-dev");
+    verifyRuntime(header);
+  }
+
+  private static void verifyRuntime(Header header) {
     header
         .constantsOf(GpuLibrary.class)
         .functions("const char *", "cudaGetErrorString(cudaError_t)")
