@@ -39,10 +39,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
-        </configuration>
       </plugin>
     </plugins>
   </build>

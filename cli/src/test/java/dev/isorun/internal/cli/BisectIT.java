@@ -3,6 +3,7 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -39,9 +40,11 @@ class BisectIT {
             "  isorun repro 'polluted.crowd.AssertsDefaultTest#levelIsZero' --after 'polluted.crowd.SetsLevelTest#raises'");
     assertThat(Polluted.verdicts(findings()))
         .containsExactly("victim AssertsDefaultTest#levelIsZero [SetsLevelTest#raises]");
-    assertThat(ran.err())
-        .contains("levelIsZero: naming the state")
-        .containsPattern("\n[12]\\d forks in");
+    assertThat(ran.err()).contains("levelIsZero: naming the state");
+    // Exactly how many depends on which of two trials ends first. SearchTest has the bound.
+    assertThat(Integer.parseInt(ran.err().replaceFirst("(?s).*\n(\\d+) forks in.*", "$1")))
+        .as("the forks, against one for each bystander")
+        .isLessThan(50);
     assertThat(Isorun.read(directory.resolve("f.html")))
         .contains("polluted.crowd.SetsLevelTest#raises", "polluted.crowd.AssertsDefaultTest.level");
   }
@@ -131,10 +134,13 @@ class BisectIT {
 
   @Test
   void thePartnerOfAFailureBesideAnotherForkIsFoundFromTheLastRun() throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
+    // The fixture binds 127.0.0.2. While this socket is open, nothing else is given its port.
+    try (ServerSocket reserved = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+      findsThePartnerOnPort(reserved.getLocalPort());
     }
+  }
+
+  private void findsThePartnerOnPort(int port) throws IOException {
     String property = "-Dport=" + port;
     Polluted.in(directory).run("run", "-t", "polluted.beside.*", "-j", "2", property).exitedWith(1);
 
@@ -142,7 +148,7 @@ class BisectIT {
 
     assertThat(Polluted.verdicts(findings()))
         .containsExactly("concurrent PortTest#binds [PortTest#holds]");
-    assertThat(ran.out()).contains("socket:127.0.0.1:" + port).doesNotContain("file:");
+    assertThat(ran.out()).contains("socket:127.0.0.2:" + port).doesNotContain("file:");
     String cure = findings().get(0).get("cures").get(0).asText();
     Path config = directory.resolve("isorun.toml");
     Files.writeString(config, Isorun.read(config) + cure.substring(cure.indexOf("[[")));
@@ -187,6 +193,7 @@ class BisectIT {
   void anIndependentTestHasNoFindingAndStdoutHoldsOnlyJson() throws Exception {
     Ran ran =
         Polluted.in(directory)
+            .inOwnProcess()
             .run("bisect", "EchoTest#first", "-t", "EchoTest#second", "--json", "-")
             .exitedWith(0);
 

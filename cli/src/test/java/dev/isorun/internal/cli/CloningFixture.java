@@ -18,12 +18,7 @@ final class CloningFixture {
           .map(jar -> Isorun.ROOT + "/cli/target/classes/isorun/bundled/frameworks/" + jar)
           .collect(Collectors.joining(File.pathSeparator));
   private static final Path CLASSES =
-      Fixtures.compile(
-          Isorun.ROOT.resolve("fixtures/cloning/src"),
-          Fixtures.OUTPUT.resolve("cloning"),
-          LIBRARIES + File.pathSeparator + TESTNG,
-          "--release",
-          "8");
+      Fixtures.classes("cloning", LIBRARIES + File.pathSeparator + TESTNG, "--release", "8");
 
   private CloningFixture() {}
 

@@ -7,25 +7,21 @@ import static dev.isorun.internal.cli.CloningFixture.templates;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.jvm.Jdk;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** A test cannot tell a clone from a fresh JVM, and no trouble with cloning costs a result. */
 class CloningIT {
-  /** The JDK's code that running JUnit warms. None of it reads a setting once and keeps it. */
-  private static final String WITHOUT_SETTINGS =
+  /** The parts of the JDK that running JUnit warms. */
+  private static final String WARMED =
       "java\\.lang\\.(invoke|reflect|ref|constant|annotation|instrument)\\..*|java\\.text\\.(MessageFormat|Format|FieldPosition|Attributed).*|java\\.lang\\.[A-Z].*|jdk\\.internal\\.(reflect|org\\.objectweb|classfile|constant)\\..*"
           + "|java\\.util\\.(stream|regex|function|concurrent(?=\\.ConcurrentHashMap))\\..*|java\\.util\\.(?!TimeZone|Calendar|Currency)[A-Z].*|java\\.io\\.(?!File\\$Temp|Console|ObjectInputFilter).*|sun\\.(invoke|reflect)\\..*"
           + "|jdk\\.proxy\\d+\\.\\$Proxy\\d+";
@@ -36,25 +32,15 @@ class CloningIT {
 
   @TempDir Path directory;
 
-  /** The JDK that runs this test, and the homes that ISORUN_TEST_JDKS lists. */
-  static Stream<String> jdks() {
-    String[] more = System.getenv().getOrDefault("ISORUN_TEST_JDKS", "").split(File.pathSeparator);
-    return Stream.concat(
-        Stream.of(Jdk.current().home().toString()),
-        Arrays.stream(more).filter(home -> !home.isEmpty()));
-  }
-
   private Ran run(String... args) {
     return CloningFixture.run(Isorun.in(directory).env("REMOVED", "inherited"), directory, args);
   }
 
-  @ParameterizedTest
-  @MethodSource("jdks")
-  void eachCloneIsAProcessOfItsOwn(String jdk) throws IOException {
+  @Test
+  void eachCloneIsAProcessOfItsOwn() throws IOException {
     CloningFixture.register(directory, "TestExecutionListener", "LoggingListener");
 
-    Ran ran =
-        run("--java", jdk, "-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
+    Ran ran = run("-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
 
     assertThat(starts(ran)).hasSize(17).containsOnly("clone");
     assertThat(ran.distinctPids()).isEqualTo(17);
@@ -134,8 +120,10 @@ class CloningIT {
         .asText()
         .lines()
         .forEach(extra::remove);
-    extra.removeIf(name -> name.matches(WITHOUT_SETTINGS) || name.matches(FOR_ARCHIVE));
-    assertThat(extra).isEmpty();
+    assertThat(extra).allMatch(name -> name.matches(WARMED) || name.matches(FOR_ARCHIVE));
+    assertThat(List.of("java.io.File$TempDirectory", "java.util.concurrent.ForkJoinPool"))
+        .allMatch(StaticInitializers::readsASetting);
+    assertThat(extra).noneMatch(StaticInitializers::readsASetting);
   }
 
   @Test

@@ -14,19 +14,12 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /** The projects in fixtures/: compiled here without Maven, which is quicker, or copied whole. */
 final class Fixtures {
-  private static final Map<String, Path> COMPILED = new ConcurrentHashMap<>();
-
-  /** One for each JVM, as test classes that run side by side may compile the same fixture. */
-  static final Path OUTPUT =
-      Isorun.ROOT.resolve("cli/target/it-fixtures/" + ProcessHandle.current().pid());
 
   private Fixtures() {}
 
@@ -36,27 +29,19 @@ final class Fixtures {
   }
 
   static Path classes(String name) {
-    return COMPILED.computeIfAbsent(
-        name,
-        key ->
-            compile(
-                Isorun.ROOT.resolve("fixtures").resolve(name).resolve("src"),
-                OUTPUT.resolve(name),
-                jupiter()));
+    return classes(name, jupiter());
+  }
+
+  /** The compiled sources of a fixture. All who ask for one must give the same libraries. */
+  static Path classes(String name, String libraries, String... options) {
+    Path sources = Isorun.ROOT.resolve("fixtures").resolve(name).resolve("src");
+    return Prepared.directory(name, output -> compile(sources, output, libraries, options));
   }
 
   /** Like {@link #classPath}, for a fixture that uses the test API. */
   static String classPathWithApi(String name) {
     String libraries = jupiter() + File.pathSeparator + jars("isorun-api");
-    Path classes =
-        COMPILED.computeIfAbsent(
-            name,
-            key ->
-                compile(
-                    Isorun.ROOT.resolve("fixtures").resolve(name).resolve("src"),
-                    OUTPUT.resolve(name),
-                    libraries));
-    return classes + File.pathSeparator + libraries;
+    return classes(name, libraries) + File.pathSeparator + libraries;
   }
 
   static String jupiter() {
@@ -67,6 +52,16 @@ final class Fixtures {
   static String jars(String regex) {
     return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(entry -> new File(entry).getName().matches("(" + regex + ").*"))
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+
+  /** The jars that isorun.jar carries in these sets, as a class path. */
+  static String bundled(String... sets) {
+    return Stream.of(sets)
+        .flatMap(
+            set -> files(Isorun.ROOT.resolve("cli/target/classes/isorun/bundled/" + set)).stream())
+        .map(Path::toString)
+        .sorted()
         .collect(Collectors.joining(File.pathSeparator));
   }
 

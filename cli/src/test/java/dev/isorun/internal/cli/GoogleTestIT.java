@@ -3,6 +3,7 @@ package dev.isorun.internal.cli;
 import static dev.isorun.internal.cli.RankSuite.ofRanks;
 import static dev.isorun.internal.cli.RankSuite.verdict;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -169,13 +170,15 @@ class GoogleTestIT {
   @Test
   void aTimeoutShowsNativeStacks() {
     Natives.program("gdb", "gdb");
+    Path yama = Path.of("/proc/sys/kernel/yama/ptrace_scope");
+    assumeFalse(
+        Files.exists(yama) && Isorun.read(yama).matches("[23]\n"),
+        "this kernel lets no process allow gdb to attach");
 
     Ran ran = isorun("run --gtest verdicts_test -t Slow --timeout 3s").exitedWith(1);
 
     assertThat(verdict(ran.test("Slow#Hangs"))).isEqualTo("timedOut timed out after 3s");
-    // Where the kernel lets gdb attach only to its own children, the trace says so.
-    assertThat(ran.test("Slow#Hangs").get("stackTrace").asText())
-        .containsPattern("WaitForEver|ptrace: Operation not permitted");
+    assertThat(ran.test("Slow#Hangs").get("stackTrace").asText()).contains("WaitForEver");
   }
 
   @Test

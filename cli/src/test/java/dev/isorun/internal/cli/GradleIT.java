@@ -1,7 +1,6 @@
 package dev.isorun.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
@@ -21,12 +20,7 @@ class GradleIT {
 
   @BeforeAll
   static void needsGradle() {
-    boolean found = ExternalCommand.find("gradle").isPresent();
-    String install =
-        "gradle is not on the PATH: micromamba create -p DIR -c conda-forge gradle, then add DIR/bin";
-    boolean installable = ExternalCommand.find("micromamba").isPresent();
-    assertThat(found || !installable || System.getenv("CI") == null).as(install).isTrue();
-    assumeTrue(found, install);
+    Natives.needFromCondaForge(ExternalCommand.find("gradle").isPresent(), "gradle");
   }
 
   /** The lines of what Gradle has told isorun. */

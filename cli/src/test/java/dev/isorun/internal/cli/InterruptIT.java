@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.runner.support.Cancellation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,7 +61,7 @@ class InterruptIT {
     running.process().destroyForcibly();
 
     Isorun.awaitThat("the forks' end", () -> sleepers().stream().noneMatch(Isorun::isAlive));
-    Isorun.in(directory).run("report", "--json", "out.json");
+    Isorun.in(directory).run("report", "--json", "out.json").exitedWith(0);
     assertThat(Ran.verdicts(Ran.json(directory.resolve("out.json"))))
         .containsExactly(
             "SleepsTest#first notRun", "SleepsTest#quick passed", "SleepsTest#second notRun");
@@ -95,13 +96,28 @@ class InterruptIT {
     assertThat(grandchildren).hasSize(1).allMatch(ProcessHandle::destroyForcibly);
   }
 
+  /**
+   * The time is up when the test says so. {@link VerdictsIT} has the timer that says it otherwise.
+   */
   @Test
   void maxTimeEndsTheRunInGoodOrder() {
-    // Fills the discovery cache, so that the limit leaves time for a plan on a busy machine too.
-    Isorun.in(directory).on("misbehaving", "list", "-t", "SleepsTest#first").exitedWith(0);
-
+    Cancellation cancellation = new Cancellation();
+    CompletableFuture.runAsync(
+        () -> {
+          Isorun.awaitThat("the sleeper", () -> sleepers().size() == 2);
+          cancellation.cancel(Cancellation.Reason.TIME_LIMIT);
+        });
     Ran ran =
-        Isorun.in(directory).on("misbehaving", "run", "-t", "SleepsTest#first", "--max-time", "8s");
+        Isorun.in(directory)
+            .runHere(
+                cancellation,
+                "run",
+                "--class-path",
+                Fixtures.classPath("misbehaving"),
+                "-t",
+                "SleepsTest#first",
+                "--max-time",
+                "1h");
 
     assertThat(ran.exitedWith(1).verdicts()).containsExactly("SleepsTest#first notRun");
     assertThat(ran.err()).contains("--max-time");
@@ -131,30 +147,32 @@ class InterruptIT {
   void aFullDiskEndsTheRunWithTheResultsSoFar() throws IOException {
     Files.createDirectory(directory.resolve("small"));
     String mount = "mount -t tmpfs -o size=4m none small && exec \"$@\"";
-    List<String> command = new ArrayList<>(List.of("unshare", "-rm", "sh", "-c", mount, "sh"));
+    List<String> command = List.of("unshare", "-rm", "sh", "-c", mount, "sh");
     List<String> trial = Stream.concat(command.stream(), Stream.of("true")).toList();
     assumeTrue(
         Isorun.in(directory).startCommand(trial).await().exitCode() == 0,
         "this user cannot mount a small disk in a namespace");
-    command.addAll(List.of(Jdk.current().java().toString(), "-jar", Isorun.JAR.toString(), "run"));
-    command.addAll(
-        List.of("--class-path", Fixtures.classPath("misbehaving"), "--state-dir", "small/state"));
-    command.addAll(
-        List.of(
-            "-t",
-            "DiesTest#aPasses,FloodTest#prints*,SleepsTest#quick",
-            "-j",
-            "1",
-            "--json",
-            "out.json"));
-
-    Ran ran = Isorun.in(directory).startCommand(command).await().exitedWith(3);
+    Ran ran =
+        Isorun.in(directory)
+            .under(command.toArray(String[]::new))
+            .on(
+                "misbehaving",
+                "run",
+                "--state-dir",
+                "small/state",
+                "-t",
+                "DiesTest#aPasses,FloodTest#prints*,SleepsTest#quick",
+                "-j",
+                "1",
+                "--json",
+                "out.json")
+            .exitedWith(3);
 
     assertThat(ran.err()).contains("is full");
     assertThat(Ran.verdicts(Ran.json(directory.resolve("out.json"))))
         .containsExactly(
             "DiesTest#aPasses passed",
-            "FloodTest#printsAGigabyte notRun",
+            "FloodTest#printsMoreThanALogKeeps notRun",
             "SleepsTest#quick notRun");
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.runner.support.Cancellation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,7 +18,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/** Runs the built jar as a user would, in a directory of the test's own. */
+/**
+ * Runs the built jar as a user would, in a directory of the test's own. A command that is run to
+ * its end is carried out {@link InThisJvm}, unless the test is about the runner's process.
+ */
 final class Isorun {
   static final Path ROOT = Path.of(System.getProperty("isorun.root")).toAbsolutePath().normalize();
   static final Path JAR = ROOT.resolve("cli/target/isorun.jar");
@@ -25,18 +29,22 @@ final class Isorun {
   /** Shared by all tests, so that they leave the user's own cache alone. */
   private static final Path CACHE = ROOT.resolve("cli/target/it-cache");
 
+  static final int LIMIT_MINUTES = 6;
+
+  /** Variables that are read once for each process, and so cannot change in this one. */
+  private static final String READ_AT_START =
+      "PATH|LC_.*|LD_PRELOAD|GTEST_.*|.*JAVA.*|ISORUN_CACHE_DIR";
+
   private final Path directory;
   private final Map<String, String> env = new HashMap<>();
   private final List<String> wrapper = new ArrayList<>();
-  private final List<String> runnerArgs = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1"));
+  private final List<String> runnerArgs = new ArrayList<>();
+  private boolean ownProcess;
 
   private Isorun(Path directory) {
     this.directory = directory;
     env.put("ISORUN_CACHE_DIR", CACHE.toString());
     env.put("GITHUB_ACTIONS", null);
-    // The fixtures' builds are too short to repay the optimizing compiler.
-    env.put(
-        "MAVEN_OPTS", "-XX:TieredStopAtLevel=1 " + System.getenv().getOrDefault("MAVEN_OPTS", ""));
   }
 
   static Isorun in(Path directory) {
@@ -46,33 +54,58 @@ final class Isorun {
   /** A null value unsets. */
   Isorun env(String name, String value) {
     env.put(name, value);
+    ownProcess |= name.matches(READ_AT_START);
     return this;
   }
 
   /** An argument for the runner's own JVM. */
   Isorun runnerArg(String arg) {
     runnerArgs.add(arg);
-    return this;
+    return inOwnProcess();
   }
 
   /** A command to put in front of the runner, such as {@code salloc}. */
   Isorun under(String... words) {
     wrapper.addAll(List.of(words));
+    return inOwnProcess();
+  }
+
+  /**
+   * For a test of what the runner's real streams show, or of what it does as it starts or exits.
+   */
+  Isorun inOwnProcess() {
+    ownProcess = true;
     return this;
   }
 
   Ran run(String... args) {
-    return start(args).await();
+    return ownProcess ? start(args).await() : runHere(new Cancellation(), args);
+  }
+
+  /** For a test that ends the command at a moment of its choice. */
+  Ran runHere(Cancellation cancellation, String... args) {
+    return InThisJvm.run(directory, variables(), cancellation, args);
   }
 
   /** Runs {@code command} on the compiled tests of a directory in fixtures/. */
   Ran on(String fixture, String command, String... args) {
-    return startOn(fixture, command, args).await();
+    return run(onFixture(fixture, command, args));
   }
 
   Running startOn(String fixture, String command, String... args) {
+    return start(onFixture(fixture, command, args));
+  }
+
+  private static String[] onFixture(String fixture, String command, String... args) {
     Stream<String> first = Stream.of(command, "--class-path", Fixtures.classPath(fixture));
-    return start(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
+    return Stream.concat(first, Stream.of(args)).toArray(String[]::new);
+  }
+
+  private Map<String, String> variables() {
+    if (!env.containsKey("MAVEN_OPTS")) {
+      env.put("MAVEN_OPTS", QuickStart.maven(directory));
+    }
+    return env;
   }
 
   /** Runs a copy of the jar, which has nothing of the checkout beside it. */
@@ -87,12 +120,22 @@ final class Isorun {
 
   private Running startJar(String jar, String... args) {
     List<String> command = new ArrayList<>(wrapper);
-    command.add(Jdk.current().java().toString());
-    command.addAll(runnerArgs);
-    command.addAll(RunnerArchive.OPTIONS);
-    command.addAll(List.of("-jar", jar));
+    command.addAll(runnerCommand(runnerArgs, jar));
     command.addAll(List.of(args));
     return startCommand(command);
+  }
+
+  /** The words that start the runner, for a test that has a shell do so. */
+  static List<String> runnerCommand() {
+    return runnerCommand(List.of(), JAR.toString());
+  }
+
+  private static List<String> runnerCommand(List<String> jvmArgs, String jar) {
+    List<String> command = new ArrayList<>(List.of(Jdk.current().java().toString()));
+    command.addAll(QuickStart.runner());
+    command.addAll(jvmArgs);
+    command.addAll(List.of("-jar", jar));
+    return command;
   }
 
   /** Starts any command, such as a shell line that isorun printed, with the same environment. */
@@ -106,7 +149,8 @@ final class Isorun {
               .directory(directory.toFile())
               .redirectOutput(logs.resolve("out").toFile())
               .redirectError(logs.resolve("err").toFile());
-      env.forEach((name, value) -> builder.environment().compute(name, (key, old) -> value));
+      variables()
+          .forEach((name, value) -> builder.environment().compute(name, (key, old) -> value));
       return new Running(builder.start(), directory, logs, Path.of(env.get("ISORUN_CACHE_DIR")));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -156,7 +200,7 @@ final class Isorun {
 
     Ran await() {
       try {
-        if (!process.waitFor(6, TimeUnit.MINUTES)) {
+        if (!process.waitFor(LIMIT_MINUTES, TimeUnit.MINUTES)) {
           process.destroy();
           throw new AssertionError("it did not end:\n" + out());
         }

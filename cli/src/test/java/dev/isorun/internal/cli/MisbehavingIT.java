@@ -129,15 +129,19 @@ class MisbehavingIT {
   @Test
   void streamsCanBeClosedReplacedAndFilledWithAnything() throws Exception {
     Ran ran =
-        run(
-            "-t",
-            "StreamsTest",
-            "--jvm-arg",
-            "-verbose:gc",
-            "--junit-xml",
-            "out.xml",
-            "--json",
-            "-");
+        Isorun.in(directory)
+            .inOwnProcess()
+            .on(
+                "misbehaving",
+                "run",
+                "-t",
+                "StreamsTest",
+                "--jvm-arg",
+                "-verbose:gc",
+                "--junit-xml",
+                "out.xml",
+                "--json",
+                "-");
 
     assertThat(ran.exitedWith(1).verdicts())
         .filteredOn(v -> !v.endsWith("passed"))
@@ -165,15 +169,16 @@ class MisbehavingIT {
     assertThat(ran.err()).doesNotContain("\033", "\0");
   }
 
+  /** The heap would be full if the runner kept a kilobyte of each result. */
   @Test
   void theRunnersMemoryDoesNotGrowWithOutputOrResults() throws IOException {
     Ran ran =
-        Isorun.in(directory).runnerArg("-Xmx64m").on("misbehaving", "run", "-q", "-t", "FloodTest");
+        Isorun.in(directory).runnerArg("-Xmx32m").on("misbehaving", "run", "-q", "-t", "FloodTest");
 
     JsonNode results = ran.exitedWith(0).results();
-    assertThat(results.at("/summary/passed").asInt()).isEqualTo(100_001);
+    assertThat(results.at("/summary/passed").asInt()).isEqualTo(25_001);
     JsonNode flood = results.at("/tests/0");
-    long omitted = (1L << 30) + "headtail".length() - 2 * LogSlice.KEPT_BYTES;
+    long omitted = (272L << 20) + "headtail".length() - 2 * LogSlice.KEPT_BYTES;
     assertThat(flood.get("stdout").asText())
         .startsWith("headx")
         .endsWith("xtail")

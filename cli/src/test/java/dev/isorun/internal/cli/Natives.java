@@ -16,6 +16,16 @@ import java.util.stream.Stream;
 final class Natives {
   private Natives() {}
 
+  /** As {@link #need}, for what scripts/setup takes from conda-forge if it has micromamba. */
+  static void needFromCondaForge(boolean present, String what) {
+    String reason =
+        "needs " + what + ": run scripts/setup, with micromamba on the PATH, and then scripts/test";
+    if (System.getenv("CI") != null && ExternalCommand.find("micromamba").isPresent()) {
+      assertThat(present).as(reason).isTrue();
+    }
+    assumeTrue(present, reason);
+  }
+
   /** Skips a test that lacks a package, except in CI, where that is a failure. */
   static void need(boolean present, String debianPackage) {
     String reason = "needs: apt-get install " + debianPackage;

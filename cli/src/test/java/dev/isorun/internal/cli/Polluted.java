@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.base.ShellWords;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,7 +17,6 @@ import java.util.List;
 
 /** What the tests of repro, bisect and audit share. */
 final class Polluted {
-  private static String mixed;
 
   private Polluted() {}
 
@@ -27,26 +26,16 @@ final class Polluted {
   }
 
   /** As {@link #in(Path)}, with JUnit 3 and 4 tests beside them. */
-  static synchronized Isorun withJunit4(Path directory) {
-    if (mixed == null) {
-      Path bundled = Isorun.ROOT.resolve("cli/target/classes/isorun/bundled");
-      String jars =
-          String.join(
-              File.pathSeparator,
-              Fixtures.classPath("polluted"),
-              bundled.resolve("frameworks/junit-4.13.2.jar").toString(),
-              bundled.resolve("frameworks/hamcrest-core-1.3.jar").toString(),
-              bundled.resolve("suites/isorun-api.jar").toString());
-      mixed = compileJunit4(jars) + File.pathSeparator + jars;
-    }
-    return in(directory, mixed);
-  }
-
-  private static Path compileJunit4(String classPath) {
-    return Fixtures.compile(
-        Isorun.ROOT.resolve("fixtures/polluted-junit4"),
-        Fixtures.OUTPUT.resolve("polluted-junit4"),
-        classPath);
+  static Isorun withJunit4(Path directory) {
+    Path bundled = Isorun.ROOT.resolve("cli/target/classes/isorun/bundled");
+    String jars =
+        String.join(
+            File.pathSeparator,
+            Fixtures.classPath("polluted"),
+            bundled.resolve("frameworks/junit-4.13.2.jar").toString(),
+            bundled.resolve("frameworks/hamcrest-core-1.3.jar").toString(),
+            bundled.resolve("suites/isorun-api.jar").toString());
+    return in(directory, Fixtures.classes("polluted-junit4", jars) + File.pathSeparator + jars);
   }
 
   private static Isorun in(Path directory, String classPath) {
@@ -60,12 +49,8 @@ final class Polluted {
 
   /** Runs a printed line in a shell that knows the command {@code isorun}. */
   static Ran paste(Isorun isorun, String line) {
-    String script =
-        "java=$0 jar=$1; isorun() { \"$java\" -XX:TieredStopAtLevel=1 -jar \"$jar\" \"$@\"; }\n";
-    String java = Jdk.current().java().toString();
-    return isorun
-        .startCommand(List.of("sh", "-c", script + line, java, Isorun.JAR.toString()))
-        .await();
+    String script = "isorun() { %s \"$@\"; }\n".formatted(ShellWords.join(Isorun.runnerCommand()));
+    return isorun.startCommand(List.of("sh", "-c", script + line)).await();
   }
 
   /** The findings in a file, which has to meet its schema. */

@@ -3,7 +3,6 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,31 +19,18 @@ final class RankSuite {
   static final String HUNG =
       "timed out after 5s; rank 3 never reached the barrier that ranks 0, 1, 2 waited in";
 
-  private static final String LIBRARIES =
-      Fixtures.jupiter() + File.pathSeparator + Fixtures.jars("isorun-api-");
-  private static Path classes;
-
   private RankSuite() {}
 
-  private static synchronized String classPath() {
-    if (classes == null) {
-      // Several test JVMs may be doing this at once.
-      Path own =
-          Isorun.ROOT.resolve("cli/target/it-fixtures/ranks-" + ProcessHandle.current().pid());
-      classes = Fixtures.compile(FIXTURE.resolve("src"), own, LIBRARIES);
-    }
-    return classes + File.pathSeparator + LIBRARIES;
-  }
-
   /** {@code line} is a command and its options, with spaces between them. */
-  static Isorun.Running start(Isorun isorun, String line) {
-    return isorun.start(
-        Stream.concat(Stream.of(line.split(" +")), Stream.of("--class-path", classPath()))
-            .toArray(String[]::new));
+  static Ran run(Isorun isorun, String line) {
+    return isorun.run(words(line));
   }
 
-  static Ran run(Isorun isorun, String line) {
-    return start(isorun, line).await();
+  private static String[] words(String line) {
+    return Stream.concat(
+            Stream.of(line.split(" +")),
+            Stream.of("--class-path", Fixtures.classPathWithApi("ranks")))
+        .toArray(String[]::new);
   }
 
   /** One field of each rank. */
@@ -133,7 +119,8 @@ final class RankSuite {
 
   /** Starts a command that runs {@code WaitsTest} as a terminal would, and lets it get going. */
   static Isorun.Running startWaiting(Isorun isorun, String line) {
-    Isorun.Running running = start(isorun.under("setsid", "env", "--default-signal=INT"), line);
+    Isorun.Running running =
+        isorun.under("setsid", "env", "--default-signal=INT").start(words(line));
     Isorun.awaitThat(
         "the ranks", () -> pids(running.directory()).size() == 4 || !running.process().isAlive());
     return running;

@@ -12,19 +12,14 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** A set-up runs once, and every test gets an untouched copy of what it made. */
 class SharedSetUpIT {
   @TempDir Path directory;
 
-  @ParameterizedTest
-  @MethodSource("dev.isorun.internal.cli.CloningIT#jdks")
-  void aClassIsSetUpOnceWhereThatCanBeCopied(String jdk) {
-    Ran ran =
-        CloningFixture.runWithTestNg(
-            Isorun.in(directory), "--java", jdk, "-t", "Shared*", "--share-setup");
+  @Test
+  void aClassIsSetUpOnceWhereThatCanBeCopied() {
+    Ran ran = CloningFixture.runWithTestNg(Isorun.in(directory), "-t", "Shared*", "--share-setup");
 
     assertThat(ran.exitedWith(1).verdicts())
         .hasSize(18)

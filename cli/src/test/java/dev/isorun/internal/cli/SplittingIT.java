@@ -21,11 +21,7 @@ class SplittingIT {
         Fixtures.jars("junit-|opentest4j|apiguardian|hamcrest")
             + File.pathSeparator
             + CloningFixture.TESTNG;
-    Path classes =
-        Fixtures.compile(
-            Isorun.ROOT.resolve("fixtures/splitting/src"),
-            Fixtures.OUTPUT.resolve("splitting"),
-            libraries);
+    Path classes = Fixtures.classes("splitting", libraries);
     classPath = classes + File.pathSeparator + libraries;
     ran =
         Isorun.in(directory)

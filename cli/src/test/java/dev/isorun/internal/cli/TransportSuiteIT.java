@@ -3,11 +3,14 @@ package dev.isorun.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,20 +43,67 @@ class TransportSuiteIT {
     return ran.test(id).get("message").asText();
   }
 
+  /**
+   * Runs tests of fixtures/transport-series, which must all pass, and returns what rank 0 printed
+   * in each scenario, by the scenario's id in the suite.
+   */
+  private static Map<String, String> series(Isorun isorun, String... args) {
+    String libraries = Fixtures.bundled("suite-transport", "suites", "native");
+    Path classes = Fixtures.classes("transport-series", libraries);
+    Stream<String> first =
+        Stream.of(
+            "run",
+            "--jsig",
+            "--no-fast-start",
+            "--scan",
+            classes.toString(),
+            "--class-path",
+            classes + File.pathSeparator + libraries);
+    Ran ran = isorun.run(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
+    assertThat(ran.exitedWith(0).verdicts()).allMatch(verdict -> verdict.endsWith(" passed"));
+    return ran.tests().values().stream()
+        .map(TransportSuiteIT::stdoutOfRankZero)
+        .collect(
+            Collectors.toMap(
+                printed -> printed.lines().findFirst().orElseThrow(), printed -> printed));
+  }
+
   @Test
-  void everyScenarioPassesFromTheJarAloneAndGpusSkip() throws IOException {
+  void everyScenarioThatNeedsNoGpuPasses() {
     Natives.library("libfabric.so.1", "libfabric1");
     Natives.program("mpirun.openmpi", "openmpi-bin");
+    Map<String, String> printed = series(isorun(), "-t", "#net,#mpi");
 
-    Ran ran = isorun().runCopy("run", "--suite", "transport").exitedWith(0);
-
-    List<String> named = new ArrayList<>();
+    List<String> named = new ArrayList<>(List.of("MpiTest#allReduce(Rank)"));
     IntStream.rangeClosed(1, 10).forEach(n -> named.add("GroupedReceiveTest#G" + n + "(Rank)"));
     IntStream.rangeClosed(5, 25)
         .filter(n -> n != 20)
         .forEach(n -> named.add("EagerReceiveTest#T" + n + "(Rank)"));
-    assertThat(ran.tests()).containsKeys(named.toArray(String[]::new));
-    assertThat(ran.tests()).containsKeys("MpiTest#allReduce(Rank)", "TwoGpusTest#sendRecv(Rank)");
+    assertThat(printed.keySet()).containsAll(named);
+    assertThat(isorun().run("list", "--suite", "transport").exitedWith(0).out().lines())
+        .map(line -> line.replaceFirst("^[a-z.]+(\\S+).*", "$1"))
+        .filteredOn(id -> !id.contains("Gpu"))
+        .containsExactlyInAnyOrderElementsOf(printed.keySet());
+    assertThat(printed.get("EagerReceiveTest#T6(Rank)")).contains("0 eager, 1 written");
+    assertThat(printed.get("BurstTest#pushesBackAFullQueue(Rank)"))
+        .contains("32 eager, 0 written, 42 pushbacks");
+  }
+
+  @Test
+  void theSuiteRunsFromTheJarAloneAndGpusSkip() throws IOException {
+    Natives.library("libfabric.so.1", "libfabric1");
+    Natives.program("mpirun.openmpi", "openmpi-bin");
+    Ran ran =
+        isorun()
+            .runCopy("run", "--suite", "transport", "-t", "#G1,MpiTest#sendRecv,*Gpu*")
+            .exitedWith(0);
+
+    assertThat(ran.tests())
+        .containsKeys(
+            "GroupedReceiveTest#G1(Rank)",
+            "MpiTest#sendRecv(Rank)",
+            "OneGpuTest#reduce(Rank)",
+            "TwoGpusTest#sendRecv(Rank)");
     ran.tests()
         .forEach(
             (id, test) -> {
@@ -63,10 +113,6 @@ class TransportSuiteIT {
                 assertThat(test.get("message").asText()).matches("needs \\d GPUs?, and has 0");
               }
             });
-    assertThat(stdoutOfRankZero(ran.test("EagerReceiveTest#T6(Rank)")))
-        .contains("0 eager, 1 written");
-    assertThat(stdoutOfRankZero(ran.test("BurstTest#pushesBackAFullQueue(Rank)")))
-        .contains("32 eager, 0 written, 42 pushbacks");
   }
 
   private static String stdoutOfRankZero(JsonNode test) {
@@ -93,10 +139,8 @@ class TransportSuiteIT {
   void mpichRunsTheSameTests() {
     String mpirun = Natives.program("mpirun.mpich", "mpich").toString();
 
-    Ran ran = suite(isorun(), "-t", "MpiTest#allReduce+sendRecv", "--mpirun", mpirun);
-
-    assertThat(ran.exitedWith(0).verdicts())
-        .containsExactly("MpiTest#allReduce(Rank) passed", "MpiTest#sendRecv(Rank) passed");
+    assertThat(series(isorun(), "-t", "#mpi", "--mpirun", mpirun))
+        .containsKeys("MpiTest#allReduce(Rank)", "MpiTest#sendRecv(Rank)");
   }
 
   @Test
@@ -170,16 +214,15 @@ class TransportSuiteIT {
   /** This proves the scenarios' own code, and nothing about a GPU. */
   @Test
   void theGpuScenariosPassOnANonBlockingStandInAndNameIt() throws IOException {
-    Ran ran =
-        suite(
-            onStandInGpus().env("NCCL_COMM_BLOCKING", "0"),
-            "-t",
-            "TwoGpusTest,OneGpuTest#sendRecvInAGroup");
+    Isorun isorun = onStandInGpus().env("NCCL_COMM_BLOCKING", "0");
+    String library = "NCCL 2.30.7 (" + directory;
+    assertThat(series(isorun, "-t", "#gpus").values())
+        .hasSize(7)
+        .allMatch(printed -> printed.contains(library));
 
-    assertThat(ran.exitedWith(0).verdicts()).hasSize(8).allMatch(each -> each.endsWith(" passed"));
-    assertThat(ran.tests().values())
-        .allSatisfy(
-            test -> assertThat(stdoutOfRankZero(test)).contains("NCCL 2.30.7 (" + directory));
+    Ran alone = suite(isorun, "-t", "OneGpuTest#sendRecvInAGroup").exitedWith(0);
+    assertThat(alone.verdicts()).containsExactly("OneGpuTest#sendRecvInAGroup(Rank) passed");
+    assertThat(stdoutOfRankZero(alone.test("OneGpuTest#sendRecvInAGroup(Rank)"))).contains(library);
   }
 
   @Test

@@ -19,13 +19,13 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class SmallHeapTest {
   @Test
-  void aHundredThousandResultsWith256MibOfOutputFitIn64Mib(@TempDir Path directory)
+  void everyReportIsWrittenOfOutputThatIsFourTimesTheHeap(@TempDir Path directory)
       throws Exception {
     Path log = directory.resolve("log");
     Process jvm =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx64m",
+                "-Xmx24m",
                 "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
@@ -39,18 +39,18 @@ class SmallHeapTest {
     } finally {
       jvm.destroyForcibly();
     }
-    assertThat(log).content().contains("100000 tests: 99000 passed, 1000 failed");
-    assertThat(directory.resolve("junit.xml").toFile().length()).isGreaterThan(256 << 20);
-    assertThat(directory.resolve("report.html").toFile().length()).isLessThan(64 << 20);
+    assertThat(log).content().contains("25000 tests: 24750 passed, 250 failed");
+    assertThat(directory.resolve("junit.xml").toFile().length()).isGreaterThan(96 << 20);
+    assertThat(directory.resolve("report.html").toFile().length()).isLessThan(32 << 20);
   }
 
   static final class LargeRun {
     public static void main(String[] args) {
       Path directory = Path.of(args[0]);
       Path json = directory.resolve("results.json");
-      String output = "x".repeat(2700);
+      String output = "x".repeat(4100);
       try (Journal journal = Journal.create(directory, Samples.run("plan", "1/1"))) {
-        for (int i = 0; i < 100_000; i++) {
+        for (int i = 0; i < 25_000; i++) {
           String id = "core::com.example.service.Large" + i / 50 + "Test#doesWhatItShould" + i / 2;
           Status status = i % 100 == 0 ? Status.FAILED : Status.PASSED;
           journal.record(

@@ -1,0 +1,49 @@
+package dev.isorun.internal.cli;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/**
+ * What many tests read and none changes, such as a compiled fixture. Each thing is made once for a
+ * run of the suite, by whichever test JVM asks first.
+ */
+final class Prepared {
+  /** Without Failsafe, which names the run, a JVM shares nothing. */
+  private static final Path HOME =
+      Isorun.ROOT
+          .resolve("cli/target/it-prepared")
+          .resolve(System.getProperty("isorun.testRun", "" + ProcessHandle.current().pid()));
+
+  /** Fills an empty directory. */
+  interface Recipe {
+    void makeIn(Path directory) throws IOException;
+  }
+
+  private Prepared() {}
+
+  /** The directory of this name, once its recipe has succeeded. */
+  static synchronized Path directory(String name, Recipe recipe) {
+    Path directory = HOME.resolve(name);
+    try (FileChannel record =
+        FileChannel.open(
+            Files.createDirectories(HOME).resolve(name + ".made"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      record.lock();
+      if (record.size() == 0) {
+        FileTrees.delete(directory);
+        recipe.makeIn(Files.createDirectory(directory));
+        record.write(ByteBuffer.allocate(1));
+      }
+      return directory;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
