@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,27 @@ class IntegrationIT {
             "store:integration-test::StoreIT#usesTheJar passed",
             "web:integration-test::WebIT#reachesTheService notRun");
     assertThat(project.resolve("service")).doesNotExist();
+  }
+
+  @Test
+  void withoutAVerifyGoalNothingFailsTheRunAsNothingFailsTheBuild() throws IOException {
+    Path project = Fixtures.copy("maven-failsafe", temp);
+    Path pom = project.resolve("pom.xml");
+    Files.writeString(pom, Files.readString(pom).replace("<goal>verify</goal>", ""));
+    Files.writeString(
+        project.resolve("web/src/test/java/example/DiesIT.java"),
+        "package example; public class DiesIT { @org.junit.Test public void dies() { Runtime.getRuntime().halt(1); } }");
+
+    Ran ran = Isorun.in(project).env("BREAK", "1").run("run", "--integration", "--module", "web");
+
+    assertThat(ran.exitedWith(0).verdicts())
+        .containsExactly(
+            "web:integration-test::DiesIT#dies crashed",
+            "web:integration-test::WebIT#reachesTheService failed");
+    assertThat(ran.err()).contains("the build ignores failed tests");
+    assertThat(project.resolve("web/target/failsafe-reports/failsafe-summary.xml"))
+        .content()
+        .contains("<errors>1<", "<failures>1<");
   }
 
   @Test

@@ -100,8 +100,7 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
       if (!isorun.passed()) {
         withheld.forEach(log::error);
       }
-      mojo.report(isorun.answer().toPath());
-      Message counts = isorun.counts();
+      Message counts = mojo.report(isorun.answer().toPath());
       log.info(
           String.format(
               "Tests run: %s, Failures: %s, Errors: %s, Skipped: %s%s",

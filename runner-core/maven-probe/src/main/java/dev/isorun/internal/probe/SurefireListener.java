@@ -1,7 +1,6 @@
 package dev.isorun.internal.probe;
 
 import dev.isorun.internal.worker.protocol.Message;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,7 +43,10 @@ public final class SurefireListener implements MojoExecutionListener {
           e.getMessage() + ". Use one of those releases, or run these tests with Maven", e);
     }
     Path ticket = runner != null && hasTests ? runner.newTicket() : null;
-    boolean replays = ticket != null && PlanTrimmer.hasStepsAfterTests(event.getProject());
+    // Where no verify goal reads Failsafe's summary, a script of the build may.
+    boolean unjudged = facts.flag("unjudged");
+    boolean replays =
+        ticket != null && (unjudged || PlanTrimmer.hasStepsAfterTests(event.getProject()));
     if (replays) {
       mojo.checkReporters();
       facts.with("replays", true);
@@ -52,8 +54,12 @@ public final class SurefireListener implements MojoExecutionListener {
     FactsFile.append(event.getSession(), facts.with("ticket", ticket));
     if (runner != null && ticket != null) {
       runner.await(ticket);
-      if (replays && Files.exists(ticket)) {
-        mojo.report(ticket);
+      // The ticket is empty where the runner has passed over this execution.
+      if (replays && ticket.toFile().length() > 0) {
+        Message counts = mojo.report(ticket);
+        if (unjudged) {
+          mojo.finish(counts, true);
+        }
       }
     }
     if (hasTests) {

@@ -138,18 +138,21 @@ public final class SurefireMojo {
         });
   }
 
-  /** Has the mojo's own reporters write the reports of the runner's events. */
-  public void report(Path events) throws MojoExecutionException {
-    try (Stream<String> lines = Files.lines(events)) {
+  /** Has the mojo's own reporters write the reports of the runner's answer. Returns its counts. */
+  public Message report(Path answer) throws MojoExecutionException {
+    try (Stream<String> lines = Files.lines(answer)) {
+      Iterator<Message> events = lines.map(Message::decode).iterator();
+      Message counts = events.next();
       ask(
           () -> {
             SurefireReports reports = new SurefireReports(mojo);
-            for (Iterator<String> each = lines.iterator(); each.hasNext(); ) {
-              reports.on(Message.decode(each.next()));
+            while (events.hasNext()) {
+              reports.on(events.next());
             }
             reports.close();
             return true;
           });
+      return counts;
     } catch (IOException e) {
       throw new MojoExecutionException("cannot read isorun's results: " + e, e);
     }

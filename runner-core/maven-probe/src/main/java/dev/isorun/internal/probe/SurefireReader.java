@@ -4,23 +4,19 @@ import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Plugin;
-import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.Toolchain;
 import org.codehaus.plexus.util.SelectorUtils;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one configured Surefire or Failsafe mojo into facts. The classes, the class path, the
@@ -104,7 +100,7 @@ final class SurefireReader {
     facts.withAll("setting", mojo.elements("suiteXmlFiles"));
     facts.withAll("changed", new MojoParameters(event, mojo).changed());
     if (execution.getArtifactId().contains("failsafe")) {
-      readVerifyGoal();
+      VerifyGoals.report(event.getSession(), (File) mojo.get("summaryFile"), facts);
     }
     IsorunProperties.add(event.getSession(), project, facts);
     readForkCount();
@@ -128,51 +124,6 @@ final class SurefireReader {
     return surefire != null && surefire.getExecutionsAsMap().containsKey(name)
         ? "failsafe-" + name
         : name;
-  }
-
-  /** Failsafe leaves the verdict to its {@code verify} goal, which has these two parameters. */
-  private void readVerifyGoal() {
-    Plugin plugin = execution.getPlugin();
-    List<PluginExecution> verifying = new ArrayList<>(plugin.getExecutions());
-    verifying.removeIf(each -> !each.getGoals().contains("verify"));
-    // Executions share one summary unless told otherwise, and then each verify judges them all.
-    if (verifying.stream()
-        .anyMatch(
-            each ->
-                each.getId().equals(execution.getExecutionId())
-                    && parameter(each.getConfiguration(), "summaryFile", "") != null)) {
-      verifying.removeIf(each -> !each.getId().equals(execution.getExecutionId()));
-    }
-    List<@Nullable Object> configurations = new ArrayList<>();
-    verifying.forEach(each -> configurations.add(each.getConfiguration()));
-    if (configurations.isEmpty()) {
-      configurations.add(plugin.getConfiguration());
-    }
-    facts.with(
-        "testFailureIgnore",
-        configurations.stream()
-            .allMatch(
-                each ->
-                    "true"
-                        .equals(
-                            parameter(each, "testFailureIgnore", "maven.test.failure.ignore"))));
-    configurations.stream()
-        .map(
-            each ->
-                String.valueOf(parameter(each, "failOnFlakeCount", "failsafe.failOnFlakeCount")))
-        .filter(count -> count.matches("[1-9]\\d*"))
-        .min(Comparator.comparing(Long::valueOf))
-        .ifPresent(count -> facts.with("failOnFlakeCount", count));
-  }
-
-  private @Nullable String parameter(@Nullable Object configuration, String name, String property) {
-    Properties properties = new Properties();
-    properties.putAll(project.getProperties());
-    properties.putAll(event.getSession().getSystemProperties());
-    properties.putAll(event.getSession().getUserProperties());
-    Xpp3Dom written = configuration == null ? null : ((Xpp3Dom) configuration).getChild(name);
-    String value = written == null ? properties.getProperty(property) : written.getValue();
-    return value == null ? null : value.trim();
   }
 
   private void readForkCount() throws ReflectiveOperationException {

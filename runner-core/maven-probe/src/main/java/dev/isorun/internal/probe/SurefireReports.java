@@ -112,9 +112,6 @@ final class SurefireReports {
 
   void on(Message event) throws ReflectiveOperationException {
     switch (event.type()) {
-      case "counts":
-        // These are for the mojo itself.
-        break;
       case "reruns":
         // Without this, each attempt would be reported as a test of its own.
         if (configuration.hasField("rerunFailingTestsCount")) {

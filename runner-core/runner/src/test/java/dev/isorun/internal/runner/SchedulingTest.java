@@ -39,7 +39,7 @@ class SchedulingTest extends FakeRunTestBase {
           Set.of("BTest"),
           0,
           0,
-          false,
+          FailurePolicy.Ignored.NOTHING,
           null,
           false,
           1,

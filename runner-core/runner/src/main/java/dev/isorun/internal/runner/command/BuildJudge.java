@@ -10,6 +10,7 @@ import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.schedule.ResultMaker;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Judges results by the {@link FailurePolicy} of each module, as its build would. */
@@ -48,18 +50,20 @@ final class BuildJudge {
   /** Whether each failure is of a build's own test, in a module that ignores failed tests. */
   static boolean ignoresEveryFailure(Plan plan, Results results) {
     Map<String, FailurePolicy> policies = policies(plan);
-    if (policies.values().stream().noneMatch(FailurePolicy::ignoresFailures)) {
-      return false;
-    }
+    Set<String> brokenAndUnjudged =
+        plan.broken().stream()
+            .filter(broken -> !broken.variant().module().policy().isJudged())
+            .map(broken -> ResultMaker.id(broken.variant(), broken.test().id()))
+            .collect(Collectors.toSet());
     Set<Boolean> ignored = new HashSet<>();
     results.forEachTest(
         Status.FAILURES,
-        test ->
-            ignored.add(
-                test.info().uniqueId() != null
-                    && policies
-                        .getOrDefault(nameOf(test.module()), FailurePolicy.NONE)
-                        .ignoresFailures()));
+        test -> {
+          FailurePolicy policy = policies.getOrDefault(nameOf(test.module()), FailurePolicy.NONE);
+          ignored.add(
+              (test.info().uniqueId() != null && policy.ignoresFailures())
+                  || brokenAndUnjudged.contains(test.id()));
+        });
     return !ignored.contains(false);
   }
 

@@ -131,9 +131,13 @@ final class RunForBuild implements RunPipeline.TestSource {
     if (whole.tests() > 0) {
       addToBuildsResults(results, targets);
     }
-    BuildAnswer.write(results, execution.unforgivable(), handover.answer());
-    BuildAnswer.appendTests(
-        handover.facts(), results, execution.wholeOutput(), test -> true, handover.answer());
+    BuildAnswer.write(
+        handover.facts(),
+        results,
+        execution.wholeOutput(),
+        test -> true,
+        execution.unforgivable(),
+        handover.answer());
     if (!handover.isOfMaven()) {
       GradleAnswer.appendNotes(
           results, handover.answer(), isLeftToOthers(whole), handover.isRetry());

@@ -1,14 +1,13 @@
 package dev.isorun.internal.runner.handover;
 
 import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.report.JunitXml;
 import dev.isorun.internal.runner.results.Journal;
+import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
-import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -18,9 +17,11 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,15 +36,20 @@ public final class BuildAnswer {
     begin(file, new Message("counts").with("declined", reason));
   }
 
-  /** Adds the {@code wanted} tests, for the Surefire execution or Gradle task with these facts. */
-  public static void appendTests(
+  /**
+   * Answers for the {@code wanted} tests, which are those of the Surefire execution or Gradle task
+   * with these facts. {@code unforgivable} fails the build even if it ignores failed tests.
+   */
+  public static void write(
       BuildFacts facts,
       Journal results,
       WholeOutput output,
       Predicate<TestResult> wanted,
+      @Nullable String unforgivable,
       Path file) {
+    begin(file, counts(results, wanted).with("unforgivable", unforgivable));
     SurefireNames surefire = SurefireNames.of(facts);
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file, CREATE, APPEND))) {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file, APPEND))) {
       if (surefire == null) {
         GradleAnswer.write(results, output, wanted, out);
       } else {
@@ -64,26 +70,28 @@ public final class BuildAnswer {
     }
   }
 
-  /** {@code unforgivable} fails the build even if it ignores failed tests. */
-  public static void write(Results results, @Nullable String unforgivable, Path file) {
-    Summary summary = results.summary();
-    AtomicInteger empty = new AtomicInteger();
-    AtomicInteger errors = new AtomicInteger();
+  private static Message counts(Results results, Predicate<TestResult> wanted) {
+    Map<String, Integer> counts = new HashMap<>();
     results.forEachTest(
-        Set.of(Status.SKIPPED), test -> empty.addAndGet(test.outcome().empty() ? 1 : 0));
-    results.forEachTest(
-        Status.FAILURES, test -> errors.addAndGet(JunitXml.isError(test.outcome()) ? 1 : 0));
-    begin(
-        file,
-        new Message("counts")
-            .with("tests", summary.total() - empty.get())
-            .with("failures", summary.failures() - errors.get())
-            .with("errors", errors)
-            .with("skipped", summary.count(Status.SKIPPED) + summary.notRun() - empty.get())
-            .with("flakes", summary.count(Status.FLAKY))
-            .with(
-                "timedOut",
-                summary.count(Status.TIMED_OUT) + results.run().buildFailures().size() > 0)
-            .with("unforgivable", unforgivable));
+        test -> {
+          if (wanted.test(test) && !(test.status() == Status.SKIPPED && test.outcome().empty())) {
+            countsFor(test.outcome()).forEach(name -> counts.merge(name, 1, Integer::sum));
+          }
+        });
+    Message line = new Message("counts");
+    Stream.of("tests", "failures", "errors", "skipped", "flakes")
+        .forEach(name -> line.with(name, counts.getOrDefault(name, 0)));
+    return line.with(
+        "timedOut", counts.containsKey("timedOut") || !results.run().buildFailures().isEmpty());
+  }
+
+  private static List<String> countsFor(Outcome outcome) {
+    return switch (outcome.status()) {
+      case PASSED -> List.of("tests");
+      case FLAKY -> List.of("tests", "flakes");
+      case SKIPPED, NOT_RUN -> List.of("tests", "skipped");
+      case FAILED, CRASHED -> List.of("tests", JunitXml.isError(outcome) ? "errors" : "failures");
+      case TIMED_OUT -> List.of("tests", "errors", "timedOut");
+    };
   }
 }

@@ -64,6 +64,12 @@ public final class Scheduler {
     return fatal.get();
   }
 
+  private void noteFatal(Variant variant, String what) {
+    if (variant.module().policy().isJudged()) {
+      fatal.compareAndSet(null, what);
+    }
+  }
+
   /** How the forks run since the last call go over their build's time limits. May run a fork. */
   public List<String> overruns() {
     return timeLimits.overruns(recorder.failures() > 0);
@@ -73,7 +79,7 @@ public final class Scheduler {
   public void run(Plan plan, ForkDurations durations) {
     for (Plan.Broken broken : plan.broken()) {
       recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
-      fatal.compareAndSet(null, broken.test().id() + " could not be loaded");
+      noteFatal(broken.variant(), broken.test().id() + " could not be loaded");
     }
     stopAtFailureLimit();
     JobListener.Shared shared =
@@ -210,7 +216,7 @@ public final class Scheduler {
           && ended.report().exit().wasFatal()) {
         List<String> begun = listener.order;
         String last = begun.isEmpty() ? job.fork().ids().get(0) : begun.get(begun.size() - 1);
-        fatal.compareAndSet(null, "a JVM died or timed out around " + last);
+        noteFatal(job.fork().variant(), "a JVM died or timed out around " + last);
       }
       followUps.addAll(job.retriesByName(entry.planned(), listener.displaced.values()));
       next = plan(followUps);

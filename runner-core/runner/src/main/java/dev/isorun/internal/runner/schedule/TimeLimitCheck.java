@@ -69,6 +69,7 @@ final class TimeLimitCheck {
         && variant.settings().find(Option.TIMEOUT) == null
         && fork.workload().equals(Workload.TESTS)
         && !fork.declared()
+        && variant.module().policy().isJudged()
         && !report.exit().wasFatal()) {
       Share share =
           classes

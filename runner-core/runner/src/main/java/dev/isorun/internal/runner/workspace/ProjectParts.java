@@ -69,8 +69,13 @@ public final class ProjectParts implements Iterator<Project>, AutoCloseable {
     Path file = paused == null ? null : paused.answerFile();
     if (paused != null && file != null) {
       String module = paused.currentModule().name();
-      BuildAnswer.appendTests(
-          paused.pausedAt(), results, output, test -> Objects.equals(test.module(), module), file);
+      BuildAnswer.write(
+          paused.pausedAt(),
+          results,
+          output,
+          test -> Objects.equals(test.module(), module),
+          null,
+          file);
     }
   }
 

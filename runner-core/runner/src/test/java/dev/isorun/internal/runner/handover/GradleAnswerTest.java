@@ -59,14 +59,15 @@ class GradleAnswerTest {
     Path answer = directory.resolve("answer");
     try (Journal results =
         Samples.journal(directory, test, Samples.test("other::B#b", Status.FAILED))) {
-      BuildAnswer.appendTests(
-          BuildFacts.NONE, results, new WholeOutput(), each -> each.module() == null, answer);
+      BuildAnswer.write(
+          BuildFacts.NONE, results, new WholeOutput(), each -> each.module() == null, null, answer);
     }
     List<String> lines = Files.readAllLines(answer);
-    assertThat(lines).hasSize(1);
+    assertThat(lines).hasSize(2);
+    assertThat(Message.decode(lines.get(0)).number("tests")).isOne();
     assertThat(
             Stream.of("suite", "className", "series", "name", "displayName")
-                .map(Message.decode(lines.get(0))::get))
+                .map(Message.decode(lines.get(1))::get))
         .containsExactly(names.split(","));
   }
 }

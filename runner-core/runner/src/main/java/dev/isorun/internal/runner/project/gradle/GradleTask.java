@@ -83,7 +83,9 @@ public final class GradleTask {
         // At maxFailures nothing is retried, so that even tests which are only flaky fail the task.
         flakesFail ? 1 : task.count("retry.maxFailures"),
         task.setting("failFast").equals("true") ? 1 : 0,
-        task.setting("ignoreFailures").equals("true"),
+        task.setting("ignoreFailures").equals("true")
+            ? FailurePolicy.Ignored.FAILED_TESTS
+            : FailurePolicy.Ignored.NOTHING,
         task.setting("timeout").isEmpty() ? null : Duration.parse(task.text("timeout")),
         false,
         1,

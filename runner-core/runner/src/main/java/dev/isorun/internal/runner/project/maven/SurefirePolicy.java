@@ -28,11 +28,20 @@ final class SurefirePolicy {
         // Inside the build, the mojo counts flakes itself.
         facts.has("buildId") ? 0 : facts.count("failOnFlakeCount"),
         facts.count("skipAfterFailureCount"),
-        facts.setting("testFailureIgnore").equals("true"),
+        ignored(facts),
         seconds > 0 && !facts.has("inMavensJvm") ? Duration.ofSeconds(seconds) : null,
         true,
         threads(facts),
         exitSeconds > 0 ? Duration.ofSeconds(exitSeconds) : DEFAULT_EXIT_LIMIT);
+  }
+
+  private static FailurePolicy.Ignored ignored(BuildFacts facts) {
+    if (!facts.setting("testFailureIgnore").equals("true")) {
+      return FailurePolicy.Ignored.NOTHING;
+    }
+    return facts.has("unjudged")
+        ? FailurePolicy.Ignored.EVERYTHING
+        : FailurePolicy.Ignored.FAILED_TESTS;
   }
 
   private static int threads(BuildFacts facts) {
