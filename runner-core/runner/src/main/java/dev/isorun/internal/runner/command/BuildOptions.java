@@ -52,7 +52,7 @@ final class BuildOptions {
     Options options = Options.NONE;
     for (Map.Entry<String, String> property : properties.entrySet()) {
       Option<?> option = known().get(property.getKey());
-      if (option != null && !given.has(option) && !property.getValue().isBlank()) {
+      if (option != null && !given.settles(option) && !property.getValue().isBlank()) {
         try {
           options = options.with(option, property.getValue().strip());
         } catch (UsageException e) {

@@ -80,7 +80,7 @@ final class RunForBuild implements RunPipeline.TestSource {
     Options inFile = Configuration.read(root, options).file().options();
     for (Map.Entry<String, String> setting : handover.defaults().entrySet()) {
       Option<?> option = BuildOptions.named(setting.getKey());
-      if (!options.has(option) && !inFile.has(option)) {
+      if (!options.settles(option) && !inFile.settles(option)) {
         options = options.with(option, setting.getValue());
       }
     }

@@ -55,7 +55,8 @@ public record Options(List<Given<?>> given) {
         .plus(later);
   }
 
-  private boolean settles(Option<?> option) {
+  /** Whether this source has the option, or another that gives the same setting. */
+  public boolean settles(Option<?> option) {
     return has(option)
         || RIVALS.stream()
             .anyMatch(pair -> pair.contains(option) && pair.stream().anyMatch(this::asksFor));

@@ -169,7 +169,7 @@ public record RecordedArgs(List<String> args) {
             Option.PROPERTY,
                 own.all(Option.JVM_ARG).stream().anyMatch(arg -> arg.startsWith(property)),
             Option.UNSET_ENV, Settings.of(own).env().containsKey(text))
-        .getOrDefault(option, false);
+        .getOrDefault(option, !own.has(option) && own.settles(option));
   }
 
   /** Just these options, as far as they hold no masked secret. */

@@ -12,6 +12,7 @@ import dev.isorun.internal.runner.results.Samples;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.session.StateDirectory;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -82,6 +83,15 @@ class RecordedArgsTest {
     assertThat(hidden.args()).endsWith("--build-arg=-Dlicence=***", "--build-arg=-Dgroups=fast");
     assertThat(values.revealedIn(hidden, ROOT)).isEqualTo(whole);
     assertThat(values.revealedIn(hidden, Path.of("/elsewhere"))).isEqualTo(hidden);
+  }
+
+  @Test
+  void anotherOptionForTheSameSettingReplacesARecordedOne() {
+    Options replayed =
+        new RecordedArgs(List.of("/p", "--no-fast-start"))
+            .replay(
+                Path.of("/p"), Options.NONE.with(Option.START, "clone"), Map.of(), warning -> {});
+    assertThat(replayed.given()).extracting(Options.Given::text).containsExactly("clone");
   }
 
   @Test
