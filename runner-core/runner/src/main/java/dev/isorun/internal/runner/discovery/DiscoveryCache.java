@@ -17,23 +17,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers the discovery of classes whose tests follow from class files alone. It holds while the
- * JVM, its options, its environment and every file on its class path stay the same, including the
- * entries that the manifests of its jars add.
+ * JDK's release, the JVM's options and the content of every file on its class path stay the same,
+ * including the entries that the manifests of its jars add. So it outlives a build that writes the
+ * same classes again, and a move to another machine.
  */
 final class DiscoveryCache {
   private static final int KEPT_FILES = 200;
 
-  /** The first line of the file: the entries that manifests name, and the stamp of all entries. */
+  /** The first line of the file: the entries that manifests name, and what each entry holds. */
   private static final String HEADER = "classPath";
 
   private final Path file;
@@ -41,30 +45,40 @@ final class DiscoveryCache {
   private final List<Path> entries;
   private final Map<String, List<Message>> classes = new LinkedHashMap<>();
 
+  /** Each entry's content by its stamp, so that only an entry which was touched is read. */
+  private final Map<String, String> contents = new HashMap<>();
+
   private final Message header;
   private boolean changed;
 
   DiscoveryCache(StateDirectory state, Jvm jvm, Message job) {
-    Digest key = new Digest().add(job.toString()).addStamp(Cache.ownJar().toPath());
-    key.addStamp(jvm.jdk().java()).addAll(jvm.args()).add(jvm.classPath().toString());
+    Digest key = new Digest().add(job.toString()).add(jvm.jdk().home() + " " + jvm.jdk().version());
+    key.addAll(jvm.args()).add(jvm.classPath().toString());
+    key.add(new TreeMap<>(jvm.environment().javaOptions()).toString());
     key.add(new TreeMap<>(jvm.environment().variables()).toString())
         .add("" + jvm.environment().clear());
     key.add(new TreeMap<>(jvm.systemProperties()).toString());
     key.add(new TreeMap<>(jvm.junitParameters()).toString());
     this.file = state.internal("discovery").resolve(key.hex());
     this.stateDirectory = state.path().toAbsolutePath().normalize();
-    this.entries = JvmFiles.of(jvm);
+    this.entries = new ArrayList<>(JvmFiles.of(jvm));
+    entries.add(Cache.ownJar().toPath());
     Message known = load();
     // Stamped before discovery, so that a change during it is noticed the next time.
     this.header = known != null ? known : header(FileStamps.linkedFrom(entries));
   }
 
   private Message header(List<Path> linked) {
-    Digest stamp = new Digest().addEnvironment();
+    Message line = new Message(HEADER).withAll("linked", linked);
+    Digest all = new Digest();
     for (Path entry : Stream.concat(entries.stream(), linked.stream()).toList()) {
-      stamp.add(Long.toString(FileStamps.of(entry, stateDirectory::equals, (path, at) -> {})));
+      Set<Path> files = new TreeSet<>();
+      long stamp = FileStamps.of(entry, stateDirectory::equals, (path, at) -> files.add(path));
+      String content = contents.computeIfAbsent("" + stamp, unknown -> Digest.ofFiles(files));
+      line.withPair("content", stamp, content);
+      all.add(content);
     }
-    return new Message(HEADER).withAll("linked", linked).with("stamp", stamp.hex());
+    return line.with("all", all.hex());
   }
 
   /** Returns the header of the file if that still holds. */
@@ -74,10 +88,12 @@ final class DiscoveryCache {
       if (events.isEmpty()) {
         return null;
       }
+      contents.putAll(events.get(0).pairs("content"));
       Message now = header(events.get(0).all("linked").stream().map(Path::of).toList());
-      if (!now.get("stamp").equals(events.get(0).find("stamp"))) {
+      if (!now.get("all").equals(events.get(0).find("all"))) {
         return null;
       }
+      changed = !now.all("content").equals(events.get(0).all("content"));
       List<Message> pending = new ArrayList<>();
       for (Message event : events.subList(1, events.size())) {
         pending.add(event);

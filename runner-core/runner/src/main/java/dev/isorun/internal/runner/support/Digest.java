@@ -96,6 +96,19 @@ public final class Digest {
     return add("end of file");
   }
 
+  /** Of the paths and the bytes of files. Unlike any other if one cannot be read. */
+  public static String ofFiles(Iterable<Path> files) {
+    try {
+      Digest digest = new Digest();
+      for (Path file : files) {
+        digest.add(file.toString()).addContent(file);
+      }
+      return digest.hex();
+    } catch (IOException e) {
+      return unique();
+    }
+  }
+
   public long value() {
     return high.getValue() << 32 | low.getValue();
   }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -48,7 +49,7 @@ final class JarExcerpts {
 
   private static Path excerpt(
       Path source, String classes, UnaryOperator<byte[]> edit, Cache cache) {
-    String key = new Digest().addStamp(source).add(classes).hex();
+    String key = new Digest().add(Digest.ofFiles(List.of(source))).add(classes).hex();
     Path jar = cache.directory().resolve("frameworks").resolve("excerpt-" + key + ".jar");
     if (Files.exists(jar)) {
       return jar;

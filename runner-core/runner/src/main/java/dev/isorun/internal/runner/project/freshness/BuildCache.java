@@ -119,7 +119,7 @@ public final class BuildCache {
       BuildFacts last = BuildFacts.recall(file);
       BuildOutputs outputsBefore = new BuildOutputs(last, request.stateDirectory());
       for (Path earlier : last.paths("rewritten")) {
-        rewrittenBefore.put(earlier.toString(), contentOf(earlier));
+        rewrittenBefore.put(earlier.toString(), Digest.ofFiles(List.of(earlier)));
       }
       // By the file system's clock, which can lag behind the JVM's.
       long start = Files.getLastModifiedTime(answer).toMillis();
@@ -169,7 +169,8 @@ public final class BuildCache {
     boolean trusted = true;
     for (Map.Entry<Path, Boolean> changed : stamps.changed().entrySet()) {
       String before = rewrittenBefore.get(changed.getKey().toString());
-      if (before == null || (changed.getValue() && !before.equals(contentOf(changed.getKey())))) {
+      if (before == null
+          || (changed.getValue() && !before.equals(Digest.ofFiles(List.of(changed.getKey()))))) {
         request.log().debug(changed.getKey() + " changed during the build");
         trusted = false;
       }
@@ -178,13 +179,5 @@ public final class BuildCache {
     return trusted
         ? section.with("settingsStamp", settings).with("contentsStamp", contents)
         : section;
-  }
-
-  private static String contentOf(Path file) {
-    try {
-      return new Digest().addContent(file).hex();
-    } catch (IOException e) {
-      return Digest.unique();
-    }
   }
 }
