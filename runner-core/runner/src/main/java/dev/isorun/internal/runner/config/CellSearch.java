@@ -126,7 +126,7 @@ final class CellSearch {
    */
   int @Nullable [] rowWith(int first, int second, BiFunction<int[], Integer, int[]> preference) {
     int[] row = openRow();
-    return scope(row, first) && scope(row, second) && fill(row, 0, preference, full -> true)
+    return place(row, first) && place(row, second) && fill(row, 0, preference, full -> true)
         ? row
         : null;
   }
@@ -173,7 +173,7 @@ final class CellSearch {
       return fill(row, depth + 1, preference, stopAt);
     }
     for (int value : preference.apply(row, axis)) {
-      if (scope(row, value) && fill(row, depth + 1, preference, stopAt)) {
+      if (place(row, value) && fill(row, depth + 1, preference, stopAt)) {
         return true;
       }
     }
@@ -182,7 +182,7 @@ final class CellSearch {
   }
 
   /** Puts a value in the row, and says whether the row is still allowed. */
-  private boolean scope(int[] row, int value) {
+  private boolean place(int[] row, int value) {
     row[axisOf(value)] = value;
     spend(1L + excludesByValue.get(value).size());
     for (int[] exclude : excludesByValue.get(value)) {

@@ -19,7 +19,7 @@ final class PairwiseCover {
   private final Random ties;
 
   /** For each value, those that it has yet to meet in a row, and how many they are. */
-  private final BitSet[] whyUnmet;
+  private final BitSet[] unmet;
 
   private final int[] unmetCount;
 
@@ -27,13 +27,13 @@ final class PairwiseCover {
     this.search = search;
     this.ties = ties;
     int count = search.valueCount();
-    whyUnmet = new BitSet[count];
+    unmet = new BitSet[count];
     unmetCount = new int[count];
     for (int value = 0; value < count; value++) {
       int[] ownAxis = search.valuesOf(search.axisOf(value));
-      whyUnmet[value] = new BitSet(count);
-      whyUnmet[value].set(0, count);
-      whyUnmet[value].clear(ownAxis[0], ownAxis[0] + ownAxis.length);
+      unmet[value] = new BitSet(count);
+      unmet[value].set(0, count);
+      unmet[value].clear(ownAxis[0], ownAxis[0] + ownAxis.length);
       unmetCount[value] = count - ownAxis.length;
     }
   }
@@ -52,11 +52,11 @@ final class PairwiseCover {
   private List<int[]> rows() {
     List<int[]> rows = new ArrayList<>();
     while (true) {
-      int first = neediest(IntStream.range(0, whyUnmet.length));
+      int first = neediest(IntStream.range(0, unmet.length));
       if (unmetCount[first] == 0) {
         return rows;
       }
-      int second = neediest(whyUnmet[first].stream());
+      int second = neediest(unmet[first].stream());
       int[] row = search.rowWith(first, second, this::mostNewPairsFirst);
       if (row == null) {
         meet(first, second);
@@ -73,7 +73,7 @@ final class PairwiseCover {
   }
 
   private int neediest(IntStream candidates) {
-    search.spend(whyUnmet.length);
+    search.spend(unmet.length);
     return candidates.reduce((a, b) -> unmetCount[b] > unmetCount[a] ? b : a).orElseThrow();
   }
 
@@ -86,7 +86,7 @@ final class PairwiseCover {
       int value = candidates[i];
       long newPairs = 0;
       for (int other : row) {
-        newPairs += other != CellSearch.OPEN && whyUnmet[value].get(other) ? 1 : 0;
+        newPairs += other != CellSearch.OPEN && unmet[value].get(other) ? 1 : 0;
       }
       long merit = (newPairs << 32) + ((long) unmetCount[value] << 16) + ties.nextInt(1 << 16);
       keys[i] = value - (merit << 16);
@@ -96,9 +96,9 @@ final class PairwiseCover {
   }
 
   private void meet(int first, int second) {
-    if (whyUnmet[first].get(second)) {
-      whyUnmet[first].clear(second);
-      whyUnmet[second].clear(first);
+    if (unmet[first].get(second)) {
+      unmet[first].clear(second);
+      unmet[second].clear(first);
       unmetCount[first]--;
       unmetCount[second]--;
     }

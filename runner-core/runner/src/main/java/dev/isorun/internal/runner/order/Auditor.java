@@ -8,7 +8,6 @@ import dev.isorun.internal.runner.order.search.Orders;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
 import dev.isorun.internal.runner.order.search.Suspects;
-import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.support.Parallel;
@@ -23,10 +22,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** {@code isorun audit}: compares each test's result in isolation with those in shared JVMs. */
 public final class Auditor {
@@ -40,25 +36,16 @@ public final class Auditor {
 
   private final Explainer explainer;
   private final Suite suite;
-  private final Map<Target, Result> isolated = new ConcurrentHashMap<>();
-
-  /** The tests that have only run with their class so far, and what came before them there. */
-  private final Map<Target, List<Target>> presumed = new ConcurrentHashMap<>();
+  private final IsolatedResults isolated;
+  private final AuditReport report;
 
   /** For each test, the shortest order that gave it the opposite of its isolated result. */
   private final Map<Target, List<Target>> differences = new LinkedHashMap<>();
 
-  /** The tests that passed in a JVM of their own, and failed when they ran again in it. */
-  private final Set<Target> failedSecondRun = ConcurrentHashMap.newKeySet();
-
-  private final AuditReport report;
   private final Set<Target> explained = new HashSet<>();
   private final List<List<Target>> culpritSets = new ArrayList<>();
 
   private final Deque<Lead> leads = new ArrayDeque<>();
-
-  /** The result that a test had after these others, in one JVM. */
-  private record Observation(Target test, Result result, List<Target> before) {}
 
   /** Suspects, and the tests that are still to be tried right after them. */
   private record Lead(List<Target> suspects, List<Target> tests) {}
@@ -71,6 +58,7 @@ public final class Auditor {
 
     this.explainer = new Explainer(trialRunner, reproArgs);
     this.suite = suite;
+    this.isolated = new IsolatedResults(trialRunner, suite);
   }
 
   /** Call once. Reports each finding as it is made. */
@@ -87,7 +75,7 @@ public final class Auditor {
       // One at a time: side by side, the same test could meet itself in a file or at a port.
       trialRunner.phase(
           "running " + order.tests().size() + " tests in one process, " + order.name());
-      runAll(order.tests(), this::compare);
+      trialRunner.runAll(suite, order.tests(), this::compare);
       explainDifferences();
     }
     while (!leads.isEmpty()) {
@@ -95,12 +83,10 @@ public final class Auditor {
       findFurtherVictims(lead.suspects(), lead.tests());
     }
     for (Target test : suite.tests()) {
-      if (failedSecondRun.contains(test)
-          && isolated.get(test) == Result.PASS
-          && !explained.contains(test)) {
+      if (isolated.breaksItself(test) && !explained.contains(test)) {
         diagnose(List.of(test), List.of());
       }
-      if (isolated.get(test) == Result.FAIL && !explained.contains(test)) {
+      if (isolated.of(test) == Result.FAIL && !explained.contains(test)) {
         ForkTrials trials = new ForkTrials(trialRunner, suite, subjectFor(test));
         // For its failure message.
         trials.after(List.of());
@@ -117,15 +103,11 @@ public final class Auditor {
         .toList();
   }
 
-  private boolean staysTogether(List<Target> tests) {
-    return suite.together().contains(tests.get(0).scanClass());
-  }
-
   /** In a large suite, one slot runs orders meanwhile. Returns what each of those gave. */
   private List<List<Observation>> runIsolatedBeside(List<Orders.Named<Target>> orders) {
     List<List<Target>> forks = new ArrayList<>();
     for (List<Target> tests : suite.classes()) {
-      boolean whole = staysTogether(tests) || suite.byClass();
+      boolean whole = suite.staysTogether(tests.get(0)) || suite.byClass();
       forks.addAll(whole ? List.of(tests) : tests.stream().map(List::of).toList());
     }
     trialRunner.phase(
@@ -138,7 +120,7 @@ public final class Auditor {
     List<List<Observation>> early = new ArrayList<>();
     boolean overlaps = suite.inJvm() && forks.size() >= FORKS_TO_OVERLAP && width() > 1;
     AtomicInteger left = new AtomicInteger(forks.size());
-    List<IntSupplier> tasks = new ArrayList<>();
+    List<Runnable> tasks = new ArrayList<>();
     if (overlaps) {
       tasks.add(() -> observe(orders, () -> left.get() > 0, early));
     }
@@ -146,81 +128,49 @@ public final class Auditor {
       tasks.add(
           () -> {
             left.decrementAndGet();
-            return runIsolated(tests);
+            isolated.run(tests);
           });
     }
-    Parallel.map(tasks, width(), IntSupplier::getAsInt);
+    Parallel.forEach(tasks, width(), Runnable::run);
     if (overlaps) {
       // A failure may have come from meeting the other fork in a file or at a port.
       forks.stream()
-          .filter(tests -> tests.stream().anyMatch(test -> isolated.get(test) == Result.FAIL))
-          .forEach(tests -> runAll(tests, this::ranIsolated));
+          .filter(tests -> tests.stream().anyMatch(test -> isolated.of(test) == Result.FAIL))
+          .forEach(isolated::runOnce);
     }
     suite.tests().stream()
-        .filter(test -> isolated.get(test) == Result.FAIL)
-        .forEach(this::runAloneIfPresumed);
+        .filter(test -> isolated.of(test) == Result.FAIL)
+        .forEach(this::confirmAlone);
     return early;
   }
 
-  /** Runs one order after another while {@code goesOn}. Returns the number of forks. */
-  private int observe(
+  /** Runs one order after another while {@code goesOn}. */
+  private void observe(
       List<Orders.Named<Target>> orders, BooleanSupplier goesOn, List<List<Observation>> into) {
-    int forks = 0;
     while (into.size() < orders.size() && goesOn.getAsBoolean()) {
       List<Observation> observed = new ArrayList<>();
-      forks += runAll(orders.get(into.size()).tests(), observed::add);
+      trialRunner.runAll(suite, orders.get(into.size()).tests(), observed::add);
       into.add(observed);
     }
-    return forks;
   }
 
   private int width() {
     return trialRunner.width(suite);
   }
 
-  /** A single test runs twice, which costs little beside its JVM. Returns the number of forks. */
-  private int runIsolated(List<Target> tests) {
-    if (tests.size() > 1 || !suite.inJvm()) {
-      return runAll(tests, this::ranIsolated);
-    }
-    Target test = tests.get(0);
-    List<Result> results =
-        trialRunner.run(suite, List.of(test, test)).runsOf(test).stream()
-            .map(Trial::result)
-            .toList();
-    if (results.size() == 2 && results.get(0) == results.get(1)) {
-      isolated.put(test, results.get(0));
-      return 1;
-    }
-    failedSecondRun.add(test);
-    return 1 + runAll(tests, this::ranIsolated);
-  }
-
-  private void ranIsolated(Observation seen) {
-    isolated.put(seen.test(), seen.result());
-    if (!seen.before().isEmpty() && !staysTogether(List.of(seen.test()))) {
-      presumed.put(seen.test(), seen.before());
-    }
-  }
-
   private void compare(Observation seen) {
     Target test = seen.test();
-    if (differs(test, seen.result())) {
-      runAloneIfPresumed(test);
+    if (isolated.isOpposite(test, seen.result())) {
+      confirmAlone(test);
     }
-    if (differs(test, seen.result()) && !explained.contains(test)) {
+    if (isolated.isOpposite(test, seen.result()) && !explained.contains(test)) {
       differences.merge(
           test, seen.before(), (known, other) -> other.size() < known.size() ? other : known);
     }
   }
 
-  private void runAloneIfPresumed(Target test) {
-    List<Target> before = presumed.remove(test);
-    if (before != null) {
-      Result inClass = requireNonNull(isolated.get(test));
-      runAll(List.of(test), alone -> isolated.put(test, alone.result()));
-      compare(new Observation(test, inClass, before));
-    }
+  private void confirmAlone(Target test) {
+    isolated.confirmAlone(test).ifPresent(this::compare);
   }
 
   private void explainDifferences() {
@@ -228,30 +178,6 @@ public final class Auditor {
       explain(test, requireNonNull(differences.get(test)));
       differences.remove(test);
     }
-  }
-
-  private boolean differs(Target test, @Nullable Result result) {
-    Result own = isolated.get(test);
-    return own != null && result == own.opposite();
-  }
-
-  /** Goes on in a new JVM where one dies. Returns how many it took. */
-  private int runAll(List<Target> order, Consumer<Observation> observer) {
-    int forks = 0;
-    for (List<Target> left = order; !left.isEmpty(); forks++) {
-      TrialResults run = trialRunner.run(suite, left);
-      List<Target> rest = new ArrayList<>();
-      for (int i = 0; i < left.size(); i++) {
-        Result result = run.resultOf(left.get(i));
-        if (result == null) {
-          rest.add(left.get(i));
-        } else {
-          observer.accept(new Observation(left.get(i), result, left.subList(0, i)));
-        }
-      }
-      left = rest.size() < left.size() ? rest : List.of();
-    }
-    return forks;
   }
 
   private void explain(Target test, List<Target> before) {
@@ -273,13 +199,13 @@ public final class Auditor {
     trialRunner.topic(suite.shortId(test));
     ForkTrials trials = new ForkTrials(trialRunner, suite, subject);
     Search<Target> search = new Search<>(trials, width());
-    report(trials, search.explain(requireNonNull(isolated.get(test)), orders));
+    report(trials, search.explain(requireNonNull(isolated.of(test)), orders));
   }
 
   /** A test that builds on the earlier ones of its class on purpose takes them along. */
   private List<Target> subjectFor(Target test) {
-    if (!staysTogether(List.of(test))
-        || trialRunner.run(suite, List.of(test)).resultOf(test) == isolated.get(test)) {
+    if (!suite.staysTogether(test)
+        || trialRunner.run(suite, List.of(test)).resultOf(test) == isolated.of(test)) {
       return List.of(test);
     }
     List<Target> own =
@@ -292,7 +218,7 @@ public final class Auditor {
     List<Target> others =
         tests.stream()
             .filter(test -> !culprits.contains(test) && !explained.contains(test))
-            .filter(test -> isolated.get(test) == Result.PASS)
+            .filter(test -> isolated.of(test) == Result.PASS)
             .toList();
     if (others.isEmpty()) {
       return;
@@ -302,12 +228,13 @@ public final class Auditor {
         "running " + others.size() + " tests, each after " + suite.shortId(culprits.get(0)));
     Map<Target, Result> results = resultsAfter(culprits, others);
     for (Target test : others) {
-      if (differs(test, results.get(test))) {
-        runAloneIfPresumed(test);
+      if (isolated.isOpposite(test, results.get(test))) {
+        confirmAlone(test);
       }
-      if (differs(test, results.get(test))) {
+      if (isolated.isOpposite(test, results.get(test))) {
         List<Target> subject = subjectFor(test);
-        if (differs(test, new ForkTrials(trialRunner, suite, subject).after(culprits))) {
+        if (isolated.isOpposite(
+            test, new ForkTrials(trialRunner, suite, subject).after(culprits))) {
           diagnose(subject, List.of(culprits));
         }
       }
@@ -323,7 +250,7 @@ public final class Auditor {
       shares.add(tests.subList(from, Math.min(tests.size(), from + size)));
     }
     Map<Target, Result> results = new ConcurrentHashMap<>();
-    Parallel.map(
+    Parallel.forEach(
         shares,
         width(),
         share -> {
@@ -333,7 +260,6 @@ public final class Auditor {
                   .toList();
           TrialResults run = trialRunner.run(suite, order);
           share.forEach(test -> results.compute(test, (same, none) -> run.resultOf(test)));
-          return run;
         });
     return results;
   }

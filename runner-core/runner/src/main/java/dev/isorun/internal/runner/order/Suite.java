@@ -114,7 +114,7 @@ public record Suite(
   /** The orders of an audit. GoogleTest has no reverse, so further shuffles take its place. */
   List<Orders.Named<Target>> auditOrders(int rounds, long seed) {
     if (!(workload instanceof Workload.GoogleTest cases)) {
-      return Orders.of(classes(), own -> together.contains(own.get(0).scanClass()), rounds, seed);
+      return Orders.of(classes(), own -> staysTogether(own.get(0)), rounds, seed);
     }
     Map<List<Target>, String> names = new LinkedHashMap<>(Map.of(tests, "forward"));
     new Random(seed)
@@ -126,6 +126,11 @@ public record Suite(
     return names.entrySet().stream()
         .map(order -> new Orders.Named<>(order.getValue(), order.getKey()))
         .toList();
+  }
+
+  /** Whether the test's class shares state on purpose. */
+  boolean staysTogether(Target test) {
+    return together.contains(test.scanClass());
   }
 
   /** The whole id. */

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.order;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.report.ReporterThread;
@@ -15,8 +16,10 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /** Runs the forks of a search, counts them, and reports how far it has got. Thread-safe. */
@@ -93,6 +96,23 @@ public final class TrialRunner {
 
   TrialResults run(Suite suite, List<Target> order) {
     return run(suite, new TrialResults(order), List.of(), new Message(Protocol.ORDERED));
+  }
+
+  /** Runs the whole order, going on in a new JVM where one dies. */
+  void runAll(Suite suite, List<Target> order, Consumer<Observation> observer) {
+    for (List<Target> left = order; !left.isEmpty(); ) {
+      TrialResults run = run(suite, left);
+      List<Target> rest = new ArrayList<>();
+      for (int i = 0; i < left.size(); i++) {
+        Result result = run.resultOf(left.get(i));
+        if (result == null) {
+          rest.add(left.get(i));
+        } else {
+          observer.accept(new Observation(left.get(i), result, left.subList(0, i)));
+        }
+      }
+      left = rest.size() < left.size() ? rest : List.of();
+    }
   }
 
   /** Carries out {@code run}, with further JVM arguments. */

@@ -15,6 +15,17 @@ import org.jspecify.annotations.Nullable;
 public final class Parallel {
   private Parallel() {}
 
+  /** As {@link #map}, for work that has no result. */
+  public static <T> void forEach(List<T> inputs, int threads, Consumer<T> action) {
+    map(
+        inputs,
+        threads,
+        input -> {
+          action.accept(input);
+          return input;
+        });
+  }
+
   /** Keeps the order. After a failure nothing more is begun, and the first is thrown. */
   public static <T, R> List<R> map(List<T> inputs, int threads, Function<T, R> function) {
     if (inputs.size() <= 1 || threads <= 1) {

@@ -233,9 +233,9 @@ public final class Frameworks {
       if (old == null) {
         classPath.add(jar.getValue());
       } else {
-        int scope = module.classPath().indexOf(old.entry());
+        int given = module.classPath().indexOf(old.entry());
         int merged = classPath.indexOf(old.entry());
-        int place = merged >= 0 ? merged : Math.max(0, Math.min(scope, classPath.size()));
+        int place = merged >= 0 ? merged : Math.max(0, Math.min(given, classPath.size()));
         classPath.add(place, jar.getValue());
         if (jar.getKey() == FrameworkJar.TESTNG && Files.isRegularFile(old.entry())) {
           classPath.add(place, JarExcerpts.assertionsOf(old.entry(), request.cache()));
