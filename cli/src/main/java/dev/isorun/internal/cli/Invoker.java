@@ -1,7 +1,8 @@
 package dev.isorun.internal.cli;
 
-import dev.isorun.internal.runner.console.Terminal;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.support.Cancellation;
+import dev.isorun.internal.runner.support.Inherited;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -16,7 +17,11 @@ record Invoker(RunEnvironment environment, Cancellation cancellation) {
   static Invoker ofProcess() {
     return new Invoker(
         new RunEnvironment(
-            System.out, System.err, System.getenv(), Terminal::isTty, TuningCases::programs),
+            System.out,
+            System.err,
+            Inherited.variables(),
+            OperatingSystem.CURRENT::isTerminal,
+            TuningCases::programs),
         new Cancellation());
   }
 

@@ -4,6 +4,7 @@ import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.doctor.NativeProbe;
+import dev.isorun.internal.runner.support.Inherited;
 import dev.isorun.internal.tuning.explain.PluginChoices;
 import dev.isorun.tuning.Algorithm;
 import dev.isorun.tuning.Collective;
@@ -65,12 +66,12 @@ final class PluginTuning {
 
   private static Map<String, @Nullable String> changes(Map<String, String> env) {
     Map<String, @Nullable String> changes = new HashMap<>();
-    System.getenv().keySet().stream()
+    Inherited.variables().keySet().stream()
         .filter(name -> !env.containsKey(name))
         .forEach(name -> changes.put(name, null));
     env.forEach(
         (name, value) -> {
-          if (!value.equals(System.getenv(name))) {
+          if (!value.equals(Inherited.variables().get(name))) {
             changes.put(name, NativeText.check(value, "the variable " + name));
           }
         });

@@ -2,6 +2,7 @@ package dev.isorun.internal.cli;
 
 import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.support.Inherited;
 import dev.isorun.internal.suites.tuning.CaseFile;
 import dev.isorun.internal.suites.tuning.CaseMain;
 import dev.isorun.internal.suites.tuning.TuningCase;
@@ -38,7 +39,7 @@ final class TuningCases {
               CaseMain.class.getName(),
               List.of(file.toAbsolutePath().toString(), each.name()),
               null,
-              Settings.ofEnv(each.processEnv(System.getenv()))));
+              Settings.ofEnv(each.processEnv(Inherited.variables()))));
     }
     return programs;
   }

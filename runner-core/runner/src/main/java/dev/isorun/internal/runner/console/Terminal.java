@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.console;
 
-import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.support.Escapes;
 import dev.isorun.internal.runner.support.Log;
 import java.io.PrintStream;
@@ -54,11 +53,6 @@ public final class Terminal implements Log {
     this.verbosity = verbosity;
     this.colors = colors;
     this.live = live && verbosity != Verbosity.QUIET;
-  }
-
-  /** Whether this file descriptor of the process is a terminal that understands escapes. */
-  public static boolean isTty(int descriptor) {
-    return !"dumb".equals(System.getenv("TERM")) && OperatingSystem.CURRENT.isTerminal(descriptor);
   }
 
   public Verbosity verbosity() {

@@ -4,6 +4,7 @@ import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.runner.support.Inherited;
 import java.io.File;
 import java.util.List;
 import java.util.stream.Stream;
@@ -38,8 +39,8 @@ final class LauncherChecks {
       return check;
     }
     // Without a configuration, every Slurm command asks DNS for a controller.
-    if (System.getenv("SLURM_CONF") == null
-        && System.getenv("SLURM_CONF_SERVER") == null
+    if (Inherited.get("SLURM_CONF").isEmpty()
+        && Inherited.get("SLURM_CONF_SERVER").isEmpty()
         && SLURM_FILES.stream().noneMatch(file -> new File(file).exists())) {
       return new Check(
           check.state(),

@@ -5,7 +5,6 @@ import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
 import dev.isorun.internal.runner.project.gradle.GradleTask;
-import dev.isorun.internal.runner.project.load.Projects;
 import dev.isorun.internal.runner.project.maven.SurefireExecution;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
@@ -97,14 +96,12 @@ public final class Handover {
     return facts.pairs("defaultOption");
   }
 
-  public Project project(ProjectRequest asked) {
-    ProjectRequest request = Projects.resolved(asked);
+  public Project project(Path root, ProjectRequest request) {
     BuildFacts honoured = facts.ignoring(request.ignoredSettings());
     TestModule module =
         isOfMaven()
             ? new SurefireExecution(honoured, request.log()).toOwnModule(request.root())
             : GradleTask.toModule(honoured, request.root());
-    return new Project(
-        asked.root(), List.of(Frameworks.complete(module, request)), Project.Part.EXECUTION);
+    return new Project(root, List.of(Frameworks.complete(module, request)), Project.Part.EXECUTION);
   }
 }

@@ -17,6 +17,7 @@ import dev.isorun.internal.runner.plan.ShownValues;
 import dev.isorun.internal.runner.report.SearchEvent;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Secrets;
+import dev.isorun.internal.runner.support.Inherited;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -222,7 +223,7 @@ final class Explainer {
   }
 
   private static Secrets secrets(Suite suite) {
-    Map<String, @Nullable String> named = new HashMap<>(System.getenv());
+    Map<String, @Nullable String> named = new HashMap<>(Inherited.variables());
     named.putAll(suite.variant().module().systemProperties());
     named.putAll(suite.variant().env());
     return Secrets.of(named, suite.variant().jvmArgs())

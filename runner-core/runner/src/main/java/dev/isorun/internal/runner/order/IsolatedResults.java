@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.order;
 
-
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.state.Trial;

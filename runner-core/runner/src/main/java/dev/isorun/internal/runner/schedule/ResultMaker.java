@@ -19,6 +19,7 @@ import dev.isorun.internal.runner.results.Secrets;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.select.IdScope;
+import dev.isorun.internal.runner.support.Inherited;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,7 +41,7 @@ public final class ResultMaker {
   private final List<String> reproArgs;
   private final AtomicLong outputChars = new AtomicLong();
   private final WholeOutput wholeOutput = new WholeOutput();
-  private final Secrets inherited = Secrets.of(System.getenv(), List.of());
+  private final Secrets inherited = Secrets.of(Inherited.variables(), List.of());
 
   /** {@code reproArgs} tell {@code isorun repro} where the results are. */
   public ResultMaker(Path root, List<String> reproArgs) {

@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.support;
 
-import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.SetupException;
 import java.io.File;
@@ -35,15 +34,15 @@ public record Cache(Path directory) {
 
   /** Where it is when that can be written. Null for a user without a home. */
   public static @Nullable File preferred() {
-    String own = System.getenv("ISORUN_CACHE_DIR");
-    if (own != null && !own.isEmpty()) {
+    String own = Inherited.get("ISORUN_CACHE_DIR");
+    if (!own.isEmpty()) {
       return new File(own);
     }
-    String xdg = System.getenv("XDG_CACHE_HOME");
-    if (xdg != null && !xdg.isEmpty()) {
+    String xdg = Inherited.get("XDG_CACHE_HOME");
+    if (!xdg.isEmpty()) {
       return new File(xdg, "isorun");
     }
-    String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+    String home = Inherited.variables().getOrDefault("HOME", System.getProperty("user.home"));
     // The JDK gives "?" for a user that the system does not know.
     return new File(home).isAbsolute() ? new File(home, ".cache/isorun") : null;
   }

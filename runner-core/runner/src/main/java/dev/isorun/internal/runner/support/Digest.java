@@ -8,8 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HexFormat;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32;
@@ -20,17 +18,6 @@ import java.util.zip.CRC32C;
  * hash, whose provider takes longer to start than a small run spends hashing.
  */
 public final class Digest {
-  private static final Set<String> VOLATILE =
-      Set.of(
-          "_",
-          "PWD",
-          "OLDPWD",
-          "SHLVL",
-          "COLUMNS",
-          "LINES",
-          "HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET",
-          "HYPERFINE_ITERATION");
-
   private final CRC32 low = new CRC32();
   private final CRC32C high = new CRC32C();
 
@@ -56,18 +43,6 @@ public final class Digest {
   public Digest addAll(Iterable<String> texts) {
     texts.forEach(this::add);
     return add("");
-  }
-
-  /** Adds this process's environment, less what shells and benchmark tools change by themselves. */
-  public Digest addEnvironment() {
-    new TreeMap<>(System.getenv())
-        .forEach(
-            (name, value) -> {
-              if (!VOLATILE.contains(name)) {
-                add(name).add(value);
-              }
-            });
-    return this;
   }
 
   /** Adds a file's path, size and times of change, or that it is missing. */

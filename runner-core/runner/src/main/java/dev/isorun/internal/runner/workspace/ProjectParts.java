@@ -54,7 +54,7 @@ public final class ProjectParts implements Iterator<Project>, AutoCloseable {
       if (whole.isPresent()) {
         return whole.get();
       }
-      paused = PausedBuild.start(request, integration);
+      paused = PausedBuild.start(source.root(), request, integration);
     }
     return cancellation.interruptibly(paused::next);
   }

@@ -61,7 +61,7 @@ record ProjectSource(Path root, Options options) {
     boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
     Path handover = options.find(Option.BUILD_FACTS);
     if (handover != null) {
-      return Optional.of(Handover.take(handover).project(request));
+      return Optional.of(Handover.take(handover).project(root, request));
     }
     if (isBundled()) {
       String suite = options.find(Option.SUITE);
@@ -94,7 +94,7 @@ record ProjectSource(Path root, Options options) {
         log.warn(
             "--integration is for Maven: name a Gradle task that check leaves out with --task");
       }
-      modules = Projects.load(request).map(Project::modules).orElse(null);
+      modules = Projects.load(request).orElse(null);
       if (modules == null) {
         return Optional.empty();
       }

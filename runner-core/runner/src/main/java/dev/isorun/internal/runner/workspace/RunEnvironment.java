@@ -34,8 +34,12 @@ public record RunEnvironment(
     return terminal(options, new ReportTargets(options, out).usesStdout());
   }
 
+  private boolean understandsEscapes(int stream) {
+    return isTerminal.test(stream) && !"dumb".equals(variables.get("TERM"));
+  }
+
   Terminal terminal(Options options, boolean stdoutTaken) {
-    boolean live = isTerminal.test(stdoutTaken ? 2 : 1);
+    boolean live = understandsEscapes(stdoutTaken ? 2 : 1);
     ColorChoice color = options.get(Option.COLOR, ColorChoice.AUTO);
     String noColor = variables.get("NO_COLOR");
     Terminal.Verbosity verbosity =
@@ -44,7 +48,8 @@ public record RunEnvironment(
         stdoutTaken ? err : out,
         err,
         options.isSet(Option.QUIET) ? Terminal.Verbosity.QUIET : verbosity,
-        new Terminal.Colors(color.isUsed(live, noColor), color.isUsed(isTerminal.test(2), noColor)),
+        new Terminal.Colors(
+            color.isUsed(live, noColor), color.isUsed(understandsEscapes(2), noColor)),
         live);
   }
 }

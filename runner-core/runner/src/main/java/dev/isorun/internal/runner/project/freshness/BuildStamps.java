@@ -4,6 +4,7 @@ import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.FileStamps;
+import dev.isorun.internal.runner.support.Inherited;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +54,7 @@ final class BuildStamps {
 
   /** Of all but the sources and the main classes, which is what {@code --no-build} relies on. */
   String settings() {
-    Digest digest = new Digest().addEnvironment();
+    Digest digest = Inherited.digest();
     tool.identify(digest);
     for (Path file : facts.paths("present")) {
       digest.add(Boolean.toString(file.toFile().exists()));

@@ -70,9 +70,9 @@ public final class PausedBuild implements AutoCloseable {
   private BuildFacts paused = BuildFacts.NONE;
   private boolean ended;
 
-  private PausedBuild(ProjectRequest asked, boolean integration) throws IOException {
-    this.root = asked.root().toAbsolutePath().normalize();
-    this.request = Projects.resolved(asked);
+  private PausedBuild(Path root, ProjectRequest request, boolean integration) throws IOException {
+    this.root = root;
+    this.request = request;
     this.tool = Projects.toolFor(request);
     this.integration = integration;
     request.log().info("Building with " + tool.name());
@@ -134,14 +134,14 @@ public final class PausedBuild implements AutoCloseable {
   }
 
   /** {@code integration} makes Maven go on to the tests that need the packaged project. */
-  public static PausedBuild start(ProjectRequest request, boolean integration) {
+  public static PausedBuild start(Path root, ProjectRequest request, boolean integration) {
     if (!request.build()) {
       throw new UsageException(
           "--integration needs the build, to package the project and start its services: leave out"
               + " --no-build");
     }
     try {
-      return new PausedBuild(request, integration);
+      return new PausedBuild(root, request, integration);
     } catch (IOException e) {
       throw IoErrors.cannot("write in " + request.stateDirectory(), e);
     }

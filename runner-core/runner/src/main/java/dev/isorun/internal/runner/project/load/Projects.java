@@ -2,7 +2,6 @@ package dev.isorun.internal.runner.project.load;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.freshness.BuildCache;
 import dev.isorun.internal.runner.project.gradle.GradleBuild;
@@ -10,10 +9,7 @@ import dev.isorun.internal.runner.project.maven.MavenBuild;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
-import dev.isorun.internal.runner.support.IoErrors;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,10 +26,8 @@ public final class Projects {
    * @throws UsageException if the root holds no build
    * @throws SetupException if the build fails
    */
-  public static Optional<Project> load(ProjectRequest asked) {
-    ProjectRequest request = resolved(asked);
+  public static Optional<List<TestModule>> load(ProjectRequest request) {
     BuildTool tool = toolFor(request);
-    List<TestModule> modules = new ArrayList<>();
     BuildFacts facts =
         new BuildCache(tool, request).recallOrAsk().ignoring(request.ignoredSettings());
     if (PausedBuild.isNeeded(request, facts)) {
@@ -42,11 +36,10 @@ public final class Projects {
     if (request.runsTests()) {
       PausedBuild.sayLeftOut(facts, request.log());
     }
-    for (TestModule module : tool.modules(facts)) {
-      if (!module.scan().isEmpty() || module.hasSuiteFiles()) {
-        modules.add(module);
-      }
-    }
+    List<TestModule> modules =
+        tool.modules(facts).stream()
+            .filter(module -> !module.scan().isEmpty() || module.hasSuiteFiles())
+            .toList();
     if (modules.isEmpty() && facts.has("skippedBy")) {
       request
           .log()
@@ -56,8 +49,7 @@ public final class Projects {
     } else if (modules.isEmpty() && !request.build()) {
       request.log().warn("no tests are compiled in " + request.root() + ": leave out --no-build");
     }
-    return Optional.of(
-        new Project(asked.root().toAbsolutePath().normalize(), List.copyOf(modules)));
+    return Optional.of(modules);
   }
 
   public static boolean isMaven(Path root) {
@@ -66,15 +58,6 @@ public final class Projects {
 
   public static boolean hasBuild(Path root) {
     return MavenBuild.isAt(root) || GradleBuild.isAt(root);
-  }
-
-  /** Build tools report real paths, so ours have to be real too. */
-  public static ProjectRequest resolved(ProjectRequest request) {
-    try {
-      return request.in(request.root().toRealPath(), request.stateDirectory().toAbsolutePath());
-    } catch (IOException e) {
-      throw new UsageException("cannot read " + request.root() + ": " + IoErrors.reason(e));
-    }
   }
 
   static BuildTool toolFor(ProjectRequest request) {

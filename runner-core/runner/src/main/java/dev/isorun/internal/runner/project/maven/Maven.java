@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
+import dev.isorun.internal.runner.support.Inherited;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,9 +66,9 @@ public final class Maven {
     for (String line :
         List.of(
             BuildFiles.textOf(top.resolve(".mvn/jvm.config")),
-            System.getenv().getOrDefault("MAVEN_OPTS", ""),
+            Inherited.get("MAVEN_OPTS"),
             BuildFiles.textOf(top.resolve(".mvn/maven.config")),
-            System.getenv().getOrDefault("MAVEN_ARGS", ""))) {
+            Inherited.get("MAVEN_ARGS"))) {
       line.lines()
           .filter(l -> l.contains(name) && !l.startsWith("#"))
           .forEach(l -> words.addAll(ShellWords.split(l)));

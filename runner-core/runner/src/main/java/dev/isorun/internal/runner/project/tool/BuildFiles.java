@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.Inherited;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -63,7 +64,7 @@ public final class BuildFiles {
     for (String word : launcher) {
       digest.addStamp(Path.of(word));
     }
-    String home = System.getenv().getOrDefault("JAVA_HOME", "");
+    String home = Inherited.get("JAVA_HOME");
     Path java =
         home.isEmpty()
             ? ExternalCommand.find("java").orElse(Path.of(""))

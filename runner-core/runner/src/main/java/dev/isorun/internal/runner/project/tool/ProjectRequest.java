@@ -10,6 +10,7 @@ import java.util.List;
 /**
  * What a build tool is asked for.
  *
+ * @param root a real path, as those that build tools report are
  * @param stateDirectory where it may keep what it learned; other runs use it at the same time
  * @param properties the user's {@code -D} options, each as {@code name=value}
  * @param buildArgs passed to the tool as they are
@@ -32,23 +33,6 @@ public record ProjectRequest(
     boolean runsTests,
     boolean allTests,
     Log log) {
-
-  /** The same request for another spelling of its directories. */
-  public ProjectRequest in(Path otherRoot, Path otherState) {
-    return new ProjectRequest(
-        otherRoot,
-        otherState,
-        cache,
-        buildArgs,
-        properties,
-        profiles,
-        tasks,
-        ignoredSettings,
-        build,
-        runsTests,
-        allTests,
-        log);
-  }
 
   /**
    * The arguments for either tool: {@code -P} names Maven's profiles, or sets a Gradle property.
