@@ -1,6 +1,5 @@
 package dev.isorun.internal.runner.support;
 
-
 import dev.isorun.internal.fork.base.SetupException;
 import java.io.File;
 import java.io.IOException;

@@ -16,8 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A Maven project, or one module of a larger one. */
 public final class MavenBuild implements BuildTool {
@@ -61,15 +59,9 @@ public final class MavenBuild implements BuildTool {
   }
 
   private static boolean lists(Path aggregator, Path module) {
-    String pom = BuildFiles.textOf(aggregator.resolve("pom.xml")).replaceAll("(?s)<!--.*?-->", "");
-    Matcher listed = Pattern.compile("<(?:module|subproject)>([^<$]+)</").matcher(pom);
-    while (listed.find()) {
-      Path path = aggregator.resolve(listed.group(1).strip()).normalize();
-      if (path.equals(module) || path.equals(module.resolve("pom.xml"))) {
-        return true;
-      }
-    }
-    return false;
+    return PomModules.in(aggregator.resolve("pom.xml")).stream()
+        .map(name -> aggregator.resolve(name).normalize())
+        .anyMatch(path -> path.equals(module) || path.equals(module.resolve("pom.xml")));
   }
 
   @Override

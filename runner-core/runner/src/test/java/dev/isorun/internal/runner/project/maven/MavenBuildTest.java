@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.project.RecordingLog;
 import dev.isorun.internal.runner.project.load.Projects;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -23,8 +24,19 @@ class MavenBuildTest {
 
   @Test
   void reactorIsTheHighestPomThatListsTheModule() throws IOException {
-    pom("", "<module>group/middle</module><!-- <module>example</module> -->");
-    pom("group/middle", "<module> ./leaf/pom.xml </module>");
+    pom(
+        "",
+        """
+        \uFEFF<project xmlns="http://maven.apache.org/POM/4.0.0" xsi:schemaLocation="undeclared">
+          <name>Bj&oslash;rn's</name>
+          <modules><module><![CDATA[group/middle]]></module><!-- <module>example</module> --></modules>
+          <build><plugins><plugin><configuration><module>example</module></configuration></plugin></plugins></build>
+        </project>
+        """);
+    Files.writeString(
+        pom("group/middle", "").resolve("pom.xml"),
+        "<project><profiles><profile><modules><module> ./leaf/pom.xml </module></modules></profile></profiles></project>",
+        StandardCharsets.UTF_16);
     assertThat(MavenBuild.reactorOf(pom("group/middle/leaf", ""))).isEqualTo(root);
     assertThat(MavenBuild.reactorOf(pom("example", ""))).isEqualTo(root.resolve("example"));
   }
