@@ -26,7 +26,7 @@ class TerminalSnapshotTest extends FakeRunTestBase {
     assertThat(printed())
         .isEqualTo(
             """
-            RunPipeline 4 tests in 4 forks, 1 at a time
+            Running 4 tests in 4 forks, 1 at a time
                PASS TIME  ATest#passes
                SKIP TIME  ATest#skips
                FAIL TIME  ATest#flaky
@@ -50,7 +50,7 @@ class TerminalSnapshotTest extends FakeRunTestBase {
     assertThat(printed())
         .isEqualTo(
             """
-            RunPipeline 3 tests in 3 forks, 1 at a time
+            Running 3 tests in 3 forks, 1 at a time
                PASS TIME  ATest#a{K=1}
                FAIL TIME  ATest#a{K=2}
                FAIL TIME  ATest#a{K=3}
