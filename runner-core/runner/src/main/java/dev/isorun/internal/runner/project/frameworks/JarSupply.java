@@ -151,7 +151,7 @@ final class JarSupply {
       List<String> arguments =
           GradleBuild.isAt(root) && !MavenBuild.isAt(root) ? offlineOnly() : repositoryArguments();
       arguments.addAll(List.of("--file", "" + pom, "validate", "-Disorun.probe.fetch=" + wanted));
-      String output = maven.run(arguments, answer, LIMIT).output();
+      String output = maven.run(List.of(), arguments, answer, LIMIT).output();
       BuildFacts facts = BuildFacts.read(answer);
       failure =
           "Maven could not get it: "

@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.project.freshness;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.project.load.PausedBuild;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
@@ -40,7 +39,7 @@ public final class BuildCache {
     this.file = request.internal("builds").resolve(key.addAll(tool.arguments()).hex());
   }
 
-  /** Facts that call for a {@link PausedBuild} may be old or incomplete. */
+  /** Facts that call for a build that pauses may be old or incomplete. */
   public BuildFacts recallOrAsk() {
     BuildFacts known = recall();
     if (known != null) {
@@ -71,7 +70,7 @@ public final class BuildCache {
     List<String> refresh = List.of("-U", "--update-snapshots", "--refresh-dependencies");
     BuildFacts facts = BuildFacts.recall(file);
     sameInputs = false;
-    if (PausedBuild.isNeeded(request, facts)) {
+    if (request.needsPause(facts)) {
       return facts;
     }
     if (!facts.has("settingsStamp") || !Collections.disjoint(request.buildArgs(), refresh)) {
@@ -123,7 +122,7 @@ public final class BuildCache {
       }
       // By the file system's clock, which can lag behind the JVM's.
       long start = Files.getLastModifiedTime(answer).toMillis();
-      tool.ask(answer);
+      tool.build(answer, null);
       BuildFacts facts = BuildFacts.read(answer).ignoring(request.ignoredSettings());
       if (!facts.has("abandoned")) {
         facts = facts.plus(libraries(facts));

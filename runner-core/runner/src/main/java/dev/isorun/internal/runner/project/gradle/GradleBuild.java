@@ -5,20 +5,19 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.UnsupportedSettingException;
-import dev.isorun.internal.runner.project.load.PausedBuild;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.Inherited;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -84,16 +83,7 @@ public final class GradleBuild implements BuildTool {
   }
 
   @Override
-  public void ask(Path answer) {
-    run(List.of(), answer, null, LIMIT);
-  }
-
-  @Override
-  public void runPausing(Path answer, Path directory, boolean integration) {
-    run(PausedBuild.detaching(), answer, directory, PausedBuild.LIMIT);
-  }
-
-  private void run(List<String> wrapper, Path answer, @Nullable Path pause, Duration limit) {
+  public void build(Path answer, @Nullable Pause pause) {
     if (launcher.isEmpty()) {
       throw new SetupException(
           top
@@ -101,7 +91,7 @@ public final class GradleBuild implements BuildTool {
               + " Gradle");
     }
     Path script = initScript();
-    List<String> command = new ArrayList<>(wrapper);
+    List<String> command = new ArrayList<>(Pause.wrapper(pause));
     command.addAll(launcher);
     command.addAll(List.of("--init-script", script.toString(), "--console=plain"));
     if (!request.buildArgs().contains("--daemon")) {
@@ -123,15 +113,15 @@ public final class GradleBuild implements BuildTool {
     Map<String, @Nullable String> env = new HashMap<>();
     env.put("ISORUN_PROBE_OUTPUT", answer.toString());
     env.put("ISORUN_PROBE_TESTS", wantedTests());
-    env.put("ISORUN_PROBE_PAUSE", pause == null ? "" : pause.toString());
+    env.put("ISORUN_PROBE_PAUSE", pause == null ? "" : pause.directory().toString());
     // As hash codes, since all the values may be more than one variable can hold.
     env.put(
         "ISORUN_PROBE_VARIABLES",
-        System.getenv().entrySet().stream()
+        Inherited.variables().entrySet().stream()
             .map(variable -> "" + (variable.getKey() + "=" + variable.getValue()).hashCode())
             .collect(Collectors.joining(",")));
     ExternalCommand.Result result =
-        ExternalCommand.run(command, request.root(), env, limit, request.log()::debug);
+        ExternalCommand.run(command, request.root(), env, Pause.limit(pause), request.log()::debug);
     BuildFacts facts = BuildFacts.read(answer);
     boolean onlyTestsFailed =
         facts.has("failedTests") && !facts.has("failedStep") && !facts.has("failedTask");

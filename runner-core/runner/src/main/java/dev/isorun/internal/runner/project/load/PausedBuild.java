@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
@@ -49,9 +48,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PausedBuild implements AutoCloseable {
 
-  /** It lasts as long as its tests, each of which has a limit of its own. */
-  public static final Duration LIMIT = Duration.ofDays(7);
-
   private static final Duration STOP_LIMIT = Duration.ofMinutes(5);
   private static final long POLL_MILLIS = 50;
 
@@ -85,7 +81,9 @@ public final class PausedBuild implements AutoCloseable {
         FileChannel.open(
             directory.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     lock.lock();
-    this.build = new FutureTask<>(() -> tool.runPausing(answer, directory, integration), true);
+    this.build =
+        new FutureTask<>(
+            () -> tool.build(answer, new BuildTool.Pause(directory, integration)), true);
     Thread thread = new Thread(build, "isorun-build");
     thread.setDaemon(true);
     thread.start();
@@ -108,20 +106,6 @@ public final class PausedBuild implements AutoCloseable {
         }
       }
     }
-  }
-
-  /**
-   * A command to put before the build's. Ctrl-C reaches every process of the terminal, and the
-   * build has to live to stop its services.
-   */
-  public static List<String> detaching() {
-    return OperatingSystem.CURRENT.detaching();
-  }
-
-  /** Whether these facts of the build keep the request from being met without one. */
-  public static boolean isNeeded(ProjectRequest request, BuildFacts facts) {
-    return (request.allTests() && facts.has("afterTests"))
-        || (request.runsTests() && request.build() && facts.has("aroundTests"));
   }
 
   /** Names the steps after the tests that the facts give as {@code leftOut}. */
@@ -204,7 +188,7 @@ public final class PausedBuild implements AutoCloseable {
     sayLeftOut(facts, request.log());
     if (!integration) {
       tool.sayWhatIsLeftOut(facts);
-      if (!isNeeded(request, facts)) {
+      if (!request.needsPause(facts)) {
         new BuildCache(tool, request).forget();
       }
     }

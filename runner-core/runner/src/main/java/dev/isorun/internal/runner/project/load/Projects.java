@@ -30,7 +30,7 @@ public final class Projects {
     BuildTool tool = toolFor(request);
     BuildFacts facts =
         new BuildCache(tool, request).recallOrAsk().ignoring(request.ignoredSettings());
-    if (PausedBuild.isNeeded(request, facts)) {
+    if (request.needsPause(facts)) {
       return Optional.empty();
     }
     if (request.runsTests()) {

@@ -84,12 +84,10 @@ public final class Maven {
     return last;
   }
 
-  /** The probe appends its facts to {@code answer}, which must exist. */
-  public ExternalCommand.Result run(List<String> arguments, Path answer, Duration limit) {
-    return run(List.of(), arguments, answer, limit);
-  }
-
-  /** The same, with a command in front of Maven's. */
+  /**
+   * The probe appends its facts to {@code answer}, which must exist. {@code wrapper} goes before
+   * the command.
+   */
   public ExternalCommand.Result run(
       List<String> wrapper, List<String> arguments, Path answer, Duration limit) {
     if (launcher.isEmpty()) {

@@ -4,7 +4,6 @@ import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.project.load.PausedBuild;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
@@ -16,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A Maven project, or one module of a larger one. */
 public final class MavenBuild implements BuildTool {
@@ -86,27 +86,20 @@ public final class MavenBuild implements BuildTool {
   }
 
   @Override
-  public void ask(Path answer) {
-    List<String> goal =
-        request.build() ? List.of("test") : List.of("test", "-Disorun.probe.noBuild=true");
-    run(List.of(), goal, answer, LIMIT);
-  }
-
-  @Override
-  public void runPausing(Path answer, Path directory, boolean integration) {
-    List<String> goal =
-        List.of(integration ? "verify" : "test", "-Disorun.probe.pause=" + directory);
-    run(PausedBuild.detaching(), goal, answer, PausedBuild.LIMIT);
-  }
-
-  @Override
   public TestModule pausedAt(BuildFacts section) {
     return new SurefireExecution(section, request.log()).toOwnModule(request.root());
   }
 
-  private void run(List<String> wrapper, List<String> goal, Path answer, Duration limit) {
+  @Override
+  public void build(Path answer, @Nullable Pause pause) {
     List<String> arguments = new ArrayList<>(arguments());
-    arguments.addAll(goal);
+    arguments.add(pause != null && pause.integration() ? "verify" : "test");
+    if (pause != null) {
+      arguments.add("-Disorun.probe.pause=" + pause.directory());
+    }
+    if (!request.build()) {
+      arguments.add("-Disorun.probe.noBuild=true");
+    }
     if (request.allTests()) {
       arguments.add("-Disorun.probe.allTests=true");
     }
@@ -117,6 +110,8 @@ public final class MavenBuild implements BuildTool {
     if (!top.equals(request.root())) {
       narrowed.add("-Disorun.probe.module=" + request.root());
     }
+    List<String> wrapper = Pause.wrapper(pause);
+    Duration limit = Pause.limit(pause);
     ExternalCommand.Result result = maven.run(wrapper, narrowed, answer, limit);
     if (BuildFacts.read(answer).has("outsideReactor")) {
       result = new Maven(request, request.root()).run(wrapper, arguments, answer, limit);

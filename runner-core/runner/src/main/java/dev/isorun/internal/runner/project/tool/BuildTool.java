@@ -1,16 +1,35 @@
 package dev.isorun.internal.runner.project.tool;
 
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.TestModule;
-import dev.isorun.internal.runner.project.load.PausedBuild;
 import dev.isorun.internal.runner.support.Digest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Maven or Gradle, set up for one request. */
 public interface BuildTool {
   /** The longest that a build, or the wait for another run's build, may take. */
   Duration LIMIT = Duration.ofHours(2);
+
+  /**
+   * Has a build wait at each of its test executions, as {@code PausedBuild} describes.
+   *
+   * @param directory for the files that the two share
+   * @param integration whether to go on to the tests that need the packaged project
+   */
+  record Pause(Path directory, boolean integration) {
+    /** The words before its command. It has to outlive a Ctrl-C, to stop its services. */
+    public static List<String> wrapper(@Nullable Pause pause) {
+      return pause == null ? List.of() : OperatingSystem.CURRENT.detaching();
+    }
+
+    /** It lasts as long as its tests, each of which has a limit of its own. */
+    public static Duration limit(@Nullable Pause pause) {
+      return pause == null ? LIMIT : Duration.ofDays(7);
+    }
+  }
 
   String name();
 
@@ -24,22 +43,13 @@ public interface BuildTool {
   void identify(Digest digest);
 
   /**
-   * Builds, and appends {@link BuildFacts} to an existing file. Where the request is for all tests,
-   * it may stop as soon as it finds a step that follows them, and then adds the fact {@code
-   * abandoned}.
+   * Builds, and appends {@link BuildFacts} to an existing file. Unless it is to pause, it may stop
+   * as soon as it finds that the request needs that, and then adds the fact {@code abandoned}.
    *
    * @throws dev.isorun.internal.fork.base.SetupException with the tool's own words if the build
    *     fails
    */
-  void ask(Path answer);
-
-  /**
-   * Builds as {@link PausedBuild} describes, with the files that it names in {@code directory}.
-   *
-   * @param integration whether to go on to the tests that need the packaged project
-   * @throws dev.isorun.internal.fork.base.SetupException as {@link #ask} does
-   */
-  void runPausing(Path answer, Path directory, boolean integration);
+  void build(Path answer, @Nullable Pause pause);
 
   /** The modules that the facts describe. Says which tests they leave out. */
   List<TestModule> modules(BuildFacts facts);

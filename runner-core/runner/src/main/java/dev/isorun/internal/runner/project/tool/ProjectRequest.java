@@ -45,6 +45,12 @@ public record ProjectRequest(
     return arguments;
   }
 
+  /** Whether a build with these facts has work to do around the tests that are asked for. */
+  public boolean needsPause(BuildFacts facts) {
+    return (allTests && facts.has("afterTests"))
+        || (runsTests && build && facts.has("aroundTests"));
+  }
+
   /** As {@link StateDirectory#internal}. */
   public Path internal(String name) {
     return new StateDirectory(stateDirectory).internal(name);

@@ -17,6 +17,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,7 +54,7 @@ class BuildCacheTest {
         public void identify(Digest digest) {}
 
         @Override
-        public void ask(Path answer) {
+        public void build(Path answer, @Nullable Pause pause) {
           builds++;
           duringBuild.run();
           write(
@@ -76,11 +77,6 @@ class BuildCacheTest {
 
         @Override
         public void sayWhatIsLeftOut(BuildFacts facts) {}
-
-        @Override
-        public void runPausing(Path answer, Path directory, boolean integration) {
-          throw new AssertionError("nothing follows its tests");
-        }
 
         @Override
         public TestModule pausedAt(BuildFacts section) {
