@@ -5,7 +5,6 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.EnvAssignments;
 import dev.isorun.internal.runner.config.EnvFile;
 import dev.isorun.internal.runner.support.AtomicFile;
-import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Json;
 import dev.isorun.internal.tuning.ConfFiles;
 import dev.isorun.internal.tuning.Names;
@@ -138,11 +137,7 @@ final class TuneCommand implements Callable<Integer> {
     out.flush();
     if (json != null && !json.equals("-")) {
       byte[] text = toJson(document).getBytes(StandardCharsets.UTF_8);
-      try {
-        AtomicFile.write(Path.of(json), file -> file.write(text));
-      } catch (IOException e) {
-        throw IoErrors.cannot("write " + json, e);
-      }
+      AtomicFile.writeOrFail(Path.of(json), file -> file.write(text));
     }
     return 0;
   }

@@ -17,6 +17,15 @@ public final class FileTrees {
 
   private FileTrees() {}
 
+  /** Absolute, with links resolved as far as it exists. */
+  public static Path real(Path file) {
+    try {
+      return file.toFile().getCanonicalFile().toPath();
+    } catch (IOException e) {
+      return file.toAbsolutePath().normalize();
+    }
+  }
+
   /**
    * Copies the regular files that can be read, short of filling the disk. No inner link is
    * followed.

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.console;
 
+import static dev.isorun.internal.runner.report.StatusText.count;
+
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.runner.report.MatrixReport;
 import dev.isorun.internal.runner.report.Reporter;
@@ -159,10 +161,6 @@ public final class ConsoleReporter implements Reporter {
     if (count > 0) {
       tally.append(", ").append(terminal.paint(style, count + " " + what));
     }
-  }
-
-  public static String count(int number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
   }
 
   private void say(String line) {

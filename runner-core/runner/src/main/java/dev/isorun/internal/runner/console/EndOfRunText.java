@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.console;
 
+import static dev.isorun.internal.runner.report.StatusText.count;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -53,8 +54,7 @@ final class EndOfRunText {
       }
     }
     if (moreFailures > 0) {
-      terminal.println(
-          "\n" + ConsoleReporter.count(moreFailures, "more failure") + " are in the reports.");
+      terminal.println("\n" + count(moreFailures, "more failure") + " are in the reports.");
     }
     int shown =
         terminal.verbosity() == Terminal.Verbosity.VERBOSE ? warnings.size() : WARNINGS_SHOWN;
@@ -66,9 +66,7 @@ final class EndOfRunText {
                     Terminal.printable(
                         some(each.named(), each.tests().get(), NAMED) + ": " + each.text())));
     if (warnings.size() > shown) {
-      terminal.warn(
-          "-v and the results have "
-              + ConsoleReporter.count(warnings.size() - shown, "more warning"));
+      terminal.warn("-v and the results have " + count(warnings.size() - shown, "more warning"));
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.console;
 
+import static dev.isorun.internal.runner.report.StatusText.count;
+
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.plan.Plan;
@@ -33,10 +35,7 @@ public final class PlanText {
       String id = broken.variant().scope().id(broken.test().id());
       terminal.error(Terminal.printable(id + ": " + broken.verdict().message()));
     }
-    terminal.info(
-        ConsoleReporter.count(plan.tests(), "test")
-            + " in "
-            + ConsoleReporter.count(plan.forks().size(), "fork"));
+    terminal.info(count(plan.tests(), "test") + " in " + count(plan.forks().size(), "fork"));
   }
 
   private static String label(Variant variant, TestInfo test) {

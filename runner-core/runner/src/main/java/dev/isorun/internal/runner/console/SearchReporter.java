@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.console;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;
 import dev.isorun.internal.runner.report.SearchEvent;
+import dev.isorun.internal.runner.report.StatusText;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.List;
@@ -32,7 +33,8 @@ public final class SearchReporter implements Reporter {
           trial.started() == 0 ? "" : ", test " + trial.started() + " of " + trial.tests();
       status(trial.topic(), trial.phase(), "fork " + trial.forks() + test);
     } else if (event instanceof SearchEvent.OrderRecovered order) {
-      terminal.println("Recovered " + tests(order.tests()) + " that ran before it");
+      terminal.println(
+          "Recovered " + StatusText.count(order.tests(), "test") + " that ran before it");
       order.notes().forEach(line -> terminal.println("  " + Terminal.printable(line)));
       terminal.println("");
     } else if (event instanceof SearchEvent.Doubted doubt) {
@@ -76,7 +78,7 @@ public final class SearchReporter implements Reporter {
     terminal.println(
         "%s audited (%s): %d order-dependent%s%s"
             .formatted(
-                tests(audit.tests()),
+                StatusText.count(audit.tests(), "test"),
                 options,
                 found - flaky - failing,
                 flaky == 0 ? "" : ", " + flaky + " flaky",
@@ -94,9 +96,5 @@ public final class SearchReporter implements Reporter {
 
   private static long count(List<Finding> findings, Finding.Kind kind) {
     return findings.stream().filter(finding -> finding.kind() == kind).count();
-  }
-
-  private static String tests(int count) {
-    return count + (count == 1 ? " test" : " tests");
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
@@ -36,9 +37,9 @@ public final class GithubReporter implements Reporter {
 
   private GithubReporter(Path projectRoot, PrintStream out, Map<String, String> env) {
     this.out = out;
-    Path root = real(projectRoot);
+    Path root = FileTrees.real(projectRoot);
     sources = new SourceLocator(root);
-    Path checkout = real(Path.of(env.getOrDefault("GITHUB_WORKSPACE", root.toString())));
+    Path checkout = FileTrees.real(Path.of(env.getOrDefault("GITHUB_WORKSPACE", root.toString())));
     workspace = root.startsWith(checkout) ? checkout : root;
     summaryFile = env.getOrDefault("GITHUB_STEP_SUMMARY", "");
   }
@@ -62,14 +63,7 @@ public final class GithubReporter implements Reporter {
   }
 
   private void annotate(Results results, Set<Status> statuses, String level) {
-    int[] seen = {0};
-    results.forEachTest(
-        statuses,
-        test -> {
-          if (seen[0]++ < MOST_ANNOTATIONS) {
-            annotate(test, level);
-          }
-        });
+    results.first(MOST_ANNOTATIONS, statuses).forEach(test -> annotate(test, level));
   }
 
   private void annotate(TestResult test, String level) {
@@ -105,14 +99,6 @@ public final class GithubReporter implements Reporter {
       Files.writeString(Path.of(summaryFile), text, CREATE, APPEND);
     } catch (IOException e) {
       out.println("::warning::" + data("isorun cannot write the summary: " + IoErrors.reason(e)));
-    }
-  }
-
-  private static Path real(Path path) {
-    try {
-      return path.toRealPath();
-    } catch (IOException e) {
-      return path.toAbsolutePath().normalize();
     }
   }
 

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.support.AtomicFile;
-import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -24,11 +23,7 @@ public final class HtmlReport {
   private HtmlReport() {}
 
   public static void write(Results results, List<Finding> findings, Path file) {
-    try {
-      AtomicFile.write(file, out -> writePage(results, findings, out));
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+    AtomicFile.writeOrFail(file, out -> writePage(results, findings, out));
   }
 
   private static void writePage(Results results, List<Finding> findings, OutputStream out)

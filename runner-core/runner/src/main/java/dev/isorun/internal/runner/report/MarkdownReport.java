@@ -35,10 +35,6 @@ public final class MarkdownReport {
     this.results = results;
   }
 
-  public static void write(Results results, Path file) {
-    write(results, List.of(), file);
-  }
-
   public static void write(Results results, List<Finding> findings, Path file) {
     String text = text(results, findings);
     ReportFile.write(file, out -> out.write(text));
@@ -73,14 +69,7 @@ public final class MarkdownReport {
       return;
     }
     out.append("\n### ").append(title).append("\n\n");
-    int[] seen = {0};
-    results.forEachTest(
-        statuses,
-        test -> {
-          if (seen[0]++ < MOST_LISTED) {
-            entry.accept(test);
-          }
-        });
+    results.first(MOST_LISTED, statuses).forEach(entry);
     more(count);
   }
 

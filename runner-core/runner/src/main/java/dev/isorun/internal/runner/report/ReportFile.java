@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.runner.support.AtomicFile;
-import dev.isorun.internal.runner.support.IoErrors;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -20,16 +19,12 @@ final class ReportFile {
   private ReportFile() {}
 
   static void write(Path file, Content content) {
-    try {
-      AtomicFile.write(
-          file,
-          bytes -> {
-            Writer out = new BufferedWriter(new OutputStreamWriter(bytes, UTF_8));
-            content.writeTo(out);
-            out.flush();
-          });
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+    AtomicFile.writeOrFail(
+        file,
+        bytes -> {
+          Writer out = new BufferedWriter(new OutputStreamWriter(bytes, UTF_8));
+          content.writeTo(out);
+          out.flush();
+        });
   }
 }

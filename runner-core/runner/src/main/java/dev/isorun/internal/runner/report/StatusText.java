@@ -19,6 +19,11 @@ public final class StatusText {
     };
   }
 
+  /** As in {@code 1 fork} and {@code 2 forks}. */
+  public static String count(int number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
   /** One word for a run. */
   static String verdict(Results results) {
     return RunVerdict.of(results).kind().name().toLowerCase(Locale.ROOT).replace('_', ' ');
@@ -26,7 +31,7 @@ public final class StatusText {
 
   /** As in {@code 5 tests: 4 passed, 1 timed out}. */
   public static String of(Summary summary) {
-    String total = summary.total() + (summary.total() == 1 ? " test" : " tests");
+    String total = count(summary.total(), "test");
     return summary.total() == 0 ? total : total + ": " + counts(summary);
   }
 

@@ -18,11 +18,7 @@ public final class FindingsFile {
 
   /** Replaces the file in one step. */
   public static void write(List<Finding> findings, Path file) {
-    try {
-      AtomicFile.write(file, out -> writeJson(findings, out));
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+    AtomicFile.writeOrFail(file, out -> writeJson(findings, out));
   }
 
   /** Flushes the stream and leaves it open. */

@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,11 +159,15 @@ public final class Journal implements StoredResults {
 
   @Override
   public void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor) {
-    for (TestLine line : tests.values()) {
-      if (statuses.contains(line.status())) {
-        visitor.accept(line.result().get());
-      }
-    }
+    first(Integer.MAX_VALUE, statuses).forEach(visitor);
+  }
+
+  @Override
+  public Stream<TestResult> first(int most, Set<Status> statuses) {
+    return tests.values().stream()
+        .filter(line -> statuses.contains(line.status()))
+        .limit(most)
+        .map(line -> line.result().get());
   }
 
   @Override

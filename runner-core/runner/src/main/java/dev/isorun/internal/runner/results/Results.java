@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.results;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The results of a run. Tests are read from disk one at a time: they may not fit in memory. */
 public interface Results {
@@ -14,19 +15,15 @@ public interface Results {
   void forEachTest(Consumer<TestResult> visitor);
 
   /** Visits only the tests that have one of these statuses. */
-  default void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor) {
-    forEachTest(
-        test -> {
-          if (statuses.contains(test.status())) {
-            visitor.accept(test);
-          }
-        });
-  }
+  void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor);
+
+  /**
+   * The first tests that have one of these statuses. Each is read only as the stream gets to it.
+   */
+  Stream<TestResult> first(int most, Set<Status> statuses);
 
   /** False only if no test has a cell, which saves a pass over all of them. */
-  default boolean mayHaveMatrix() {
-    return true;
-  }
+  boolean mayHaveMatrix();
 
   List<ForkRecord> forks();
 }

@@ -24,11 +24,7 @@ public final class ResultsFile {
 
   /** Replaces the file in one step. */
   public static void write(Results results, Path file) {
-    try {
-      AtomicFile.write(file, out -> writeJson(results, out));
-    } catch (IOException e) {
-      throw IoErrors.cannot("write " + file, e);
-    }
+    AtomicFile.writeOrFail(file, out -> writeJson(results, out));
   }
 
   /** Flushes the stream and leaves it open. */

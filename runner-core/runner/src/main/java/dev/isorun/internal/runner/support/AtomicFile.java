@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.support;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.base.SetupException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,6 +18,19 @@ public final class AtomicFile {
   }
 
   private AtomicFile() {}
+
+  /**
+   * As {@link #write}, for a file that the user has asked for.
+   *
+   * @throws SetupException with the file's name and the reason
+   */
+  public static void writeOrFail(Path file, Content content) {
+    try {
+      write(file, content);
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
+  }
 
   /** Creates missing parent directories. A failure leaves the earlier file as it was. */
   public static void write(Path file, Content content) throws IOException {

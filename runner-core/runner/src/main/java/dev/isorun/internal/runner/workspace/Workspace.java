@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.workspace;
 
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.Cloner;
 import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.clone.template.CloneLog;
@@ -8,7 +9,6 @@ import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.faststart.FreshStarters;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
@@ -77,7 +77,7 @@ public final class Workspace implements AutoCloseable {
   /** What one run asks of the build. The arguments are those of {@link ProjectRequest}. */
   ProjectRequest buildRequest(Options options, boolean runsTests, boolean allTests, Log log) {
     return new ProjectRequest(
-        BuildFiles.real(root),
+        FileTrees.real(root),
         state.path(),
         cache,
         options.all(Option.BUILD_ARG),

@@ -44,7 +44,7 @@ class MarkdownReportTest {
         journal.record(test("A#a" + i, null, outcome(FAILED, large, large, large)));
       }
       Path file = directory.resolve("report.md");
-      MarkdownReport.write(journal, file);
+      MarkdownReport.write(journal, List.of(), file);
       assertThat(file.toFile().length()).isLessThan(1 << 20);
       assertThat(file).content().contains("And 70 more.", "characters left out");
     }

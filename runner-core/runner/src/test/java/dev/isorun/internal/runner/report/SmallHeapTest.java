@@ -65,7 +65,7 @@ class SmallHeapTest {
       try (StoredResults results = ShardMerger.merge(List.of(json))) {
         JunitXml.write(results, directory.resolve("junit.xml"));
         HtmlReport.write(results, List.of(), directory.resolve("report.html"));
-        MarkdownReport.write(results, directory.resolve("report.md"));
+        MarkdownReport.write(results, List.of(), directory.resolve("report.md"));
         System.out.println(StatusText.of(results.summary()));
       }
     }

@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.project.freshness;
 
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.session.StateDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,10 +25,10 @@ public final class OwnFiles {
     Set<Path> known = read(stateDirectory);
     boolean added = false;
     for (Path file : written) {
-      added |= known.add(BuildFiles.real(file.toAbsolutePath().normalize()));
+      added |= known.add(FileTrees.real(file.toAbsolutePath().normalize()));
     }
     for (Path stream : OperatingSystem.CURRENT.redirectedOutput()) {
-      added |= known.add(BuildFiles.real(stream));
+      added |= known.add(FileTrees.real(stream));
     }
     if (added) {
       List<Path> kept = known.stream().skip(Math.max(0, known.size() - KEPT)).toList();

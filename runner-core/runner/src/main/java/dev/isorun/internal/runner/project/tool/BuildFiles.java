@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.project.tool;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
@@ -74,18 +75,11 @@ public final class BuildFiles {
 
   /** A module's directory below the root, then {@code :execution} unless that is the default. */
   public static @Nullable String moduleName(Path root, BuildFacts tests, String defaultExecution) {
-    String directory = root.relativize(real(tests.path("directory"))).toString().replace('\\', '/');
+    String directory =
+        root.relativize(FileTrees.real(tests.path("directory"))).toString().replace('\\', '/');
     String execution = tests.text("tests");
     String name = execution.equals(defaultExecution) ? directory : directory + ":" + execution;
     return name.isEmpty() ? null : name;
-  }
-
-  public static Path real(Path file) {
-    try {
-      return file.toFile().getCanonicalFile().toPath();
-    } catch (IOException e) {
-      return file;
-    }
   }
 
   /** The JDK of a home directory or an executable; null when that is the user's default. */
