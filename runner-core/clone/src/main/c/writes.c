@@ -79,7 +79,7 @@ static int recording_mkdir(const char *path, mode_t mode) {
 }
 
 static int recording_rename(const char *from, const char *to) {
-  return record(rename(from, to), OVERWRITTEN, AT_FDCWD, to);
+  return record(record(rename(from, to), DELETED, AT_FDCWD, from), OVERWRITTEN, AT_FDCWD, to);
 }
 
 static int recording_symlink(const char *target, const char *path) {

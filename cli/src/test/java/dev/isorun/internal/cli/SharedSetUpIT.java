@@ -66,6 +66,18 @@ class SharedSetUpIT {
   }
 
   @Test
+  void aSetUpThatMovesAFileAwayRunsForEachTest() throws IOException {
+    Files.createFile(directory.resolve("settings"));
+
+    Ran ran =
+        CloningFixture.run(
+            Isorun.in(directory), directory, "-t", "MovesAsideTest", "--share-setup");
+
+    assertThat(ran.exitedWith(0).err())
+        .containsPattern("is not shared, because it deletes .*settings");
+  }
+
+  @Test
   void theCommandLineCanTurnSharingOff() throws IOException {
     Files.writeString(directory.resolve("isorun.toml"), "share-setup = true\n");
 

@@ -29,7 +29,7 @@ import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,8 +37,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +69,7 @@ public final class Cloner implements Cloning {
   private final TemplateBuilder builder;
   private final WarmTemplates templates;
   private final Map<SetUpKey, SharedSetUp> setUps = new ConcurrentHashMap<>();
-  private final Map<Jvm, Optional<String>> objections = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Optional<String>> objections = new ConcurrentHashMap<>();
 
   /** For each class whose set-up nobody asked to share, one of its forks. */
   private final Map<String, CloneRequest> unshared = new ConcurrentHashMap<>();
@@ -102,38 +100,32 @@ public final class Cloner implements Cloning {
   }
 
   @Override
-  public List<Optional<ClonePlan>> plan(List<CloneRequest> forks, int atOnce, int slot) {
+  public Map<CloneRequest, ClonePlan> plan(List<CloneRequest> forks, int atOnce, int slot) {
     jobs = Math.max(jobs, atOnce);
     pool.sizeFor(atOnce);
-    List<Optional<String>> refused = forks.stream().map(this::objection).toList();
-    refused.stream()
-        .flatMap(Optional::stream)
-        .collect(Collectors.toMap(reason -> reason, reason -> 1, Integer::sum))
-        .forEach(this::startFresh);
-    List<CloneRequest> possible =
-        IntStream.range(0, forks.size())
-            .filter(index -> refused.get(index).isEmpty())
-            .mapToObj(forks::get)
-            .toList();
+    List<CloneRequest> possible = forks.stream().filter(fork -> objection(fork).isEmpty()).toList();
     planner.add(possible, atOnce);
     planner.toAskSpringAbout(possible).forEach(users -> askSpring(users, slot));
-    List<Optional<ClonePlan>> plans = planner.plan(possible);
-    for (int i = 0; i < plans.size(); i++) {
-      CloneRequest fork = possible.get(i);
-      plans.get(i).ifPresent(plan -> expect(fork, plan));
+    Map<CloneRequest, ClonePlan> plans = planner.plan(possible);
+    Map<String, Integer> freshByReason = new HashMap<>();
+    for (CloneRequest fork : forks) {
+      ClonePlan plan = plans.get(fork);
+      if (plan == null) {
+        freshByReason.merge(
+            objection(fork).orElseGet(() -> planner.whyFresh(fork)), 1, Integer::sum);
+      } else {
+        expect(fork, plan);
+      }
     }
-    Iterator<Optional<ClonePlan>> next = plans.iterator();
-    return refused.stream()
-        .map(reason -> reason.isPresent() ? Optional.<ClonePlan>empty() : next.next())
-        .toList();
+    freshByReason.forEach(this::startFresh);
+    return plans;
   }
 
   private Optional<String> objection(CloneRequest fork) {
-    if (!fork.required()) {
-      return objections.computeIfAbsent(fork.jvm(), jvm -> objection(jvm, false));
-    }
-    Optional<String> objection = objection(fork.jvm(), true);
-    if (objection.isPresent()) {
+    Optional<String> objection =
+        objections.computeIfAbsent(
+            List.of(fork.jvm(), fork.required()), key -> objection(fork.jvm(), fork.required()));
+    if (objection.isPresent() && fork.required()) {
       throw refusal(objection.get());
     }
     return objection;
@@ -246,9 +238,9 @@ public final class Cloner implements Cloning {
 
   /** For a caller that runs one fork at a time: plans it, and builds its template if need be. */
   public WorkerStarter starterOf(CloneRequest fork, WorkerStarter fresh) {
-    Optional<ClonePlan> plan = plan(List.of(fork), 1, 1).get(0);
+    ClonePlan plan = plan(List.of(fork), 1, 1).get(fork);
     while (true) {
-      NextStep step = plan.map(known -> next(known, 1, () -> {})).orElse(NextStep.FRESH);
+      NextStep step = plan == null ? NextStep.FRESH : next(plan, 1, () -> {});
       if (step instanceof NextStep.Launch launch) {
         return requireNonNullElse(launch.cloning(), fresh);
       }

@@ -3,9 +3,8 @@ package dev.isorun.internal.fork.clone;
 import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.clone.plan.CloneRequest;
 import dev.isorun.internal.fork.jvm.Jvm;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /** What a scheduler needs in order to have forks start as clones. Thread-safe. */
 public interface Cloning extends AutoCloseable {
@@ -16,13 +15,13 @@ public interface Cloning extends AutoCloseable {
   default void announce(Jvm jvm, int forks) {}
 
   /**
-   * Plans forks, of which up to {@code jobs} run at a time. A plan is empty for a fresh JVM.
+   * Plans forks, of which up to {@code jobs} run at a time. Leaves out those that start fresh.
    *
    * @param slot one of the run's, for a JVM that may have to be asked about Spring's contexts
    * @throws SetupException if a clone is required and there can be none
    */
-  default List<Optional<ClonePlan>> plan(List<CloneRequest> forks, int jobs, int slot) {
-    return Collections.nCopies(forks.size(), Optional.empty());
+  default Map<CloneRequest, ClonePlan> plan(List<CloneRequest> forks, int jobs, int slot) {
+    return Map.of();
   }
 
   /**

@@ -11,9 +11,8 @@ import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.session.Session;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Decides which of a run's forks may be clones, and asks {@link Cloning} about those. */
@@ -45,11 +44,9 @@ final class ForkStarts {
    */
   List<Optional<ClonePlan>> plan(List<Optional<CloneRequest>> requests) {
     List<CloneRequest> wanted = requests.stream().flatMap(Optional::stream).toList();
-    Iterator<Optional<ClonePlan>> plans =
-        wanted.isEmpty()
-            ? Collections.emptyIterator()
-            : session.cloning().plan(wanted, jobs, session.slots().of(1)).iterator();
-    return requests.stream().map(request -> request.flatMap(unused -> plans.next())).toList();
+    Map<CloneRequest, ClonePlan> plans =
+        session.cloning().plan(wanted, jobs, session.slots().of(1));
+    return requests.stream().map(request -> request.map(plans::get)).toList();
   }
 
   /** As {@link Cloning#next}, with the slot as {@link Admission} counts it. */

@@ -77,25 +77,34 @@ public final class ClonePlanner implements AutoCloseable {
     contextsOf(jvm).add(classes, answers, codeOf(jvm));
   }
 
-  /** The plans of forks that have been added, in their order. Empty for one that starts fresh. */
-  public synchronized List<Optional<ClonePlan>> plan(List<CloneRequest> forks) {
-    List<Optional<SetUpKey>> setUps = forks.stream().map(this::setUpOf).toList();
-    setUps.stream()
-        .flatMap(Optional::stream)
-        .forEach(key -> forksBySetUp.merge(key, 1, Integer::sum));
-    List<Optional<ClonePlan>> plans = new ArrayList<>();
-    for (int i = 0; i < forks.size(); i++) {
+  /** The plans of forks that have been added. It leaves out those that are to start fresh. */
+  public synchronized Map<CloneRequest, ClonePlan> plan(List<CloneRequest> forks) {
+    forks.forEach(fork -> setUpOf(fork).ifPresent(key -> forksBySetUp.merge(key, 1, Integer::sum)));
+    Map<CloneRequest, ClonePlan> plans = new HashMap<>();
+    for (CloneRequest fork : forks) {
       SetUpKey shared =
-          setUps.get(i).filter(key -> forksBySetUp.getOrDefault(key, 0) > 1).orElse(null);
-      plans.add(plan(forks.get(i), shared));
+          setUpOf(fork).filter(key -> forksBySetUp.getOrDefault(key, 0) > 1).orElse(null);
+      TemplateUsers known = usersOf(fork.jvm());
+      if (fork.required()
+          || shared != null
+          || (known.objectionToWarming(fork).isEmpty()
+              && pays(TemplateKey.of(fork.jvm()), known.forks(), FORKS_TO_REPAY))) {
+        plans.put(fork, plan(fork, shared));
+      }
     }
     return plans;
   }
 
+  /** Why a fork has got no plan. The text completes "because ...". */
+  public synchronized String whyFresh(CloneRequest fork) {
+    return usersOf(fork.jvm())
+        .objectionToWarming(fork)
+        .orElse("too few have the same JVM to repay a template");
+  }
+
   /** The plan that a fork would have as a member of a group, whose set-up is not known yet. */
   public synchronized ClonePlan planBeforeSetUp(CloneRequest fork) {
-    return plan(new CloneRequest(fork.jvm(), fork.targets(), true, fork.sharing()), null)
-        .orElseThrow();
+    return plan(new CloneRequest(fork.jvm(), fork.targets(), true, fork.sharing()), null);
   }
 
   private Optional<SetUpKey> setUpOf(CloneRequest fork) {
@@ -109,17 +118,10 @@ public final class ClonePlanner implements AutoCloseable {
             : key);
   }
 
-  private Optional<ClonePlan> plan(CloneRequest fork, @Nullable SetUpKey setUp) {
-    boolean needed = fork.required() || setUp != null;
+  private ClonePlan plan(CloneRequest fork, @Nullable SetUpKey setUp) {
     TemplateUsers known = usersOf(fork.jvm());
     TemplateKey key = TemplateKey.of(fork.jvm());
     Optional<String> cold = known.objectionToWarming(fork);
-    if (!needed && (cold.isPresent() || !pays(key, known.forks(), FORKS_TO_REPAY))) {
-      explain.accept(
-          "some forks start fresh, because "
-              + cold.orElse("too few have the same JVM to repay a template"));
-      return Optional.empty();
-    }
     if (cold.isPresent()) {
       explain.accept("some clones start without a warm-up, because " + cold.get());
       key = key.as(TemplateKey.Warmth.BARE);
@@ -131,8 +133,7 @@ public final class ClonePlanner implements AutoCloseable {
     fork.classes()
         .forEach(name -> changed.put(name, codeOf(fork.jvm()).usageOf(name).changedProperties()));
     changed.values().removeIf(Set::isEmpty);
-    return Optional.of(
-        new ClonePlan(key, ForkValues.of(fork.jvm()), changed, setUp, fork.required()));
+    return new ClonePlan(key, ForkValues.of(fork.jvm()), changed, setUp, fork.required());
   }
 
   /** Whether it pays to build the planned template once more, with these values of the fork's. */

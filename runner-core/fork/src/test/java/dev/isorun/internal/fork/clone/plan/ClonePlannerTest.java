@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -96,7 +97,7 @@ class ClonePlannerTest {
   /** The plans of those that are to be clones. */
   private List<ClonePlan> clones(List<CloneRequest> forks, int jobs) {
     planner.add(forks, jobs);
-    return planner.plan(forks).stream().flatMap(Optional::stream).toList();
+    return forks.stream().map(planner.plan(forks)::get).filter(Objects::nonNull).toList();
   }
 
   private static Message greeting() {
@@ -106,7 +107,7 @@ class ClonePlannerTest {
   @Test
   void aTemplatePaysFromTheThirdFork() {
     assertThat(clones(forks(2, jvm()), 1)).isEmpty();
-    assertThat(explained).allMatch(text -> text.contains("too few")).isNotEmpty();
+    assertThat(planner.whyFresh(forks(1, jvm()).get(0))).contains("too few");
     assertThat(clones(forks(1, jvm()), 1)).hasSize(1);
   }
 
@@ -190,6 +191,8 @@ class ClonePlannerTest {
     assertThat(clones(List.of(free, free, free, required), 1))
         .map(plan -> plan.template().warmth())
         .containsExactly(TemplateKey.Warmth.BARE);
+    assertThat(planner.whyFresh(free)).endsWith("the engine spock");
+    assertThat(explained).singleElement().asString().contains("without a warm-up");
   }
 
   @Test
@@ -243,7 +246,8 @@ class ClonePlannerTest {
     assertThat(planner.toAskSpringAbout(both(forks, forks(2, jvm())))).containsExactly(forks);
 
     planner.addSpringContexts(jvm(), contexts.keySet(), answers);
-    List<Optional<ClonePlan>> plans = planner.plan(forks);
+    List<Optional<ClonePlan>> plans =
+        forks.stream().map(planner.plan(forks)::get).map(Optional::ofNullable).toList();
 
     assertThat(planner.toAskSpringAbout(forks)).isEmpty();
     assertThat(plans.get(0).orElseThrow().setUp()).hasToString("the Spring context of A");

@@ -9,7 +9,9 @@ import java.util.List;
 
 /** Chooses the sample tests for the engines that a project uses. */
 public final class Samples {
-  private static final String PACKAGE = Samples.class.getPackage().getName() + ".samples.";
+  /** Not spelled out, since the test API carries the worker under another package name. */
+  private static final String PACKAGE = ClassFiles.class.getPackage().getName() + ".samples.";
+
   private static final String JUPITER = "junit-jupiter";
   private static final String VINTAGE = "junit-vintage";
   private static final String TESTNG = "testng";
