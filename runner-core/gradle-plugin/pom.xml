@@ -22,23 +22,19 @@
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.isorun</groupId>
+      <artifactId>isorun-gradle-probe</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gradleplugins</groupId>
+      <artifactId>gradle-api</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-      </resource>
-      <resource>
-        <!-- The scripts that the command's init script has too. -->
-        <directory>../runner/src/main/resources/dev/isorun/internal/runner/project/gradle</directory>
-        <targetPath>dev/isorun/internal/gradle</targetPath>
-        <includes>
-          <include>test-task.gradle</include>
-          <include>test-results.gradle</include>
-        </includes>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-clean-plugin</artifactId>
@@ -58,6 +54,7 @@
                   <includes>
                     <include>embedded/**</include>
                     <include>worker/**</include>
+                    <include>gradle/task/**</include>
                   </includes>
                 </fileset>
               </filesets>
@@ -75,21 +72,13 @@
               <goal>unpack-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>isorun-embedded</includeArtifactIds>
-              <excludes>META-INF/**</excludes>
+              <includeArtifactIds>isorun-embedded,isorun-gradle-probe</includeArtifactIds>
+              <excludes>META-INF/**,**/gradle/probe/**</excludes>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <excludes>
-            <exclude>org/**</exclude>
-          </excludes>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -37,8 +37,6 @@ public final class IsorunProcess implements AutoCloseable {
   private static final long POLL_MILLIS = 50;
   private static final int KEPT_LINES = 40;
 
-  private static @Nullable File extracted;
-
   private final File root;
   private final File answer;
   private final Deque<String> lastLines = new ArrayDeque<>();
@@ -72,7 +70,8 @@ public final class IsorunProcess implements AutoCloseable {
     }
     passed = exitCode == 0;
     if (!passed) {
-      output.accept("If isorun is not installed, run it as: " + java() + " -jar " + jar(root));
+      output.accept(
+          "If isorun is not installed, run it as: " + java() + " -jar " + RunnerJar.extract(root));
     }
   }
 
@@ -84,7 +83,7 @@ public final class IsorunProcess implements AutoCloseable {
 
   /** Differs for each build of isorun: the jar's directory is named for its content. */
   public String release() throws IOException {
-    return jar(root).getParentFile().getName();
+    return RunnerJar.extract(root).getParentFile().getName();
   }
 
   private static String java() throws IOException {
@@ -97,7 +96,7 @@ public final class IsorunProcess implements AutoCloseable {
     List<String> command = new ArrayList<>(Arrays.asList(java(), "-XX:TieredStopAtLevel=1"));
     Collections.addAll(command, environment.getOrDefault("ISORUN_OPTS", "").trim().split("\\s+"));
     command.remove("");
-    Collections.addAll(command, "-jar", jar(root).getPath(), "run", "--build-facts");
+    Collections.addAll(command, "-jar", RunnerJar.extract(root).getPath(), "run", "--build-facts");
     ProcessBuilder builder = new ProcessBuilder(command).directory(root);
     // A Gradle daemon's variables are those of the current build only as System.getenv gives them.
     builder.environment().keySet().retainAll(environment.keySet());
@@ -122,18 +121,6 @@ public final class IsorunProcess implements AutoCloseable {
       throw new IOException(cancelled ? "isorun was cancelled" : failure(exitCode));
     }
     return exitCode;
-  }
-
-  private static synchronized File jar(File root) throws IOException {
-    if (extracted == null || !extracted.isFile()) {
-      byte[] content = CachedFiles.read(IsorunProcess.class, "isorun.jar");
-      File file = CachedFiles.placeFor("isorun.jar", content, root);
-      if (file.length() != content.length) {
-        CachedFiles.write(file, content);
-      }
-      extracted = file;
-    }
-    return extracted;
   }
 
   /** The output goes to a file, because a process that a test left could hold a pipe open. */

@@ -1,84 +1,94 @@
 package dev.isorun.internal.gradle;
 
-import dev.isorun.internal.embedded.CachedFiles;
-import dev.isorun.internal.embedded.IsorunProcess;
-import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.lang.reflect.InvocationTargetException;
-import java.util.Collections;
+import dev.isorun.internal.gradle.task.Executers;
+import dev.isorun.internal.gradle.task.Internals;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.gradle.StartParameter;
+import org.gradle.api.GradleException;
 import org.gradle.api.Plugin;
+import org.gradle.api.Project;
+import org.gradle.api.initialization.Settings;
+import org.gradle.api.logging.Logging;
+import org.gradle.api.plugins.ExtraPropertiesExtension;
+import org.gradle.api.provider.Provider;
+import org.gradle.api.provider.ProviderFactory;
+import org.gradle.api.tasks.testing.Test;
+import org.gradle.util.GradleVersion;
 
 /**
- * The plugin {@code dev.isorun}, for a project or for the settings. Its work is in {@code
- * plugin.gradle}, so that it shares its other scripts with the command's init script.
+ * The plugin {@code dev.isorun}, for a project or for the settings. It gives each {@code Test} task
+ * an {@link IsorunExecuter}. Everything else about the task, its reports included, stays Gradle's.
  */
 public final class IsorunPlugin implements Plugin<Object> {
   private static final int OLDEST_GRADLE = 8;
+  private static final String PREFIX = "isorun.";
+  private static final String ENABLED = "isorunEnabled";
 
   public IsorunPlugin() {}
 
   @Override
   public void apply(Object target) {
-    try {
-      String version = (String) get(get(target, "getGradle"), "getGradleVersion");
-      if (Integer.parseInt(version.split("\\.")[0]) < OLDEST_GRADLE) {
-        leaveToGradle(target, "it needs Gradle " + OLDEST_GRADLE + ", and this is " + version);
-        return;
-      }
-      byte[] text =
-          CachedFiles.read(
-              IsorunPlugin.class, "test-task.gradle", "test-results.gradle", "plugin.gradle");
-      File script = CachedFiles.placeFor("isorun.gradle", text, (File) get(target, "getRootDir"));
-      // Without asking whether it is there, which the configuration cache would take for an input.
-      CachedFiles.write(script, text);
-      // A script cannot see a plugin's classes, so it is given the one that it needs.
-      Object properties = get(get(target, "getExtensions"), "getExtraProperties");
-      properties
-          .getClass()
-          .getMethod("set", String.class, Object.class)
-          .invoke(properties, "isorunProcessClass", IsorunProcess.class);
-      applyScript(target, script, version);
-    } catch (IOException e) {
-      throw new UncheckedIOException("isorun cannot write its script: " + e.getMessage(), e);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("apply dev.isorun in a build script or in the settings", e);
+    String version = GradleVersion.current().getVersion();
+    if (Integer.parseInt(version.split("\\.")[0]) < OLDEST_GRADLE) {
+      leaveToGradle("it needs Gradle " + OLDEST_GRADLE + ", and this is " + version);
+    } else if (!Executers.canBeReplaced()) {
+      leaveToGradle(Internals.differ(new NoSuchMethodError("setTestExecuter")));
+    } else if (target instanceof Project) {
+      ((Project) target).allprojects(IsorunPlugin::enable);
+    } else if (target instanceof Settings) {
+      ((Settings) target).getGradle().beforeProject(IsorunPlugin::enable);
+    } else {
+      throw new GradleException("apply dev.isorun in a build script or in the settings");
     }
   }
 
-  private static void applyScript(Object target, File script, String version)
-      throws ReflectiveOperationException {
-    try {
-      target
-          .getClass()
-          .getMethod("apply", Map.class)
-          .invoke(target, Collections.singletonMap("from", script));
-    } catch (InvocationTargetException e) {
-      Throwable cause = e;
-      while (cause.getCause() != null) {
-        cause = cause.getCause();
-      }
-      leaveToGradle(
-          target,
-          String.format(
-              "the internals of Gradle %s are not those that isorun knows (%.300s)",
-              version, cause.toString().replaceAll("\\s+", " ")));
+  private static void leaveToGradle(String why) {
+    Logging.getLogger(IsorunPlugin.class).warn("isorun leaves the tests to Gradle: " + why);
+  }
+
+  private static void enable(Project project) {
+    ProviderFactory providers = project.getProviders();
+    Map<String, String> options = new TreeMap<>();
+    BiConsumer<String, String> add =
+        (name, value) ->
+            options.put(name.substring(PREFIX.length()), value.isEmpty() ? "true" : value);
+    providers.gradlePropertiesPrefixedBy(PREFIX).get().forEach(add);
+    providers.systemPropertiesPrefixedBy(PREFIX).get().forEach(add);
+    String skip = options.remove("skip");
+    ExtraPropertiesExtension extra = project.getExtensions().getExtraProperties();
+    if ((skip != null && !skip.equalsIgnoreCase("false")) || extra.has(ENABLED)) {
+      return;
     }
+    extra.set(ENABLED, true);
+    List<String> arguments = buildArguments(project.getGradle().getStartParameter());
+    project.getTasks().withType(Test.class).configureEach(task -> enable(task, options, arguments));
   }
 
-  private static void leaveToGradle(Object target, String why) throws ReflectiveOperationException {
-    Object logger =
-        Class.forName("org.gradle.api.logging.Logging", true, target.getClass().getClassLoader())
-            .getMethod("getLogger", Class.class)
-            .invoke(null, IsorunPlugin.class);
-    logger
-        .getClass()
-        .getMethod("warn", String.class)
-        .invoke(logger, "isorun leaves the tests to Gradle: " + why);
+  private static void enable(Test task, Map<String, String> options, List<String> arguments) {
+    Project project = task.getProject();
+    // The configuration cache would keep the value of a plain provider, but asks this one each
+    // time.
+    Provider<String> eachBuild = project.getProviders().systemProperty(PREFIX + "skip").orElse("");
+    task.getInputs().property("isorun", options);
+    task.getInputs().property("isorunFiles", eachBuild.map(new IsorunInputs(task, options)));
+    Executers.set(task, new IsorunExecuter(task, options, arguments));
   }
 
-  private static Object get(Object target, String getter) throws ReflectiveOperationException {
-    return target.getClass().getMethod(getter).invoke(target);
+  /** The arguments with which rerun and repro can have Gradle set the same tests up again. */
+  private static List<String> buildArguments(StartParameter start) {
+    List<String> arguments = new ArrayList<>();
+    start.getProjectProperties().forEach((name, value) -> arguments.add("-P" + name + "=" + value));
+    start
+        .getSystemPropertiesArgs()
+        .forEach((name, value) -> arguments.add("-D" + name + "=" + value));
+    arguments.removeIf(argument -> argument.startsWith(PREFIX, 2));
+    if (start.isOffline()) {
+      arguments.add("--offline");
+    }
+    return arguments;
   }
 }

@@ -1,2 +1,2 @@
-/** Runs inside the user's Gradle, and applies the script that hands Test tasks to isorun. */
+/** Runs inside the user's Gradle, and hands the tests of its {@code Test} tasks to isorun. */
 package dev.isorun.internal.gradle;

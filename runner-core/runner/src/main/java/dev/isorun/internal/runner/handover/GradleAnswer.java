@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code test-results.gradle} tells Gradle: each test, as its own test worker names it. */
+/** What the probe or the plugin tells Gradle: each test, as its own test worker names it. */
 public final class GradleAnswer {
   private GradleAnswer() {}
 

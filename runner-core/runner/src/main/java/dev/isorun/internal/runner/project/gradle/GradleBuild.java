@@ -9,13 +9,8 @@ import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
-import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.Inherited;
-import dev.isorun.internal.runner.support.IoErrors;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,12 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A Gradle build, or one project of a larger one, asked through an init script. */
+/**
+ * A Gradle build, or one project of a larger one, asked through a probe that an init script
+ * applies.
+ */
 public final class GradleBuild implements BuildTool {
   private static final String[] SETTINGS = {"settings.gradle", "settings.gradle.kts"};
 
@@ -90,10 +86,12 @@ public final class GradleBuild implements BuildTool {
               + " is a Gradle project, but it has no gradlew and gradle is not on the PATH: install"
               + " Gradle");
     }
-    Path script = initScript();
+    // The probe's jar, and the init script that applies it.
+    List<Path> probe = request.cache().bundled("gradle-probe");
     List<String> command = new ArrayList<>(Pause.wrapper(pause));
     command.addAll(launcher);
-    command.addAll(List.of("--init-script", script.toString(), "--console=plain"));
+    command.addAll(
+        List.of("--init-script", probe.get(1).toAbsolutePath().toString(), "--console=plain"));
     if (!request.buildArgs().contains("--daemon")) {
       command.addAll(List.of("--no-daemon", "-Pkotlin.compiler.execution.strategy=in-process"));
     }
@@ -111,6 +109,7 @@ public final class GradleBuild implements BuildTool {
     command.addAll(arguments());
     request.log().debug(ShellWords.join(command));
     Map<String, @Nullable String> env = new HashMap<>();
+    env.put("ISORUN_PROBE_JAR", probe.get(0).toAbsolutePath().toString());
     env.put("ISORUN_PROBE_OUTPUT", answer.toString());
     env.put("ISORUN_PROBE_TESTS", wantedTests());
     env.put("ISORUN_PROBE_PAUSE", pause == null ? "" : pause.directory().toString());
@@ -127,59 +126,21 @@ public final class GradleBuild implements BuildTool {
         facts.has("failedTests") && !facts.has("failedStep") && !facts.has("failedTask");
     if (facts.isEmpty() || (result.exitCode() != 0 && !onlyTestsFailed)) {
 
-      checkInternals(facts, result.output(), script);
+      if (facts.has("otherInternals")) {
+        throw new UnsupportedSettingException(
+            facts.text("otherInternals"),
+            "Use Gradle 7.4 to 9.3, or a later isorun. With --class-path, isorun needs no Gradle");
+      }
       throw new SetupException("Gradle failed in " + top + ":\n" + errors(result.output()));
     }
   }
 
-  /** What the init script is to build for. */
+  /** What the probe is to build for. */
   private String wantedTests() {
     if (!request.build()) {
       return "compiled";
     }
     return request.allTests() ? "all" : request.runsTests() ? "some" : "listed";
-  }
-
-  /** Throws if it is isorun's script that has failed, and not the build. */
-  static void checkInternals(BuildFacts facts, String output, Path script) {
-    String wayOut =
-        "Use Gradle 7.4 to 9.3, or a later isorun. With --class-path, isorun needs no Gradle";
-    if (facts.has("otherInternals")) {
-      throw new UnsupportedSettingException(facts.text("otherInternals"), wayOut);
-    }
-    Matcher failure =
-        Pattern.compile(
-                Pattern.quote(script.getFileName() + "'")
-                    + ".*?What went wrong:\\s*(.*?(?:Could not compile init|Could not find method"
-                    + "|No signature of method|No such property|unknown property).*?)\\s*\\* Try",
-                Pattern.DOTALL)
-            .matcher(output);
-    if (failure.find()) {
-      throw new UnsupportedSettingException(
-          "the internals of this Gradle are not those that isorun knows (%.400s)"
-              .formatted(failure.group(1).replaceAll("\\s+", " ")),
-          wayOut);
-    }
-  }
-
-  private Path initScript() {
-    try {
-      ByteArrayOutputStream parts = new ByteArrayOutputStream();
-      for (String part : List.of("test-task", "test-results", "task-graph", "probe")) {
-        try (InputStream in = GradleBuild.class.getResourceAsStream(part + ".gradle")) {
-          in.transferTo(parts);
-        }
-      }
-      byte[] script = parts.toByteArray();
-      Path directory = request.cache().directory().toAbsolutePath().resolve("gradle");
-      Path file = directory.resolve("isorun-" + new Digest().add(script).hex() + ".init.gradle");
-      if (file.toFile().length() != script.length) {
-        AtomicFile.write(file, out -> out.write(script));
-      }
-      return file;
-    } catch (IOException e) {
-      throw IoErrors.cannot("write Gradle's init script to " + request.cache().directory(), e);
-    }
   }
 
   /** The output without Gradle's progress lines and its advice on itself. */

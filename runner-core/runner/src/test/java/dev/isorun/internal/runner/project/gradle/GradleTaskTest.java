@@ -71,24 +71,4 @@ class GradleTaskTest {
     ignored = List.of(setting);
     assertThat(module("changed=jvmArgs", "changed=" + setting).unsupported()).isEmpty();
   }
-
-  @Test
-  void scriptThatDoesNotFitTheReleaseIsToldFromABrokenBuild() {
-    String output =
-        """
-        * Where:
-        %s line: 3
-
-        * What went wrong:
-        Could not find method nope() for arguments [].
-
-        * Try:
-        """;
-    Path script = Path.of("isorun-1.init.gradle");
-    BuildFacts none = BuildFacts.NONE;
-    GradleBuild.checkInternals(none, output.formatted("Build file '/p/build.gradle'"), script);
-    String ours = output.formatted("Initialization script '/c/isorun-1.init.gradle'");
-    assertThatThrownBy(() -> GradleBuild.checkInternals(none, ours, script))
-        .hasMessageContainingAll("internals", "nope()", "--class-path");
-  }
 }
