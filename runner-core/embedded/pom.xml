@@ -47,10 +47,11 @@
         </includes>
       </resource>
       <resource>
-        <!-- The line format, and nothing else of the worker. -->
+        <!-- The line format and the search for a JDK, and nothing else of the worker. -->
         <directory>../worker/target/classes</directory>
         <includes>
           <include>dev/isorun/internal/worker/protocol/Message.class</include>
+          <include>dev/isorun/internal/worker/support/InstalledJdks.class</include>
         </includes>
       </resource>
     </resources>

@@ -48,7 +48,15 @@ class ReleaseIT {
   @Test
   void anOldJdkWithoutAReleaseFileIsLeftToTheTests() throws IOException {
     Path java = Files.createDirectories(directory.resolve("old/bin")).resolve("java");
-    Files.writeString(java, "#!/bin/sh\necho 'openjdk version \"11.0.2\"' >&2\n");
+    Files.writeString(
+        java,
+        """
+        #!/bin/sh
+        case $* in
+          *-version) echo 'openjdk version "11.0.2"' >&2 ;;
+          *InstalledJdks) exec "$ISORUN_JAVA_HOME/bin/java" "$@" ;;
+        esac
+        """);
     assertThat(java.toFile().setExecutable(true)).isTrue();
     Ran ran =
         Isorun.in(directory)

@@ -3,6 +3,7 @@ package dev.isorun.internal.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.support.InstalledJdks;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
@@ -87,7 +88,7 @@ public final class IsorunProcess implements AutoCloseable {
   }
 
   private static String java() throws IOException {
-    return RunnerJava.in(RunnerJava.candidates(System.getenv())).getPath();
+    return InstalledJdks.javaForRunner().getPath();
   }
 
   /** Returns the exit code, once there is an answer. */

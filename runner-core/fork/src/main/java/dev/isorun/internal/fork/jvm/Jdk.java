@@ -1,19 +1,13 @@
 package dev.isorun.internal.fork.jvm;
 
-import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
-import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.worker.support.InstalledJdks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A Java installation that forks can run on.
@@ -22,8 +16,6 @@ import java.util.regex.Pattern;
  * @param version the full version, as its {@code release} file or {@code java -version} gives it
  */
 public record Jdk(Path home, int feature, String version) {
-  private static final Pattern VERSION =
-      Pattern.compile("(?m)(?:^JAVA_VERSION=| version )\"((?:1\\.)?(\\d+)[^\"]*)\"");
   private static final String JAVA = OperatingSystem.CURRENT.program("java");
 
   /** The JDK that runs this code. */
@@ -64,18 +56,13 @@ public record Jdk(Path home, int feature, String version) {
     throw new UsageException(location + " is not a JDK: name the directory that holds bin/" + JAVA);
   }
 
-  private static Jdk describe(Path home) throws IOException {
-    Path release = home.resolve("release");
-    Matcher found = VERSION.matcher(Files.exists(release) ? Files.readString(release) : "");
-    if (!found.find()) {
-      List<String> command = List.of(home.resolve("bin").resolve(JAVA).toString(), "-version");
-      String output = ExternalCommand.run(command, home, Map.of(), Duration.ofSeconds(60)).output();
-      found = VERSION.matcher(output);
-      if (!found.find()) {
-        throw new SetupException(ShellWords.join(command) + " gave no version:\n" + output);
-      }
+  private static Jdk describe(Path home) {
+    try {
+      String version = InstalledJdks.versionOf(home.toFile());
+      return new Jdk(home, InstalledJdks.featureOf(version), version);
+    } catch (IOException e) {
+      throw new SetupException(String.valueOf(e.getMessage()));
     }
-    return new Jdk(home, Integer.parseInt(found.group(2)), found.group(1));
   }
 
   /** False for OpenJ9, the one other JVM in common use. */
