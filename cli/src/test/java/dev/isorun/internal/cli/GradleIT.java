@@ -40,6 +40,9 @@ class GradleIT {
     assertThat(isorun.run("list").exitedWith(0).err()).contains("since they run no tests: lint");
     assertThat(keptFacts(project, "aroundTests"))
         .contains(":core:prepare", ":core:slowTest", "database");
+    assertThat(project.resolve("included/build/test-results/test/TEST-example.IncludedTest.xml"))
+        .as("a listing runs no test")
+        .doesNotExist();
     List<String> properties = Files.readAllLines(project.resolveSibling("properties"));
     assertThat(properties).contains("forkEvery", "options.includeTags");
     assertThat(new SettingsTable("gradle").rows().keySet())
@@ -71,6 +74,7 @@ class GradleIT {
             "app::AnyName#usesCore passed",
             "core::SettingsTest#jvm passed",
             "core:slowTest::SettingsTest#slow passed",
+            "included::IncludedTest#runsInItsOwnBuild passed",
             "testng::Made#isOdd[1] passed",
             "testng::Made#isOdd[2] skipped",
             "testng::Made#isOdd[3] passed",
