@@ -2,7 +2,7 @@ package dev.isorun.internal.runner;
 
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.TestInfo;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -166,7 +166,7 @@ final class FakeWorkers implements WorkerStarters {
   }
 
   /** A process that has already ended. */
-  private static final class Ended extends StreamlessProcess implements ProcessControl.Family {
+  private static final class Ended extends StreamlessProcess implements ProcessTree {
     private final int exitCode;
 
     Ended(int exitCode) {

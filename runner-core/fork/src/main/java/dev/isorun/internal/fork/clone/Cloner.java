@@ -20,7 +20,7 @@ import dev.isorun.internal.fork.clone.template.TemplateBuilder;
 import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.WorkerRequest;
@@ -221,7 +221,7 @@ public final class Cloner implements Cloning {
 
   private Fork start(Template warm, SharedSetUp.@Nullable Turn turn, CloneStart start)
       throws IOException {
-    ProcessControl.Family process = turn == null ? null : turn.start(warm, start);
+    ProcessTree process = turn == null ? null : turn.start(warm, start);
     return host.watch(process == null ? start.from(warm) : process, start.files());
   }
 

@@ -3,7 +3,7 @@ package dev.isorun.internal.fork.launch;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.jvm.Environment;
-import dev.isorun.internal.fork.os.Outlets;
+import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
@@ -75,21 +75,21 @@ final class RankScript {
       List<String> command,
       Environment environment,
       ForkFiles files,
-      @Nullable Outlets pipes,
+      @Nullable OutputTargets pipes,
       Path temporaryRoot) {
     StringBuilder script =
         new StringBuilder(
             "make_tmp " + quote(files.temporary()) + " " + quote(temporaryRoot) + "\n");
-    Outlets outlets =
+    OutputTargets targets =
         pipes != null
             ? pipes
-            : new Outlets(
+            : new OutputTargets(
                 relay(script, files, files.stdout()), relay(script, files, files.stderr()));
     script.append(
         "(\nexec </dev/null >>"
-            + quote(outlets.stdout())
+            + quote(targets.stdout())
             + " 2>>"
-            + quote(outlets.stderr())
+            + quote(targets.stderr())
             + "\n");
     for (Path file : namedFiles(command)) {
       script.append(

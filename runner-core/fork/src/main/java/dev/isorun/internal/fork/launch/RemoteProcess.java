@@ -1,7 +1,7 @@
 package dev.isorun.internal.fork.launch;
 
 import dev.isorun.internal.fork.model.LogSlice;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.StreamlessProcess;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * A process that a launcher started. Only its exit code is known here, and only the launcher can
  * end it.
  */
-final class RemoteProcess extends StreamlessProcess implements ProcessControl.Family {
+final class RemoteProcess extends StreamlessProcess implements ProcessTree {
   private final LongSupplier pid;
   private final Supplier<Optional<Integer>> exitCode;
   private final Path leftovers;

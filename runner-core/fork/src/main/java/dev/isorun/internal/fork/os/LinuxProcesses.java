@@ -54,7 +54,7 @@ final class LinuxProcesses implements ProcessControl {
    * The pids of processes older than this JVM. They cannot belong to a fork, so later scans skip
    * them.
    */
-  private volatile Set<String> elders = Set.of();
+  private volatile Set<String> olderPids = Set.of();
 
   LinuxProcesses(Path setsid, String runToken, Path temporaryRoot) throws IOException {
     this.setsid = setsid;
@@ -81,10 +81,12 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   @Override
-  public Outlets openOutput(ForkLogs files) throws IOException {
+  public OutputTargets openOutput(ForkLogs files) throws IOException {
     // Templates and their helpers have their files there. They run no test, and may never be
     // awaited.
-    return files.directory().startsWith(temporaryRoot) ? Outlets.logsOf(files) : pipes.open(files);
+    return files.directory().startsWith(temporaryRoot)
+        ? OutputTargets.logsOf(files)
+        : pipes.open(files);
   }
 
   @Override
@@ -98,7 +100,7 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   @Override
-  public Family start(ProcessBuilder builder, ForkLogs files) throws IOException {
+  public ProcessTree start(ProcessBuilder builder, ForkLogs files) throws IOException {
     String marker = newMarker();
     builder.environment().put(MARKER, marker);
     builder.command().add(0, setsid.toString());
@@ -116,10 +118,10 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   @Override
-  public Family adopt(Process process, String marker, ForkLogs files) throws IOException {
-    Outlets outlets = pipes.outlets(files);
-    Set<Path> logs = Set.of(outlets.stdout().toRealPath(), outlets.stderr().toRealPath());
-    return new Family() {
+  public ProcessTree adopt(Process process, String marker, ForkLogs files) throws IOException {
+    OutputTargets targets = pipes.targetsOf(files);
+    Set<Path> logs = Set.of(targets.stdout().toRealPath(), targets.stderr().toRealPath());
+    return new ProcessTree() {
       @Override
       public Process process() {
         return process;
@@ -128,7 +130,7 @@ final class LinuxProcesses implements ProcessControl {
       @Override
       public void observe() {
         // The first scan reads every process of the machine, so it is best made while waiting.
-        if (elders.isEmpty()) {
+        if (olderPids.isEmpty()) {
           members();
         }
       }
@@ -141,13 +143,13 @@ final class LinuxProcesses implements ProcessControl {
   }
 
   private List<ProcessHandle> find(long leader, String marker, Set<Path> logs) {
-    Set<String> knownElders = elders;
-    Set<String> presentElders = new HashSet<>();
+    Set<String> knownOlder = olderPids;
+    Set<String> presentOlder = new HashSet<>();
     List<Stat> others = new ArrayList<>();
-    Set<Long> family = new LinkedHashSet<>();
+    Set<Long> tree = new LinkedHashSet<>();
     for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
-      if (knownElders.contains(name)) {
-        presentElders.add(name);
+      if (knownOlder.contains(name)) {
+        presentOlder.add(name);
         continue;
       }
       Stat stat = Character.isDigit(name.charAt(0)) ? stat(name) : null;
@@ -155,24 +157,24 @@ final class LinuxProcesses implements ProcessControl {
         continue;
       }
       if (stat.startTime() <= ownStartTime) {
-        presentElders.add(name);
+        presentOlder.add(name);
       } else if (stat.pid() == leader || stat.session() == leader) {
-        family.add(stat.pid());
+        tree.add(stat.pid());
       } else if (stat.parent() == ProcessHandle.current().pid()) {
         // Another fork.
         continue;
       } else if (read(name, "environ").contains(marker) || writesTo(name, logs)) {
-        family.add(stat.pid());
+        tree.add(stat.pid());
       } else {
         others.add(stat);
       }
     }
-    elders = presentElders;
-    for (int size = 0; size != family.size(); ) {
-      size = family.size();
-      others.stream().filter(s -> family.contains(s.parent())).forEach(s -> family.add(s.pid()));
+    olderPids = presentOlder;
+    for (int size = 0; size != tree.size(); ) {
+      size = tree.size();
+      others.stream().filter(s -> tree.contains(s.parent())).forEach(s -> tree.add(s.pid()));
     }
-    return family.stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
+    return tree.stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
   }
 
   private static boolean writesTo(String pid, Set<Path> logs) {

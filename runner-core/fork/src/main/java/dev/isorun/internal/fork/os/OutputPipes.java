@@ -31,7 +31,7 @@ final class OutputPipes implements AutoCloseable {
   private static final long LONGEST_PAUSE_NANOS = 20_000_000;
 
   private final Path directory;
-  private final Deque<Outlets> spare = new ArrayDeque<>();
+  private final Deque<OutputTargets> spare = new ArrayDeque<>();
 
   /** By the fork's directory. */
   private final Map<Path, Pair> open = new ConcurrentHashMap<>();
@@ -47,7 +47,7 @@ final class OutputPipes implements AutoCloseable {
   }
 
   /** Creates the fork's logs. Where there can be no pipes, it has to write to those directly. */
-  synchronized Outlets open(ForkLogs files) throws IOException {
+  synchronized OutputTargets open(ForkLogs files) throws IOException {
     if (!open.containsKey(files.directory()) && hasSpare()) {
       open.put(files.directory(), new Pair(spare.remove(), files));
       if (pump == null) {
@@ -56,23 +56,23 @@ final class OutputPipes implements AutoCloseable {
         pump.start();
       }
     }
-    return outlets(files);
+    return targetsOf(files);
   }
 
   /** What the fork has been given to write to. */
-  Outlets outlets(ForkLogs files) {
+  OutputTargets targetsOf(ForkLogs files) {
     Pair pair = open.get(files.directory());
-    return pair == null ? Outlets.logsOf(files) : pair.names;
+    return pair == null ? OutputTargets.logsOf(files) : pair.names;
   }
 
   private boolean hasSpare() {
     if (spare.isEmpty() && !unavailable) {
       List<String> command = new ArrayList<>(List.of("mkfifo"));
-      List<Outlets> batch = new ArrayList<>();
+      List<OutputTargets> batch = new ArrayList<>();
       for (int i = 0; i < FORKS_AT_ONCE; i++) {
         String prefix = ++made + Protocol.PIPE_TO;
-        Outlets names =
-            new Outlets(
+        OutputTargets names =
+            new OutputTargets(
                 directory.resolve(prefix + Protocol.STDOUT_FILE),
                 directory.resolve(prefix + Protocol.STDERR_FILE));
         batch.add(names);
@@ -144,13 +144,13 @@ final class OutputPipes implements AutoCloseable {
   private static final class Pair {
     static final int CAPACITY = 64 * 1024;
 
-    final Outlets names;
+    final OutputTargets names;
     private final File copying;
     private final List<Line> lines = new ArrayList<>();
 
     private record Line(File name, FileInputStream pipe, OutputStream log) {}
 
-    Pair(Outlets names, ForkLogs files) throws IOException {
+    Pair(OutputTargets names, ForkLogs files) throws IOException {
       this.names = names;
       this.copying = files.directory().resolve(Protocol.COPYING_FILE).toFile();
       connect(names.stdout().toFile(), files.stdout());

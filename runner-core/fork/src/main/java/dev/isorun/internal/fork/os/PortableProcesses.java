@@ -12,7 +12,7 @@ import java.util.Set;
  */
 final class PortableProcesses implements ProcessControl {
   @Override
-  public Family start(ProcessBuilder builder, ForkLogs files) throws IOException {
+  public ProcessTree start(ProcessBuilder builder, ForkLogs files) throws IOException {
     return adopt(builder.start(), newMarker(), files);
   }
 
@@ -22,9 +22,9 @@ final class PortableProcesses implements ProcessControl {
   }
 
   @Override
-  public Family adopt(Process process, String marker, ForkLogs files) {
+  public ProcessTree adopt(Process process, String marker, ForkLogs files) {
     Set<ProcessHandle> seen = new LinkedHashSet<>(List.of(process.toHandle()));
-    return new Family() {
+    return new ProcessTree() {
       @Override
       public Process process() {
         return process;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
@@ -52,7 +52,7 @@ public final class Fork {
   }
 
   private final ForkHost host;
-  private final ProcessControl.Family family;
+  private final ProcessTree tree;
   private final ForkFiles files;
   private final long startedAt = System.nanoTime();
   private final Map<String, Message> stateEvents = new HashMap<>();
@@ -65,15 +65,15 @@ public final class Fork {
   private boolean interrupted;
   private LogOffsets mark = LogOffsets.START;
 
-  public Fork(ForkHost host, ProcessControl.Family family, ForkFiles files) {
+  public Fork(ForkHost host, ProcessTree tree, ForkFiles files) {
     this.host = host;
-    this.family = family;
+    this.tree = tree;
     this.files = files;
   }
 
   /** The same process, not yet waited for, stopped and cancelled through another host. */
   public Fork watchedBy(ForkHost other) {
-    return new Fork(other, family, files);
+    return new Fork(other, tree, files);
   }
 
   /** Gives its shutdown hooks this long. Returns this. */
@@ -82,13 +82,13 @@ public final class Fork {
     return this;
   }
 
-  public ProcessControl.Family family() {
-    return family;
+  public ProcessTree tree() {
+    return tree;
   }
 
   /** The process that was started: the JVM, or its wrapper. */
   public long pid() {
-    return family.process().pid();
+    return tree.process().pid();
   }
 
   /**
@@ -118,7 +118,7 @@ public final class Fork {
         host.peers().beforeKill();
         if (cause != Exit.Cause.STUCK_EXITING) {
           // SIGTERM first, so that a coverage agent can write and a launcher can clean up.
-          family.members().forEach(ProcessHandle::destroy);
+          tree.members().forEach(ProcessHandle::destroy);
           waitFor(TERM_GRACE.toMillis());
         }
       }
@@ -131,7 +131,7 @@ public final class Fork {
         files.keepTemporary();
       }
       FileTrees.delete(files.temporary());
-      family.release();
+      tree.release();
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
@@ -139,8 +139,8 @@ public final class Fork {
     Message hello = stateEvents.get(Protocol.HELLO);
     return new Exit(
         cause,
-        cause == Exit.Cause.ITSELF ? family.process().exitValue() : null,
-        hello == null || hello.find("pid") == null ? family.process().pid() : hello.number("pid"),
+        cause == Exit.Cause.ITSELF ? tree.process().exitValue() : null,
+        hello == null || hello.find("pid") == null ? tree.process().pid() : hello.number("pid"),
         since(startedAt).toMillis(),
         quietMs,
         stateEvents,
@@ -153,7 +153,7 @@ public final class Fork {
         progressed
             && stateEvents.containsKey(Protocol.HELLO)
             && !stateEvents.containsKey(Protocol.DONE);
-    return inItsTests || family.process().exitValue() != 0;
+    return inItsTests || tree.process().exitValue() != 0;
   }
 
   private Exit.Cause watch(
@@ -165,7 +165,7 @@ public final class Fork {
       LogOffsets printed = ended ? mark : files.printed();
       reader.drain(event -> accept(event, observer));
       boolean began = progressed || exiting || stateEvents.containsKey(Protocol.OUT_OF_MEMORY);
-      if (!host.isCancelled() && family.handOver(ended, began)) {
+      if (!host.isCancelled() && tree.handOver(ended, began)) {
         continue;
       }
       if (ended) {
@@ -192,7 +192,7 @@ public final class Fork {
         stopSent = files.directory().resolve(Protocol.STOP_FILE).toFile().createNewFile();
       }
       observer.waiting(quiet);
-      family.observe();
+      tree.observe();
       discardFlood(files.stdout(), mark.out(), printed.out());
       discardFlood(files.stderr(), mark.err(), printed.err());
     }
@@ -234,7 +234,7 @@ public final class Fork {
 
   private void dumpThreads(EventReader reader) throws IOException {
     if (!stateEvents.containsKey(Protocol.HELLO)) {
-      String stacks = NativeStacks.of(family.inspectable()).orElse(null);
+      String stacks = NativeStacks.of(tree.inspectable()).orElse(null);
       if (stacks != null) {
         stateEvents.put(
             Protocol.THREADS,
@@ -264,20 +264,20 @@ public final class Fork {
 
   /** The processes left running. Waits briefly first, as a helper process may be about to exit. */
   private List<String> leftovers() {
-    if (family.members().isEmpty()) {
-      return family.endedElsewhere();
+    if (tree.members().isEmpty()) {
+      return tree.endedElsewhere();
     }
     pause(LEFTOVER_GRACE_MS);
-    return describe(family.members());
+    return describe(tree.members());
   }
 
   private List<String> kill() {
     long firstTry = System.nanoTime();
-    List<ProcessHandle> alive = family.members();
+    List<ProcessHandle> alive = tree.members();
     while (!alive.isEmpty() && since(firstTry).compareTo(KILL_WAIT) < 0) {
       alive.forEach(ProcessHandle::destroyForcibly);
       pause(10);
-      alive = family.members();
+      alive = tree.members();
     }
     return describe(alive);
   }
@@ -295,7 +295,7 @@ public final class Fork {
 
   private boolean waitFor(long millis) {
     try {
-      return family.process().waitFor(millis, TimeUnit.MILLISECONDS);
+      return tree.process().waitFor(millis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       interrupted = true;
       return false;

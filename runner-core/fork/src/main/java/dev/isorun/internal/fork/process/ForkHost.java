@@ -10,9 +10,10 @@ import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.os.OperatingSystem;
-import dev.isorun.internal.fork.os.Outlets;
+import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.os.ProcessLimit;
+import dev.isorun.internal.fork.os.ProcessTree;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -141,8 +142,8 @@ public class ForkHost implements AutoCloseable {
   }
 
   /** Puts a process that was started by other means under this run's timeouts and clean-up. */
-  public Fork watch(ProcessControl.Family family, ForkFiles files) {
-    return new Fork(this, family, files);
+  public Fork watch(ProcessTree tree, ForkFiles files) {
+    return new Fork(this, tree, files);
   }
 
   /** Starts any program, with an empty stdin. */
@@ -159,15 +160,15 @@ public class ForkHost implements AutoCloseable {
     // Not ZT-Exec here, which waits for the end of its pipes: a grandchild could hold those open
     // for
     // ever, and a test's share of the output could not be told by its offset.
-    Outlets outlets = control.openOutput(files);
+    OutputTargets targets = control.openOutput(files);
     ProcessBuilder builder =
         new ProcessBuilder(words)
-            .redirectOutput(ProcessBuilder.Redirect.appendTo(outlets.stdout().toFile()))
-            .redirectError(ProcessBuilder.Redirect.appendTo(outlets.stderr().toFile()));
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(targets.stdout().toFile()))
+            .redirectError(ProcessBuilder.Redirect.appendTo(targets.stderr().toFile()));
     environment.applyTo(builder);
-    ProcessControl.Family family;
+    ProcessTree tree;
     try {
-      family = control.start(builder, files);
+      tree = control.start(builder, files);
     } catch (IOException e) {
       Optional<String> limit = ProcessLimit.explain(e.getMessage());
       if (limit.isPresent()) {
@@ -175,8 +176,8 @@ public class ForkHost implements AutoCloseable {
       }
       throw e;
     }
-    family.process().getOutputStream().close();
-    return watch(family, files);
+    tree.process().getOutputStream().close();
+    return watch(tree, files);
   }
 
   /** Looked up here, because the fork's own PATH may be cleared. */

@@ -8,7 +8,7 @@ import dev.isorun.internal.fork.clone.template.CloneLauncher;
 import dev.isorun.internal.fork.clone.template.CloneStart;
 import dev.isorun.internal.fork.clone.template.Template;
 import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -53,7 +53,7 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
             requireNonNullElse(template.greeting().find("heldPath"), "its temporary directory"));
   }
 
-  ProcessControl.Family launch(CloneStart start) throws CannotClone {
+  ProcessTree launch(CloneStart start) throws CannotClone {
     Path temporary = keepsTemporary ? temporaryOf(template) : start.files().temporary();
     try {
       files.restore();

@@ -11,7 +11,7 @@ import dev.isorun.internal.fork.clone.template.ReplaceableClone;
 import dev.isorun.internal.fork.clone.template.Template;
 import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.code.ProjectCode;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
@@ -84,8 +84,7 @@ public final class SharedSetUp {
      *
      * @param warm the template that the fork would otherwise be a clone of
      */
-    public ProcessControl.@Nullable Family start(Template warm, CloneStart start)
-        throws IOException {
+    public @Nullable ProcessTree start(Template warm, CloneStart start) throws IOException {
       turns.enter(role);
       if (role.frozen() != null) {
         return follow(role.frozen(), start);
@@ -93,7 +92,7 @@ public final class SharedSetUp {
       return role.leads() ? lead(warm, start) : null;
     }
 
-    private ProcessControl.@Nullable Family follow(FrozenSetUp setUp, CloneStart start) {
+    private @Nullable ProcessTree follow(FrozenSetUp setUp, CloneStart start) {
       try {
         return new ReplaceableClone(setUp.launch(start), start) {
           @Override
@@ -110,8 +109,7 @@ public final class SharedSetUp {
       }
     }
 
-    private ProcessControl.@Nullable Family lead(Template warm, CloneStart start)
-        throws IOException {
+    private @Nullable ProcessTree lead(Template warm, CloneStart start) throws IOException {
       try {
         Template template = pool.open(key.toString(), host);
         WorkerRequest request = start.request();
@@ -123,7 +121,7 @@ public final class SharedSetUp {
                 .with("scope", key.scope())
                 .with("contextOf", key.spring() ? key.testClass() : null)
                 .withAll("forkProperty", ForkValues.of(key.jvm()).properties().keySet()));
-        ProcessControl.Family clone =
+        ProcessTree clone =
             CloneLauncher.launch(
                 warm,
                 new WorkerRequest(request.jvm(), jobs, request.maxFailures()),
@@ -156,12 +154,7 @@ public final class SharedSetUp {
     private @Nullable FrozenSetUp setUp;
     private boolean decided;
 
-    Leader(
-        ProcessControl.Family clone,
-        CloneStart start,
-        Template template,
-        Template warm,
-        Turn turn) {
+    Leader(ProcessTree clone, CloneStart start, Template template, Template warm, Turn turn) {
       super(clone, start);
       this.start = start;
       this.template = template;

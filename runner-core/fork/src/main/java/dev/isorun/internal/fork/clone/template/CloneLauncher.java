@@ -5,8 +5,9 @@ import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.plan.CloneSupport;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.SlotPlaceholder;
-import dev.isorun.internal.fork.os.Outlets;
+import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.JavaCommand;
@@ -26,7 +27,7 @@ public final class CloneLauncher {
   /**
    * @param temporary its temporary directory, unless the JVM's options name one
    */
-  public static ProcessControl.Family launch(
+  public static ProcessTree launch(
       Template template, WorkerRequest request, ForkHost host, ForkFiles files, Path temporary)
       throws IOException, CannotClone {
     Jvm jvm = request.jvm();
@@ -54,11 +55,11 @@ public final class CloneLauncher {
     String errorFile = ownErrorFile ? "" : files.crashLog().toString().replace("%", "%%");
     // The project's tests may have removed it; a fresh JVM's is made again too.
     jvm.environment().directory().toFile().mkdirs();
-    Outlets outlets = host.control().openOutput(files);
+    OutputTargets targets = host.control().openOutput(files);
     files.pointTemporaryAt(temporary);
     try {
       return host.control()
-          .adopt(template.fork(files, outlets, errorFile, variables), marker, files);
+          .adopt(template.fork(files, targets, errorFile, variables), marker, files);
     } catch (CannotClone e) {
       // A clone that announced itself just as the wait ended must not run beside its replacement.
       if (Files.exists(files.stderr()) && Files.exists(files.stdout())) {

@@ -3,7 +3,7 @@ package dev.isorun.internal.fork.clone.template;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.jvm.Startup;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
@@ -21,7 +21,7 @@ import java.util.List;
 public record CloneStart(
     WorkerRequest request, ForkHost host, ForkFiles files, Startup fresh, CloneLog log) {
   /** Starts it from a warm template. */
-  public ProcessControl.Family from(Template template) throws IOException {
+  public ProcessTree from(Template template) throws IOException {
     try {
       return new ReplaceableClone(
           CloneLauncher.launch(template, request, host, files, files.temporary()), this);
@@ -31,7 +31,7 @@ public record CloneStart(
   }
 
   /** Starts it again in a fresh JVM, with nothing left of what the clone wrote. */
-  ProcessControl.Family afresh(String reason) throws IOException {
+  ProcessTree afresh(String reason) throws IOException {
     log.debug("a fresh JVM takes over " + files.directory().getFileName() + ", because " + reason);
     host.control().closeOutput(files);
     for (Path file : List.of(files.stdout(), files.stderr(), files.crashLog())) {
@@ -39,6 +39,6 @@ public record CloneStart(
     }
     FileTrees.delete(files.temporary());
     Files.createDirectories(files.temporary());
-    return new FreshJvm(fresh).start(request, host, files).family();
+    return new FreshJvm(fresh).start(request, host, files).tree();
   }
 }

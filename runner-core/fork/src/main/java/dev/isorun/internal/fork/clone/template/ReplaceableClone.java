@@ -1,6 +1,6 @@
 package dev.isorun.internal.fork.clone.template;
 
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -8,15 +8,15 @@ import java.util.List;
 /**
  * A fork that begins as a clone, and goes on as a fresh JVM if that fails before any test starts.
  */
-public class ReplaceableClone implements ProcessControl.Family {
+public class ReplaceableClone implements ProcessTree {
   private static final Duration GREETING_LIMIT = Duration.ofSeconds(15);
 
   private final CloneStart start;
   private final long startedAt = System.nanoTime();
-  private ProcessControl.Family current;
+  private ProcessTree current;
   private boolean replaced;
 
-  public ReplaceableClone(ProcessControl.Family clone, CloneStart start) {
+  public ReplaceableClone(ProcessTree clone, CloneStart start) {
     this.current = clone;
     this.start = start;
   }
@@ -36,7 +36,7 @@ public class ReplaceableClone implements ProcessControl.Family {
   }
 
   /** Continues the fork in another clone. */
-  protected final void switchTo(ProcessControl.Family clone) {
+  protected final void switchTo(ProcessTree clone) {
     current = clone;
   }
 

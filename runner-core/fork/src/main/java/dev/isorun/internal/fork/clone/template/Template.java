@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.model.LogSlice;
-import dev.isorun.internal.fork.os.Outlets;
+import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
@@ -147,7 +147,7 @@ public final class Template {
    * @param variables as {@code NAME=VALUE} to set one, and as {@code NAME} to unset it
    */
   public CloneProcess fork(
-      ForkFiles files, Outlets outlets, String errorFile, List<String> variables)
+      ForkFiles files, OutputTargets targets, String errorFile, List<String> variables)
       throws CannotClone {
     CompletableFuture<CloneProcess> answer = new CompletableFuture<>();
     List<String> fields = new ArrayList<>();
@@ -161,7 +161,7 @@ public final class Template {
       requested.put(fields.get(0), answer);
       requestedFiles.put(fields.get(0), files);
     }
-    Stream.of(files.directory(), outlets.stdout(), outlets.stderr())
+    Stream.of(files.directory(), targets.stdout(), targets.stderr())
         .forEach(path -> fields.add(path.toAbsolutePath().toString()));
     fields.add(errorFile);
     fields.add(CloneProcess.exitFile(files).toAbsolutePath().toString());

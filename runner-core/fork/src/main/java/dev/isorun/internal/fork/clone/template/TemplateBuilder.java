@@ -8,7 +8,7 @@ import dev.isorun.internal.fork.clone.plan.WarmUp;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.LogSlice;
-import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
@@ -119,8 +119,7 @@ public final class TemplateBuilder {
       throws CannotClone {
     try {
       ForkFiles files = pool.scratchFiles(host);
-      ProcessControl.Family clone =
-          CloneLauncher.launch(template, request, host, files, files.temporary());
+      ProcessTree clone = CloneLauncher.launch(template, request, host, files, files.temporary());
       meanwhile.run();
       List<Message> events = new ArrayList<>();
       if (!host.watch(clone, files).await(limit, limit, events::add).said(Protocol.DONE)) {
@@ -140,7 +139,7 @@ public final class TemplateBuilder {
       job.with("classList", startup.classList().toFile().getCanonicalPath());
     }
     WorkerRequest request = WorkerRequest.of(jvm, job);
-    return new FreshJvm(startup).start(request, pool.host(), files).family().process();
+    return new FreshJvm(startup).start(request, pool.host(), files).tree().process();
   }
 
   private void awaitFreeze(Template template, Process process, ForkFiles files)
