@@ -67,7 +67,6 @@ public final class Main {
   }
 
   public static void main(String[] args) {
-    new RecordLinking().start();
     OperatingSystem.CURRENT.speedUpProcessStarts();
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));

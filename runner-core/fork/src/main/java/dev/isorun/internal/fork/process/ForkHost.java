@@ -1,7 +1,5 @@
 package dev.isorun.internal.fork.process;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.isorun.internal.fork.base.CannotStartException;
 import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.FileTrees;
@@ -20,15 +18,12 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Random;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the forks of one run, and makes sure that none outlives the run. Thread-safe. */
@@ -40,7 +35,6 @@ public class ForkHost implements AutoCloseable {
   private final Path temporaryRoot;
   private final FileChannel lifeline;
   private final ProcessControl control;
-  private final Queue<Path> spareDirectories = new ConcurrentLinkedQueue<>();
   private volatile boolean stopping;
   private volatile boolean cancelled;
 
@@ -99,31 +93,6 @@ public class ForkHost implements AutoCloseable {
 
   public Path directory() {
     return directory;
-  }
-
-  /**
-   * Like {@link #files}, for a process that is no JVM and so needs no temporary directory. Making
-   * and removing directories would take a tenth of the time of a trivial GoogleTest case.
-   */
-  public ForkFiles nativeFiles(String name) throws IOException {
-    Path spare = spareDirectories.poll();
-    Path own = directory.resolve(name);
-    return new ForkFiles(
-        spare == null
-            ? Files.createDirectory(own)
-            : Files.move(spare, own, StandardCopyOption.ATOMIC_MOVE),
-        temporaryRoot.toAbsolutePath().resolve(name));
-  }
-
-  /** Deletes all files of a fork that has ended, and keeps its directory for another. */
-  public void recycle(ForkFiles files) {
-    boolean empty = true;
-    for (File file : requireNonNullElse(files.directory().toFile().listFiles(), new File[0])) {
-      empty &= file.delete();
-    }
-    if (empty) {
-      spareDirectories.add(files.directory());
-    }
   }
 
   /** Makes the directories of a fork. {@code name} must be new in this run. */
@@ -241,7 +210,6 @@ public class ForkHost implements AutoCloseable {
   @Override
   public void close() {
     control.close();
-    spareDirectories.forEach(FileTrees::delete);
     FileTrees.delete(temporaryRoot);
     try {
       lifeline.close();

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.schedule;
 
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.gtest.GoogleTestFork;
 import dev.isorun.internal.fork.jvm.Jvm;
@@ -71,8 +72,8 @@ final class ForkRunner {
   }
 
   private Ended place(WorkerStarter starter, TestFork.Listener listener) throws IOException {
-    boolean light = fork.workload() instanceof Workload.GoogleTest && !fork.hasRanks();
-    ForkFiles files = light ? session.nativeFiles("fork") : session.files("fork");
+    boolean loneGoogleTest = fork.workload() instanceof Workload.GoogleTest && !fork.hasRanks();
+    ForkFiles files = session.files("fork");
     listener.starting(files);
     TestFork.Report report =
         new Placement(
@@ -83,8 +84,8 @@ final class ForkRunner {
                 listener,
                 (rank, host, own, heard) -> runProcess(rank, host, starter, own, heard));
     // GoogleTest always prints, so every case would otherwise leave a directory behind.
-    if (light && listener.storesOutput() && isUneventful(report.exit(), files.printed())) {
-      session.host().recycle(files);
+    if (loneGoogleTest && listener.storesOutput() && isUneventful(report.exit(), files.printed())) {
+      FileTrees.delete(files.directory());
       return new Ended(report, jvm, List.of());
     }
     return new Ended(report, jvm, files.tidy());

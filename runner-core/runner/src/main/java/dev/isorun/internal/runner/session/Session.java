@@ -109,11 +109,6 @@ public final class Session implements AutoCloseable {
     return host.files(kind + "-" + names.incrementAndGet());
   }
 
-  /** As {@link ForkHost#nativeFiles}. */
-  public ForkFiles nativeFiles(String kind) throws IOException {
-    return host.nativeFiles(kind + "-" + names.incrementAndGet());
-  }
-
   /** Sets disk space aside, so that the results so far can be written when the disk is full. */
   public void reserveSpace() throws IOException {
     Files.write(directory.resolve(RESERVE), new byte[RESERVE_BYTES]);
