@@ -19,7 +19,7 @@ class DoctorIT {
     Path plugin = Natives.standIn(directory, "net_plugin", "ABI=10", "MAX_RECVS=4");
     Ran ran = Isorun.in(directory).env("ISORUN_NET_PLUGIN", plugin.toString()).run("doctor");
     assertThat(ran.exitedWith(0).out())
-        .contains(Jdk.current().home() + " (runs isorun)", "it-cache (writable)")
+        .contains(Jdk.current().home() + " (runs isorun)", "jupiter-cache (writable)")
         .containsPattern("found +Java \\S+ +forks are clones")
         .containsPattern("found +mpi +(Open MPI|Hydra) \\d")
         .containsPattern("found +libfabric +\\d+\\.\\d+.*libfabric\\.so")

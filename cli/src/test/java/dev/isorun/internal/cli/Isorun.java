@@ -1,5 +1,6 @@
 package dev.isorun.internal.cli;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,9 +27,6 @@ final class Isorun {
   static final Path ROOT = Path.of(System.getProperty("isorun.root")).toAbsolutePath().normalize();
   static final Path JAR = ROOT.resolve("cli/target/isorun.jar");
 
-  /** Shared by all tests, so that they leave the user's own cache alone. */
-  private static final Path CACHE = ROOT.resolve("cli/target/it-cache");
-
   static final int LIMIT_MINUTES = 6;
 
   /** Variables that are read once for each process, and so cannot change in this one. */
@@ -43,7 +41,6 @@ final class Isorun {
 
   private Isorun(Path directory) {
     this.directory = directory;
-    env.put("ISORUN_CACHE_DIR", CACHE.toString());
     env.put("GITHUB_ACTIONS", null);
   }
 
@@ -102,10 +99,11 @@ final class Isorun {
   }
 
   private Map<String, String> variables() {
-    if (!env.containsKey("MAVEN_OPTS")) {
-      env.put("MAVEN_OPTS", QuickStart.maven(directory));
-    }
-    return env;
+    Map<String, String> all = new HashMap<>(env);
+    all.computeIfAbsent("ISORUN_CACHE_DIR", name -> Caches.forCommandIn(directory).toString());
+    all.computeIfAbsent("MAVEN_OPTS", name -> QuickStart.maven(directory));
+    all.putIfAbsent("GRADLE_OPTS", QuickStart.gradle());
+    return all;
   }
 
   /** Runs a copy of the jar, which has nothing of the checkout beside it. */
@@ -151,7 +149,7 @@ final class Isorun {
               .redirectError(logs.resolve("err").toFile());
       variables()
           .forEach((name, value) -> builder.environment().compute(name, (key, old) -> value));
-      return new Running(builder.start(), directory, logs, Path.of(env.get("ISORUN_CACHE_DIR")));
+      return new Running(builder.start(), directory, logs, env.get("ISORUN_CACHE_DIR"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -167,12 +165,12 @@ final class Isorun {
   }
 
   /** Waits for the processes that a run leaves to make its archives. */
-  private static void awaitArchives(Path cache) {
+  private static void awaitArchives(String cache) {
     awaitThat(
         "the archives",
         () ->
             ProcessHandle.allProcesses()
-                .noneMatch(p -> p.info().commandLine().orElse("").contains(cache.toString())));
+                .noneMatch(p -> p.info().commandLine().orElse("").contains(cache)));
   }
 
   /** A zombie, which nothing in a container may be there to reap, does not count. */
@@ -192,8 +190,12 @@ final class Isorun {
     }
   }
 
-  /** A command that has started. */
-  record Running(Process process, Path directory, Path logs, Path cache) {
+  /**
+   * A command that has started.
+   *
+   * @param ownCache the one that the test has named, if any
+   */
+  record Running(Process process, Path directory, Path logs, @Nullable String ownCache) {
     String out() {
       return read(logs.resolve("out"));
     }
@@ -207,9 +209,9 @@ final class Isorun {
       } catch (InterruptedException e) {
         throw new AssertionError(e);
       }
-      if (!cache.equals(CACHE)) {
+      if (ownCache != null) {
         // The test is about to look into its own cache, or to delete it.
-        awaitArchives(cache);
+        awaitArchives(ownCache);
       }
       return new Ran(process.exitValue(), out(), read(logs.resolve("err")), directory);
     }

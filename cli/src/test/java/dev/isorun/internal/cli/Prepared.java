@@ -1,5 +1,7 @@
 package dev.isorun.internal.cli;
 
+import java.io.File;
+import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.base.FileTrees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +13,7 @@ import java.nio.file.StandardOpenOption;
 
 /**
  * What many tests read and none changes, such as a compiled fixture. Each thing is made once for a
- * run of the suite, by whichever test JVM asks first.
+ * run of the suite, by whichever test JVM asks first. What earlier runs have made is deleted.
  */
 final class Prepared {
   /** Without Failsafe, which names the run, a JVM shares nothing. */
@@ -19,6 +21,14 @@ final class Prepared {
       Isorun.ROOT
           .resolve("cli/target/it-prepared")
           .resolve(System.getProperty("isorun.testRun", "" + ProcessHandle.current().pid()));
+
+  static {
+    for (File run : requireNonNullElse(HOME.getParent().toFile().listFiles(), new File[0])) {
+      if (!run.toPath().equals(HOME)) {
+        FileTrees.delete(run.toPath());
+      }
+    }
+  }
 
   /** Fills an empty directory. */
   interface Recipe {

@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Options for the two JVMs that the tests start most often, the runner's and Maven's. Neither lives
- * long enough to repay the optimizing compiler, and each gets a class-data archive.
+ * Options for the JVMs of the runner, Maven and Gradle. None lives long enough to repay the
+ * optimizing compiler, and the first two start often enough to repay a class-data archive.
  */
 final class QuickStart {
   /** A JVM that cannot use its archive starts without it, and says nothing. */
@@ -30,6 +30,11 @@ final class QuickStart {
         Files.exists(directory.resolve("pom.xml"))
             ? withArchive("maven-archive", QuickStart::trainMaven)
             : BRIEF);
+  }
+
+  /** GRADLE_OPTS, which is for the client. Each fixture has the options of its daemon. */
+  static String gradle() {
+    return String.join(" ", BRIEF);
   }
 
   private static List<String> withArchive(String name, BiConsumer<Path, List<String>> training) {
@@ -58,7 +63,11 @@ final class QuickStart {
     command.addAll(options);
     command.addAll(List.of("-jar", Isorun.JAR.toString(), "run", "--start", "clone"));
     command.addAll(List.of("--class-path", Fixtures.classPath("hello")));
-    Isorun.in(directory).startCommand(command).await().exitedWith(0);
+    Isorun.in(directory)
+        .env("ISORUN_CACHE_DIR", directory.resolve("cache").toString())
+        .startCommand(command)
+        .await()
+        .exitedWith(0);
   }
 
   private static void trainMaven(Path directory, List<String> options) {

@@ -25,7 +25,7 @@ class SmallHeapTest {
     Process jvm =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx24m",
+                "-Xmx32m",
                 "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
@@ -40,7 +40,7 @@ class SmallHeapTest {
       jvm.destroyForcibly();
     }
     assertThat(log).content().contains("25000 tests: 24750 passed, 250 failed");
-    assertThat(directory.resolve("junit.xml").toFile().length()).isGreaterThan(96 << 20);
+    assertThat(directory.resolve("junit.xml").toFile().length()).isGreaterThan(128 << 20);
     assertThat(directory.resolve("report.html").toFile().length()).isLessThan(32 << 20);
   }
 
@@ -48,7 +48,7 @@ class SmallHeapTest {
     public static void main(String[] args) {
       Path directory = Path.of(args[0]);
       Path json = directory.resolve("results.json");
-      String output = "x".repeat(4100);
+      String output = "x".repeat(5400);
       try (Journal journal = Journal.create(directory, Samples.run("plan", "1/1"))) {
         for (int i = 0; i < 25_000; i++) {
           String id = "core::com.example.service.Large" + i / 50 + "Test#doesWhatItShould" + i / 2;
