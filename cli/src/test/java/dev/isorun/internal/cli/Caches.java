@@ -21,8 +21,7 @@ final class Caches {
 
   /** A file is in the way of their folder. */
   private static Path withoutArchives() {
-    return Prepared.directory(
-        "bare-cache", cache -> Files.createFile(cache.resolve("archives")));
+    return Prepared.directory("bare-cache", cache -> Files.createFile(cache.resolve("archives")));
   }
 
   /** They are complete before any test runs, so it does not matter which test is the first. */

@@ -1,8 +1,9 @@
 package dev.isorun.internal.cli;
 
-import java.io.File;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.FileTrees;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -7,13 +7,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A copy of a project in fixtures/, and commands run in it. */
-record Build(Path directory) {
+/** A copy of a project in fixtures/, and commands run in it with a cache of their own. */
+record Build(Path directory, Path cache) {
   private static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
+
+  /** None of these JVMs lives long enough to repay the optimizing compiler. */
+  private static final String BRIEF = " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   static Build copy(String fixture, Path parent) throws IOException {
     Path from = ROOT.resolve("fixtures").resolve(fixture);
@@ -24,7 +28,16 @@ record Build(Path directory) {
         Files.copy(file, to);
       }
     }
-    return new Build(parent.resolve(fixture));
+    // Not a temporary directory: an archive may still be in the making when the test ends.
+    Path cache = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "cache");
+    Files.createFile(cache.resolve("archives"));
+    return new Build(parent.resolve(fixture), cache);
+  }
+
+  /** For a build with forks enough to repay them. Otherwise a file is in their folder's way. */
+  Build withArchives() throws IOException {
+    Files.delete(cache.resolve("archives"));
+    return this;
   }
 
   /** The jar of one of isorun's modules. */
@@ -44,8 +57,10 @@ record Build(Path directory) {
     Path log = directory.resolveSibling("output");
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().putAll(environment);
-    builder.environment().put("ISORUN_CACHE_DIR", ROOT.resolve("cli/target/it-cache").toString());
-    builder.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
+    builder.environment().put("ISORUN_CACHE_DIR", cache.toString());
+    for (String options : List.of("MAVEN_OPTS", "GRADLE_OPTS", "ISORUN_OPTS")) {
+      builder.environment().merge(options, BRIEF, String::concat);
+    }
     Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {
       assertThat(process.waitFor(6, TimeUnit.MINUTES)).as("the end of %s", command[0]).isTrue();

@@ -92,7 +92,7 @@ class MavenVerdictsIT {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void eachModuleGetsSurefiresVerdictAndReports(boolean surefireAlone) throws Exception {
-    Build build = build(MODULES);
+    Build build = build(MODULES).withArchives();
 
     String output =
         build.run(
