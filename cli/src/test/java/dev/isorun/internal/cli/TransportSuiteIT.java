@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -62,7 +63,7 @@ class TransportSuiteIT {
     Ran ran = isorun.run(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
     assertThat(ran.exitedWith(0).verdicts()).allMatch(verdict -> verdict.endsWith(" passed"));
     return ran.tests().values().stream()
-        .map(TransportSuiteIT::stdoutOfRankZero)
+        .flatMap(test -> Stream.of(stdoutOfRankZero(test).split("scenario: ")).skip(1))
         .collect(
             Collectors.toMap(
                 printed -> printed.lines().findFirst().orElseThrow(), printed -> printed));
@@ -71,8 +72,9 @@ class TransportSuiteIT {
   @Test
   void everyScenarioThatNeedsNoGpuPasses() {
     Natives.library("libfabric.so.1", "libfabric1");
-    Natives.program("mpirun.openmpi", "openmpi-bin");
-    Map<String, String> printed = series(isorun(), "-t", "#net,#mpi");
+    String mpirun = Natives.program("mpirun.openmpi", "openmpi-bin").toString();
+    Map<String, String> printed = new HashMap<>(series(isorun(), "-t", "#net"));
+    printed.putAll(series(isorun(), "-t", "#mpi", "--launcher", "mpi", "--mpirun", mpirun));
 
     List<String> named = new ArrayList<>(List.of("MpiTest#allReduce(Rank)"));
     IntStream.rangeClosed(1, 10).forEach(n -> named.add("GroupedReceiveTest#G" + n + "(Rank)"));
@@ -139,8 +141,10 @@ class TransportSuiteIT {
   void mpichRunsTheSameTests() {
     String mpirun = Natives.program("mpirun.mpich", "mpich").toString();
 
-    assertThat(series(isorun(), "-t", "#mpi", "--mpirun", mpirun))
-        .containsKeys("MpiTest#allReduce(Rank)", "MpiTest#sendRecv(Rank)");
+    Ran ran = suite(isorun(), "-t", "MpiTest#allReduce+sendRecv", "--mpirun", mpirun);
+
+    assertThat(ran.exitedWith(0).verdicts())
+        .containsExactly("MpiTest#allReduce(Rank) passed", "MpiTest#sendRecv(Rank) passed");
   }
 
   @Test
