@@ -68,7 +68,7 @@ final class OwnEngines {
     }
     boolean plainClasses = build.uses(BuildSettings.Provider.SUREFIRE_JUNIT3);
     if ((plainClasses || usesJunit4(build)) && Platform.has("org/junit/runner/Runner.class")) {
-      config.addTestEngines(Junit4Engine.create(plainClasses && !usesJunit4(build)));
+      config.addTestEngines(new Junit4Engine(plainClasses && !usesJunit4(build)));
     }
     return config.build();
   }

@@ -54,20 +54,13 @@ record XmlReport(
 
   private static final int MOST_MESSAGES = 100;
 
-  /** Making one takes longer than reading the report of a case. */
-  private static final ThreadLocal<XMLInputFactory> FACTORY =
-      ThreadLocal.withInitial(
-          () -> {
-            XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
-            factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
-            return factory;
-          });
-
   /** Null if there is no such file, or it is not whole. */
   static @Nullable XmlReport read(Path file) throws IOException {
+    XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+    factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
     // A reader replaces the bytes that are not UTF-8, which GoogleTest copies from messages.
     try (Reader text = new InputStreamReader(Files.newInputStream(file), UTF_8)) {
-      return read(FACTORY.get().createXMLStreamReader(text));
+      return read(factory.createXMLStreamReader(text));
     } catch (NoSuchFileException | XMLStreamException | NumberFormatException e) {
       return null;
     }

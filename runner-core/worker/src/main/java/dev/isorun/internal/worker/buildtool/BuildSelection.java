@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.buildtool;
 
+import dev.isorun.internal.worker.support.Reflection;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.buildtool;
 
+import dev.isorun.internal.worker.support.Reflection;
 import java.lang.reflect.Modifier;
 import java.util.LinkedHashSet;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.buildtool;
 
+import dev.isorun.internal.worker.support.Reflection;
 import java.io.File;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.buildtool;
 
+import dev.isorun.internal.worker.support.Reflection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

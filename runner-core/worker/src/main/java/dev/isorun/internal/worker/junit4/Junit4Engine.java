@@ -30,13 +30,9 @@ public final class Junit4Engine implements TestEngine {
 
   private final boolean plainClasses;
 
-  private Junit4Engine(boolean plainClasses) {
-    this.plainClasses = plainClasses;
-  }
-
   /** With {@code plainClasses} it takes only those, as Surefire's JUnit 3 provider would. */
-  public static TestEngine create(boolean plainClasses) {
-    return new Junit4Engine(plainClasses);
+  public Junit4Engine(boolean plainClasses) {
+    this.plainClasses = plainClasses;
   }
 
   @Override

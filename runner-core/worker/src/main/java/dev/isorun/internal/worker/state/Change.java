@@ -23,26 +23,22 @@ final class Change {
     this.undo = undo;
   }
 
-  /** A change that has a name of its own, and words in place of its values. */
+  /** A change that has a name of its own. {@code values} are from {@link #describe}. */
   static Change named(
-      String key, String name, @Nullable String path, String before, String after, Runnable undo) {
-    Message description =
-        new Message(ProbeProtocol.CHANGE)
-            .with("before", before)
-            .with("after", after)
-            .with("origin", ProbeProtocol.Origin.NAMED)
-            .with("root", key)
-            .with("name", name)
-            .with("path", path);
-    return new Change(key, key, description, undo);
+      ProbeProtocol.Origin origin, String key, String name, Message values, Runnable undo) {
+    return new Change(
+        key, key, values.with("origin", origin).with("root", key).with("name", name), undo);
+  }
+
+  /** Starts the description of a change that has words in place of its values. */
+  static Message describe(String before, String after) {
+    return new Message(ProbeProtocol.CHANGE).with("before", before).with("after", after);
   }
 
   /** Starts the description of a change between these values. */
   static Message describe(@Nullable Object before, @Nullable Object after, Memory memory) {
     String old = Values.text(before, memory);
     String now = Values.text(after, memory);
-    return new Message(ProbeProtocol.CHANGE)
-        .with("before", old)
-        .with("after", old.equals(now) ? "another " + now : now);
+    return describe(old, old.equals(now) ? "another " + now : now);
   }
 }

@@ -189,11 +189,6 @@ final class Containers {
     }
 
     @Override
-    String step(@Nullable Object key) {
-      return "[" + key + "]";
-    }
-
-    @Override
     boolean isContainer() {
       return true;
     }

@@ -47,16 +47,16 @@ final class Heap {
   }
 
   private Heap walk() {
+    Set<String> names = keys == null ? null : classNamesIn(keys);
     Collection<Class<?>> classes =
-        keys == null
-            ? memory
-                .loadedClasses(type -> Scope.hasState(type) && memory.isInitialized(type))
-                .values()
-            : memory.initializedClasses(classNamesIn(keys)).values();
+        memory
+            .initializedClasses(
+                type -> (names == null || names.contains(type.getName())) && Scope.hasState(type))
+            .values();
     for (ProbeProtocol.Origin origin : ProbeProtocol.Origin.values()) {
       int next = nodes.size();
       for (Class<?> type : classes) {
-        if (Scope.originOf(type) == origin && (keys == null || Scope.hasState(type))) {
+        if (Scope.originOf(type) == origin) {
           nodes.add(new Node(null, null, type, shapes.staticsOf(type)));
         }
       }

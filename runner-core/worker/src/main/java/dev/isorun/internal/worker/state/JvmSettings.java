@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.state;
 
-import java.io.InputStream;
-import java.io.PrintStream;
+import static dev.isorun.internal.worker.state.Setting.typed;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,41 +22,32 @@ final class JvmSettings {
     for (String name : new TreeSet<>(System.getenv().keySet())) {
       settings.add(variable(name, memory));
     }
-    settings.add(
-        Setting.of(
-            "java.util.Locale.default",
-            Locale::getDefault,
-            value -> Locale.setDefault((Locale) value)));
+    settings.add(typed("java.util.Locale.default", null, Locale::getDefault, Locale::setDefault));
     for (Locale.Category category : Locale.Category.values()) {
       settings.add(locale(category));
     }
     settings.add(timeZone(memory));
+    settings.add(typed("java.lang.System.out", null, () -> System.out, System::setOut));
+    settings.add(typed("java.lang.System.err", null, () -> System.err, System::setErr));
+    settings.add(typed("java.lang.System.in", null, () -> System.in, System::setIn));
     settings.add(
-        Setting.of(
-            "java.lang.System.out", () -> System.out, value -> System.setOut((PrintStream) value)));
-    settings.add(
-        Setting.of(
-            "java.lang.System.err", () -> System.err, value -> System.setErr((PrintStream) value)));
-    settings.add(
-        Setting.of(
-            "java.lang.System.in", () -> System.in, value -> System.setIn((InputStream) value)));
-    settings.add(
-        Setting.of(
+        typed(
             "java.lang.System.securityManager",
+            null,
             System::getSecurityManager,
-            value -> System.setSecurityManager((SecurityManager) value)));
+            System::setSecurityManager));
     settings.add(
-        Setting.of(
+        typed(
             "java.lang.Thread.contextClassLoader",
+            null,
             () -> Thread.currentThread().getContextClassLoader(),
-            value -> Thread.currentThread().setContextClassLoader((ClassLoader) value)));
+            loader -> Thread.currentThread().setContextClassLoader(loader)));
     settings.add(
-        Setting.of(
+        typed(
             "java.lang.Thread.defaultUncaughtExceptionHandler",
+            null,
             Thread::getDefaultUncaughtExceptionHandler,
-            value ->
-                Thread.setDefaultUncaughtExceptionHandler(
-                    (Thread.UncaughtExceptionHandler) value)));
+            Thread::setDefaultUncaughtExceptionHandler));
     return settings;
   }
 

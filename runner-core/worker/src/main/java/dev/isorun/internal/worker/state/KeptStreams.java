@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.state;
 
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.Writer;
@@ -51,14 +52,12 @@ final class KeptStreams {
             && target.toString().matches("(?i).*out");
     String stream = toOut ? "System.out" : "System.err";
     PrintStream following = new PrintStream(new Following(toOut), true);
-    changes.add(
-        Change.named(
-            PREFIX + handlers.key() + " " + handler.getClass().getName(),
-            handlers.name,
-            handlers.part + "[" + handler.getClass().getSimpleName() + "]",
-            "the test's " + stream,
-            "an earlier " + stream,
-            () -> slots.forEach(slot -> slot.set(following))));
+    Message values =
+        Change.describe("the test's " + stream, "an earlier " + stream)
+            .with("path", handlers.part + "[" + handler.getClass().getSimpleName() + "]");
+    String key = PREFIX + handlers.key() + " " + handler.getClass().getName();
+    Runnable undo = () -> slots.forEach(slot -> slot.set(following));
+    changes.add(Change.named(ProbeProtocol.Origin.NAMED, key, handlers.name, values, undo));
   }
 
   private void collect(Object owner, int steps, List<Slot> slots) {

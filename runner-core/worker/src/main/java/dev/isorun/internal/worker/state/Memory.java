@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.state;
 
+import dev.isorun.internal.worker.support.Reflection;
 import java.lang.instrument.Instrumentation;
-import java.lang.ref.WeakReference;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -30,13 +29,9 @@ final class Memory {
   private final Instrumentation instrumentation;
   private final Consumer<AccessibleObject> opener;
   private final Object unsafe;
+  private final String referenceKind;
   private final Map<String, Method> unsafeMethods = new HashMap<>();
   private final Map<Class<?>, List<Accessor>> instanceFields = new HashMap<>();
-
-  /** The classes with each set of names, among the {@code searched} that were loaded. */
-  private final Map<Set<String>, List<WeakReference<Class<?>>>> found = new HashMap<>();
-
-  private int searched;
 
   /** Reads and writes one field. The owner of a static field is ignored. */
   final class Accessor {
@@ -74,8 +69,6 @@ final class Memory {
       invoke(setter, unsafe, staticBase != null ? staticBase : owner, offset, value);
     }
   }
-
-  private final String referenceKind;
 
   Memory(Instrumentation instrumentation) throws ReflectiveOperationException {
     this.instrumentation = instrumentation;
@@ -116,61 +109,28 @@ final class Memory {
     }
   }
 
-  /** The loaded classes that {@code wanted} accepts, by name. */
+  /** The loaded classes that {@code wanted} accepts, by name. The class path's win a tie. */
   Map<String, Class<?>> loadedClasses(Predicate<Class<?>> wanted) {
     Map<String, Class<?>> classes = new TreeMap<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
       if (!type.isArray() && wanted.test(type)) {
-        add(type, classes);
+        classes.merge(
+            type.getName(),
+            type,
+            (first, later) ->
+                later.getClassLoader() == ClassLoader.getSystemClassLoader() ? later : first);
       }
     }
     return classes;
   }
 
-  /** The class path's classes win a tie. */
-  private static void add(Class<?> type, Map<String, Class<?>> classes) {
-    if (!classes.containsKey(type.getName())
-        || type.getClassLoader() == ClassLoader.getSystemClassLoader()) {
-      classes.put(type.getName(), type);
-    }
-  }
-
-  /**
-   * The initialized classes with these names. A {@link LineWatch} asks at every line, so the loaded
-   * classes are only searched again when their number has changed.
-   */
-  Map<String, Class<?>> initializedClasses(Set<String> names) {
-    Map<String, Class<?>> classes = new TreeMap<>();
-    if (names.isEmpty()) {
-      return classes;
-    }
-    Class<?>[] loaded = instrumentation.getAllLoadedClasses();
-    if (loaded.length != searched) {
-      searched = loaded.length;
-      found.clear();
-    }
-    List<WeakReference<Class<?>>> matches = found.get(names);
-    if (matches == null) {
-      matches = new ArrayList<>();
-      for (Class<?> type : loaded) {
-        if (names.contains(type.getName())) {
-          matches.add(new WeakReference<>(type));
-        }
-      }
-      found.put(names, matches);
-    }
-    for (WeakReference<Class<?>> match : matches) {
-      Class<?> type = match.get();
-      if (type != null && isInitialized(type)) {
-        add(type, classes);
-      }
-    }
-    return classes;
+  Map<String, Class<?>> initializedClasses(Predicate<Class<?>> wanted) {
+    return loadedClasses(type -> wanted.test(type) && isInitialized(type));
   }
 
   /** Null unless such a class has been initialized. */
   @Nullable Class<?> initializedClass(String name) {
-    return initializedClasses(Collections.singleton(name)).get(name);
+    return initializedClasses(type -> type.getName().equals(name)).get(name);
   }
 
   boolean isInitialized(Class<?> type) {
@@ -247,7 +207,7 @@ final class Memory {
     Class<?> type = target instanceof Class ? (Class<?>) target : target.getClass();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       for (Method method : owner.getDeclaredMethods()) {
-        if (method.getName().equals(name) && accepts(method, args)) {
+        if (method.getName().equals(name) && Reflection.accepts(method, args)) {
           try {
             open(method, owner);
           } catch (ReflectiveOperationException e) {
@@ -271,18 +231,6 @@ final class Memory {
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  private static boolean accepts(Method method, @Nullable Object[] args) {
-    Class<?>[] types = method.getParameterTypes();
-    boolean fits = types.length == args.length;
-    for (int i = 0; fits && i < types.length; i++) {
-      fits =
-          types[i].isPrimitive()
-              ? args[i] instanceof Number || args[i] instanceof Boolean
-              : args[i] == null || types[i].isInstance(args[i]);
-    }
-    return fits;
   }
 
   private static @Nullable Method findMethod(Class<?> type, String name, int parameters) {

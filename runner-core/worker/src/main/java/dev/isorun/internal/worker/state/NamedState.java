@@ -10,15 +10,41 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of all the {@link Setting}s of the JVM. */
 final class NamedState {
-  /** Lists one kind of setting. */
-  interface Source {
-    /** Null while its library is not in use: asking would initialize it. */
-    @Nullable List<Setting> list(Memory memory);
+  /** The kinds of setting. */
+  private static final List<Source> SOURCES =
+      Arrays.asList(
+          new Source(JvmSettings::list, "java.", "property:", "env:"),
+          new Source(NativeEnvironment::list, "env:"),
+          new Source(Registries::providers, Registries.PROVIDERS),
+          new Source(Registries::managementBeans, "mbean:"),
+          new Source(Registries::staticMocks, "mock:"),
+          new Source(Loggers::logback, "logger:"),
+          new Source(Loggers::log4j2, "logger:"),
+          new Source(Loggers::log4j1, "logger:"),
+          new Source(Loggers::jul, "logger:"),
+          new Source(Sockets::list, "socket:"),
+          new Source(Threads::list, "thread:"));
+
+  /** One kind of setting, and how the keys of that kind begin. */
+  private static final class Source {
+    /** Gives null while its library is not in use: asking would initialize it. */
+    private final Function<Memory, @Nullable List<Setting>> lister;
+
+    private final String[] prefixes;
+
+    Source(Function<Memory, @Nullable List<Setting>> lister, String... prefixes) {
+      this.lister = lister;
+      this.prefixes = prefixes;
+    }
+
+    boolean covers(String key) {
+      return Arrays.stream(prefixes).anyMatch(key::startsWith);
+    }
   }
 
   private final Memory memory;
@@ -29,8 +55,9 @@ final class NamedState {
   /** Covers only the kinds that {@code keys} can be of, or all kinds if it is null. */
   NamedState(@Nullable Collection<String> keys, Memory memory) {
     this.memory = memory;
-    for (Source source : sourcesFor(keys)) {
-      List<Setting> listed = list(source, memory);
+    for (Source source : SOURCES) {
+      boolean wanted = keys == null || keys.stream().anyMatch(source::covers);
+      List<Setting> listed = wanted ? list(source, memory) : null;
       if (listed != null) {
         sources.add(source);
         for (Setting setting : listed) {
@@ -41,41 +68,9 @@ final class NamedState {
     }
   }
 
-  private static List<Source> sourcesFor(@Nullable Collection<String> keys) {
-    List<Source> sources = new ArrayList<>();
-    Predicate<String> wanted =
-        prefix -> keys == null || keys.stream().anyMatch(key -> key.startsWith(prefix));
-    if (wanted.test("java.") || wanted.test("property:") || wanted.test("env:")) {
-      sources.add(JvmSettings::list);
-    }
-    if (wanted.test("env:")) {
-      sources.add(NativeEnvironment::list);
-    }
-    if (wanted.test(Registries.PROVIDERS)) {
-      sources.add(Registries::providers);
-    }
-    if (wanted.test("mbean:")) {
-      sources.add(Registries::managementBeans);
-    }
-    if (wanted.test("mock:")) {
-      sources.add(Registries::staticMocks);
-    }
-    if (wanted.test("logger:")) {
-      sources.addAll(
-          Arrays.asList(Loggers::logback, Loggers::log4j2, Loggers::log4j1, Loggers::jul));
-    }
-    if (wanted.test("socket:")) {
-      sources.add(Sockets::list);
-    }
-    if (wanted.test("thread:")) {
-      sources.add(Threads::list);
-    }
-    return sources;
-  }
-
   private static @Nullable List<Setting> list(Source source, Memory memory) {
     try {
-      return source.list(memory);
+      return source.lister.apply(memory);
     } catch (RuntimeException | LinkageError unknownVersion) {
       // The comparison of static fields still covers a library whose API is not as expected.
       return null;
@@ -110,23 +105,23 @@ final class NamedState {
           Object before = values.containsKey(key) ? values.get(key) : setting.initial;
           Object after = setting.slot.get();
           if (!Values.same(before, after)) {
-            changes.add(
-                new Change(
-                    key, key, describe(setting, before, after), () -> setting.slot.set(before)));
+            changes.add(change(setting, before, after));
           }
         });
     return changes;
   }
 
-  private Message describe(Setting setting, @Nullable Object before, @Nullable Object after) {
+  private Change change(Setting setting, @Nullable Object before, @Nullable Object after) {
     boolean isThread = setting.name.startsWith("thread:") && setting.part == null;
     String detail = setting.detail.get();
-    return Change.describe(before, after, memory)
-        .with("origin", isThread ? ProbeProtocol.Origin.THREAD : ProbeProtocol.Origin.NAMED)
-        .with("root", setting.key())
-        .with("name", setting.name)
-        .with("path", setting.part)
-        .with("detail", detail != null ? detail : addedAndRemoved(before, after));
+    Message described =
+        Change.describe(before, after, memory)
+            .with("path", setting.part)
+            .with("detail", detail != null ? detail : addedAndRemoved(before, after));
+    ProbeProtocol.Origin origin =
+        isThread ? ProbeProtocol.Origin.THREAD : ProbeProtocol.Origin.NAMED;
+    return Change.named(
+        origin, setting.key(), setting.name, described, () -> setting.slot.set(before));
   }
 
   /** A value that lists objects, such as a logger's appenders. */

@@ -48,17 +48,7 @@ final class Node {
 
   /** The form of a path that is the same in every JVM. */
   static String key(String path) {
-    return path.indexOf('[') < 0 || !hasDigitOrAt(path) ? path : withoutRandomParts(path);
-  }
-
-  /** Far quicker than the pattern, in a JVM that has compiled neither. */
-  private static boolean hasDigitOrAt(String path) {
-    for (char character : path.toCharArray()) {
-      if (character == '@' || (character >= '0' && character <= '9')) {
-        return true;
-      }
-    }
-    return false;
+    return path.indexOf('[') < 0 ? path : withoutRandomParts(path);
   }
 
   static String withoutRandomParts(String name) {

@@ -77,8 +77,8 @@ final class Redefinitions implements ClassFileTransformer {
   List<Change> changes() {
     List<Change> changes = new ArrayList<>();
     for (String key : new TreeSet<>(counts.keySet())) {
-      changes.add(
-          Change.named(key, key, null, "as it was loaded", "redefined", () -> restore(key)));
+      Message values = Change.describe("as it was loaded", "redefined");
+      changes.add(Change.named(ProbeProtocol.Origin.NAMED, key, key, values, () -> restore(key)));
     }
     return changes;
   }

@@ -36,6 +36,14 @@ final class Setting {
     return new Setting(name, null, Values.UNSET, Slot.of(getter, setter));
   }
 
+  /** One that always exists, so that its setter only gets what its getter has given. */
+  @SuppressWarnings("unchecked") // The value is a T for that reason.
+  static <T extends @Nullable Object> Setting typed(
+      String name, @Nullable String part, Supplier<T> getter, Consumer<T> setter) {
+    return new Setting(
+        name, part, Values.UNSET, Slot.of(getter::get, value -> setter.accept((T) value)));
+  }
+
   /** Something that is there or not, such as a bound socket. It can be removed, but not remade. */
   static Setting resource(String name, String state, BooleanSupplier exists, Runnable remove) {
     Object present = new Values.Copy(state, new Object[0]);

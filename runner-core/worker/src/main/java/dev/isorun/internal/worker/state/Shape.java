@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.state;
 
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +26,10 @@ abstract class Shape {
 
   abstract Members read(Object object);
 
-  /** How a path goes on to this member, as {@code .name} or {@code ["key"]}. */
-  abstract String step(@Nullable Object key);
+  /** How a path goes on to this member, as {@code [0]}, {@code .name} or {@code ["key"]}. */
+  String step(@Nullable Object key) {
+    return "[" + key + "]";
+  }
 
   /** Writing {@link Values#ABSENT} removes the member. */
   abstract void write(Object object, @Nullable Object key, @Nullable Object value);
@@ -49,10 +52,6 @@ abstract class Shape {
 
   /** The keys 0, 1, 2 and so on. */
   static Object[] indices(int count) {
-    Object[] indices = new Object[count];
-    for (int i = 0; i < count; i++) {
-      indices[i] = i;
-    }
-    return indices;
+    return IntStream.range(0, count).boxed().toArray();
   }
 }

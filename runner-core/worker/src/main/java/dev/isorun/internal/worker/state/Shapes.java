@@ -67,12 +67,7 @@ final class Shapes {
             : Collections.singletonList(new Derived(".contents", Shapes::copyOf, Shapes::copyBack));
       }
     }
-    List<Shape> shapes = byClass.get(type);
-    if (shapes == null) {
-      shapes = choose(object);
-      byClass.put(type, shapes);
-    }
-    return shapes;
+    return byClass.computeIfAbsent(type, unseen -> choose(object));
   }
 
   private List<Shape> choose(Object sample) {
@@ -184,19 +179,8 @@ final class Shapes {
     @Override
     Members read(Object array) {
       @Nullable Object[] values = new Object[Math.min(Array.getLength(array), LONGEST_ARRAY)];
-      if (array instanceof Object[]) {
-        System.arraycopy(array, 0, values, 0, values.length);
-      } else {
-        for (int i = 0; i < values.length; i++) {
-          values[i] = Array.get(array, i);
-        }
-      }
+      Arrays.setAll(values, index -> Array.get(array, index));
       return new Members(indices(values.length), values);
-    }
-
-    @Override
-    String step(@Nullable Object key) {
-      return "[" + key + "]";
     }
 
     @Override

@@ -185,10 +185,7 @@ public final class StateProbe {
 
   private void listClasses(String moment) {
     if (job.flag(ProbeProtocol.LIST_CLASSES)) {
-      Set<String> names =
-          memory()
-              .loadedClasses(type -> Scope.hasState(type) && memory().isInitialized(type))
-              .keySet();
+      Set<String> names = memory().initializedClasses(Scope::hasState).keySet();
       answers.add(new Message(ProbeProtocol.CLASSES).with("moment", moment).withAll("name", names));
     }
   }

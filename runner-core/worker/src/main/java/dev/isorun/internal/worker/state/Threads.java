@@ -1,5 +1,7 @@
 package dev.isorun.internal.worker.state;
 
+import static dev.isorun.internal.worker.state.Setting.typed;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,8 +11,6 @@ import java.util.TimerTask;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The status of the thread that runs the tests, and the other threads that are alive. */
@@ -25,27 +25,15 @@ final class Threads {
   static List<Setting> list(Memory memory) {
     Thread own = Thread.currentThread();
     List<Setting> settings = new ArrayList<>();
-    settings.add(status("name", own::getName, value -> own.setName((String) value)));
+    settings.add(typed(TEST_THREAD, "name", own::getName, own::setName));
+    settings.add(typed(TEST_THREAD, "priority", own::getPriority, own::setPriority));
+    settings.add(typed(TEST_THREAD, "interrupted", own::isInterrupted, Threads::setInterrupted));
     settings.add(
-        status(
-            "priority",
-            own::getPriority,
-            value -> own.setPriority((Integer) Objects.requireNonNull(value))));
-    settings.add(
-        status(
-            "interrupted",
-            own::isInterrupted,
-            value -> {
-              Thread.interrupted();
-              if (Boolean.TRUE.equals(value)) {
-                own.interrupt();
-              }
-            }));
-    settings.add(
-        status(
+        typed(
+            TEST_THREAD,
             "uncaughtExceptionHandler",
             own::getUncaughtExceptionHandler,
-            value -> own.setUncaughtExceptionHandler((Thread.UncaughtExceptionHandler) value)));
+            own::setUncaughtExceptionHandler));
     Map<String, List<Thread>> byName = new TreeMap<>();
     for (Thread thread : others()) {
       byName.computeIfAbsent(thread.getName(), name -> new ArrayList<>()).add(thread);
@@ -54,9 +42,11 @@ final class Threads {
     return settings;
   }
 
-  private static Setting status(
-      String part, Supplier<@Nullable Object> getter, Consumer<@Nullable Object> setter) {
-    return new Setting(TEST_THREAD, part, null, Slot.of(getter, setter));
+  private static void setInterrupted(boolean interrupted) {
+    Thread.interrupted();
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** The JVM's own threads are in the groups above that of the tests. */

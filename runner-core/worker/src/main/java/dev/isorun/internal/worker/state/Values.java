@@ -3,8 +3,6 @@ package dev.isorun.internal.worker.state;
 import java.io.PrintStream;
 import java.lang.reflect.Method;
 import java.nio.charset.Charset;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
@@ -47,8 +45,6 @@ final class Values {
   /** Fields that usually tell one object of a class from another. */
   private static final String[] NAME_FIELDS = {"name", "levelStr", "_canonicalName", "id"};
 
-  private static final Map<Class<?>, Boolean> PRINTS = new HashMap<>();
-
   private Values() {}
 
   /** Whether it is equal to another by value. */
@@ -81,14 +77,8 @@ final class Values {
 
   /** Whether instances cannot change, and {@link #text} says all about them. */
   static boolean isImmutable(Class<?> type) {
-    Boolean prints = PRINTS.get(type);
-    if (prints == null) {
-      prints =
-          Charset.class.isAssignableFrom(type)
-              || (Scope.isJdk(type) && PRINTABLE.matcher(type.getName()).matches());
-      PRINTS.put(type, prints);
-    }
-    return prints;
+    return Charset.class.isAssignableFrom(type)
+        || (Scope.isJdk(type) && PRINTABLE.matcher(type.getName()).matches());
   }
 
   /** The value itself if it is simple, or else its type and any name that it has. */

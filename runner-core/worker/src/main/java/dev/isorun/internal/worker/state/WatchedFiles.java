@@ -78,10 +78,6 @@ final class WatchedFiles {
     String stamp() {
       return attributes.isDirectory() ? "" : attributes.size() + " " + modified();
     }
-
-    String text() {
-      return attributes.isDirectory() ? "directory" : attributes.size() + " bytes";
-    }
   }
 
   /** Call before any test runs. Nothing beneath {@code ignored} is looked at. */
@@ -144,15 +140,11 @@ final class WatchedFiles {
       boolean overwritten = before != null && after != null;
       int checksum = Arrays.hashCode(before == null ? null : before.contents);
       String key = overwritten ? entry.key() + " " + checksum : entry.key();
-      Message line =
-          new Message(ProbeProtocol.CHANGE)
-              .with("origin", ProbeProtocol.Origin.FILE)
-              .with("root", key)
-              .with("name", entry.name)
-              .with("before", before == null ? "absent" : before.text())
-              .with("after", after == null ? "absent" : after.text())
+      Message values =
+          Change.describe(text(before), text(after))
               .with("detail", overwritten ? "overwritten" : null);
-      return new Change(key, key, line, () -> restore(entry.path, before));
+      return Change.named(
+          ProbeProtocol.Origin.FILE, key, entry.name, values, () -> restore(entry.path, before));
     }
 
     private void restore(Path path, @Nullable Entry before) {
@@ -224,6 +216,13 @@ final class WatchedFiles {
       }
     }
     return entries;
+  }
+
+  private static String text(@Nullable Entry entry) {
+    if (entry == null) {
+      return "absent";
+    }
+    return entry.attributes.isDirectory() ? "directory" : entry.attributes.size() + " bytes";
   }
 
   private static boolean isRelated(String key, Collection<String> keys) {

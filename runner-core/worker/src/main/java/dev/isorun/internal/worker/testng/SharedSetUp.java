@@ -1,6 +1,5 @@
 package dev.isorun.internal.worker.testng;
 
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
@@ -13,6 +12,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds what a class contributes to the tests of other classes: set-up methods and listeners. */
 final class SharedSetUp {
@@ -28,7 +29,7 @@ final class SharedSetUp {
    */
   static Set<String> of(Class<?> listed, boolean suiteOnly) {
     String reach = suiteOnly ? "Suite" : "(Suite|Test|Groups)";
-    Pattern shared = Pattern.compile(PACKAGE + "((Before|After)" + reach + "|ObjectFactory)");
+
     Set<String> found = new TreeSet<>();
     for (Class<?> type : withMembers(listed)) {
       for (Class<?> at = type; at != null; at = at.getSuperclass()) {
@@ -38,13 +39,8 @@ final class SharedSetUp {
           Arrays.stream(listeners.value()).forEach(listener -> found.add(listener.getName()));
         }
       }
-      for (Method method : methodsOf(type)) {
-        for (Annotation annotation : method.getAnnotations()) {
-          if (shared.matcher(annotation.annotationType().getName()).matches()) {
-            found.add(method.toString());
-          }
-        }
-      }
+      annotated(type, "(Before|After)" + reach + "|ObjectFactory")
+          .forEach(method -> found.add(method.toString()));
     }
     return found;
   }
@@ -65,23 +61,24 @@ final class SharedSetUp {
 
   /** Its methods, as {@code class#method}, that run after a suite, a {@code <test>} or a group. */
   static Set<String> endingsOf(Class<?> listed) {
-    Pattern ending = Pattern.compile(PACKAGE + "After(Suite|Test|Groups)");
-    Set<String> found = new TreeSet<>();
-    for (Class<?> type : withMembers(listed)) {
-      for (Method method : methodsOf(type)) {
-        for (Annotation annotation : method.getAnnotations()) {
-          if (ending.matcher(annotation.annotationType().getName()).matches()) {
-            found.add(method.getDeclaringClass().getName() + "#" + method.getName());
-          }
-        }
-      }
-    }
-    return found;
+    return withMembers(listed).stream()
+        .flatMap(type -> annotated(type, "After(Suite|Test|Groups)"))
+        .map(method -> method.getDeclaringClass().getName() + "#" + method.getName())
+        .collect(Collectors.toSet());
   }
 
   static boolean hasFactoryMethod(Class<?> type) {
+    return annotated(type, "Factory").findAny().isPresent();
+  }
+
+  /** The methods with one of TestNG's annotations whose simple name matches the expression. */
+  private static Stream<Method> annotated(Class<?> type, String names) {
+    Pattern wanted = Pattern.compile(PACKAGE + "(" + names + ")");
     return methodsOf(type).stream()
-        .anyMatch(method -> method.isAnnotationPresent(org.testng.annotations.Factory.class));
+        .filter(
+            method ->
+                Arrays.stream(method.getAnnotations())
+                    .anyMatch(each -> wanted.matcher(each.annotationType().getName()).matches()));
   }
 
   private static List<Method> methodsOf(Class<?> type) {

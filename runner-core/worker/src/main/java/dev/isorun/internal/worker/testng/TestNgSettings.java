@@ -1,7 +1,7 @@
 package dev.isorun.internal.worker.testng;
 
 import dev.isorun.internal.worker.buildtool.BuildSettings;
-import dev.isorun.internal.worker.buildtool.Reflection;
+import dev.isorun.internal.worker.support.Reflection;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.isorun.internal.worker.testng;
 
-import dev.isorun.internal.worker.buildtool.Reflection;
+import dev.isorun.internal.worker.support.Reflection;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashSet;

@@ -68,7 +68,7 @@ class RunListenersTest {
     LauncherFactory.create(
             LauncherConfig.builder()
                 .enableTestEngineAutoRegistration(false)
-                .addTestEngines(Junit4Engine.create(false))
+                .addTestEngines(new Junit4Engine(false))
                 .build())
         .execute(
             LauncherDiscoveryRequestBuilder.request()

@@ -1,4 +1,4 @@
-package dev.isorun.internal.worker.buildtool;
+package dev.isorun.internal.worker.support;
 
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
@@ -6,7 +6,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
-/** Calls into a build tool's classes, which the worker is not compiled against. */
+/** Calls into classes that the worker is not compiled against. */
 public final class Reflection {
   private Reflection() {}
 
@@ -36,12 +36,13 @@ public final class Reflection {
     throw new NoSuchMethodException(type.getName() + "." + name);
   }
 
-  static boolean test(Object target, String name, @Nullable Object... arguments)
+  public static boolean test(Object target, String name, @Nullable Object... arguments)
       throws ReflectiveOperationException {
     return Boolean.TRUE.equals(call(target, name, arguments));
   }
 
-  private static boolean accepts(Executable executable, @Nullable Object[] arguments) {
+  /** Whether it can be called with these arguments. */
+  public static boolean accepts(Executable executable, @Nullable Object[] arguments) {
     Class<?>[] types = executable.getParameterTypes();
     boolean accepts = types.length == arguments.length;
     for (int i = 0; accepts && i < types.length; i++) {
