@@ -68,8 +68,8 @@ public final class Comparison {
     this.reported = build.size();
     for (boolean exactClass : List.of(true, false)) {
       for (Naming naming : NAMINGS) {
-        pair(naming, exactClass, test -> test.status().key(), test -> test.status().key());
-        pair(naming, exactClass, test -> "", test -> "");
+        pair(naming, exactClass, Status::key);
+        pair(naming, exactClass, status -> "");
       }
     }
     pairContainers();
@@ -132,11 +132,8 @@ public final class Comparison {
         .toList();
   }
 
-  private void pair(
-      Naming naming,
-      boolean exactClass,
-      Function<Case, String> buildStatus,
-      Function<OwnCase, String> ownStatus) {
+  /** {@code statusKey} gives what the statuses of a pair must have in common. */
+  private void pair(Naming naming, boolean exactClass, Function<Status, String> statusKey) {
     Map<List<String>, Deque<OwnCase>> byKey = new HashMap<>();
     for (OwnCase test : all) {
       for (String className :
@@ -145,7 +142,7 @@ public final class Comparison {
               : exactClass ? Set.of(test.owner()) : test.classNames()) {
         byKey
             .computeIfAbsent(
-                List.of(className, naming.ofOwn().apply(test), ownStatus.apply(test)),
+                List.of(className, naming.ofOwn().apply(test), statusKey.apply(test.status())),
                 key -> new ArrayDeque<>())
             .add(test);
       }
@@ -157,7 +154,7 @@ public final class Comparison {
           exactClass ? List.of(test.className()) : List.of(test.className(), test.suite())) {
         Deque<OwnCase> candidates =
             byKey.getOrDefault(
-                List.of(className, naming.ofBuild().apply(test), buildStatus.apply(test)),
+                List.of(className, naming.ofBuild().apply(test), statusKey.apply(test.status())),
                 new ArrayDeque<>());
         while (partner == null && !candidates.isEmpty()) {
           OwnCase next = candidates.remove();

@@ -8,6 +8,7 @@ import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.support.Names;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The failures and warnings at the end of a run, with those that are the same printed once. */
 final class EndOfRunText {
@@ -50,7 +50,7 @@ final class EndOfRunText {
       if (!cells.isEmpty()) {
         terminal.println(
             "  it fails the same way in "
-                + Terminal.printable(some(cells, cells.size(), 2 * NAMED)));
+                + Terminal.printable(Names.some(cells, cells.size(), 2 * NAMED)));
       }
     }
     if (moreFailures > 0) {
@@ -64,7 +64,7 @@ final class EndOfRunText {
             each ->
                 terminal.warn(
                     Terminal.printable(
-                        some(each.named(), each.tests().get(), NAMED) + ": " + each.text())));
+                        Names.some(each.named(), each.tests().get(), NAMED) + ": " + each.text())));
     if (warnings.size() > shown) {
       terminal.warn("-v and the results have " + count(warnings.size() - shown, "more warning"));
     }
@@ -114,10 +114,5 @@ final class EndOfRunText {
     if (warning.tests().incrementAndGet() <= NAMED) {
       warning.named().add(test.label());
     }
-  }
-
-  private static String some(List<String> names, int total, int most) {
-    String named = names.stream().limit(most).collect(Collectors.joining(", "));
-    return total > most ? named + " and " + (total - most) + " more" : named;
   }
 }

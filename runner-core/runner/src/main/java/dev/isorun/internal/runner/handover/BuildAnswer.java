@@ -3,7 +3,7 @@ package dev.isorun.internal.runner.handover;
 import static java.nio.file.StandardOpenOption.APPEND;
 
 import dev.isorun.internal.runner.project.tool.BuildFacts;
-import dev.isorun.internal.runner.report.JunitXml;
+import dev.isorun.internal.runner.report.JunitTestCase;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
@@ -90,7 +90,8 @@ public final class BuildAnswer {
       case PASSED -> List.of("tests");
       case FLAKY -> List.of("tests", "flakes");
       case SKIPPED, NOT_RUN -> List.of("tests", "skipped");
-      case FAILED, CRASHED -> List.of("tests", JunitXml.isError(outcome) ? "errors" : "failures");
+      case FAILED, CRASHED ->
+          List.of("tests", JunitTestCase.isError(outcome) ? "errors" : "failures");
       case TIMED_OUT -> List.of("tests", "errors", "timedOut");
     };
   }

@@ -8,7 +8,6 @@ import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.results.Visitor;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.worker.protocol.Message;
@@ -45,13 +44,10 @@ public final class GradleAnswer {
   static void write(
       Results results, WholeOutput output, Predicate<TestResult> wanted, OutputStream out)
       throws IOException {
-    Visitor.tests(
-        results,
-        test -> {
-          if (wanted.test(test)) {
-            write(test, output, out);
-          }
-        });
+    for (Iterator<TestResult> tests = results.tests().filter(wanted).iterator();
+        tests.hasNext(); ) {
+      write(tests.next(), output, out);
+    }
   }
 
   private static void write(TestResult test, WholeOutput output, OutputStream out)

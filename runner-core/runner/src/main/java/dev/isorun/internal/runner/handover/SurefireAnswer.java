@@ -2,7 +2,7 @@ package dev.isorun.internal.runner.handover;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.runner.report.JunitXml;
+import dev.isorun.internal.runner.report.JunitTestCase;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Outcome;
@@ -130,8 +130,8 @@ final class SurefireAnswer {
       writeOutput("stdout", output.stdout(tried));
       writeOutput("stderr", output.stderr(tried));
     } else {
-      writeOutput("stdout", Stream.of(JunitXml.outputOf(test, attempt, Outcome::stdout)));
-      writeOutput("stderr", Stream.of(JunitXml.outputOf(test, attempt, Outcome::stderr)));
+      writeOutput("stdout", Stream.of(JunitTestCase.output(test, attempt, Outcome::stdout)));
+      writeOutput("stderr", Stream.of(JunitTestCase.output(test, attempt, Outcome::stderr)));
     }
     String message = requireNonNullElse(attempt.message(), "");
     long millis = attempt.durationMs();
@@ -150,7 +150,11 @@ final class SurefireAnswer {
           message = message.replaceFirst("^" + Pattern.quote(thrown) + "(: |$)", "");
         }
         write(
-            JunitXml.isError(attempt) ? "testError" : "testFailed", entry, message, millis, trace);
+            JunitTestCase.isError(attempt) ? "testError" : "testFailed",
+            entry,
+            message,
+            millis,
+            trace);
       }
     }
   }

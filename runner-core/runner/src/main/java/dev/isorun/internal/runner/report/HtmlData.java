@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
+import dev.isorun.internal.runner.results.ConditionSearch;
 import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.ForkRecord;
 import dev.isorun.internal.runner.results.JsonOutput;
@@ -13,10 +14,11 @@ import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.results.Visitor;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -93,12 +95,11 @@ final class HtmlData {
 
   private static final int SHORTEST_MESSAGE = 200;
 
-  private final JsonGenerator out;
   private final Allowance failing;
   private final Allowance others;
+  private Map<String, @Nullable Object> previousCommand = Map.of();
 
-  private HtmlData(JsonGenerator out, Summary summary) {
-    this.out = out;
+  private HtmlData(Summary summary) {
     int failures = summary.failures() + summary.flaky();
     failing = new Allowance(16 * MIB, 256 * 1024, failures);
     others = new Allowance(4 * MIB, 4 * 1024, summary.total() - failures);
@@ -106,136 +107,92 @@ final class HtmlData {
 
   static void write(Results results, List<Finding> findings, OutputStream bytes)
       throws IOException {
+    HtmlData data = new HtmlData(results.summary());
+    Map<String, String> kinds = new LinkedHashMap<>();
+    Arrays.stream(Finding.Kind.values()).forEach(kind -> kinds.put(kind.key(), kind.meaning()));
+    Map<String, Object> page = new LinkedHashMap<>();
+    page.put("run", results.run());
+    page.put("tests", results.tests().map(data::test));
+    page.put("forks", results.forks().stream().map(data::fork));
+    page.put(
+        "matrixFindings",
+        ConditionSearch.explainAll(results).stream().map(one -> List.of(one.test(), one.text())));
+    page.put("findings", findings);
+    page.put("kinds", kinds);
     try (JsonGenerator out = JsonOutput.generator(bytes).setCharacterEscapes(new NoMarkup())) {
-      new HtmlData(out, results.summary()).write(results, findings);
+      JsonOutput.value(out, page);
     }
   }
 
-  private void write(Results results, List<Finding> findings) throws IOException {
-    out.writeStartObject();
-    JsonOutput.field(out, "run", results.run());
-    out.writeArrayFieldStart("tests");
-    Visitor.tests(results, this::test);
-    out.writeEndArray();
-    out.writeArrayFieldStart("forks");
-    ForkRecord previous = null;
-    for (ForkRecord fork : results.forks()) {
-      fork(fork, previous);
-      previous = fork;
-    }
-    out.writeEndArray();
-    out.writeArrayFieldStart("matrixFindings");
-    Visitor.matrixFindings(
-        results, found -> out.writeArray(new String[] {found.test(), found.text()}, 0, 2));
-    out.writeEndArray();
-    JsonOutput.field(out, "findings", findings);
-    out.writeObjectFieldStart("kinds");
-    for (Finding.Kind kind : Finding.Kind.values()) {
-      out.writeStringField(kind.key(), kind.meaning());
-    }
-    out.writeEndObject();
-    out.writeEndObject();
-  }
-
-  private void test(TestResult test) throws IOException {
+  private Map<String, @Nullable Object> test(TestResult test) {
     boolean failed = test.status().isFailure() || test.status() == Status.FLAKY;
     int limit = (failed ? failing : others).limit(test);
-    out.writeStartObject();
-    out.writeStringField("id", test.id());
-    out.writeStringField(
-        "group",
-        TestId.whole(
-            test.module(), requireNonNullElse(test.className(), "programs"), null, Map.of()));
+    String owner = requireNonNullElse(test.className(), "programs");
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("id", test.id());
+    fields.put("group", TestId.whole(test.module(), owner, null, Map.of()));
     if (!test.label().equals(test.id())) {
-      text("label", test.label(), 1000);
+      fields.put("label", clip(test.label(), 1000));
     }
     if (!List.of(test.id(), test.methodName() + "()").contains(test.displayName())) {
-      text("displayName", test.displayName(), 1000);
+      fields.put("displayName", clip(test.displayName(), 1000));
     }
     Map<String, @Nullable String> cell = test.cell();
     if (cell != null && !cell.isEmpty()) {
-      out.writeNumberField("rowLength", TestId.parse(test.id()).withoutCell().toString().length());
-      variables("cell", cell);
+      fields.put("rowLength", TestId.parse(test.id()).withoutCell().toString().length());
+      fields.put("cell", cell);
     }
-    if (!test.env().equals(cell)) {
-      variables("env", test.env());
-    }
-    outcomeFields(test.outcome(), limit);
-    outcomes("attempts", test.attempts(), limit);
-    outcomes("ranks", test.ranks(), limit);
-    text("repro", test.repro(), Integer.MAX_VALUE);
-    out.writeEndObject();
+    fields.put("env", test.env().equals(cell) ? null : test.env());
+    fields.putAll(outcome(test.outcome(), limit));
+    fields.put("attempts", test.attempts().stream().map(each -> outcome(each, limit)).toList());
+    fields.put("ranks", test.ranks().stream().map(each -> outcome(each, limit)).toList());
+    fields.put("repro", test.repro());
+    return withoutEmpty(fields);
   }
 
-  private void outcomes(String name, List<Outcome> outcomes, int limit) throws IOException {
-    if (!outcomes.isEmpty()) {
-      out.writeArrayFieldStart(name);
-      for (Outcome outcome : outcomes) {
-        out.writeStartObject();
-        outcomeFields(outcome, limit);
-        out.writeEndObject();
-      }
-      out.writeEndArray();
-    }
-  }
-
-  private void outcomeFields(Outcome outcome, int limit) throws IOException {
-    out.writeStringField("status", outcome.status().key());
-    out.writeNumberField("durationMs", outcome.durationMs());
-    text("message", outcome.message(), Math.max(limit, SHORTEST_MESSAGE));
-    text("stackTrace", outcome.stackTrace(), limit);
-    text("stdout", outcome.stdout(), limit);
-    text("stderr", outcome.stderr(), limit);
-    text("warnings", String.join("\n", outcome.warnings()), Math.max(limit, SHORTEST_MESSAGE));
-    text("signal", outcome.signal(), SHORTEST_MESSAGE);
-    number("exitCode", outcome.exitCode());
-    number("pid", outcome.pid());
-    number("fork", outcome.fork());
+  private static Map<String, @Nullable Object> outcome(Outcome outcome, int limit) {
+    int messageLimit = Math.max(limit, SHORTEST_MESSAGE);
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("status", outcome.status());
+    fields.put("durationMs", outcome.durationMs());
+    fields.put("message", clip(outcome.message(), messageLimit));
+    fields.put("stackTrace", clip(outcome.stackTrace(), limit));
+    fields.put("stdout", clip(outcome.stdout(), limit));
+    fields.put("stderr", clip(outcome.stderr(), limit));
+    fields.put("warnings", clip(String.join("\n", outcome.warnings()), messageLimit));
+    fields.put("signal", clip(outcome.signal(), SHORTEST_MESSAGE));
+    fields.put("exitCode", outcome.exitCode());
+    fields.put("pid", outcome.pid());
+    fields.put("fork", outcome.fork());
+    return withoutEmpty(fields);
   }
 
   /** A fork without {@code command} has that of the one before. */
-  private void fork(ForkRecord fork, @Nullable ForkRecord previous) throws IOException {
-    out.writeStartObject();
-    if (previous == null
-        || !previous.java().equals(fork.java())
-        || !previous.jvmArgs().equals(fork.jvmArgs())
-        || !previous.directory().equals(fork.directory())
-        || !previous.inheritedOptions().equals(fork.inheritedOptions())) {
-      out.writeObjectFieldStart("command");
-      out.writeStringField("java", fork.java());
-      text("jvmArgs", String.join("\n", fork.jvmArgs()), 4096);
-      out.writeStringField("directory", fork.directory());
-      variables("inheritedOptions", fork.inheritedOptions());
-      out.writeEndObject();
-    }
-    out.writeNumberField("slot", fork.slot());
-    out.writeNumberField("startMs", fork.startMs());
-    out.writeNumberField("setUpMs", fork.setUpMs());
-    out.writeNumberField("durationMs", fork.durationMs());
+  private Map<String, @Nullable Object> fork(ForkRecord fork) {
+    Map<String, @Nullable Object> command = new LinkedHashMap<>();
+    command.put("java", fork.java());
+    command.put("jvmArgs", clip(String.join("\n", fork.jvmArgs()), 4096));
+    command.put("directory", fork.directory());
+    command.put("inheritedOptions", fork.inheritedOptions());
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("command", command.equals(previousCommand) ? null : command);
+    previousCommand = command;
+    fields.put("slot", fork.slot());
+    fields.put("startMs", fork.startMs());
+    fields.put("setUpMs", fork.setUpMs());
+    fields.put("durationMs", fork.durationMs());
     // The order of a single test is known from the test.
-    if (fork.order().size() > 1) {
-      JsonOutput.field(out, "order", fork.order());
-    }
-    text("files", String.join("\n", fork.files()), 4096);
-    out.writeEndObject();
+    fields.put("order", fork.order().size() > 1 ? fork.order() : null);
+    fields.put("files", clip(String.join("\n", fork.files()), 4096));
+    return withoutEmpty(fields);
   }
 
-  private void variables(String name, Map<String, ? extends @Nullable String> variables)
-      throws IOException {
-    if (!variables.isEmpty()) {
-      JsonOutput.field(out, name, variables);
-    }
+  private static Map<String, @Nullable Object> withoutEmpty(Map<String, @Nullable Object> fields) {
+    fields.values().removeAll(Arrays.asList(null, "", List.of(), Map.of()));
+    return fields;
   }
 
-  private void text(String name, @Nullable String text, int limit) throws IOException {
-    if (text != null && !text.isEmpty()) {
-      out.writeStringField(name, ReportText.clip(text, limit));
-    }
-  }
-
-  private void number(String name, @Nullable Number number) throws IOException {
-    if (number != null) {
-      out.writeNumberField(name, number.longValue());
-    }
+  private static String clip(@Nullable String text, int limit) {
+    return ReportText.clip(requireNonNullElse(text, ""), limit);
   }
 }

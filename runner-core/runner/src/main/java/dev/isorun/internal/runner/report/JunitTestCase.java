@@ -8,8 +8,6 @@ import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.worker.protocol.TestId;
-import java.io.IOException;
-import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +18,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One result as Surefire's {@code testcase} element. */
-final class JunitTestCase {
+public final class JunitTestCase {
   /** What a test counts as in its suite. */
   enum Verdict {
     PASSED,
@@ -63,13 +61,15 @@ final class JunitTestCase {
     return BigDecimal.valueOf(Math.max(0, millis), 3).toPlainString();
   }
 
-  void write(Writer out, String className) throws IOException {
-    out.write("  <testcase name=\"" + attribute(name()) + "\" classname=\"" + attribute(className));
-    out.write("\" time=\"" + seconds(test.outcome().durationMs()) + "\">\n");
+  String xml(String className) {
+    StringBuilder out = new StringBuilder();
+    out.append(
+        "  <testcase name=\"" + attribute(name()) + "\" classname=\"" + attribute(className));
+    out.append("\" time=\"" + seconds(test.outcome().durationMs()) + "\">\n");
     Outcome shown = test.status().isFailure() ? failures.get(0) : test.outcome();
     switch (verdict()) {
       case PASSED -> {}
-      case SKIPPED -> out.write("    <skipped" + optional("message", skipReason()) + "/>\n");
+      case SKIPPED -> out.append("    <skipped" + optional("message", skipReason()) + "/>\n");
       case FLAKE -> {
         writeAttempts(out, "flakyFailure", failures, false);
         writeAttempts(out, "flakyError", failures, true);
@@ -87,9 +87,9 @@ final class JunitTestCase {
         writeAttempts(out, "rerunError", reruns, true);
       }
     }
-    writeText(out, "    ", "system-out", output(shown, Outcome::stdout));
-    writeText(out, "    ", "system-err", output(shown, Outcome::stderr));
-    out.write("  </testcase>\n");
+    writeText(out, "    ", "system-out", output(test, shown, Outcome::stdout));
+    writeText(out, "    ", "system-err", output(test, shown, Outcome::stderr));
+    return out.append("  </testcase>\n").toString();
   }
 
   /** The id without module and class, so that each invocation, config and cell has its own name. */
@@ -109,7 +109,7 @@ final class JunitTestCase {
   }
 
   /** An attempt's output, or else that of each rank. */
-  String output(Outcome shown, Function<Outcome, String> stream) {
+  public static String output(TestResult test, Outcome shown, Function<Outcome, String> stream) {
     StringBuilder text = new StringBuilder(stream.apply(shown));
     if (text.isEmpty()) {
       for (int rank = 0; rank < test.ranks().size(); rank++) {
@@ -123,28 +123,27 @@ final class JunitTestCase {
     return text.toString();
   }
 
-  private static void writeFailure(Writer out, String element, Outcome failure) throws IOException {
-    out.write("    <" + element + attributes(failure) + ">");
-    out.write(markup(trace(failure)) + "</" + element + ">\n");
+  private static void writeFailure(StringBuilder out, String element, Outcome failure) {
+    out.append("    <" + element + attributes(failure) + ">");
+    out.append(markup(trace(failure)) + "</" + element + ">\n");
   }
 
   private static void writeAttempts(
-      Writer out, String element, List<Outcome> attempts, boolean errors) throws IOException {
+      StringBuilder out, String element, List<Outcome> attempts, boolean errors) {
     for (Outcome attempt : attempts) {
       if (isError(attempt) == errors) {
-        out.write("    <" + element + attributes(attempt) + ">\n");
-        out.write("      <stackTrace>" + markup(trace(attempt)) + "</stackTrace>\n");
+        out.append("    <" + element + attributes(attempt) + ">\n");
+        out.append("      <stackTrace>" + markup(trace(attempt)) + "</stackTrace>\n");
         writeText(out, "      ", "system-out", attempt.stdout());
         writeText(out, "      ", "system-err", attempt.stderr());
-        out.write("    </" + element + ">\n");
+        out.append("    </" + element + ">\n");
       }
     }
   }
 
-  private static void writeText(Writer out, String indent, String element, String text)
-      throws IOException {
+  private static void writeText(StringBuilder out, String indent, String element, String text) {
     if (!text.isEmpty()) {
-      out.write(indent + "<" + element + ">" + markup(text) + "</" + element + ">\n");
+      out.append(indent + "<" + element + ">" + markup(text) + "</" + element + ">\n");
     }
   }
 
@@ -166,7 +165,8 @@ final class JunitTestCase {
     return failure.status() == Status.FAILED && type.lookingAt() ? type.group(1) : null;
   }
 
-  static boolean isError(Outcome failure) {
+  /** Whether Surefire would count this failure as an error rather than a failed assertion. */
+  public static boolean isError(Outcome failure) {
     String type = thrown(failure);
     return type == null ? failure.status() != Status.FAILED : !ASSERTION.matcher(type).find();
   }

@@ -1,40 +1,39 @@
 package dev.isorun.internal.runner.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.runner.report.JunitTestCase.Verdict;
-import dev.isorun.internal.runner.results.Outcome;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.TestResult;
-import dev.isorun.internal.runner.results.Visitor;
+import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** JUnit XML in Surefire's schema, which allows one {@code testsuite} to a file. */
 public final class JunitXml {
-  private static final String END = "</testsuite>\n";
+
   private static final int LONGEST_NAME = 200;
 
   /** The numbers that a suite's first tag gives, and so are needed before its tests. */
   private static final class Totals {
     private final int[] verdicts = new int[Verdict.values().length];
     private int tests;
-    private int written;
+
     private long millis;
 
     void add(TestResult test) {
@@ -60,17 +59,6 @@ public final class JunitXml {
 
   private JunitXml() {}
 
-  /** Whether Surefire would count this failure as an error rather than a failed assertion. */
-  public static boolean isError(Outcome failure) {
-    return JunitTestCase.isError(failure);
-  }
-
-  /** What an attempt printed to one stream, with the output of each rank. */
-  public static String outputOf(
-      TestResult test, Outcome attempt, Function<Outcome, String> stream) {
-    return new JunitTestCase(test).output(attempt, stream);
-  }
-
   /** All tests as one suite. A class name that several modules have gets its module in front. */
   public static void write(Results results, Path file) {
     Totals totals = new Totals();
@@ -84,80 +72,65 @@ public final class JunitXml {
             ambiguous.add(className(test));
           }
         });
-    ReportFile.write(
+    writeSuite(
         file,
-        out -> {
-          out.write(totals.start("isorun", results.run().durationMs()));
-          Visitor.tests(
-              results,
-              test -> {
-                String name = className(test);
-                new JunitTestCase(test)
-                    .write(out, ambiguous.contains(name) ? qualified(test, "::") : name);
-              });
-          out.write(END);
-        });
+        totals.start("isorun", results.run().durationMs()),
+        results.tests(),
+        test -> ambiguous.contains(className(test)) ? qualified(test, "::") : className(test));
   }
 
   /** One {@code TEST-[module-]class.xml} for each class. Other files there are left alone. */
   public static void writePerClass(Results results, Path directory) {
-
-    Map<String, Totals> suites = new HashMap<>();
-    results.forEachTest(
-        test -> suites.computeIfAbsent(qualified(test, "::"), key -> new Totals()).add(test));
-    String partialPrefix = ".isorun-" + Digest.unique() + "-";
-    Map<String, Path> partials = new HashMap<>();
-    Set<String> taken = new HashSet<>();
     try {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      // The tests of a class need not be neighbours, so each is appended to its own file.
-      Visitor.tests(
-          results,
-          test -> {
-            String key = qualified(test, "::");
-            Path partial = directory.resolve(partialPrefix + hash(key) + ".tmp");
-            partials.put(key, partial);
-            if (append(test, requireNonNull(suites.get(key)), partial)) {
-              Path file = directory.resolve(fileName(test, qualified(test, "-"), taken));
-              Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-              partials.remove(key);
-            }
-          });
     } catch (IOException e) {
       throw IoErrors.cannot("write reports in " + directory, e);
-    } finally {
-      partials.values().forEach(partial -> partial.toFile().delete());
+    }
+    // The tests of a class need not be neighbours.
+    Map<String, List<String>> idsByClass = new LinkedHashMap<>();
+    results.forEachTest(
+        test ->
+            idsByClass
+                .computeIfAbsent(qualified(test, "::"), key -> new ArrayList<>())
+                .add(test.id()));
+    Set<String> taken = new HashSet<>();
+    Function<String, TestResult> read = id -> results.find(id).orElseThrow();
+    for (List<String> ids : idsByClass.values()) {
+      TestResult first = read.apply(ids.get(0));
+      Totals totals = new Totals();
+      ids.stream().map(read).forEach(totals::add);
+      writeSuite(
+          directory.resolve(fileName(first, taken)),
+          totals.start(className(first), totals.millis),
+          ids.stream().map(read),
+          JunitXml::className);
     }
   }
 
-  /** Returns whether that was the suite's last test. */
-  private static boolean append(TestResult test, Totals suite, Path file) throws IOException {
-    try (Writer out = Files.newBufferedWriter(file, UTF_8, CREATE, APPEND)) {
-      if (suite.written++ == 0) {
-        out.write(suite.start(className(test), suite.millis));
-      }
-      new JunitTestCase(test).write(out, className(test));
-      if (suite.written == suite.tests) {
-        out.write(END);
-      }
-      return suite.written == suite.tests;
-    }
+  private static void writeSuite(
+      Path file, String start, Stream<TestResult> tests, Function<TestResult, String> className) {
+    AtomicFile.writeOrFail(
+        file,
+        out -> {
+          out.write(start.getBytes(UTF_8));
+          for (Iterator<TestResult> each = tests.iterator(); each.hasNext(); ) {
+            TestResult test = each.next();
+            out.write(new JunitTestCase(test).xml(className.apply(test)).getBytes(UTF_8));
+          }
+          out.write("</testsuite>\n".getBytes(UTF_8));
+        });
   }
 
   /** Short and ASCII, and distinct even where the file system ignores case. */
-  private static String fileName(TestResult test, String wanted, Set<String> taken) {
-    String name = wanted.replaceAll("[^A-Za-z0-9_$.-]", "_");
+  private static String fileName(TestResult test, Set<String> taken) {
+    String name = qualified(test, "-").replaceAll("[^A-Za-z0-9_$.-]", "_");
     if (name.length() > LONGEST_NAME || !taken.add(name.toLowerCase(Locale.ROOT))) {
       name = name.substring(0, Math.min(name.length(), LONGEST_NAME));
-      name += "-" + hash(qualified(test, "::"));
+      name += "-" + new Digest().add(qualified(test, "::")).hex();
     }
     return "TEST-" + name + ".xml";
-  }
-
-  private static String hash(String text) {
-    return new Digest().add(text).hex();
   }
 
   private static String qualified(TestResult test, String separator) {

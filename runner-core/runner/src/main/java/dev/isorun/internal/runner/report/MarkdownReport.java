@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.Durations;
@@ -8,6 +9,7 @@ import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.RunInfo;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.support.AtomicFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,8 +38,7 @@ public final class MarkdownReport {
   }
 
   public static void write(Results results, List<Finding> findings, Path file) {
-    String text = text(results, findings);
-    ReportFile.write(file, out -> out.write(text));
+    AtomicFile.writeOrFail(file, out -> out.write(text(results, findings).getBytes(UTF_8)));
   }
 
   /** Of bounded size, whatever the run. */

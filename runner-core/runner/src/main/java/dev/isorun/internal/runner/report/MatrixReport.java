@@ -5,6 +5,7 @@ import dev.isorun.internal.runner.results.MatrixFinding;
 import dev.isorun.internal.runner.results.MatrixRow;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.support.Names;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -30,7 +31,7 @@ public final class MatrixReport {
     }
   }
 
-  private record Entry(Group group, TextGrid.Row row) {}
+  private record Entry(Group group, MatrixRow row) {}
 
   /** The tests of which one sentence is true. */
   private static final class Alike {
@@ -41,17 +42,14 @@ public final class MatrixReport {
       if (tests == 1) {
         return named.get(0) + " " + text;
       }
-      String more = tests > named.size() ? " and " + (tests - named.size()) + " more" : "";
       return tests
           + " tests "
           + text.replaceFirst("^fails", "fail")
           + ": "
-          + String.join(", ", named)
-          + more;
+          + Names.some(named, tests, MOST_NAMED);
     }
   }
 
-  private final TextGrid grid = new TextGrid();
   private final List<Entry> shown = new ArrayList<>();
   private final int[] hidden = new int[Group.values().length];
 
@@ -82,7 +80,7 @@ public final class MatrixReport {
       hidden[last.ordinal()]++;
       shown.remove(MOST_ROWS - 1);
     }
-    shown.add(new Entry(group, grid.row(row)));
+    shown.add(new Entry(group, row));
     shown.sort(Comparator.comparing(Entry::group));
   }
 
@@ -122,7 +120,7 @@ public final class MatrixReport {
     }
     List<String> lines = new ArrayList<>();
     if (!shown.isEmpty()) {
-      lines.addAll(grid.lines(shown.stream().map(Entry::row).toList(), width));
+      lines.addAll(new TextGrid(shown.stream().map(Entry::row).toList(), width).lines());
     }
     for (Group group : Group.values()) {
       int count = hidden[group.ordinal()];

@@ -9,6 +9,8 @@ import dev.isorun.internal.runner.results.FindingsFile;
 import dev.isorun.internal.runner.results.Journal;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.ResultsFile;
+import dev.isorun.internal.runner.support.AtomicFile;
+import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -66,11 +68,7 @@ public final class ReportTargets {
 
   /** Writes what {@code bisect} or {@code audit} found. */
   public void write(List<Finding> findings) {
-    if (isStdout(json)) {
-      FindingsFile.write(findings, stdout);
-    } else if (json != null) {
-      FindingsFile.write(findings, json);
-    }
+    writeJson(out -> FindingsFile.write(findings, out));
     if (html != null) {
       try (Journal noTests = Journal.temporary()) {
         HtmlReport.write(noTests, findings, html);
@@ -135,16 +133,20 @@ public final class ReportTargets {
     }
   }
 
-  private void writeJson(Results results) {
+  private void writeJson(AtomicFile.Content content) {
     if (isStdout(json)) {
-      ResultsFile.write(results, stdout);
+      try {
+        content.writeTo(stdout);
+      } catch (IOException e) {
+        throw IoErrors.cannot("write to stdout", e);
+      }
     } else if (json != null) {
-      ResultsFile.write(results, json);
+      AtomicFile.writeOrFail(json, content);
     }
   }
 
   public void write(Results results, List<Finding> findings) {
-    writeJson(results);
+    writeJson(out -> ResultsFile.write(results, out));
     if (junitXml != null) {
       JunitXml.write(results, junitXml);
     }

@@ -10,13 +10,12 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the place in a project's sources where a test failed. */
@@ -37,7 +36,6 @@ final class SourceLocator {
   private static final Set<String> OUTPUT = Set.of("target", "build", "node_modules");
 
   private final Path root;
-  private final Map<String, List<Path>> filesByName = new HashMap<>();
 
   SourceLocator(Path projectRoot) {
     root = projectRoot.toAbsolutePath().normalize();
@@ -50,12 +48,13 @@ final class SourceLocator {
   Optional<Location> locate(
       @Nullable String module, @Nullable String className, @Nullable String stackTrace) {
     List<Frame> frames = frames(requireNonNullElse(className, ""), stackTrace);
-    index(frames);
+    List<Path> files = filesNamed(frames.stream().map(Frame::fileName).collect(Collectors.toSet()));
     for (Frame frame : frames) {
       int dot = frame.className().lastIndexOf('.');
       String tail = "/" + frame.className().substring(0, dot + 1).replace('.', '/');
       Optional<Path> file =
-          filesByName.getOrDefault(frame.fileName(), List.of()).stream()
+          files.stream()
+              .filter(path -> path.toFile().getName().equals(frame.fileName()))
               // Kotlin need not keep a class in the directory of its package.
               .filter(
                   path ->
@@ -79,14 +78,10 @@ final class SourceLocator {
     }
     // The path is the compiler's: absolute, or relative to a build directory that is not known.
     String tail = "/" + place.group(1).replaceFirst("^(\\.{0,2}/)+", "");
-    Frame frame =
-        new Frame(
-            "", tail.substring(tail.lastIndexOf('/') + 1), Integer.parseInt(place.group(2)), true);
-    index(List.of(frame));
-    return filesByName.getOrDefault(frame.fileName(), List.of()).stream()
+    return filesNamed(Set.of(tail.substring(tail.lastIndexOf('/') + 1))).stream()
         .filter(file -> file.toString().endsWith(tail) || tail.endsWith(relative(file)))
         .min(Comparator.naturalOrder())
-        .map(file -> new Location(file, frame.line()));
+        .map(file -> new Location(file, Integer.parseInt(place.group(2))));
   }
 
   private static List<Frame> frames(String testClass, @Nullable String stackTrace) {
@@ -122,29 +117,24 @@ final class SourceLocator {
     return "/" + root.relativize(file).toString().replace('\\', '/');
   }
 
-  /** Keeps only the names that are asked for: a large project has too many to hold. */
-  private void index(List<Frame> frames) {
-    Map<String, List<Path>> wanted = new HashMap<>();
-    for (Frame frame : frames) {
-      if (!filesByName.containsKey(frame.fileName())) {
-        wanted.put(frame.fileName(), new ArrayList<>());
-      }
-    }
-    if (wanted.isEmpty()) {
-      return;
-    }
-    filesByName.putAll(wanted);
+  /**
+   * Searches anew for each of a run's few annotations: a large project has too many files to hold.
+   */
+  private List<Path> filesNamed(Set<String> names) {
+    Search search = new Search(names);
     try {
-      Files.walkFileTree(root, new Search(wanted));
+      Files.walkFileTree(root, search);
     } catch (IOException e) {
       // An annotation without a place still shows the failure.
     }
+    return search.found;
   }
 
   private final class Search extends SimpleFileVisitor<Path> {
-    private final Map<String, List<Path>> wanted;
+    private final Set<String> wanted;
+    private final List<Path> found = new ArrayList<>();
 
-    Search(Map<String, List<Path>> wanted) {
+    Search(Set<String> wanted) {
       this.wanted = wanted;
     }
 
@@ -161,8 +151,7 @@ final class SourceLocator {
 
     @Override
     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-      List<Path> found = wanted.get(String.valueOf(file.getFileName()));
-      if (found != null) {
+      if (wanted.contains(String.valueOf(file.getFileName()))) {
         found.add(file);
       }
       return FileVisitResult.CONTINUE;

@@ -66,16 +66,10 @@ public record RecordedRun(List<String> projectArgs, Map<String, Entry> tests) {
 
   /** Writes results that have no tests, and only say how the project is set up. */
   public static void writeSetup(List<String> projectArgs, Path file) {
-    try (Journal empty = withoutTests(projectArgs)) {
+    try (Journal empty = Journal.temporary()) {
+      empty.finish(RunInfo.ofNoPlan(projectArgs));
       ResultsFile.write(empty, file);
     }
-  }
-
-  /** Results that have no tests, for the caller to close. */
-  public static Journal withoutTests(List<String> projectArgs) {
-    Journal empty = Journal.temporary();
-    empty.finish(RunInfo.ofNoPlan(projectArgs));
-    return empty;
   }
 
   private static IdScope scope(TestResult test) {

@@ -35,6 +35,15 @@ public final class ConditionSearch {
     clauses.forEach(clause -> goal.or(clause.rulesOut()));
   }
 
+  /** One for each test that fails. A shard has none: its few cells would give a wrong condition. */
+  public static List<MatrixFinding> explainAll(Results results) {
+    List<MatrixFinding> findings = new ArrayList<>();
+    if (!results.run().isPartOfPlan()) {
+      MatrixRow.forEach(results, row -> explain(row).ifPresent(findings::add));
+    }
+    return findings;
+  }
+
   /** Empty if the test fails in no cell. A flaky cell counts as passing. */
   public static Optional<MatrixFinding> explain(MatrixRow row) {
     List<Map<String, @Nullable String>> failed = new ArrayList<>();

@@ -38,25 +38,18 @@ public record Finding(
 
   /** How the test depends on others. */
   public enum Kind implements JsonOutput.Keyed {
-    VICTIM("victim", "passes alone, and fails after its culprits"),
-    BRITTLE("brittle", "fails alone, and passes after its culprits"),
-    EXTERNAL("external", "fails after its culprits, even when they ran in another JVM"),
-    CONCURRENT("concurrent", "fails only while its culprits run in other JVMs"),
-    INCIDENTAL("incidental", "changes its verdict after unrelated tests, so none is at fault"),
-    FLAKY("flaky", "passes and fails in the same order"),
-    ALWAYS_FAILS("alwaysFails", "fails in every order that was tried");
+    VICTIM("passes alone, and fails after its culprits"),
+    BRITTLE("fails alone, and passes after its culprits"),
+    EXTERNAL("fails after its culprits, even when they ran in another JVM"),
+    CONCURRENT("fails only while its culprits run in other JVMs"),
+    INCIDENTAL("changes its verdict after unrelated tests, so none is at fault"),
+    FLAKY("passes and fails in the same order"),
+    ALWAYS_FAILS("fails in every order that was tried");
 
-    private final String key;
     private final String meaning;
 
-    Kind(String key, String meaning) {
-      this.key = key;
+    Kind(String meaning) {
       this.meaning = meaning;
-    }
-
-    @Override
-    public String key() {
-      return key;
     }
 
     /** Completes a sentence that starts with the test. */
@@ -67,20 +60,9 @@ public record Finding(
 
   /** What restoring just one piece of state did to the verdict. */
   public enum Confirmation implements JsonOutput.Keyed {
-    CONFIRMED("confirmed"),
-    NO_EFFECT("noEffect"),
-    NOT_RESTORABLE("notRestorable");
-
-    private final String key;
-
-    Confirmation(String key) {
-      this.key = key;
-    }
-
-    @Override
-    public String key() {
-      return key;
-    }
+    CONFIRMED,
+    NO_EFFECT,
+    NOT_RESTORABLE
   }
 
   /**

@@ -1,9 +1,6 @@
 package dev.isorun.internal.runner.results;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.isorun.internal.fork.base.UsageException;
-import dev.isorun.internal.runner.support.AtomicFile;
-import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,25 +13,9 @@ import java.util.List;
 public final class FindingsFile {
   private FindingsFile() {}
 
-  /** Replaces the file in one step. */
-  public static void write(List<Finding> findings, Path file) {
-    AtomicFile.writeOrFail(file, out -> writeJson(findings, out));
-  }
-
   /** Flushes the stream and leaves it open. */
-  public static void write(List<Finding> findings, OutputStream out) {
-    try {
-      writeJson(findings, out);
-    } catch (IOException e) {
-      throw IoErrors.cannot("write the findings", e);
-    }
-  }
-
-  private static void writeJson(List<Finding> findings, OutputStream bytes) throws IOException {
-    try (JsonGenerator out = JsonOutput.document(bytes)) {
-      JsonOutput.field(out, "findings", findings);
-      JsonOutput.end(out);
-    }
+  public static void write(List<Finding> findings, OutputStream out) throws IOException {
+    JsonOutput.document(out, "findings", findings);
   }
 
   /**

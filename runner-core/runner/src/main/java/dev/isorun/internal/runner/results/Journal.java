@@ -13,7 +13,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -126,6 +125,7 @@ public final class Journal implements StoredResults {
     file.append("finished", ended);
   }
 
+  @Override
   public Optional<TestResult> find(String id) {
     return Optional.ofNullable(tests.get(id)).map(line -> line.result().get());
   }
@@ -151,15 +151,8 @@ public final class Journal implements StoredResults {
   }
 
   @Override
-  public void forEachTest(Consumer<TestResult> visitor) {
-    for (TestLine line : tests.values()) {
-      visitor.accept(line.result().get());
-    }
-  }
-
-  @Override
-  public void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor) {
-    first(Integer.MAX_VALUE, statuses).forEach(visitor);
+  public Stream<TestResult> tests() {
+    return tests.values().stream().map(line -> line.result().get());
   }
 
   @Override
@@ -194,10 +187,6 @@ public final class Journal implements StoredResults {
   @Override
   public void close() {
     file.close();
-  }
-
-  Set<String> ids() {
-    return tests.keySet();
   }
 
   void reserveFork(int index) {

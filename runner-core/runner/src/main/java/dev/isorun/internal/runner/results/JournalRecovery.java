@@ -113,7 +113,7 @@ final class JournalRecovery {
     begun.removeIf(id -> resuming.getOrDefault(id, 0) > 0);
     planned.forEachTest(
         test -> {
-          if (!begun.contains(test.id()) && !into.ids().contains(test.id())) {
+          if (!begun.contains(test.id()) && into.find(test.id()).isEmpty()) {
             into.record(test);
           }
         });

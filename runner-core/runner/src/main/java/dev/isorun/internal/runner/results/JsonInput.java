@@ -54,6 +54,11 @@ final class JsonInput {
     void read(String name, JsonParser in) throws IOException;
   }
 
+  /** Takes an element of an array, or refuses it. */
+  interface Receiver<T> {
+    void accept(T element) throws Invalid;
+  }
+
   static final ObjectMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
@@ -123,12 +128,12 @@ final class JsonInput {
   }
 
   /** Binds each object of the array at which the parser stands. */
-  static <T> void forEach(JsonParser in, Class<T> type, Visitor<T> visitor) throws IOException {
+  static <T> void forEach(JsonParser in, Class<T> type, Receiver<T> receiver) throws IOException {
     if (in.currentToken() != JsonToken.START_ARRAY) {
       throw invalid(in, "\"" + in.currentName() + "\" must be an array");
     }
     while (in.nextToken() != JsonToken.END_ARRAY) {
-      visitor.visit(bind(in, type, Map.of()));
+      receiver.accept(bind(in, type, Map.of()));
     }
   }
 

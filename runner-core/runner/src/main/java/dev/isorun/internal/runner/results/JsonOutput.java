@@ -13,9 +13,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.RecordComponent;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,11 +32,19 @@ import org.jspecify.annotations.Nullable;
 public final class JsonOutput {
   public static final int SCHEMA_VERSION = 1;
 
-  /** An enum that has names of its own in JSON. */
+  /** An enum whose names are in camel case in JSON: {@code TIMED_OUT} is {@code timedOut}. */
   interface Keyed {
+    String name();
+
     @JsonValue
-    String key();
+    default String key() {
+      return WORD_START
+          .matcher(name().toLowerCase(Locale.ROOT))
+          .replaceAll(start -> start.group(1).toUpperCase(Locale.ROOT));
+    }
   }
+
+  private static final Pattern WORD_START = Pattern.compile("_(.)");
 
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -50,28 +62,23 @@ public final class JsonOutput {
     return FACTORY.createGenerator(out).setRootValueSeparator(null);
   }
 
-  /** Starts an indented file with its version. {@link #end} completes it. */
-  static JsonGenerator document(OutputStream bytes) throws IOException {
+  /** An indented file: its version, and then the fields. Flushes the stream and leaves it open. */
+  static void document(OutputStream bytes, @Nullable Object... fields) throws IOException {
     DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
     Separators separators =
         Separators.createDefaultInstance()
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
             .withObjectEmptySeparator("")
             .withArrayEmptySeparator("");
-    JsonGenerator out = generator(bytes);
-    out.setPrettyPrinter(
-        new DefaultPrettyPrinter(separators)
-            .withObjectIndenter(indenter)
-            .withArrayIndenter(indenter));
-    out.writeStartObject();
-    out.writeNumberField("schemaVersion", SCHEMA_VERSION);
-    return out;
-  }
-
-  /** Ends the outermost object, and its line. */
-  static void end(JsonGenerator out) throws IOException {
-    out.writeEndObject();
-    out.writeRaw('\n');
+    try (JsonGenerator out = generator(bytes)) {
+      out.setPrettyPrinter(
+          new DefaultPrettyPrinter(separators)
+              .withObjectIndenter(indenter)
+              .withArrayIndenter(indenter));
+      out.writeStartObject();
+      out.writeNumberField("schemaVersion", SCHEMA_VERSION);
+      endWith(out, fields);
+    }
   }
 
   /** One object on a line of its own, from names and values in turn. */
@@ -79,21 +86,28 @@ public final class JsonOutput {
     ByteArrayOutputStream line = new ByteArrayOutputStream(1024);
     try (JsonGenerator out = generator(line)) {
       out.writeStartObject();
-      for (int i = 0; i < fields.length; i += 2) {
-        field(out, String.valueOf(fields[i]), fields[i + 1]);
-      }
-      end(out);
+      endWith(out, fields);
     }
     return line.toByteArray();
   }
 
-  public static void field(JsonGenerator out, String name, @Nullable Object value)
+  /** Ends the outermost object and its line, after these names and values in turn. */
+  private static void endWith(JsonGenerator out, @Nullable Object[] fields) throws IOException {
+    for (int i = 0; i < fields.length; i += 2) {
+      field(out, String.valueOf(fields[i]), fields[i + 1]);
+    }
+    out.writeEndObject();
+    out.writeRaw('\n');
+  }
+
+  private static void field(JsonGenerator out, String name, @Nullable Object value)
       throws IOException {
     out.writeFieldName(wellFormed(name));
     value(out, value);
   }
 
-  static void value(JsonGenerator out, @Nullable Object value) throws IOException {
+  /** A stream becomes an array, of which only one element has to be in memory at a time. */
+  public static void value(JsonGenerator out, @Nullable Object value) throws IOException {
     if (value == null || value instanceof Number || value instanceof Boolean) {
       out.writeObject(value);
     } else if (value instanceof Record record) {
@@ -107,9 +121,11 @@ public final class JsonOutput {
       }
       out.writeEndObject();
     } else if (value instanceof List<?> items) {
+      value(out, items.stream());
+    } else if (value instanceof Stream<?> stream) {
       out.writeStartArray();
-      for (Object item : items) {
-        value(out, item);
+      for (Iterator<?> items = stream.iterator(); items.hasNext(); ) {
+        value(out, items.next());
       }
       out.writeEndArray();
     } else {
@@ -118,7 +134,7 @@ public final class JsonOutput {
   }
 
   /** Adds a record's fields to the object that is open. */
-  static void components(JsonGenerator out, Record record) throws IOException {
+  private static void components(JsonGenerator out, Record record) throws IOException {
     for (RecordComponent component :
         COMPONENTS.computeIfAbsent(record.getClass(), Class::getRecordComponents)) {
       try {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -23,11 +24,7 @@ final class LineFile implements AutoCloseable {
   /** Starts the file anew. */
   static LineFile create(Path path) {
     try {
-      Path directory = path.toAbsolutePath().getParent();
-      if (directory != null && !Files.isDirectory(directory)) {
-        Files.createDirectories(directory);
-      }
-      Files.write(path, new byte[0]);
+      AtomicFile.write(path, empty -> {});
       return new LineFile(path, new RandomAccessFile(path.toFile(), "rw"), false);
     } catch (IOException e) {
       throw IoErrors.cannot("write " + path, e);

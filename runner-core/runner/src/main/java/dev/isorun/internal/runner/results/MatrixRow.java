@@ -3,8 +3,10 @@ package dev.isorun.internal.runner.results;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -20,13 +22,29 @@ public record MatrixRow(String test, List<Verdict> verdicts) {
   public record Verdict(SortedMap<String, @Nullable String> cell, Status status) {}
 
   /** Visits the rows in order. Only one is in memory: the ids of a row are neighbours. */
-  public static void forEach(Results results, Consumer<MatrixRow> visitor) {
-    if (!results.mayHaveMatrix()) {
+  public static void forEach(Results all, Consumer<MatrixRow> visitor) {
+    if (!all.mayHaveMatrix()) {
       return;
     }
-    Collector rows = new Collector(visitor);
-    results.forEachTest(rows::add);
-    rows.endRow();
+    // Rows share their cells, since the visitor may keep some of them.
+    Map<String, SortedMap<String, @Nullable String>> cells = new HashMap<>();
+    MatrixRow row = null;
+    for (Iterator<TestResult> results = all.tests().iterator(); results.hasNext(); ) {
+      TestResult result = results.next();
+      Map<String, @Nullable String> axes = result.cell();
+      if (axes == null || axes.isEmpty()) {
+        continue;
+      }
+      String test = TestId.parse(result.id()).withoutCell().toString();
+      if (row == null || !row.test.equals(test)) {
+        Optional.ofNullable(row).ifPresent(visitor);
+        row = new MatrixRow(test, new ArrayList<>());
+      }
+      String cell = result.id().substring(test.length());
+      row.verdicts.add(
+          new Verdict(cells.computeIfAbsent(cell, key -> new TreeMap<>(axes)), result.status()));
+    }
+    Optional.ofNullable(row).ifPresent(visitor);
   }
 
   /** An axis value as users write it. */
@@ -36,40 +54,5 @@ public record MatrixRow(String test, List<Verdict> verdicts) {
 
   public long count(Status status) {
     return verdicts.stream().filter(verdict -> verdict.status() == status).count();
-  }
-
-  private static final class Collector {
-    private final Consumer<MatrixRow> visitor;
-    private final Map<String, String> sharedText = new HashMap<>();
-    private @Nullable MatrixRow row;
-
-    Collector(Consumer<MatrixRow> visitor) {
-      this.visitor = visitor;
-    }
-
-    void add(TestResult result) {
-      Map<String, @Nullable String> axes = result.cell();
-      if (axes == null || axes.isEmpty()) {
-        return;
-      }
-      String test = TestId.parse(result.id()).withoutCell().toString();
-      if (row == null || !row.test().equals(test)) {
-        endRow();
-        row = new MatrixRow(test, new ArrayList<>());
-      }
-      SortedMap<String, @Nullable String> cell = new TreeMap<>();
-      axes.forEach((name, value) -> cell.put(shared(name), value == null ? null : shared(value)));
-      row.verdicts().add(new Verdict(cell, result.status()));
-    }
-
-    void endRow() {
-      if (row != null) {
-        visitor.accept(row);
-      }
-    }
-
-    private String shared(String text) {
-      return sharedText.computeIfAbsent(text, same -> same);
-    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.results;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -11,11 +12,19 @@ public interface Results {
 
   Summary summary();
 
-  /** Visits the tests in the order of their ids. May be called any number of times. */
-  void forEachTest(Consumer<TestResult> visitor);
+  /** The tests in the order of their ids. Each is read only as the stream gets to it. */
+  Stream<TestResult> tests();
+
+  Optional<TestResult> find(String id);
+
+  default void forEachTest(Consumer<TestResult> visitor) {
+    tests().forEach(visitor);
+  }
 
   /** Visits only the tests that have one of these statuses. */
-  void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor);
+  default void forEachTest(Set<Status> statuses, Consumer<TestResult> visitor) {
+    first(Integer.MAX_VALUE, statuses).forEach(visitor);
+  }
 
   /**
    * The first tests that have one of these statuses. Each is read only as the stream gets to it.

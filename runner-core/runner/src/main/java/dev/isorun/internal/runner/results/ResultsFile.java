@@ -2,11 +2,9 @@ package dev.isorun.internal.runner.results;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.support.AtomicFile;
-import dev.isorun.internal.runner.support.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,42 +18,31 @@ import java.util.Map;
 public final class ResultsFile {
   private static final byte[] JOURNAL_START = ("{\"" + Journal.MARK + "\"").getBytes(UTF_8);
 
+  /** A finding as the file has it, with its sentence. */
+  record InWords(MatrixFinding finding, String text) {}
+
   private ResultsFile() {}
 
   /** Replaces the file in one step. */
   public static void write(Results results, Path file) {
-    AtomicFile.writeOrFail(file, out -> writeJson(results, out));
+    AtomicFile.writeOrFail(file, out -> write(results, out));
   }
 
   /** Flushes the stream and leaves it open. */
-  public static void write(Results results, OutputStream out) {
-    try {
-      writeJson(results, out);
-    } catch (IOException e) {
-      throw IoErrors.cannot("write the results", e);
-    }
-  }
-
-  private static void writeJson(Results results, OutputStream bytes) throws IOException {
-    try (JsonGenerator out = JsonOutput.document(bytes)) {
-      JsonOutput.field(out, "run", results.run());
-      JsonOutput.field(out, "summary", results.summary());
-      out.writeArrayFieldStart("tests");
-      Visitor.tests(results, test -> JsonOutput.value(out, test));
-      out.writeEndArray();
-      JsonOutput.field(out, "forks", results.forks());
-      out.writeArrayFieldStart("matrixFindings");
-      Visitor.matrixFindings(
-          results,
-          finding -> {
-            out.writeStartObject();
-            JsonOutput.components(out, finding);
-            JsonOutput.field(out, "text", finding.text());
-            out.writeEndObject();
-          });
-      out.writeEndArray();
-      JsonOutput.end(out);
-    }
+  public static void write(Results results, OutputStream out) throws IOException {
+    JsonOutput.document(
+        out,
+        "run",
+        results.run(),
+        "summary",
+        results.summary(),
+        "tests",
+        results.tests(),
+        "forks",
+        results.forks(),
+        "matrixFindings",
+        ConditionSearch.explainAll(results).stream()
+            .map(found -> new InWords(found, found.text())));
   }
 
   /**

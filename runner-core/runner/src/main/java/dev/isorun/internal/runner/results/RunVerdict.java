@@ -1,10 +1,10 @@
 package dev.isorun.internal.runner.results;
 
+import dev.isorun.internal.runner.support.Names;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,12 +65,8 @@ public record RunVerdict(Kind kind, @Nullable String reason) {
 
   /** An empty factory or template has a result, but is no test. */
   private static boolean holdsNoTest(Results results) {
-    if (results.summary().count(Status.SKIPPED) < results.summary().total()) {
-      return false;
-    }
-    Set<Boolean> empty = new HashSet<>();
-    results.forEachTest(test -> empty.add(test.outcome().empty()));
-    return !empty.contains(false);
+    return results.summary().skipped() == results.summary().total()
+        && results.tests().allMatch(test -> test.outcome().empty());
   }
 
   /**
@@ -103,7 +99,6 @@ public record RunVerdict(Kind kind, @Nullable String reason) {
   }
 
   private static String name(Set<String> ids) {
-    return ids.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
-        + (ids.size() > MOST_NAMED ? " and " + (ids.size() - MOST_NAMED) + " more" : "");
+    return Names.some(ids, ids.size(), MOST_NAMED);
   }
 }

@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.results;
 
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Shard;
+import dev.isorun.internal.runner.support.Names;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -160,10 +161,8 @@ public final class ShardMerger {
               .mapToObj(index -> index + "/" + count)
               .toList();
       throw new UsageException(
-          (missing == 1 ? "shard %s%s is" : "shards %s%s are")
-                  .formatted(
-                      String.join(", ", names),
-                      missing > MISSING_SHOWN ? " and " + (missing - MISSING_SHOWN) + " more" : "")
+          (missing == 1 ? "shard %s is" : "shards %s are")
+                  .formatted(Names.some(names, missing, MISSING_SHOWN))
               + " missing. Pass the results file of every shard");
     }
   }

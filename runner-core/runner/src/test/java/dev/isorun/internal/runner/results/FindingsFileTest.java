@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.runner.support.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ class FindingsFileTest {
                 List.of(),
                 List.of()));
     Path file = directory.resolve("findings.json");
-    FindingsFile.write(findings, file);
+    AtomicFile.writeOrFail(file, out -> FindingsFile.write(findings, out));
     assertThat(FindingsFile.read(file)).isEqualTo(findings);
     assertThat(file)
         .content()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.repro.RecordedRun;
+import dev.isorun.internal.runner.support.Names;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -122,11 +122,9 @@ public record RecoveredOrder(List<Target> before, List<String> notes) {
     if (names.isEmpty()) {
       return List.of();
     }
-    String shown = names.stream().limit(3).collect(Collectors.joining(", "));
     return List.of(
         "not recovered: "
-            + shown
-            + (names.size() > 3 ? " and " + (names.size() - 3) + " more" : "")
+            + Names.some(names, names.size(), 3)
             + " ran there, and cannot be found here");
   }
 }

@@ -51,12 +51,7 @@ public final class Search<T> {
     this.width = width;
   }
 
-  /** Searches the whole suite. {@code known} are orders in which it is said to have gone wrong. */
-  public Diagnosis<T> bisect(List<List<T>> known, Suspects<T> suspects) {
-    return replay(known, suspects).orElseGet(() -> searchAll(suspects));
-  }
-
-  /** The first part of {@link #bisect}: runs the subject alone, and in the known orders. */
+  /** Runs the subject alone, and in the {@code known} orders, where it is said to go wrong. */
   public Optional<Diagnosis<T>> replay(List<List<T>> known, Suspects<T> suspects) {
     nearest = suspects.nearestFirst().stream().limit(TRIED_IN_PAIRS).map(List::of).toList();
     return unsteadyAlone()
@@ -74,7 +69,7 @@ public final class Search<T> {
     return alone;
   }
 
-  /** The second part of {@link #bisect}. */
+  /** Searches the whole suite, once {@link #replay} has found nothing. */
   public Diagnosis<T> searchAll(Suspects<T> suspects) {
     List<List<T>> coarse = trials.sweepsInOneProcess() ? suspects.groups(SWEPT_SINGLY) : List.of();
     List<List<T>> fine = suspects.groups(Integer.MAX_VALUE);

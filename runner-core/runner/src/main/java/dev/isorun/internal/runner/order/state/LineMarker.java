@@ -27,11 +27,12 @@ import org.objectweb.asm.Type;
 /** Rewrites a class to call {@link LineWatch} around each call and store, with the line. */
 final class LineMarker extends ClassVisitor {
   private final List<String> nested = new ArrayList<>();
-  private String internalName = "";
+  private final String internalName;
   private String source = "Unknown Source";
 
-  private LineMarker(ClassVisitor next) {
+  private LineMarker(ClassVisitor next, String className) {
     super(Opcodes.ASM9, next);
+    this.internalName = className.replace('.', '/');
   }
 
   /** Writes the classes of these tests, their superclasses and nested classes, each by name. */
@@ -49,7 +50,7 @@ final class LineMarker extends ClassVisitor {
       if (bytes != null) {
         try {
           ClassWriter writer = new ClassWriter(0);
-          LineMarker marker = new LineMarker(writer);
+          LineMarker marker = new LineMarker(writer, name);
           new ClassReader(bytes).accept(marker, 0);
           waiting.addAll(marker.nested);
           Files.write(directory.resolve(name), writer.toByteArray());
@@ -60,18 +61,6 @@ final class LineMarker extends ClassVisitor {
         }
       }
     }
-  }
-
-  @Override
-  public void visit(
-      int version,
-      int access,
-      String name,
-      @Nullable String signature,
-      @Nullable String superName,
-      String @Nullable [] interfaces) {
-    internalName = name;
-    super.visit(version, access, name, signature, superName, interfaces);
   }
 
   @Override

@@ -26,7 +26,7 @@ class SearchTest {
   }
 
   private Diagnosis<Integer> bisect(int tests, Predicate<List<Integer>> fails) {
-    return new Search<>(new World(fails), 1).bisect(List.of(), suite(tests));
+    return bisect(new Search<>(new World(fails), 1), List.of(), suite(tests));
   }
 
   private static int log2(int number) {
@@ -43,7 +43,7 @@ class SearchTest {
       List<List<Integer>> known =
           round % 2 == 0 ? List.of() : List.of(IntStream.range(0, tests).boxed().toList());
 
-      Diagnosis<Integer> found = new Search<>(world, 1 + round % 3).bisect(known, suite(tests));
+      Diagnosis<Integer> found = bisect(new Search<>(world, 1 + round % 3), known, suite(tests));
 
       assertThat(found)
           .isEqualTo(new Diagnosis<>(Kind.VICTIM, Result.PASS, List.of(polluter), false));
@@ -93,7 +93,7 @@ class SearchTest {
   void aFailureThatNeedsHundredsOfTestsDoesNotCostAForkForEach() {
     World world = new World(ran -> ran.size() >= 1000);
 
-    Diagnosis<Integer> found = new Search<>(world, 1).bisect(List.of(), suite(4000));
+    Diagnosis<Integer> found = bisect(new Search<>(world, 1), List.of(), suite(4000));
 
     assertThat(found.culprits()).hasSizeBetween(1000, 4000);
     assertThat(world.forks.get()).isLessThan(200);
@@ -104,7 +104,7 @@ class SearchTest {
     Thread own = Thread.currentThread();
     World world = new World(ran -> Thread.currentThread() != own);
 
-    assertThat(new Search<>(world, 2).bisect(List.of(), suite(30)).kind()).isNull();
+    assertThat(bisect(new Search<>(world, 2), List.of(), suite(30)).kind()).isNull();
   }
 
   @Test
@@ -143,7 +143,7 @@ class SearchTest {
                   List.of(before, hashes), key -> random.nextBoolean() ? Result.PASS : Result.FAIL);
             }
           };
-      kinds.add(new Search<>(world, 1).bisect(List.of(), suite(30)).kind());
+      kinds.add(bisect(new Search<>(world, 1), List.of(), suite(30)).kind());
     }
     assertThat(Collections.frequency(kinds, Kind.INCIDENTAL)).isGreaterThan(980);
   }
@@ -168,14 +168,14 @@ class SearchTest {
   void aFailureThatIsSeenOnceAtAnyPointIsFlaky() {
     AtomicInteger total = new AtomicInteger();
     Suspects<Integer> suite = suite(20);
-    new Search<>(new World(ran -> total.incrementAndGet() < 0), 1).bisect(List.of(), suite);
+    bisect(new Search<>(new World(ran -> total.incrementAndGet() < 0), 1), List.of(), suite);
 
     for (int i = 1; i <= total.get(); i++) {
       int unlucky = i;
       AtomicInteger runs = new AtomicInteger();
       World world = new World(ran -> runs.incrementAndGet() == unlucky);
 
-      assertThat(new Search<>(world, 1).bisect(List.of(), suite).kind())
+      assertThat(bisect(new Search<>(world, 1), List.of(), suite).kind())
           .as("when run %d fails", unlucky)
           .isEqualTo(Kind.FLAKY);
     }
@@ -188,7 +188,7 @@ class SearchTest {
     int inTheEnd = 0;
     for (int round = 0; round < 5000; round++) {
       World world = new World(ran -> random.nextDouble() < chance);
-      Diagnosis<Integer> found = new Search<>(world, 1).bisect(List.of(), suite(30));
+      Diagnosis<Integer> found = bisect(new Search<>(world, 1), List.of(), suite(30));
       if (!found.culprits().isEmpty() && found.kind() != Kind.INCIDENTAL) {
         Kind kind = found.lasting() ? Kind.EXTERNAL : Search.kindFromAnotherJvm(world, found);
         if (kind == Kind.FLAKY) {
@@ -260,5 +260,10 @@ class SearchTest {
       IntStream.range(0, 30)
           .forEach(i -> assertThat(tests.get(i) / 10).isEqualTo(tests.get(i - i % 5) / 10));
     }
+  }
+
+  private static Diagnosis<Integer> bisect(
+      Search<Integer> search, List<List<Integer>> known, Suspects<Integer> suspects) {
+    return search.replay(known, suspects).orElseGet(() -> search.searchAll(suspects));
   }
 }
