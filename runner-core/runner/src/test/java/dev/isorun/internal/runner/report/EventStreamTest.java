@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,7 +36,10 @@ class EventStreamTest {
               new RunEvent.TestFinished(result, Status.FAILED),
               new RunEvent.ForkFinished(0, Samples.fork(2, 0), 1, 1),
               new RunEvent.RunFinished(journal));
-      assertThat(events).hasSameSizeAs(RunEvent.class.getPermittedSubclasses());
+      // The events of a search are for the console only.
+      assertThat(Arrays.stream(RunEvent.class.getPermittedSubclasses()))
+          .filteredOn(kind -> kind != SearchEvent.class)
+          .hasSameSizeAs(events);
       for (RunEvent event : events) {
         stream.on(event);
         read.add(Json.MAPPER.readTree(Files.readAllLines(file).get(read.size())));
