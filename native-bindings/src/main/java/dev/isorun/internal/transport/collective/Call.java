@@ -4,27 +4,18 @@ import dev.isorun.internal.transport.device.NativeBuffer;
 import dev.isorun.internal.transport.device.NativeStream;
 import dev.isorun.transport.DataType;
 import dev.isorun.transport.ReduceOp;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One checked operation. Mutable and reused, so that a call allocates nothing. */
-final class Call {
-  Operation operation = Operation.SEND;
-  DataType type = DataType.UINT8;
-  ReduceOp op = ReduceOp.SUM;
-  long count;
-
-  /** The peer, or the root. */
-  int peer;
-
-  final Side input = new Side();
-  final Side output = new Side();
-  @Nullable NativeStream stream;
-  @Nullable Backend backend;
-
-  NativeStream stream() {
-    return Objects.requireNonNull(stream);
-  }
+/** One checked operation. {@code peer} is the other rank, or the root. */
+record Call(
+    Operation operation,
+    DataType type,
+    ReduceOp op,
+    long count,
+    int peer,
+    NativeStream stream,
+    Side input,
+    Side output) {
 
   boolean touchesHostMemory() {
     return input.isOn(true) || output.isOn(true);
@@ -52,11 +43,8 @@ final class Call {
     }
 
     private void release() {
-      NativeBuffer held = buffer;
-      buffer = null;
-      address = 0;
-      if (held != null) {
-        held.release();
+      if (buffer != null) {
+        buffer.release();
       }
     }
   }

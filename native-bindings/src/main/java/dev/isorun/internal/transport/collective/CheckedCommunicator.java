@@ -3,6 +3,7 @@ package dev.isorun.internal.transport.collective;
 import static dev.isorun.transport.TransportException.Status.INVALID_ARGUMENT;
 import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
 import static dev.isorun.transport.TransportException.Status.NOT_SUPPORTED;
+import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.transport.device.NativeBuffer;
 import dev.isorun.internal.transport.device.NativeDevice;
@@ -10,6 +11,7 @@ import dev.isorun.internal.transport.device.NativeStream;
 import dev.isorun.internal.transport.ffi.Cleanup;
 import dev.isorun.transport.Buffer;
 import dev.isorun.transport.Communicator;
+import dev.isorun.transport.DataType;
 import dev.isorun.transport.DeviceStream;
 import dev.isorun.transport.ReduceOp;
 import dev.isorun.transport.TransportException;
@@ -25,11 +27,9 @@ final class CheckedCommunicator implements Communicator {
   private final NativeDevice device;
   private final List<Backend> backends;
 
-  /** The first {@link #queued} are waiting to start; the rest are spare. */
-  private final List<Call> calls = new ArrayList<>();
+  /** The calls of the open group, which start when it ends. */
+  private final List<Call> queued = new ArrayList<>();
 
-  private final List<Call> batch = new ArrayList<>();
-  private int queued;
   private int groupDepth;
   private boolean closed;
 
@@ -118,7 +118,7 @@ final class CheckedCommunicator implements Communicator {
   @Override
   public synchronized void group(Runnable body) {
     requireOpen();
-    int before = queued;
+    int before = queued.size();
     boolean keep = false;
     groupDepth++;
     try {
@@ -129,8 +129,8 @@ final class CheckedCommunicator implements Communicator {
       }
     } finally {
       groupDepth--;
-      while (!keep && queued > before) {
-        calls.get(--queued).release();
+      while (!keep && queued.size() > before) {
+        queued.remove(queued.size() - 1).release();
       }
     }
   }
@@ -138,11 +138,10 @@ final class CheckedCommunicator implements Communicator {
   private void startGroup() {
     requireOpen();
     int unmatched = 0;
-    for (int i = 0; i < queued; i++) {
-      Call call = calls.get(i);
-      NativeStream.of(call.stream);
-      if (call.operation.isPointToPoint() && call.peer == rank) {
-        unmatched += call.operation == Operation.SEND ? 1 : -1;
+    for (Call call : queued) {
+      NativeStream.of(call.stream());
+      if (call.operation().isPointToPoint() && call.peer() == rank) {
+        unmatched += call.operation() == Operation.SEND ? 1 : -1;
       }
     }
     if (unmatched != 0) {
@@ -150,15 +149,10 @@ final class CheckedCommunicator implements Communicator {
           INVALID_USAGE,
           "the group's sends to this rank itself and its receives from itself do not pair up");
     }
-    for (int b = 0; b < backends.size(); b++) {
-      batch.clear();
-      for (int i = 0; i < queued; i++) {
-        if (calls.get(i).backend == backends.get(b)) {
-          batch.add(calls.get(i));
-        }
-      }
+    for (Backend backend : backends) {
+      List<Call> batch = queued.stream().filter(call -> choose(call) == backend).toList();
       if (!batch.isEmpty()) {
-        backends.get(b).runTogether(batch);
+        backend.runTogether(batch);
       }
     }
   }
@@ -172,29 +166,30 @@ final class CheckedCommunicator implements Communicator {
       int peer,
       DeviceStream stream) {
     requireOpen();
-    if (queued == calls.size()) {
-      calls.add(new Call());
-    }
-    Call call = calls.get(queued);
-    call.operation = operation;
-    call.count = count;
-    call.op = op;
-    call.peer = peer;
-    call.stream = NativeStream.of(stream);
+    DataType type = requireNonNull(input != null ? input : output).type();
+    Call call =
+        new Call(
+            operation,
+            type,
+            op,
+            count,
+            peer,
+            NativeStream.of(stream),
+            new Call.Side(),
+            new Call.Side());
     checkScalars(call);
     checkPair(operation, input, output);
     boolean keep = false;
     try {
-      attach(call, call.input, input, operation == Operation.REDUCE_SCATTER ? size : 1);
-      attach(call, call.output, output, operation == Operation.ALL_GATHER ? size : 1);
+      attach(call, call.input(), input, operation == Operation.REDUCE_SCATTER ? size : 1);
+      attach(call, call.output(), output, operation == Operation.ALL_GATHER ? size : 1);
       if (count == 0) {
         return;
       }
       Backend backend = choose(call);
       keep = groupDepth > 0;
       if (keep) {
-        call.backend = backend;
-        queued++;
+        queued.add(call);
       } else {
         backend.run(call);
       }
@@ -206,25 +201,25 @@ final class CheckedCommunicator implements Communicator {
   }
 
   private void checkScalars(Call call) {
-    Operation operation = call.operation;
-    if (call.count < 0) {
-      throw invalid(operation, "the count is " + call.count);
+    Operation operation = call.operation();
+    if (call.count() < 0) {
+      throw invalid(operation, "the count is " + call.count());
     }
-    if (call.op == null) {
+    if (call.op() == null) {
       throw invalid(operation, "the reduction is null");
     }
-    if (call.peer < 0 || call.peer >= size) {
+    if (call.peer() < 0 || call.peer() >= size) {
       throw invalid(
           operation,
           "%s %d is not among the ranks 0 to %d"
-              .formatted(operation.isPointToPoint() ? "peer" : "root", call.peer, size - 1));
+              .formatted(operation.isPointToPoint() ? "peer" : "root", call.peer(), size - 1));
     }
     if (call.stream().device() != device) {
       throw invalid(
           operation,
           "the stream is on " + call.stream().device() + ", the communicator on " + device);
     }
-    if (operation.isPointToPoint() && call.peer == rank && groupDepth == 0 && call.count > 0) {
+    if (operation.isPointToPoint() && call.peer() == rank && groupDepth == 0 && call.count() > 0) {
       throw new TransportException(
           INVALID_USAGE, operation.label + ": a rank can be its own peer only inside a group");
     }
@@ -255,31 +250,31 @@ final class CheckedCommunicator implements Communicator {
     }
     if (buffer.device() != device && !buffer.device().isHost()) {
       throw invalid(
-          call.operation,
+          call.operation(),
           "the buffer is on " + buffer.device() + ", the communicator on " + device);
     }
-    if (call.count > buffer.count() / blocks) {
+    if (call.count() > buffer.count() / blocks) {
       throw invalid(
-          call.operation,
+          call.operation(),
           "%s%d elements do not fit a buffer of %d"
-              .formatted(blocks == 1 ? "" : blocks + " x ", call.count, buffer.count()));
+              .formatted(blocks == 1 ? "" : blocks + " x ", call.count(), buffer.count()));
     }
-    call.type = buffer.type();
-    side.hold(buffer, call.count * blocks * call.type.bytes());
+
+    side.hold(buffer, call.count() * blocks * call.type().bytes());
   }
 
   private Backend choose(Call call) {
-    for (int i = 0; i < backends.size(); i++) {
-      if (backends.get(i).obstacle(call) == null) {
-        return backends.get(i);
+    for (Backend backend : backends) {
+      if (backend.obstacle(call) == null) {
+        return backend;
       }
     }
     throw new TransportException(
         NOT_SUPPORTED,
         "%s of %s is not supported: %s"
             .formatted(
-                call.operation.label,
-                call.type,
+                call.operation().label,
+                call.type(),
                 backends.stream()
                     .map(backend -> backend.name() + " " + backend.obstacle(call))
                     .collect(Collectors.joining("; "))));

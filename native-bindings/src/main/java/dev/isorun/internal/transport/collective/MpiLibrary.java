@@ -53,9 +53,7 @@ public final class MpiLibrary {
   public String version() {
     try (Block text = Block.allocate(TEXT_BYTES);
         Block length = Block.allocate(Integer.BYTES)) {
-      check(
-          "MPI_Get_library_version",
-          function("MPI_Get_library_version").call(text.address(), length.address()));
+      call("MPI_Get_library_version", text.address(), length.address());
       Matcher number = Pattern.compile("\\d+(\\.\\d+)+").matcher(Block.string(text.address()));
       return number.find() ? number.group() : "";
     }
@@ -69,12 +67,14 @@ public final class MpiLibrary {
     return library.function(name);
   }
 
+  /** Calls a function, and throws if it fails. */
+  void call(String name, long... arguments) {
+    check(name, function(name).call(arguments));
+  }
+
   /** Calls a function that answers with one {@code int} about a communicator. */
   int query(String name, long communicator) {
-    try (Block out = Block.allocate(Integer.BYTES)) {
-      check(name, function(name).call(communicator, out.address()));
-      return out.getInt(0);
-    }
+    return (int) Block.output(out -> call(name, communicator, out));
   }
 
   void check(String function, long result) {

@@ -38,24 +38,18 @@ public final class MpiSession {
     // Starting twice ends the process. Whoever started MPI also finalizes it.
     startedHere = !ask("MPI_Initialized");
     if (startedHere) {
-      try (Block provided = Block.allocate(Integer.BYTES)) {
-        library.check(
-            "MPI_Init_thread",
-            SignalGuard.around(
-                () ->
-                    library
-                        .function("MPI_Init_thread")
-                        .call(0, 0, THREAD_MULTIPLE, provided.address())));
-      }
+      SignalGuard.around(
+          () ->
+              Block.output(
+                  provided -> library.call("MPI_Init_thread", 0, 0, THREAD_MULTIPLE, provided)));
     } else if (ask("MPI_Finalized")) {
       throw finalized();
     }
     // The default handler ends the process. Communicators inherit this one from the world.
-    library.check(
+    library.call(
         "MPI_Comm_set_errhandler",
-        library
-            .function("MPI_Comm_set_errhandler")
-            .call(library.handle(MpiHandle.COMM_WORLD), library.handle(MpiHandle.ERRORS_RETURN)));
+        library.handle(MpiHandle.COMM_WORLD),
+        library.handle(MpiHandle.ERRORS_RETURN));
     Thread.UncaughtExceptionHandler usual = Thread.currentThread().getUncaughtExceptionHandler();
     Thread.currentThread()
         .setUncaughtExceptionHandler(
@@ -90,7 +84,7 @@ public final class MpiSession {
         && !session.ask("MPI_Finalized")
         && !session.failing
         && session.openCommunicators.get() == 0) {
-      session.library.check("MPI_Finalize", session.library.function("MPI_Finalize").call());
+      session.library.call("MPI_Finalize");
     }
   }
 
@@ -148,10 +142,7 @@ public final class MpiSession {
   }
 
   private boolean ask(String function) {
-    try (Block flag = Block.allocate(Integer.BYTES)) {
-      library.check(function, library.function(function).call(flag.address()));
-      return flag.getInt(0) != 0;
-    }
+    return Block.output(flag -> library.call(function, flag)) != 0;
   }
 
   private static TransportException finalized() {
@@ -161,20 +152,15 @@ public final class MpiSession {
 
   /** A copy of the world, so that no two communicators' messages can mix. */
   long openCommunicator() {
-    try (Block out = Block.allocate(Long.BYTES)) {
-      library.check(
-          "MPI_Comm_dup",
-          library
-              .function("MPI_Comm_dup")
-              .call(library.handle(MpiHandle.COMM_WORLD), out.address()));
-      openCommunicators.incrementAndGet();
-      return out.getLong(0);
-    }
+    long world = library.handle(MpiHandle.COMM_WORLD);
+    long copy = Block.output(out -> library.call("MPI_Comm_dup", world, out));
+    openCommunicators.incrementAndGet();
+    return copy;
   }
 
   void closeCommunicator(long communicator) {
     try (Block handle = Block.allocate(Long.BYTES).putLong(0, communicator)) {
-      library.check("MPI_Comm_free", library.function("MPI_Comm_free").call(handle.address()));
+      library.call("MPI_Comm_free", handle.address());
       openCommunicators.decrementAndGet();
     }
   }

@@ -2,11 +2,9 @@ package dev.isorun.internal.transport.collective;
 
 import dev.isorun.internal.transport.device.BuiltInPlatforms;
 import dev.isorun.internal.transport.device.NativeDevice;
-import dev.isorun.internal.transport.ffi.NativeFunction;
 import dev.isorun.transport.DataType;
 import dev.isorun.transport.ReduceOp;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator of the NCCL family. Calls only queue work on their stream. */
@@ -59,10 +57,11 @@ final class NcclBackend implements Backend {
 
   @Override
   public @Nullable String obstacle(Call call) {
-    if (library.function(call.operation) == null) {
+    if (!library.has(call.operation().label)) {
       return "lacks this operation";
     }
-    if (code(call.type) == NO_SUCH_TYPE || BuiltInPlatforms.lacks(device.platform(), call.type)) {
+    if (code(call.type()) == NO_SUCH_TYPE
+        || BuiltInPlatforms.lacks(device.platform(), call.type())) {
       return "lacks this type";
     }
     return call.touchesHostMemory() ? "needs device memory" : null;
@@ -71,41 +70,40 @@ final class NcclBackend implements Backend {
   @Override
   public void run(Call call) {
     device.select();
-    library.complete(call.operation.label, enqueue(call), handle);
+    library.complete(call.operation().label, enqueue(call), handle);
   }
 
   @Override
   public void runTogether(List<Call> calls) {
     device.select();
-    library.check("GroupStart", library.groupStart.call());
+    library.check("GroupStart", library.call("GroupStart"));
     long ended;
     try {
-      for (int i = 0; i < calls.size(); i++) {
-        library.check(calls.get(i).operation.label, enqueue(calls.get(i)));
-      }
+      calls.forEach(call -> library.check(call.operation().label, enqueue(call)));
     } finally {
       // A group left open would swallow this thread's later calls.
-      ended = library.groupEnd.call();
+      ended = library.call("GroupEnd");
     }
     library.complete("GroupEnd", ended, handle);
   }
 
   private long enqueue(Call call) {
-    NativeFunction function = Objects.requireNonNull(library.function(call.operation));
-    long in = call.input.address;
-    long out = call.output.address;
-    int type = code(call.type);
+    String name = call.operation().label;
+    long count = call.count();
+    long in = call.input().address;
+    long out = call.output().address;
+    int type = code(call.type());
     long stream = call.stream().handle();
     call.stream().watch(healthCheck);
-    return switch (call.operation) {
-      case SEND -> function.call(in, call.count, type, call.peer, handle, stream);
-      case RECV -> function.call(out, call.count, type, call.peer, handle, stream);
+    return switch (call.operation()) {
+      case SEND -> library.call(name, in, count, type, call.peer(), handle, stream);
+      case RECV -> library.call(name, out, count, type, call.peer(), handle, stream);
       case ALL_REDUCE, REDUCE_SCATTER ->
-          function.call(in, out, call.count, type, code(call.op), handle, stream);
-      case BROADCAST -> function.call(in, out, call.count, type, call.peer, handle, stream);
+          library.call(name, in, out, count, type, code(call.op()), handle, stream);
+      case BROADCAST -> library.call(name, in, out, count, type, call.peer(), handle, stream);
       case REDUCE ->
-          function.call(in, out, call.count, type, code(call.op), call.peer, handle, stream);
-      case ALL_GATHER -> function.call(in, out, call.count, type, handle, stream);
+          library.call(name, in, out, count, type, code(call.op()), call.peer(), handle, stream);
+      case ALL_GATHER -> library.call(name, in, out, count, type, handle, stream);
     };
   }
 

@@ -3,21 +3,20 @@ package dev.isorun.internal.transport.collective;
 import static dev.isorun.transport.TransportException.Status.NOT_SUPPORTED;
 import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
 
+import com.sun.jna.Function;
 import com.sun.jna.Pointer;
 import com.sun.jna.Structure;
 import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.ffi.CValue;
 import dev.isorun.internal.transport.ffi.Idle;
-import dev.isorun.internal.transport.ffi.NativeFunction;
 import dev.isorun.internal.transport.ffi.SharedLibrary;
 import dev.isorun.internal.transport.ffi.SignalGuard;
 import dev.isorun.transport.Platform;
 import dev.isorun.transport.TransportException;
-import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** NCCL, RCCL or MCCL: one set of functions under different file names and prefixes. */
 public final class NcclLibrary {
@@ -30,13 +29,6 @@ public final class NcclLibrary {
 
   private static final Map<Platform, NcclLibrary> LOADED = new ConcurrentHashMap<>();
 
-  final NativeFunction groupStart;
-  final NativeFunction groupEnd;
-  private final NativeFunction commDestroy;
-  private final @Nullable NativeFunction commAbort;
-  private final @Nullable NativeFunction getAsyncError;
-  private final Map<Operation, @Nullable NativeFunction> operations =
-      new EnumMap<>(Operation.class);
   private final SharedLibrary library;
   private final String prefix;
   private final String name;
@@ -50,19 +42,9 @@ public final class NcclLibrary {
             SharedLibrary.installOrPoint("it from the vendor"));
     prefix = collectives.prefix();
     name = (collectives.files().get(0).contains("rccl") ? "rccl" : prefix).toUpperCase(Locale.ROOT);
-    groupStart = library.function(prefix + "GroupStart");
-    groupEnd = library.function(prefix + "GroupEnd");
-    commDestroy = library.function(prefix + "CommDestroy");
-    commAbort = optional("CommAbort");
-    getAsyncError = optional("CommGetAsyncError");
-    for (Operation operation : Operation.values()) {
-      operations.put(operation, optional(operation.label));
+    for (String required : List.of("GroupStart", "GroupEnd", "CommDestroy")) {
+      library.require(prefix + required);
     }
-  }
-
-  private @Nullable NativeFunction optional(String function) {
-    long address = library.find(prefix + function);
-    return address == 0 ? null : new NativeFunction(address);
   }
 
   public static NcclLibrary of(Platform platform) {
@@ -92,8 +74,7 @@ public final class NcclLibrary {
 
   public String version() {
     try (Block out = Block.allocate(Integer.BYTES)) {
-      NativeFunction getVersion = optional("GetVersion");
-      if (getVersion == null || (int) getVersion.call(out.address()) != 0) {
+      if (!has("GetVersion") || (int) call("GetVersion", out.address()) != 0) {
         return "of unknown version";
       }
       int code = out.getInt(0);
@@ -106,9 +87,7 @@ public final class NcclLibrary {
   /** Also opens the listener through which the ranks find each other. */
   public byte[] uniqueId() {
     try (Block id = Block.allocate(ID_BYTES)) {
-      check(
-          "GetUniqueId",
-          SignalGuard.around(() -> library.function(prefix + "GetUniqueId").call(id.address())));
+      check("GetUniqueId", SignalGuard.around(() -> call("GetUniqueId", id.address())));
       return id.getBytes(0, ID_BYTES);
     }
   }
@@ -117,21 +96,17 @@ public final class NcclLibrary {
   long initRank(byte[] id, int size, int rank) {
     UniqueId byValue = new UniqueId();
     byValue.internal = id.clone();
-    try (Block out = Block.allocate(Long.BYTES)) {
-      Pointer function = new Pointer(library.require(prefix + "CommInitRank"));
-      check(
-          "CommInitRank",
-          com.sun.jna.Function.getFunction(function)
-              .invokeInt(new Object[] {out.address(), size, byValue, rank}));
-      long communicator = out.getLong(0);
-      try {
-        awaitReady("CommInitRank", communicator);
-      } catch (TransportException e) {
-        abort(communicator);
-        throw e;
-      }
-      return communicator;
+    Function init = Function.getFunction(new Pointer(library.require(prefix + "CommInitRank")));
+    long communicator =
+        Block.output(
+            out -> check("CommInitRank", init.invokeInt(new Object[] {out, size, byValue, rank})));
+    try {
+      awaitReady("CommInitRank", communicator);
+    } catch (TransportException e) {
+      abort(communicator);
+      throw e;
     }
+    return communicator;
   }
 
   /** Checks a call's result, and waits for it if a non-blocking communicator has only begun it. */
@@ -158,37 +133,37 @@ public final class NcclLibrary {
   }
 
   private int state(long communicator) {
-    if (getAsyncError == null) {
-      return 0;
-    }
-    try (Block out = Block.allocate(Integer.BYTES)) {
-      check("CommGetAsyncError", getAsyncError.call(communicator, out.address()));
-      return out.getInt(0);
-    }
+    String function = "CommGetAsyncError";
+    return has(function)
+        ? (int) Block.output(out -> check(function, call(function, communicator, out)))
+        : 0;
   }
 
   /** Without the function, the communicator is left to the end of the process. */
   void abort(long communicator) {
-    if (commAbort != null) {
-      check("CommAbort", commAbort.call(communicator));
+    if (has("CommAbort")) {
+      check("CommAbort", call("CommAbort", communicator));
     }
   }
 
   void destroy(long communicator) {
-    check("CommDestroy", commDestroy.call(communicator));
+    check("CommDestroy", call("CommDestroy", communicator));
   }
 
-  @Nullable NativeFunction function(Operation operation) {
-    return operations.get(operation);
+  boolean has(String function) {
+    return library.find(prefix + function) != 0;
+  }
+
+  /** Calls the function with this name after the prefix. The result is yet to be checked. */
+  long call(String function, long... arguments) {
+    return library.function(prefix + function).call(arguments);
   }
 
   void check(String function, long result) {
     int code = (int) result;
     if (code != 0 && code != IN_PROGRESS) {
-      String text = Block.string(library.function(prefix + "GetErrorString").call(code));
-      long lastError = library.find(prefix + "GetLastError");
-      String detail =
-          lastError == 0 ? "" : Block.string(new NativeFunction(lastError).call(0)).strip();
+      String text = Block.string(call("GetErrorString", code));
+      String detail = has("GetLastError") ? Block.string(call("GetLastError", 0)).strip() : "";
       throw new TransportException(
           SYSTEM_ERROR,
           "%s%s failed: %s (%d)%s, in %s"

@@ -19,21 +19,21 @@ final class Staging implements AutoCloseable {
   /** Waits for the call's stream, then points its device addresses at host copies. */
   void moveToHost(Call call) {
     call.stream().synchronize();
-    NativeBuffer input = call.input.buffer;
+    NativeBuffer input = call.input().buffer;
     if (input != null && !input.device().isHost()) {
-      call.input.address = next(call.input.bytes);
-      input.copyOut(call.input.address, call.input.bytes);
+      call.input().address = next(call.input().bytes);
+      input.copyOut(call.input().address, call.input().bytes);
     }
-    if (call.output.isOn(false)) {
-      call.output.address =
-          call.output.buffer == input ? call.input.address : next(call.output.bytes);
+    if (call.output().isOn(false)) {
+      call.output().address =
+          call.output().buffer == input ? call.input().address : next(call.output().bytes);
     }
   }
 
   void moveBack(Call call) {
-    NativeBuffer output = call.output.buffer;
+    NativeBuffer output = call.output().buffer;
     if (output != null && !output.device().isHost()) {
-      output.copyIn(call.output.address, call.output.bytes);
+      output.copyIn(call.output().address, call.output().bytes);
     }
   }
 

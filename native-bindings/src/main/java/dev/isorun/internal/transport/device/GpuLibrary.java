@@ -4,13 +4,11 @@ import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
 
 import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.ffi.CValue;
-import dev.isorun.internal.transport.ffi.NativeFunction;
 import dev.isorun.internal.transport.ffi.SharedLibrary;
 import dev.isorun.internal.transport.ffi.SignalGuard;
 import dev.isorun.transport.Platform;
 import dev.isorun.transport.TransportException;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** A vendor's runtime library: the CUDA runtime's functions under that vendor's prefix. */
 public final class GpuLibrary {
@@ -38,18 +36,20 @@ public final class GpuLibrary {
           "GetErrorString",
           "GetErrorStr");
 
+  private static final String[] REQUIRED = {
+    "SetDevice",
+    "Malloc",
+    "Free",
+    "Memset",
+    "Memcpy",
+    "StreamCreate",
+    "StreamSynchronize",
+    "StreamDestroy"
+  };
+
   private final SharedLibrary library;
   private final String prefix;
   private final boolean cambricon;
-  private final NativeFunction setDevice;
-  private final NativeFunction malloc;
-  private final NativeFunction free;
-  private final NativeFunction memset;
-  private final NativeFunction memcpy;
-  private final NativeFunction streamCreate;
-  private final NativeFunction streamSynchronize;
-  private final NativeFunction streamDestroy;
-  private final @Nullable NativeFunction streamQuery;
 
   public GpuLibrary(Platform platform, Platform.Library runtime) {
     library =
@@ -60,16 +60,9 @@ public final class GpuLibrary {
             SharedLibrary.installOrPoint("the vendor's toolkit"));
     prefix = runtime.prefix();
     cambricon = prefix.equals("cnrt");
-    setDevice = library.function(symbol("SetDevice"));
-    malloc = library.function(symbol("Malloc"));
-    free = library.function(symbol("Free"));
-    memset = library.function(symbol("Memset"));
-    memcpy = library.function(symbol("Memcpy"));
-    streamCreate = library.function(symbol("StreamCreate"));
-    streamSynchronize = library.function(symbol("StreamSynchronize"));
-    streamDestroy = library.function(symbol("StreamDestroy"));
-    long query = library.find(symbol("StreamQuery"));
-    streamQuery = query == 0 ? null : new NativeFunction(query);
+    for (String function : REQUIRED) {
+      library.require(symbol(function));
+    }
   }
 
   public String file() {
@@ -78,9 +71,9 @@ public final class GpuLibrary {
 
   /** The runtime's own version number; empty if it does not tell. */
   public String version() {
-    long function = library.find(symbol("RuntimeGetVersion"));
+
     try (Block out = Block.allocate(Integer.BYTES)) {
-      return function != 0 && (int) new NativeFunction(function).call(out.address()) == 0
+      return has("RuntimeGetVersion") && status("RuntimeGetVersion", out.address()) == 0
           ? String.valueOf(out.getInt(0))
           : "";
     }
@@ -88,9 +81,8 @@ public final class GpuLibrary {
 
   public int deviceCount() {
     try (Block out = Block.allocate(Integer.BYTES)) {
-      long result =
-          SignalGuard.around(() -> library.function(symbol("GetDeviceCount")).call(out.address()));
-      if ((int) result == NO_DEVICE) {
+      int result = SignalGuard.around(() -> status("GetDeviceCount", out.address()));
+      if (result == NO_DEVICE) {
         return 0;
       }
       check("GetDeviceCount", result);
@@ -106,8 +98,15 @@ public final class GpuLibrary {
     return prefix + (cambricon ? CAMBRICON_NAMES.getOrDefault(function, function) : function);
   }
 
-  private void check(String function, long result) {
-    int code = (int) result;
+  private boolean has(String function) {
+    return library.find(symbol(function)) != 0;
+  }
+
+  private int status(String function, long... arguments) {
+    return (int) library.function(symbol(function)).call(arguments);
+  }
+
+  private void check(String function, int code) {
     if (code != 0) {
       String text = Block.string(library.function(symbol("GetErrorString")).call(code));
       throw new TransportException(
@@ -115,7 +114,6 @@ public final class GpuLibrary {
     }
   }
 
-  /** The current device belongs to the thread, so every call selects it first. */
   private final class Gpu implements DeviceRuntime {
     private final int index;
 
@@ -123,9 +121,15 @@ public final class GpuLibrary {
       this.index = index;
     }
 
+    /** The current device belongs to the thread, so every call selects it first. */
+    private void call(String function, long... arguments) {
+      select();
+      check(function, status(function, arguments));
+    }
+
     @Override
     public void select() {
-      check("SetDevice", setDevice.call(index));
+      check("SetDevice", status("SetDevice", index));
     }
 
     @Override
@@ -133,45 +137,37 @@ public final class GpuLibrary {
       select();
       // Freeing null is the usual way to create the context.
       if (!cambricon) {
-        check("Free", free.call(0));
+        free(0);
       }
     }
 
     @Override
     public boolean isBusy(long stream) {
       select();
-      return streamQuery != null && (int) streamQuery.call(stream) == NOT_READY;
+      return has("StreamQuery") && status("StreamQuery", stream) == NOT_READY;
     }
 
     @Override
     public long allocate(long size) {
-      select();
-      try (Block out = Block.allocate(Long.BYTES)) {
-        check("Malloc", malloc.call(out.address(), Math.max(1, size)));
-        fill(out.getLong(0), (byte) 0, Math.max(1, size));
-        return out.getLong(0);
-      }
+      long address = Block.output(out -> call("Malloc", out, Math.max(1, size)));
+      fill(address, (byte) 0, Math.max(1, size));
+      return address;
     }
 
     @Override
     public void free(long address) {
-      select();
-      check("Free", free.call(address));
+      call("Free", address);
     }
 
     @Override
     public void fill(long address, byte value, long size) {
-      select();
-      check("Memset", memset.call(address, Byte.toUnsignedInt(value), size));
+      call("Memset", address, Byte.toUnsignedInt(value), size);
       awaitDefaultStream();
     }
 
     @Override
     public void copyIn(long address, long hostAddress, long size) {
-      select();
-      check(
-          "Memcpy",
-          memcpy.call(address, hostAddress, size, cambricon ? CAMBRICON_TO_DEVICE : TO_DEVICE));
+      call("Memcpy", address, hostAddress, size, cambricon ? CAMBRICON_TO_DEVICE : TO_DEVICE);
       awaitDefaultStream();
     }
 
@@ -182,29 +178,22 @@ public final class GpuLibrary {
 
     @Override
     public void copyOut(long hostAddress, long address, long size) {
-      select();
-      check("Memcpy", memcpy.call(hostAddress, address, size, TO_HOST));
+      call("Memcpy", hostAddress, address, size, TO_HOST);
     }
 
     @Override
     public long createStream() {
-      select();
-      try (Block out = Block.allocate(Long.BYTES)) {
-        check("StreamCreate", streamCreate.call(out.address()));
-        return out.getLong(0);
-      }
+      return Block.output(out -> call("StreamCreate", out));
     }
 
     @Override
     public void synchronize(long stream) {
-      select();
-      check("StreamSynchronize", streamSynchronize.call(stream));
+      call("StreamSynchronize", stream);
     }
 
     @Override
     public void destroyStream(long stream) {
-      select();
-      check("StreamDestroy", streamDestroy.call(stream));
+      call("StreamDestroy", stream);
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.isorun.internal.transport.net.Registration;
 import dev.isorun.transport.TransportException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.LongUnaryOperator;
 
 /** One reliable endpoint, with its fabric, domain, address vector and completion queue. */
 final class Endpoint {
@@ -44,15 +45,11 @@ final class Endpoint {
     Block domainAttributes = Fi.attributes(info, Fi.INFO_DOMAIN_ATTR, 56);
     wideImmediate = domainAttributes.getLong(Fi.DOMAIN_ATTR_CQ_DATA_SIZE) >= Long.BYTES;
     virtualAddresses = (domainAttributes.getInt(Fi.DOMAIN_ATTR_MR_MODE) & Fi.MR_VIRT_ADDR) != 0;
-    try (Block out = Block.allocate(Long.BYTES);
-        Block av = Block.allocate(Fi.ROOMY).putInt(Fi.AV_ATTR_TYPE, Fi.AV_TABLE);
+    try (Block av = Block.allocate(Fi.ROOMY).putInt(Fi.AV_ATTR_TYPE, Fi.AV_TABLE);
         Block cq = Block.allocate(Fi.ROOMY).putInt(Fi.CQ_ATTR_FORMAT, Fi.CQ_FORMAT_DATA)) {
-      library.check(
-          "fi_fabric",
-          library
-              .function("fi_fabric")
-              .call(Block.pointerAt(info, Fi.INFO_FABRIC_ATTR), out.address(), 0));
-      long fabric = out.getLong(0);
+      long attributes = Block.pointerAt(info, Fi.INFO_FABRIC_ATTR);
+      long fabric =
+          create("fi_fabric", out -> library.function("fi_fabric").call(attributes, out, 0));
       opened.push(fabric);
       domain = open("fi_domain", fabric, Fi.FABRIC_OPS, Fi.OP_DOMAIN, info);
       addresses = open("fi_av_open", domain, Fi.DOMAIN_OPS, Fi.OP_AV_OPEN, av.address());
@@ -75,12 +72,14 @@ final class Endpoint {
   }
 
   private long open(String function, long parent, int table, int slot, long attributes) {
-    try (Block out = Block.allocate(Long.BYTES)) {
-      library.check(
-          function, Fi.method(parent, table, slot).call(parent, attributes, out.address(), 0));
-      opened.push(out.getLong(0));
-      return out.getLong(0);
-    }
+    NativeFunction open = Fi.method(parent, table, slot);
+    opened.push(create(function, out -> open.call(parent, attributes, out, 0)));
+    return opened.element();
+  }
+
+  /** Returns the object that a call writes to the address that it is given. */
+  private long create(String function, LongUnaryOperator call) {
+    return Block.output(out -> library.check(function, call.applyAsLong(out)));
   }
 
   private byte[] readName() {
@@ -111,16 +110,15 @@ final class Endpoint {
   }
 
   Registration register(long address, long size, long access) {
-    try (Block out = Block.allocate(Long.BYTES)) {
-      // An empty buffer still owns a page, and not every provider registers nothing.
-      library.check(
-          "fi_mr_reg",
-          Fi.method(domain, Fi.DOMAIN_MR, Fi.OP_REG)
-              .call(domain, address, Math.max(1, size), access, 0, nextKey++, 0, out.address(), 0));
-      long region = out.getLong(0);
-      return new Registration(
-          region, Block.pointerAt(region, Fi.MR_MEM_DESC), Block.pointerAt(region, Fi.MR_KEY));
-    }
+    NativeFunction register = Fi.method(domain, Fi.DOMAIN_MR, Fi.OP_REG);
+    // An empty buffer still owns a page, and not every provider registers nothing.
+    long bytes = Math.max(1, size);
+    long region =
+        create(
+            "fi_mr_reg",
+            out -> register.call(domain, address, bytes, access, 0, nextKey++, 0, out, 0));
+    return new Registration(
+        region, Block.pointerAt(region, Fi.MR_MEM_DESC), Block.pointerAt(region, Fi.MR_KEY));
   }
 
   void unregister(Registration registration) {

@@ -6,6 +6,7 @@ import com.sun.jna.Pointer;
 import dev.isorun.transport.TransportException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.LongConsumer;
 
 /** Native memory for structs and output parameters. Access is bounds-checked and needs no JNI. */
 public final class Block implements AutoCloseable {
@@ -30,6 +31,14 @@ public final class Block implements AutoCloseable {
       throw new TransportException(SYSTEM_ERROR, "a native library returned a null pointer");
     }
     return new Block(address, size, false);
+  }
+
+  /** Gives a call the address of a zeroed word, and returns the word. Cast it if C has an int. */
+  public static long output(LongConsumer call) {
+    try (Block out = allocate(Long.BYTES)) {
+      call.accept(out.address);
+      return out.getLong(0);
+    }
   }
 
   /** The pointer in a struct's field. */

@@ -35,28 +35,19 @@ public record NativeFunction(long address) {
     }
   }
 
-  public long call() {
-    return frame().invoke(address);
-  }
-
-  public long call(long a) {
-    return frame().with(a).invoke(address);
-  }
-
-  public long call(long a, long b) {
-    return frame().with(a).with(b).invoke(address);
+  /**
+   * The overloads below are those of the transport's data path, which must not allocate an array.
+   */
+  public long call(long... arguments) {
+    Frame frame = frame();
+    for (long argument : arguments) {
+      frame.with(argument);
+    }
+    return frame.invoke(address);
   }
 
   public long call(long a, long b, long c) {
     return frame().with(a).with(b).with(c).invoke(address);
-  }
-
-  public long call(long a, long b, long c, long d) {
-    return frame().with(a).with(b).with(c).with(d).invoke(address);
-  }
-
-  public long call(long a, long b, long c, long d, long e) {
-    return frame().with(a).with(b).with(c).with(d).with(e).invoke(address);
   }
 
   public long call(long a, long b, long c, long d, long e, long f) {

@@ -38,6 +38,7 @@ public final class SharedLibrary {
 
   private final NativeLibrary library;
   private final String name;
+  private final Map<String, Long> addresses = new ConcurrentHashMap<>();
 
   private SharedLibrary(NativeLibrary library, String name) {
     this.library = library;
@@ -138,6 +139,10 @@ public final class SharedLibrary {
 
   /** A symbol's address, or 0. */
   public long find(String symbol) {
+    return addresses.computeIfAbsent(symbol, this::lookUp);
+  }
+
+  private long lookUp(String symbol) {
     try {
       return Pointer.nativeValue(library.getGlobalVariableAddress(symbol));
     } catch (UnsatisfiedLinkError absent) {

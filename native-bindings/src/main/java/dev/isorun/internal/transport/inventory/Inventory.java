@@ -11,7 +11,6 @@ import dev.isorun.internal.transport.ffi.Environment;
 import dev.isorun.internal.transport.plugin.NetPlugin;
 import dev.isorun.transport.Platform;
 import dev.isorun.transport.TransportException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -39,12 +38,6 @@ public final class Inventory {
   public record Missing(String name, String reason) implements Entry {}
 
   private Inventory() {}
-
-  public static List<Entry> collect() {
-    List<Entry> entries = new ArrayList<>();
-    collect(entries::add);
-    return entries;
-  }
 
   /** Hands over each entry before it loads the next library. */
   static void collect(Consumer<Entry> entries) {

@@ -11,8 +11,11 @@ import dev.isorun.internal.transport.ffi.SignalGuard;
 import dev.isorun.internal.transport.net.NetRegion;
 import dev.isorun.transport.NetTransport.Slot;
 import dev.isorun.transport.TransportException;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongUnaryOperator;
@@ -55,10 +58,8 @@ public final class NetPlugin implements AutoCloseable {
   private final int version;
   private final String name;
   private final String file;
-  private final long[] table = new long[NetFunction.values().length];
-  private final NativeFunction isend;
-  private final NativeFunction irecv;
-  private final NativeFunction test;
+  private final Map<NetFunction, NativeFunction> table = new EnumMap<>(NetFunction.class);
+
   private final long context;
   private boolean closed;
 
@@ -84,16 +85,15 @@ public final class NetPlugin implements AutoCloseable {
           function == NetFunction.FINALIZE && !hasContexts()
               ? 0
               : Block.pointerAt(struct, function.offset);
-      if (address == 0 && !optional) {
+      if (address != 0) {
+        table.put(function, new NativeFunction(address));
+      } else if (!optional) {
         throw new TransportException(
             NOT_SUPPORTED,
             "%s: %s%d has no %s function".formatted(file, SYMBOL, version, function.field));
       }
-      table[function.ordinal()] = address;
     }
-    isend = function(NetFunction.ISEND);
-    irecv = function(NetFunction.IRECV);
-    test = function(NetFunction.TEST);
+
     gpu.activate();
     context = SignalGuard.around(() -> init(struct));
   }
@@ -210,6 +210,7 @@ public final class NetPlugin implements AutoCloseable {
 
   /** Returns the request, or 0 for "not yet". */
   long send(long connection, Slot message, SlotArrays arrays) {
+    NativeFunction isend = function(NetFunction.ISEND);
     NetRegion region = NetRegion.of(message);
     long data = region.address() + message.offset();
     long handle = region.registration().handle();
@@ -224,29 +225,24 @@ public final class NetPlugin implements AutoCloseable {
 
   /** Returns the request, or 0 for "not yet". */
   long receive(long connection, int count, SlotArrays arrays) {
+    NativeFunction irecv = function(NetFunction.IRECV);
+    long data = arrays.data();
     long sizes = version <= 8 ? arrays.intSizes() : arrays.longSizes();
+    long tags = arrays.tags();
+    long handles = arrays.handles();
     long out = arrays.clearOutput();
     check(
         NetFunction.IRECV,
         version >= 10
-            ? irecv.call(
-                connection,
-                count,
-                arrays.data(),
-                sizes,
-                arrays.tags(),
-                arrays.handles(),
-                arrays.profilerHandles(),
-                out)
-            : irecv.call(
-                connection, count, arrays.data(), sizes, arrays.tags(), arrays.handles(), out));
+            ? irecv.call(connection, count, data, sizes, tags, handles, arrays.profilers(), out)
+            : irecv.call(connection, count, data, sizes, tags, handles, out));
     return arrays.output();
   }
 
   /** Makes received data visible to the GPU. Returns a request, or 0 if there is nothing to do. */
   long flush(long connection, int count, SlotArrays arrays) {
     long out = arrays.clearOutput();
-    if (table[NetFunction.IFLUSH.ordinal()] != 0) {
+    if (table.containsKey(NetFunction.IFLUSH)) {
       gpu.activate();
       check(
           NetFunction.IFLUSH,
@@ -258,7 +254,9 @@ public final class NetPlugin implements AutoCloseable {
 
   /** Once done, the sizes are in the arrays. */
   boolean test(long request, SlotArrays arrays) {
-    check(NetFunction.TEST, test.call(request, arrays.clearOutput(), arrays.intSizes()));
+    check(
+        NetFunction.TEST,
+        function(NetFunction.TEST).call(request, arrays.clearOutput(), arrays.intSizes()));
     return arrays.output() != 0;
   }
 
@@ -269,7 +267,7 @@ public final class NetPlugin implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!closed && table[NetFunction.FINALIZE.ordinal()] != 0) {
+    if (!closed && table.containsKey(NetFunction.FINALIZE)) {
       closed = true;
       close(NetFunction.FINALIZE, context);
     }
@@ -280,7 +278,7 @@ public final class NetPlugin implements AutoCloseable {
   }
 
   private NativeFunction function(NetFunction function) {
-    return new NativeFunction(table[function.ordinal()]);
+    return Objects.requireNonNull(table.get(function));
   }
 
   /** For calls in which a plugin on libfabric may open an endpoint. */

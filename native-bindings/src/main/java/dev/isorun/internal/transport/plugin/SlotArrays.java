@@ -65,7 +65,7 @@ final class SlotArrays implements AutoCloseable {
     return block.address() + HANDLES;
   }
 
-  long profilerHandles() {
+  long profilers() {
     return block.address() + PROFILER_HANDLES;
   }
 

@@ -1,8 +1,8 @@
 package dev.isorun.internal.transport.plugin;
 
 import static dev.isorun.transport.TransportException.Status.INVALID_ARGUMENT;
-import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
 
+import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import dev.isorun.internal.transport.ffi.Block;
 import dev.isorun.internal.transport.ffi.CValue;
@@ -26,9 +26,6 @@ public final class TunerPlugin implements AutoCloseable {
   public record Choice(int algorithm, int protocol, int channels) {}
 
   public static final int NO_CHOICE = -1;
-
-  /** The cost of a pair that is not available. */
-  public static final float IGNORE = -1;
 
   @CValue("NCCL_NUM_ALGORITHMS_V5")
   public static final int ALGORITHMS = 7;
@@ -62,8 +59,6 @@ public final class TunerPlugin implements AutoCloseable {
 
   /** The domain info and the constants, which the plugin may keep pointers to. */
   private final Block machine;
-
-  private boolean closed;
 
   /**
    * Versions 5 and up are told of one NVLink domain per node, and get zeroed model constants.
@@ -130,74 +125,21 @@ public final class TunerPlugin implements AutoCloseable {
     return version;
   }
 
-  /** Asks with every pair available at the same cost. */
-  public Choice choose(int collective, long bytes) {
-    float[] costs = new float[CELLS];
-    Arrays.fill(costs, 1);
-    return choose(collective, bytes, costs);
-  }
-
   /**
-   * Returns the cheapest available pair afterwards, or no pair if the plugin changed no cost.
+   * Asks with every pair available at the same cost. Returns the cheapest pair afterwards, or no
+   * pair if the plugin changed no cost.
    *
    * @param collective Broadcast 0, Reduce 1, AllGather 2, ReduceScatter 3, AllReduce 4
-   * @param costs by algorithm x 3 + protocol; the plugin's changes are copied back
    */
-  public synchronized Choice choose(int collective, long bytes, float[] costs) {
-    if (closed) {
-      throw new TransportException(INVALID_USAGE, "the tuner plugin is closed");
-    }
-    if (collective < 0 || collective > 4 || bytes < 0 || costs.length != CELLS) {
-      throw new TransportException(
-          INVALID_ARGUMENT,
-          "a tuner needs a collective from 0 to 4, a size from 0, and 21 costs, not %d, %d and %d"
-              .formatted(collective, bytes, costs.length));
-    }
-    float[] before = costs.clone();
-    try (Block cells = Block.allocate(CELLS * Float.BYTES);
+  public Choice choose(int collective, long bytes) {
+    float[] before = new float[CELLS];
+    Arrays.fill(before, 1);
+    try (Memory cells = new Memory(CELLS * Float.BYTES);
         Block out = Block.allocate(12).putInt(4, NO_CHOICE).putInt(8, NO_CHOICE)) {
-      Pointer flat = new Pointer(cells.address());
-      flat.write(0, costs, 0, CELLS);
-      NativeFunction ask = function(GET_COLL_INFO);
-      long channels = out.address();
+      cells.write(0, before, 0, CELLS);
       PluginLog.check(
-          name,
-          "getCollInfo",
-          switch (version) {
-            case 2 ->
-                ask.call(
-                    context,
-                    collective,
-                    bytes,
-                    available(costs, 2) ? 1 : 0,
-                    available(costs, 4) ? 1 : 0,
-                    1,
-                    channels + 4,
-                    channels + 8,
-                    channels);
-            case 3 ->
-                ask.call(
-                    context,
-                    collective,
-                    bytes,
-                    1,
-                    cells.address(),
-                    ALGORITHMS,
-                    PROTOCOLS,
-                    channels);
-            default ->
-                ask.call(
-                    context,
-                    collective,
-                    bytes,
-                    1,
-                    cells.address(),
-                    ALGORITHMS,
-                    PROTOCOLS,
-                    0,
-                    channels);
-          });
-      flat.read(0, costs, 0, CELLS);
+          name, "getCollInfo", ask(collective, bytes, Pointer.nativeValue(cells), out.address()));
+      float[] costs = cells.getFloatArray(0, CELLS);
       prefer(costs, out.getInt(4), out.getInt(8));
       int best = Arrays.equals(before, costs) ? NO_CHOICE : cheapest(costs);
       return best == NO_CHOICE
@@ -206,18 +148,20 @@ public final class TunerPlugin implements AutoCloseable {
     }
   }
 
-  /** Whether an algorithm (CollNetDirect is 2, NVLS 4) can run with the Simple protocol. */
-  private static boolean available(float[] costs, int algorithm) {
-    return costs[algorithm * PROTOCOLS + 2] != IGNORE;
+  /** {@code out} has room for the channels, and for version 2's algorithm and protocol. */
+  private long ask(int collective, long bytes, long costs, long out) {
+    NativeFunction ask = function(GET_COLL_INFO);
+    return switch (version) {
+      // The ones say that CollNet and NVLS are available, and that there is a single operation.
+      case 2 -> ask.call(context, collective, bytes, 1, 1, 1, out + 4, out + 8, out);
+      case 3 -> ask.call(context, collective, bytes, 1, costs, ALGORITHMS, PROTOCOLS, out);
+      default -> ask.call(context, collective, bytes, 1, costs, ALGORITHMS, PROTOCOLS, 0, out);
+    };
   }
 
   /** Version 2 names a pair, and leaves it to the host to change the table. */
   private static void prefer(float[] costs, int algorithm, int protocol) {
-    if (algorithm >= 0
-        && algorithm < ALGORITHMS
-        && protocol >= 0
-        && protocol < PROTOCOLS
-        && costs[algorithm * PROTOCOLS + protocol] != IGNORE) {
+    if (algorithm >= 0 && algorithm < ALGORITHMS && protocol >= 0 && protocol < PROTOCOLS) {
       costs[algorithm * PROTOCOLS + protocol] = 0;
     }
   }
@@ -237,12 +181,8 @@ public final class TunerPlugin implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    if (!closed) {
-      closed = true;
-      Cleanup.inOrder(
-          () -> PluginLog.check(name, "finalize", function(FINALIZE).call(context)),
-          machine::close);
-    }
+  public void close() {
+    Cleanup.inOrder(
+        () -> PluginLog.check(name, "finalize", function(FINALIZE).call(context)), machine::close);
   }
 }

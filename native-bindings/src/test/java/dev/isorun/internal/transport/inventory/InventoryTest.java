@@ -48,7 +48,7 @@ class InventoryTest {
 
   static final class Printer {
     public static void main(String[] args) {
-      Inventory.collect().forEach(System.out::println);
+      Inventory.collect(System.out::println);
       JvmSignals.raise();
     }
   }

@@ -1,14 +1,12 @@
 package dev.isorun.internal.transport.plugin;
 
 import static dev.isorun.transport.TransportException.Status.INVALID_ARGUMENT;
-import static dev.isorun.transport.TransportException.Status.INVALID_USAGE;
 import static dev.isorun.transport.TransportException.Status.NOT_FOUND;
 import static dev.isorun.transport.TransportException.Status.SYSTEM_ERROR;
 import static dev.isorun.transport.testing.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.transport.testing.StandIns;
-import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,20 +19,15 @@ class TunerPluginTest {
   void eachVersionGivesItsChoices(int version) {
     TunerPlugin tuner =
         new TunerPlugin(StandIns.build("tuner_plugin", "ABI=" + version).toString(), 8, 2);
-    float[] withoutTreeLl = new float[21];
-    Arrays.fill(withoutTreeLl, 5);
-    withoutTreeLl[0] = TunerPlugin.IGNORE;
 
     assertThat(tuner.version()).isEqualTo(version);
     assertThat(tuner.choose(ALL_REDUCE, 65536)).isEqualTo(new TunerPlugin.Choice(0, 0, 16));
     assertThat(tuner.choose(ALL_REDUCE, 1L << 32)).isEqualTo(new TunerPlugin.Choice(1, 2, 16));
-    assertThat(tuner.choose(ALL_REDUCE, 8, withoutTreeLl))
-        .isEqualTo(new TunerPlugin.Choice(-1, -1, 16));
+
     assertThat(tuner.choose(0, 8)).isEqualTo(new TunerPlugin.Choice(-1, -1, 0));
     assertFails(SYSTEM_ERROR, "getCollInfo failed: internal error (3)", () -> tuner.choose(1, 8));
-    assertFails(INVALID_ARGUMENT, "not 5, 8 and 21", () -> tuner.choose(5, 8));
+
     tuner.close();
-    assertFails(INVALID_USAGE, "closed", () -> tuner.choose(ALL_REDUCE, 8));
   }
 
   @Test
