@@ -27,6 +27,11 @@ public final class ExternalCommand {
 
   private ExternalCommand() {}
 
+  /** Runs a program that only has to say something, here and for at most a minute. */
+  public static Result ask(String... command) {
+    return run(List.of(command), Path.of("").toAbsolutePath(), Map.of(), Duration.ofMinutes(1));
+  }
+
   public static Result run(
       List<String> command, Path directory, Map<String, @Nullable String> env, Duration limit) {
     return run(command, directory, env, limit, line -> {});

@@ -12,7 +12,6 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,10 +88,9 @@ public final class GoogleTestBinary {
       throws IOException {
     XmlReport listing = XmlReport.read(reportFile(files));
     if (listing == null || exit.code() == null || exit.code() != 0) {
-      LogOffsets end = files.printed();
+
       String printed =
-          new LogSlice(files.stderr(), 0, end.err()).read(1024)
-              + new LogSlice(files.stdout(), 0, end.out()).read(512);
+          LogSlice.of(files.stderr()).read(1024) + LogSlice.of(files.stdout()).read(512);
       throw new SetupException(
           "cannot list the cases of %s: %s\n%s"
               .formatted(ShellWords.join(command), whyNoListing(exit), printed)

@@ -7,8 +7,6 @@ import dev.isorun.internal.fork.base.UsageException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -58,12 +56,7 @@ public final class Gpus {
 
   private static int detect(Map<String, String> shell) {
     if (ExternalCommand.find("nvidia-smi").isPresent()) {
-      ExternalCommand.Result list =
-          ExternalCommand.run(
-              List.of("nvidia-smi", "-L"),
-              Path.of("").toAbsolutePath(),
-              Map.of(),
-              Duration.ofSeconds(60));
+      ExternalCommand.Result list = ExternalCommand.ask("nvidia-smi", "-L");
       int count = (int) list.output().lines().filter(line -> line.startsWith("GPU ")).count();
       if (count > 0) {
         return count;

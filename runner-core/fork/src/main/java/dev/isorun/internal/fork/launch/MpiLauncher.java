@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +44,7 @@ final class MpiLauncher implements Launcher {
                         new SetupException(
                             "mpirun is not on the PATH: install Open MPI or MPICH (apt-get install openmpi-bin), or name one with --mpirun"))
                 .toString();
-    String version =
-        ExternalCommand.run(
-                List.of(mpirun, "--version"),
-                Path.of("").toAbsolutePath(),
-                Map.of(),
-                Duration.ofSeconds(60))
-            .output();
+    String version = ExternalCommand.ask(mpirun, "--version").output();
     this.openMpi = version.matches("(?si).*(open[ -]?mpi|OpenRTE).*");
     if (!openMpi && !version.matches("(?si).*(hydra|mpich|Intel).*")) {
       throw new SetupException(

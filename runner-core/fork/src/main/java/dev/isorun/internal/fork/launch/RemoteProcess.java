@@ -57,10 +57,7 @@ final class RemoteProcess extends StreamlessProcess implements ProcessTree {
 
   @Override
   public List<String> endedElsewhere() {
-    return new LogSlice(leftovers, 0, leftovers.toFile().length())
-        .read(LogSlice.KEPT_BYTES)
-        .lines()
-        .toList();
+    return LogSlice.of(leftovers).read(LogSlice.KEPT_BYTES).lines().toList();
   }
 
   @Override

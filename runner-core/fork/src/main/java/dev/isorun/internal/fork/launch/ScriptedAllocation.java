@@ -12,7 +12,6 @@ import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.LogOffsets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,9 +142,7 @@ final class ScriptedAllocation implements Launcher.Allocation {
   }
 
   private String said() {
-    LogOffsets end = files.printed();
-    return (new LogSlice(files.stderr(), 0, end.err()).read(2048)
-            + new LogSlice(files.stdout(), 0, end.out()).read(2048))
+    return (LogSlice.of(files.stderr()).read(2048) + LogSlice.of(files.stdout()).read(2048))
         .strip();
   }
 

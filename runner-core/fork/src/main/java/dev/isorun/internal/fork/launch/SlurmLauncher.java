@@ -6,12 +6,10 @@ import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Starts each test with {@code srun}: as a step inside an allocation, else as a job of its own. */
 final class SlurmLauncher implements Launcher {
   private static final Duration QUEUE_LIMIT = Duration.ofHours(12);
-  private static final Duration COMMAND_LIMIT = Duration.ofSeconds(60);
 
   private final LaunchChoice choice;
   private final @Nullable String job = System.getenv("SLURM_JOB_ID");
@@ -52,7 +49,7 @@ final class SlurmLauncher implements Launcher {
   }
 
   private static String ask(String... command) {
-    ExternalCommand.Result answer = run(command);
+    ExternalCommand.Result answer = ExternalCommand.ask(command);
     if (answer.exitCode() != 0) {
       throw new SetupException(
           "Slurm does not answer " + command[0] + ":\n" + answer.output().strip());
@@ -122,13 +119,8 @@ final class SlurmLauncher implements Launcher {
   /** A killed srun may leave its job behind. A step has no job of this name, and ends with srun. */
   private void cancel(String name) {
     if (job == null) {
-      run("scancel", "--quiet", "--name=" + name);
+      ExternalCommand.ask("scancel", "--quiet", "--name=" + name);
     }
-  }
-
-  private static ExternalCommand.Result run(String... command) {
-    return ExternalCommand.run(
-        List.of(command), Path.of("").toAbsolutePath(), Map.of(), COMMAND_LIMIT);
   }
 
   @Override

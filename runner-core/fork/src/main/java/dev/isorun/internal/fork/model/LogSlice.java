@@ -20,6 +20,11 @@ public record LogSlice(Path file, long from, long to) {
 
   public static final long LOG_LIMIT = 256L << 20;
 
+  /** All that the file holds now; nothing if it is missing. */
+  public static LogSlice of(Path file) {
+    return new LogSlice(file, 0, file.toFile().length());
+  }
+
   /**
    * The first and last {@code keep} bytes as text, with a mark for what lies between. Bytes that
    * are not UTF-8 appear as {@code \xNN}.

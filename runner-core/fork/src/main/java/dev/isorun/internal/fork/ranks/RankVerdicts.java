@@ -9,7 +9,6 @@ import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
-import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -112,18 +111,12 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
   }
 
   private static TestOutcome outcome(Ended ended, TestInfo test) {
-    LogOffsets end = ended.files().printed();
+    Verdict notRun = Verdict.of(Verdict.Kind.NOT_RUN, "this rank did not get to it");
+    LogSlice out = LogSlice.of(ended.files().stdout());
+    LogSlice err = LogSlice.of(ended.files().stderr());
     return ended
         .outcomes()
-        .getOrDefault(
-            test.id(),
-            new TestOutcome(
-                test,
-                Verdict.of(Verdict.Kind.NOT_RUN, "this rank did not get to it"),
-                0,
-                List.of(),
-                new LogSlice(ended.files().stdout(), 0, end.out()),
-                new LogSlice(ended.files().stderr(), 0, end.err())));
+        .getOrDefault(test.id(), new TestOutcome(test, notRun, 0, List.of(), out, err));
   }
 
   /** Tells what a rank did itself from what happened to it because another one left. */

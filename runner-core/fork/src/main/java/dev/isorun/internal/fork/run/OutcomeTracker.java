@@ -72,10 +72,6 @@ final class OutcomeTracker {
   private long testMs;
   private int outcomes;
 
-  OutcomeTracker(List<Target> targets, ForkFiles files, TestFork.Listener listener) {
-    this(targets, files, listener, LogOffsets.START);
-  }
-
   /** The output before {@code start} belongs to other outcomes. */
   OutcomeTracker(
       List<Target> targets, ForkFiles files, TestFork.Listener listener, LogOffsets start) {

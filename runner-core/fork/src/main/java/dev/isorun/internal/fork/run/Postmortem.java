@@ -15,7 +15,6 @@ import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
-import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.nio.file.Files;
@@ -62,10 +61,8 @@ public final class Postmortem {
                       SecretNames.inArgument(arg)
                           ? arg.replaceFirst("(?s)([=:]).*", "$1" + SecretNames.MASK)
                           : arg));
-      LogOffsets end = files.printed();
       String printed =
-          new LogSlice(files.stderr(), 0, end.err()).read(2048)
-              + new LogSlice(files.stdout(), 0, end.out()).read(2048);
+          LogSlice.of(files.stderr()).read(2048) + LogSlice.of(files.stdout()).read(2048);
       throw new CannotStartException(
           "the test JVM %s: %s\n  %s\n%s"
               .formatted(
@@ -118,8 +115,8 @@ public final class Postmortem {
     if (exit.code() == null || exit.code() != 3 || exit.said(Protocol.EXITING)) {
       return null;
     }
-    long end = files.printed().out();
-    Matcher said = TERMINATING.matcher(new LogSlice(files.stdout(), 0, end).read(512));
+
+    Matcher said = TERMINATING.matcher(LogSlice.of(files.stdout()).read(512));
     return said.find() ? said.group(1) : null;
   }
 
@@ -153,8 +150,7 @@ public final class Postmortem {
   }
 
   private static Verdict nativeCrash(Path log, @Nullable Integer code) {
-    List<String> lines =
-        new LogSlice(log, 0, log.toFile().length()).read(LogSlice.KEPT_BYTES).lines().toList();
+    List<String> lines = LogSlice.of(log).read(LogSlice.KEPT_BYTES).lines().toList();
     String signal = null;
     String what = "a fatal error";
     String where = "";

@@ -12,7 +12,6 @@ import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
-import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.worker.protocol.Message;
@@ -73,15 +72,15 @@ public record ProgramFork(Jvm jvm, TestInfo program, Duration timeout) {
   }
 
   private TestFork.Report report(Exit exit, ForkFiles files, TestFork.Listener listener) {
-    LogOffsets end = files.printed();
+
     listener.finished(
         new TestOutcome(
             program,
             verdict(exit, files, timeout),
             exit.durationMs(),
             Postmortem.warnings(exit, files),
-            new LogSlice(files.stdout(), 0, end.out()),
-            new LogSlice(files.stderr(), 0, end.err())));
+            LogSlice.of(files.stdout()),
+            LogSlice.of(files.stderr())));
     return new TestFork.Report(exit, List.of(), exit.durationMs());
   }
 

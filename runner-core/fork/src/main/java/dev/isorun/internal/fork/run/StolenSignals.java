@@ -34,14 +34,7 @@ final class StolenSignals {
   /** The verdict, with this cause added if the fork shows its signs. */
   static Verdict explain(Verdict verdict, ForkFiles files) {
     return cause(verdict, files)
-        .map(
-            cause ->
-                new Verdict(
-                    verdict.kind(),
-                    verdict.message() + ". " + cause,
-                    verdict.trace(),
-                    verdict.exitCode(),
-                    verdict.signal()))
+        .map(cause -> verdict.withMessage(verdict.message() + ". " + cause))
         .orElse(verdict);
   }
 

@@ -11,6 +11,7 @@ import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.nio.file.Path;
@@ -30,7 +31,8 @@ class OutcomeTrackerTest {
                       new Target(new TestInfo("T#" + name, uid(name), "T", name, name), "T", null))
               .toList(),
           new ForkFiles(Path.of("absent"), Path.of("absent")),
-          outcomes::add);
+          outcomes::add,
+          LogOffsets.START);
 
   private static String uid(String name) {
     return "[engine:e]/[test:" + name + "]";

@@ -1,5 +1,29 @@
 package dev.isorun.internal.runner.config;
 
+import static dev.isorun.internal.runner.config.Option.Group.CLUSTER;
+import static dev.isorun.internal.runner.config.Option.Group.ENVIRONMENT;
+import static dev.isorun.internal.runner.config.Option.Group.FORKS;
+import static dev.isorun.internal.runner.config.Option.Group.LIMITS;
+import static dev.isorun.internal.runner.config.Option.Group.PROJECT;
+import static dev.isorun.internal.runner.config.Option.Group.REPORTS;
+import static dev.isorun.internal.runner.config.Option.Group.SELECTION;
+import static dev.isorun.internal.runner.config.Option.Group.TERMINAL;
+import static dev.isorun.internal.runner.config.Option.Trait.DEBUGS;
+import static dev.isorun.internal.runner.config.Option.Trait.JOINS_PATHS;
+import static dev.isorun.internal.runner.config.Option.Trait.NEGATABLE;
+import static dev.isorun.internal.runner.config.Option.Trait.NO_KEY;
+import static dev.isorun.internal.runner.config.Option.Trait.PER_TEST;
+import static dev.isorun.internal.runner.config.Option.Trait.RECORDED;
+import static dev.isorun.internal.runner.config.Option.Trait.REPEATS;
+import static dev.isorun.internal.runner.config.ValueType.DURATION;
+import static dev.isorun.internal.runner.config.ValueType.FLAG;
+import static dev.isorun.internal.runner.config.ValueType.PATH;
+import static dev.isorun.internal.runner.config.ValueType.TEXT;
+import static dev.isorun.internal.runner.config.ValueType.number;
+import static dev.isorun.internal.runner.config.ValueType.oneOf;
+import static dev.isorun.internal.runner.config.ValueType.path;
+import static dev.isorun.internal.runner.config.ValueType.text;
+
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.clone.Start;
@@ -60,522 +84,221 @@ public final class Option<T> {
   private static final List<Option<?>> ALL = new ArrayList<>();
 
   public static final Option<String> TEST =
-      new Option<>(
-          Group.SELECTION,
-          "-t --test",
-          "PATTERN",
-          ValueType.TEXT,
-          "FooTest, FooTest#bar*, com.example.*, or an id. Replaces the build's includes.",
-          Trait.REPEATS,
-          Trait.PER_TEST);
+      option(SELECTION, "-t --test PATTERN", TEXT, REPEATS, PER_TEST)
+          .help("FooTest, FooTest#bar*, com.example.*, or an id. Replaces the build's includes.");
   public static final Option<String> EXCLUDE =
-      new Option<>(
-          Group.SELECTION,
-          "--exclude",
-          "PATTERN",
-          ValueType.TEXT,
-          "Leave these out.",
-          Trait.REPEATS,
-          Trait.PER_TEST);
+      option(SELECTION, "--exclude PATTERN", TEXT, REPEATS, PER_TEST).help("Leave these out.");
   public static final Option<String> TAG =
-      new Option<>(
-          Group.SELECTION,
-          "--tag",
-          "EXPR",
-          ValueType.TEXT,
-          "A JUnit tag expression.",
-          Trait.REPEATS,
-          Trait.PER_TEST);
+      option(SELECTION, "--tag EXPR", TEXT, REPEATS, PER_TEST).help("A JUnit tag expression.");
   public static final Option<String> MODULE =
-      new Option<>(
-          Group.SELECTION,
-          "--module",
-          "M",
-          ValueType.TEXT,
-          "Only this module; . is the root.",
-          Trait.REPEATS,
-          Trait.PER_TEST);
+      option(SELECTION, "--module M", TEXT, REPEATS, PER_TEST)
+          .help("Only this module; . is the root.");
   public static final Option<String> CONFIG =
-      new Option<>(
-          Group.SELECTION,
-          "--config",
-          "NAME",
-          ValueType.TEXT,
-          "Only this [[config]].",
-          Trait.REPEATS,
-          Trait.NO_KEY);
+      option(SELECTION, "--config NAME", TEXT, REPEATS, NO_KEY).help("Only this [[config]].");
 
   public static final Option<Isolation> ISOLATION =
-      new Option<>(
-          Group.FORKS,
-          "--isolation",
-          "MODE",
-          ValueType.text(Isolation::parse),
-          "A JVM per method (the default), invocation or class, or none: one per module.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--isolation MODE", text(Isolation::parse), PER_TEST, RECORDED)
+          .help("A JVM per method (the default), invocation or class, or none: one per module.");
   public static final Option<Integer> JOBS =
-      new Option<>(
-          Group.FORKS,
-          "-j --jobs",
-          "N",
-          ValueType.number(1, 4096),
-          "Forks at once. Default: the build's fork count, else the cores that memory allows.");
+      option(FORKS, "-j --jobs N", number(1, 4096))
+          .help(
+              "Forks at once. Default: the build's fork count, else the cores that memory allows.");
   public static final Option<Duration> TIMEOUT =
-      new Option<>(
-          Group.FORKS,
-          "--timeout",
-          "TIME",
-          ValueType.DURATION,
-          "Per test: 500ms, 90, 2m, PT1M. Default: the build's, else 10m.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--timeout TIME", DURATION, PER_TEST, RECORDED)
+          .help("Per test: 500ms, 90, 2m, PT1M. Default: the build's, else 10m.");
   public static final Option<Integer> RETRIES =
-      new Option<>(
-          Group.FORKS,
-          "--retries",
-          "N",
-          ValueType.number(0, Integer.MAX_VALUE),
-          "Retry a failed test, each time in a new JVM. Default: the build's reruns.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--retries N", number(0, Integer.MAX_VALUE), PER_TEST, RECORDED)
+          .help("Retry a failed test, each time in a new JVM. Default: the build's reruns.");
   public static final Option<String> PROPERTY =
-      new Option<>(
-          Group.FORKS,
-          "-D",
-          "k=v",
-          ValueType.TEXT.as(Syntax.PROPERTY),
-          "A system property, for the tests and for the build.",
-          Trait.RECORDED,
-          Trait.REPEATS,
-          Trait.NO_KEY);
+      option(FORKS, "-D k=v", TEXT.as(Syntax.PROPERTY), RECORDED, REPEATS, NO_KEY)
+          .help("A system property, for the tests and for the build.");
   public static final Option<String> JVM_ARG =
-      new Option<>(
-          Group.FORKS,
-          "--jvm-arg",
-          "ARG",
-          ValueType.TEXT,
-          "One argument for the forks' JVM.",
-          Trait.PER_TEST,
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(FORKS, "--jvm-arg ARG", TEXT, PER_TEST, RECORDED, REPEATS)
+          .help("One argument for the forks' JVM.");
   public static final Option<Jdk> JAVA =
-      new Option<>(
-          Group.FORKS,
-          "--java",
-          "HOME",
-          ValueType.path(Jdk::at),
-          "The forks' JDK.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--java HOME", path(Jdk::at), PER_TEST, RECORDED).help("The forks' JDK.");
   public static final Option<List<String>> WRAPPER =
-      new Option<>(
-          Group.FORKS,
-          "--wrapper",
-          "CMD",
-          ValueType.text(ShellWords::split).as(Syntax.COMMAND),
-          "A command to put in front of java.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--wrapper CMD", text(ShellWords::split).as(Syntax.COMMAND), PER_TEST, RECORDED)
+          .help("A command to put in front of java.");
   public static final Option<Start> START =
-      new Option<>(
-          Group.FORKS,
-          "--start",
-          "MODE",
-          ValueType.oneOf(Start.values()),
-          "clone a warm JVM, start a fresh one, or auto (the default): clone where that is safe and"
-              + " pays.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--start MODE", oneOf(Start.values()), PER_TEST, RECORDED)
+          .help(
+              "clone a warm JVM, start a fresh one, or auto (the default): clone where that is safe and"
+                  + " pays.");
   public static final Option<Boolean> SHARE_SETUP =
-      new Option<>(
-          Group.FORKS,
-          "--share-setup",
-          "",
-          ValueType.FLAG,
-          "Set a class up once, and clone that for each test. By default only Spring contexts are"
-              + " shared so.",
-          Trait.NEGATABLE,
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(FORKS, "--share-setup", FLAG, NEGATABLE, PER_TEST, RECORDED)
+          .help(
+              "Set a class up once, and clone that for each test. By default only Spring contexts are"
+                  + " shared so.");
   public static final Option<Boolean> NO_FAST_START =
-      new Option<>(
-          Group.FORKS,
-          "--no-fast-start",
-          "",
-          ValueType.FLAG,
-          "Start forks fresh, with no archive and no tuning flags.",
-          Trait.RECORDED);
+      option(FORKS, "--no-fast-start", FLAG, RECORDED)
+          .help("Start forks fresh, with no archive and no tuning flags.");
   public static final Option<Boolean> DEBUG =
-      new Option<>(
-          Group.FORKS,
-          "--debug",
-          "",
-          ValueType.FLAG,
-          "For one test: wait for a debugger, and lift the timeout.",
-          Trait.DEBUGS,
-          Trait.NO_KEY);
+      option(FORKS, "--debug", FLAG, DEBUGS, NO_KEY)
+          .help("For one test: wait for a debugger, and lift the timeout.");
   public static final Option<Integer> DEBUG_PORT =
-      new Option<>(
-          Group.FORKS,
-          "--debug-port",
-          "N",
-          ValueType.number(0, 65535),
-          "As --debug, on this port. Default: 5005.",
-          Trait.DEBUGS,
-          Trait.NO_KEY);
+      option(FORKS, "--debug-port N", number(0, 65535), DEBUGS, NO_KEY)
+          .help("As --debug, on this port. Default: 5005.");
 
   public static final Option<Map<String, @Nullable String>> ENV =
-      new Option<>(
-          Group.ENVIRONMENT,
-          "-e --env",
-          "K=V",
-          ValueType.text(EnvAssignments::variable).as(Syntax.VARIABLE),
-          "Set a variable.",
-          Trait.PER_TEST,
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(
+              ENVIRONMENT,
+              "-e --env K=V",
+              text(EnvAssignments::variable).as(Syntax.VARIABLE),
+              PER_TEST,
+              RECORDED,
+              REPEATS)
+          .help("Set a variable.");
   public static final Option<Map<String, @Nullable String>> ENV_FILE =
-      new Option<>(
-          Group.ENVIRONMENT,
-          "--env-file",
-          "FILE",
-          ValueType.path(EnvFile::read),
-          "Set the variables of a dotenv file.",
-          Trait.PER_TEST,
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(ENVIRONMENT, "--env-file FILE", path(EnvFile::read), PER_TEST, RECORDED, REPEATS)
+          .help("Set the variables of a dotenv file.");
   public static final Option<String> UNSET_ENV =
-      new Option<>(
-          Group.ENVIRONMENT,
-          "--unset-env",
-          "K",
-          ValueType.text(EnvAssignments::checkName),
-          "Remove a variable. Wins over the two above.",
-          Trait.PER_TEST,
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(
+              ENVIRONMENT,
+              "--unset-env K",
+              text(EnvAssignments::checkName),
+              PER_TEST,
+              RECORDED,
+              REPEATS)
+          .help("Remove a variable. Wins over the two above.");
   public static final Option<Boolean> CLEAR_ENV =
-      new Option<>(
-          Group.ENVIRONMENT,
-          "--clear-env",
-          "",
-          ValueType.FLAG,
-          "Inherit no variable.",
-          Trait.PER_TEST,
-          Trait.RECORDED);
+      option(ENVIRONMENT, "--clear-env", FLAG, PER_TEST, RECORDED).help("Inherit no variable.");
   public static final Option<Matrix> MATRIX =
-      new Option<>(
-          Group.ENVIRONMENT,
-          "--matrix",
-          "K=a,b",
-          ValueType.text(axis -> Matrix.parse(List.of(axis))).as(Syntax.AXIS),
-          "Run once per value; <unset> is one. Several axes multiply.",
-          Trait.RECORDED,
-          Trait.REPEATS,
-          Trait.NO_KEY);
+      option(
+              ENVIRONMENT,
+              "--matrix K=a,b",
+              text(axis -> Matrix.parse(List.of(axis))).as(Syntax.AXIS),
+              RECORDED,
+              REPEATS,
+              NO_KEY)
+          .help("Run once per value; <unset> is one. Several axes multiply.");
   public static final Option<Boolean> PAIRWISE =
-      new Option<>(
-          Group.ENVIRONMENT,
-          "--pairwise",
-          "",
-          ValueType.FLAG,
-          "Only enough cells to cover every pair of values.",
-          Trait.RECORDED);
+      option(ENVIRONMENT, "--pairwise", FLAG, RECORDED)
+          .help("Only enough cells to cover every pair of values.");
 
   public static final Option<Boolean> FAIL_FAST =
-      new Option<>(
-          Group.LIMITS,
-          "--fail-fast",
-          "",
-          ValueType.FLAG,
-          "Start no test after the first failure.");
+      option(LIMITS, "--fail-fast", FLAG).help("Start no test after the first failure.");
   public static final Option<Integer> MAX_FAILURES =
-      new Option<>(
-          Group.LIMITS,
-          "--max-failures",
-          "N",
-          ValueType.number(1, Integer.MAX_VALUE),
-          "Start no test after N failures.");
+      option(LIMITS, "--max-failures N", number(1, Integer.MAX_VALUE))
+          .help("Start no test after N failures.");
   public static final Option<Duration> MAX_TIME =
-      new Option<>(
-          Group.LIMITS,
-          "--max-time",
-          "TIME",
-          ValueType.DURATION,
-          "End the run in good order after this long, the build included, and fail it.");
+      option(LIMITS, "--max-time TIME", DURATION)
+          .help("End the run in good order after this long, the build included, and fail it.");
   public static final Option<Integer> REPEAT =
-      new Option<>(
-          Group.LIMITS,
-          "--repeat",
-          "N",
-          ValueType.number(1, 1000),
-          "Run each test N times, and give its failure rate.");
+      option(LIMITS, "--repeat N", number(1, 1000))
+          .help("Run each test N times, and give its failure rate.");
   public static final Option<Boolean> FAIL_ON_SKIP =
-      new Option<>(
-          Group.LIMITS, "--fail-on-skip", "", ValueType.FLAG, "Exit with 1 if a test was skipped.");
+      option(LIMITS, "--fail-on-skip", FLAG).help("Exit with 1 if a test was skipped.");
   public static final Option<Boolean> FAIL_ON_FLAKY =
-      new Option<>(
-          Group.LIMITS,
-          "--fail-on-flaky",
-          "",
-          ValueType.FLAG,
-          "Exit with 1 if a test passed only on a retry.");
+      option(LIMITS, "--fail-on-flaky", FLAG).help("Exit with 1 if a test passed only on a retry.");
   public static final Option<Shard> SHARD =
-      new Option<>(
-          Group.LIMITS,
-          "--shard",
-          "I/N",
-          ValueType.text(Shard::parse),
-          "Run the Ith of N parts, counted from 1.");
+      option(LIMITS, "--shard I/N", text(Shard::parse))
+          .help("Run the Ith of N parts, counted from 1.");
   public static final Option<Path> DURATIONS =
-      new Option<>(
-          Group.LIMITS,
-          "--durations",
-          "FILE",
-          ValueType.PATH,
-          "Earlier results to balance the shards by.");
+      option(LIMITS, "--durations FILE", PATH).help("Earlier results to balance the shards by.");
 
   public static final Option<Path> JSON =
-      new Option<>(Group.REPORTS, "--json", "FILE", ValueType.PATH, "Write JSON; - is stdout.");
+      option(REPORTS, "--json FILE", PATH).help("Write JSON; - is stdout.");
   public static final Option<Path> JUNIT_XML =
-      new Option<>(Group.REPORTS, "--junit-xml", "FILE", ValueType.PATH, "Write JUnit XML.");
+      option(REPORTS, "--junit-xml FILE", PATH).help("Write JUnit XML.");
   public static final Option<Path> REPORTS_DIR =
-      new Option<>(
-          Group.REPORTS,
-          "--reports-dir",
-          "DIR",
-          ValueType.PATH,
-          "Write JUnit XML, one file per class.");
+      option(REPORTS, "--reports-dir DIR", PATH).help("Write JUnit XML, one file per class.");
   public static final Option<Path> HTML =
-      new Option<>(Group.REPORTS, "--html", "FILE", ValueType.PATH, "Write a self-contained page.");
+      option(REPORTS, "--html FILE", PATH).help("Write a self-contained page.");
   public static final Option<Path> MARKDOWN =
-      new Option<>(
-          Group.REPORTS, "--markdown", "FILE", ValueType.PATH, "Write a summary; - is stdout.");
+      option(REPORTS, "--markdown FILE", PATH).help("Write a summary; - is stdout.");
   public static final Option<Path> EVENTS =
-      new Option<>(
-          Group.REPORTS,
-          "--events",
-          "FILE",
-          ValueType.PATH,
-          "Write JSON lines as the run goes; - is stdout.");
+      option(REPORTS, "--events FILE", PATH).help("Write JSON lines as the run goes; - is stdout.");
 
   public static final Option<Boolean> VERBOSE =
-      new Option<>(
-          Group.TERMINAL,
-          "-v --verbose",
-          "",
-          ValueType.FLAG,
-          "Also show passing tests' output, whole traces and isorun's decisions.");
+      option(TERMINAL, "-v --verbose", FLAG)
+          .help("Also show passing tests' output, whole traces and isorun's decisions.");
   public static final Option<Boolean> QUIET =
-      new Option<>(
-          Group.TERMINAL,
-          "-q --quiet",
-          "",
-          ValueType.FLAG,
-          "Show only failures, warnings and the summary.");
+      option(TERMINAL, "-q --quiet", FLAG).help("Show only failures, warnings and the summary.");
   public static final Option<ColorChoice> COLOR =
-      new Option<>(
-          Group.TERMINAL,
-          "--color",
-          "WHEN",
-          ValueType.oneOf(ColorChoice.values()),
-          "auto, always or never. With auto, NO_COLOR is respected.");
+      option(TERMINAL, "--color WHEN", oneOf(ColorChoice.values()))
+          .help("auto, always or never. With auto, NO_COLOR is respected.");
 
   public static final Option<String> CLASS_PATH =
-      new Option<>(
-          Group.PROJECT,
-          "-cp --class-path",
-          "CP",
-          ValueType.TEXT.as(Syntax.CLASS_PATH),
-          "Run this class path instead of a build. DIR/* takes a directory's jars, and @FILE reads"
-              + " it from a file.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(PROJECT, "-cp --class-path CP", TEXT.as(Syntax.CLASS_PATH), RECORDED, REPEATS)
+          .help(
+              "Run this class path instead of a build. DIR/* takes a directory's jars, and @FILE reads"
+                  + " it from a file.");
   public static final Option<Path> SCAN =
-      new Option<>(
-          Group.PROJECT,
-          "--scan",
-          "DIR_OR_JAR",
-          ValueType.PATH,
-          "Where the tests are. Default: every directory on the class path.",
-          Trait.JOINS_PATHS,
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(PROJECT, "--scan DIR_OR_JAR", PATH, JOINS_PATHS, RECORDED, REPEATS)
+          .help("Where the tests are. Default: every directory on the class path.");
   public static final Option<String> BUILD_ARG =
-      new Option<>(
-          Group.PROJECT,
-          "--build-arg",
-          "ARG",
-          ValueType.TEXT,
-          "Passed to Maven or Gradle.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(PROJECT, "--build-arg ARG", TEXT, RECORDED, REPEATS)
+          .help("Passed to Maven or Gradle.");
   public static final Option<String> PROFILES =
-      new Option<>(
-          Group.PROJECT,
-          "-P --profiles",
-          "PROFILES",
-          ValueType.TEXT,
-          "Maven profiles to activate. For Gradle, a project property.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(PROJECT, "-P --profiles PROFILES", TEXT, RECORDED, REPEATS)
+          .help("Maven profiles to activate. For Gradle, a project property.");
   public static final Option<String> TASK =
-      new Option<>(
-          Group.PROJECT,
-          "--task",
-          "NAME",
-          ValueType.TEXT,
-          "Run the tests of this Gradle task. Default: those of check.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(PROJECT, "--task NAME", TEXT, RECORDED, REPEATS)
+          .help("Run the tests of this Gradle task. Default: those of check.");
   public static final Option<Boolean> INTEGRATION =
-      new Option<>(
-          Group.PROJECT,
-          "--integration",
-          "",
-          ValueType.FLAG,
-          "Also run Failsafe's tests, against the packaged jar and with their services up.",
-          Trait.RECORDED);
+      option(PROJECT, "--integration", FLAG, RECORDED)
+          .help("Also run Failsafe's tests, against the packaged jar and with their services up.");
 
   public static final Option<String> IGNORE_SETTING =
-      new Option<>(
-          Group.PROJECT,
-          "--ignore-setting",
-          "NAME",
-          ValueType.TEXT,
-          "Run as if the build lacked this setting: one that isorun refuses, or one about failures,"
-              + " time or order.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(PROJECT, "--ignore-setting NAME", TEXT, RECORDED, REPEATS)
+          .help(
+              "Run as if the build lacked this setting: one that isorun refuses, or one about failures,"
+                  + " time or order.");
 
   /** How the Maven extension and the Gradle plugin hand over one execution or task. */
   public static final Option<Path> BUILD_FACTS =
-      new Option<>(Group.PROJECT, "--build-facts", "FILE", ValueType.PATH, "", Trait.NO_KEY);
+      option(PROJECT, "--build-facts FILE", PATH, NO_KEY).hidden();
 
   public static final Option<Boolean> NO_BUILD =
-      new Option<>(
-          Group.PROJECT, "--no-build", "", ValueType.FLAG, "Use what is compiled.", Trait.RECORDED);
+      option(PROJECT, "--no-build", FLAG, RECORDED).help("Use what is compiled.");
   public static final Option<String> SUITE =
-      new Option<>(
-          Group.PROJECT,
-          "--suite",
-          "NAME",
-          ValueType.TEXT,
-          "Run a bundled suite instead of a build: tuning or transport.",
-          Trait.RECORDED,
-          Trait.NO_KEY);
+      option(PROJECT, "--suite NAME", TEXT, RECORDED, NO_KEY)
+          .help("Run a bundled suite instead of a build: tuning or transport.");
   public static final Option<Path> GTEST =
-      new Option<>(
-          Group.PROJECT,
-          "--gtest",
-          "BINARY",
-          ValueType.PATH,
-          "Run this GoogleTest binary's cases instead of a build, each in its own process.",
-          Trait.RECORDED,
-          Trait.REPEATS,
-          Trait.NO_KEY);
+      option(PROJECT, "--gtest BINARY", PATH, RECORDED, REPEATS, NO_KEY)
+          .help("Run this GoogleTest binary's cases instead of a build, each in its own process.");
   public static final Option<Path> CASES =
-      new Option<>(
-          Group.PROJECT, "--cases", "FILE", ValueType.PATH, "", Trait.RECORDED, Trait.NO_KEY);
+      option(PROJECT, "--cases FILE", PATH, RECORDED, NO_KEY).hidden();
   public static final Option<Path> CONFIG_FILE =
-      new Option<>(
-          Group.PROJECT,
-          "--config-file",
-          "FILE",
-          ValueType.PATH,
-          "Default: isorun.toml in the project, if it is there.",
-          Trait.RECORDED,
-          Trait.NO_KEY);
+      option(PROJECT, "--config-file FILE", PATH, RECORDED, NO_KEY)
+          .help("Default: isorun.toml in the project, if it is there.");
   public static final Option<Path> STATE_DIR =
-      new Option<>(
-          Group.PROJECT,
-          "--state-dir",
-          "DIR",
-          ValueType.PATH,
-          "For results, logs and caches. Default: .isorun in the project.");
+      option(PROJECT, "--state-dir DIR", PATH)
+          .help("For results, logs and caches. Default: .isorun in the project.");
 
   public static final Option<Integer> RANKS =
-      new Option<>(
-          Group.CLUSTER,
-          "--ranks",
-          "N",
-          ValueType.number(1, RankNeeds.MOST_RANKS),
-          "For tests that leave their number of ranks open (default: their least), and for"
-              + " --gtest.",
-          Trait.RECORDED);
+      option(CLUSTER, "--ranks N", number(1, RankNeeds.MOST_RANKS), RECORDED)
+          .help(
+              "For tests that leave their number of ranks open (default: their least), and for"
+                  + " --gtest.");
   public static final Option<String> GPUS =
-      new Option<>(
-          Group.CLUSTER,
-          "--gpus",
-          "0,1",
-          ValueType.TEXT,
-          "The GPUs to share out. Default: all that the shell allows.",
-          Trait.RECORDED);
+      option(CLUSTER, "--gpus 0,1", TEXT, RECORDED)
+          .help("The GPUs to share out. Default: all that the shell allows.");
   public static final Option<GpuVisibility> GPU_VISIBILITY =
-      new Option<>(
-          Group.CLUSTER,
-          "--gpu-visibility",
-          "WHICH",
-          ValueType.oneOf(GpuVisibility.values()),
-          "What a rank sees: its own GPUs, or shared: all of the test's on its node. Default: own,"
-              + " but shared for GoogleTest and the transport suite.",
-          Trait.RECORDED,
-          Trait.PER_TEST);
+      option(CLUSTER, "--gpu-visibility WHICH", oneOf(GpuVisibility.values()), RECORDED, PER_TEST)
+          .help(
+              "What a rank sees: its own GPUs, or shared: all of the test's on its node. Default: own,"
+                  + " but shared for GoogleTest and the transport suite.");
   public static final Option<String> RESOURCES =
-      new Option<>(
-          Group.CLUSTER,
-          "--resources",
-          "NAME=N",
-          ValueType.TEXT.as(Syntax.COUNT),
-          "How much there is of a counted resource. Default: 1.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(CLUSTER, "--resources NAME=N", TEXT.as(Syntax.COUNT), RECORDED, REPEATS)
+          .help("How much there is of a counted resource. Default: 1.");
   public static final Option<String> LAUNCHER =
-      new Option<>(
-          Group.CLUSTER,
-          "--launcher",
-          "NAME",
-          ValueType.TEXT,
-          "What starts ranks: local (the default), mpi or slurm.",
-          Trait.RECORDED);
+      option(CLUSTER, "--launcher NAME", TEXT, RECORDED)
+          .help("What starts ranks: local (the default), mpi or slurm.");
   public static final Option<String> LAUNCHER_ARG =
-      new Option<>(
-          Group.CLUSTER,
-          "--launcher-arg",
-          "ARG",
-          ValueType.TEXT,
-          "One argument for mpirun or srun.",
-          Trait.RECORDED,
-          Trait.REPEATS);
+      option(CLUSTER, "--launcher-arg ARG", TEXT, RECORDED, REPEATS)
+          .help("One argument for mpirun or srun.");
   public static final Option<String> MPIRUN =
-      new Option<>(
-          Group.CLUSTER,
-          "--mpirun",
-          "COMMAND",
-          ValueType.TEXT,
-          "Default: mpirun or mpiexec on the PATH.",
-          Trait.RECORDED);
+      option(CLUSTER, "--mpirun COMMAND", TEXT, RECORDED)
+          .help("Default: mpirun or mpiexec on the PATH.");
   public static final Option<String> HOSTS =
-      new Option<>(
-          Group.CLUSTER, "--hosts", "A,B", ValueType.TEXT, "The hosts for mpirun.", Trait.RECORDED);
+      option(CLUSTER, "--hosts A,B", TEXT, RECORDED).help("The hosts for mpirun.");
   public static final Option<Path> HOSTFILE =
-      new Option<>(
-          Group.CLUSTER,
-          "--hostfile",
-          "FILE",
-          ValueType.PATH,
-          "The same, in mpirun's own format.",
-          Trait.RECORDED);
+      option(CLUSTER, "--hostfile FILE", PATH, RECORDED).help("The same, in mpirun's own format.");
   public static final Option<Boolean> JSIG =
-      new Option<>(
-          Group.CLUSTER,
-          "--jsig",
-          "",
-          ValueType.FLAG,
-          "Preload libjsig, so that native libraries cannot take the JVM's signals.",
-          Trait.RECORDED,
-          Trait.PER_TEST);
+      option(CLUSTER, "--jsig", FLAG, RECORDED, PER_TEST)
+          .help("Preload libjsig, so that native libraries cannot take the JVM's signals.");
 
   public final Group group;
 
@@ -592,14 +315,33 @@ public final class Option<T> {
 
   private final Set<Trait> traits;
 
-  private Option(
-      Group group, String names, String label, ValueType<T> type, String help, Trait... traits) {
-    this.group = group;
-    this.names = List.of(names.split(" "));
-    this.label = label;
-    this.type = type;
+  /** An entry of the table that still lacks its help. */
+  private record Draft<T>(Group group, String usage, ValueType<T> type, Set<Trait> traits) {
+    Option<T> help(String help) {
+      return new Option<>(this, help);
+    }
+
+    Option<T> hidden() {
+      return help("");
+    }
+  }
+
+  /**
+   * {@code usage} has the spellings, and then the label unless it is a flag: {@code -j --jobs N}.
+   */
+  private static <T> Draft<T> option(
+      Group group, String usage, ValueType<T> type, Trait... traits) {
+    return new Draft<>(group, usage, type, Set.of(traits));
+  }
+
+  private Option(Draft<T> draft, String help) {
+    List<String> words = List.of(draft.usage().split(" "));
+    this.group = draft.group();
+    this.names = words.stream().takeWhile(word -> word.startsWith("-")).toList();
+    this.label = String.join(" ", words.subList(names.size(), words.size()));
+    this.type = draft.type();
     this.help = help;
-    this.traits = Set.of(traits);
+    this.traits = draft.traits();
     ALL.add(this);
   }
 
