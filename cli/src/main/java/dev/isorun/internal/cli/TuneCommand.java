@@ -1,6 +1,7 @@
 package dev.isorun.internal.cli;
 
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.EnvAssignments;
 import dev.isorun.internal.runner.config.EnvFile;
@@ -147,6 +148,7 @@ final class TuneCommand implements Callable<Integer> {
     return Json.MAPPER
             .writerWithDefaultPrettyPrinter()
             .with(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .with(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
             .writeValueAsString(document)
         + "\n";
   }

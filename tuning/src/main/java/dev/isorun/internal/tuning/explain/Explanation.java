@@ -32,13 +32,13 @@ public record Explanation(
       Map<String, String> environment,
       List<Path> files) {
     Map<String, String> env = new TreeMap<>(environment);
-    Map<String, Path> origins = new HashMap<>();
+    Map<String, String> origins = new HashMap<>();
     for (Path file : files) {
       ConfFiles.read(file)
           .forEach(
               (name, value) -> {
                 if (env.putIfAbsent(name, value) == null) {
-                  origins.put(name, file);
+                  origins.put(name, file.toString());
                 }
               });
     }

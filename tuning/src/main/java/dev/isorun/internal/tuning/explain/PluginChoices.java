@@ -57,17 +57,8 @@ public record PluginChoices(
     json.put("plugin", plugin);
     json.put("ranks", ranks);
     json.put("nodes", nodes);
-    json.put("collective", collective.toString());
-    json.put("choices", rows.stream().map(PluginChoices::json).toList());
-    return json;
-  }
-
-  private static Map<String, @Nullable Object> json(Row row) {
-    Map<String, @Nullable Object> json = new LinkedHashMap<>();
-    json.put("bytes", row.bytes());
-    json.put("algorithm", Objects.toString(row.algorithm(), null));
-    json.put("protocol", Objects.toString(row.protocol(), null));
-    json.put("channels", row.channels());
+    json.put("collective", collective);
+    json.put("choices", rows);
     return json;
   }
 }

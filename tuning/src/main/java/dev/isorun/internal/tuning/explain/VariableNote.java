@@ -1,6 +1,5 @@
 package dev.isorun.internal.tuning.explain;
 
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param file the RCCL config file that set it; null for the environment
  */
 public record VariableNote(
-    String name, String value, @Nullable Path file, Status status, String note) {
+    String name, String value, @Nullable String file, Status status, String note) {
 
   /** Whether it had a say. */
   public enum Status {

@@ -9,7 +9,6 @@ import dev.isorun.internal.tuning.ScratchRule;
 import dev.isorun.internal.tuning.ThresholdRule;
 import dev.isorun.tuning.Collective;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +46,7 @@ final class VariableNotes {
     return PREFIX.matcher(name).lookingAt();
   }
 
-  VariableNote note(String name, String value, @Nullable Path file) {
+  VariableNote note(String name, String value, @Nullable String file) {
     Optional<String> fault = fault(name, value);
     List<String> decided =
         decisions.stream()
