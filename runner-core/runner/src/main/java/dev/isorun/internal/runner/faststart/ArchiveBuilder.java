@@ -1,7 +1,5 @@
 package dev.isorun.internal.runner.faststart;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
@@ -13,7 +11,6 @@ import dev.isorun.internal.worker.SearchOrder;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -22,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +35,7 @@ final class ArchiveBuilder {
    * interface.
    */
   private static final Pattern UNARCHIVABLE =
-      Pattern.compile("(?m)^(.* source: |@lambda-proxy \\S+ \\S+ \\S*\\)Lpicocli/).*\\R");
+      Pattern.compile(" source: |^@lambda-proxy \\S+ \\S+ \\S*\\)Lpicocli/");
 
   private final ArchiveFolder folder;
   private final Message recipe;
@@ -61,10 +59,10 @@ final class ArchiveBuilder {
   }
 
   /**
-   * Starts a builder that may outlive this process, and that deletes the list when it has read it.
-   * It holds none of the runner's streams, so nobody who reads those waits for it.
+   * Starts a builder that may outlive this process. It holds none of the runner's streams, so
+   * nobody who reads those waits for it.
    */
-  static void start(ArchiveFolder folder, Message recipe, Path classList) throws IOException {
+  static void start(ArchiveFolder folder, Message recipe) throws IOException {
     ArchiveFolder.write(folder.recipe(), recipe.toString());
     // Through a shell that ends at once, since HotSpot delays its exit by 300 ms while it has a
     // child.
@@ -79,7 +77,7 @@ final class ArchiveBuilder {
                 "-cp",
                 Cache.ownJar().getAbsolutePath(),
                 ArchiveBuilder.class.getName(),
-                classList.toString())
+                folder.path().toString())
             .directory(folder.path().toFile())
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD);
@@ -88,29 +86,32 @@ final class ArchiveBuilder {
     builder.start().getOutputStream().close();
   }
 
-  /** The argument is a list that {@code -XX:DumpLoadedClassList} wrote into the folder. */
   public static void main(String[] args) throws IOException {
-    Path classList = Path.of(args[0]);
-    String loaded = ArchiveFolder.read(classList);
-    Files.delete(classList);
-    ArchiveFolder folder = new ArchiveFolder(requireNonNull(classList.getParent()));
+    ArchiveFolder folder = new ArchiveFolder(Path.of(args[0]));
     Path lock = folder.path().resolve("lock");
     try (FileChannel channel =
         FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       // Whoever holds it is making the same archive.
       channel.lock();
-      if (folder.archive().isEmpty()) {
-        new ArchiveBuilder(folder).build(archivable(loaded));
+      if (!folder.isUpToDate()) {
+        new ArchiveBuilder(folder).build(archivable(folder.classLists()));
       }
     }
     ArchiveFolder.prune(folder.cache());
   }
 
-  /** The lines of a list that a dump can use. It passes over classes that it does not find. */
-  static String archivable(String classList) {
-    // A JVM that was killed leaves half a line.
-    String whole = classList.substring(0, classList.lastIndexOf('\n') + 1);
-    return UNARCHIVABLE.matcher(whole).replaceAll("");
+  /**
+   * Joins lists that {@code -XX:DumpLoadedClassList} wrote into one that a dump can use. That
+   * passes over the classes which it does not find.
+   */
+  static String archivable(List<String> classLists) {
+    return classLists.stream()
+        // A JVM that was killed leaves half a line.
+        .flatMap(text -> text.substring(0, text.lastIndexOf('\n') + 1).lines())
+        .filter(UNARCHIVABLE.asPredicate().negate())
+        .map(line -> line.split(" id: ", 2)[0] + "\n")
+        .distinct()
+        .collect(Collectors.joining());
   }
 
   private void build(String classes) throws IOException {

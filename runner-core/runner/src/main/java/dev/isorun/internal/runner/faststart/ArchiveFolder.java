@@ -27,6 +27,7 @@ public record ArchiveFolder(Path path) {
   private static final long CACHE_LIMIT = 1L << 30;
   private static final Duration RETRY_AFTER = Duration.ofHours(12);
   private static final String SUFFIX = ".jsa";
+  private static final String LIST_SUFFIX = ".classes";
 
   static ArchiveFolder in(Cache cache, String name) {
     return new ArchiveFolder(parentIn(cache).resolve(name));
@@ -50,6 +51,22 @@ public record ArchiveFolder(Path path) {
     return new Cache(path.resolve("../..").normalize());
   }
 
+  /** The classes that the first JVM of this kind has loaded. */
+  Path classList(String kind) {
+    return path.resolve(kind + LIST_SUFFIX);
+  }
+
+  /** The text of each list. */
+  List<String> classLists() {
+    return withSuffix(LIST_SUFFIX).stream().sorted().map(file -> read(file.toPath())).toList();
+  }
+
+  /** Whether no list has been added since the archive was made. */
+  boolean isUpToDate() {
+    long made = archive().map(file -> file.toFile().lastModified()).orElse(0L);
+    return withSuffix(LIST_SUFFIX).stream().allMatch(list -> list.lastModified() < made);
+  }
+
   /** What {@link ArchiveBuilder} is to do. */
   Path recipe() {
     return path.resolve("recipe.txt");
@@ -69,7 +86,7 @@ public record ArchiveFolder(Path path) {
 
   /** The archive, if its bytes are still those that were written. A damaged one goes. */
   public Optional<Path> archive() {
-    for (File file : archives()) {
+    for (File file : withSuffix(SUFFIX)) {
       if (file.getName().equals(checksum(file.toPath()) + SUFFIX)) {
         return Optional.of(file.toPath());
       }
@@ -78,16 +95,17 @@ public record ArchiveFolder(Path path) {
     return Optional.empty();
   }
 
-  private List<File> archives() {
-    return children(path).stream().filter(file -> file.getName().endsWith(SUFFIX)).toList();
+  private List<File> withSuffix(String suffix) {
+    return children(path).stream().filter(file -> file.getName().endsWith(suffix)).toList();
   }
 
   void deleteArchive() {
-    archives().forEach(File::delete);
+    withSuffix(SUFFIX).forEach(File::delete);
   }
 
-  /** Moves a new archive into place. Its checksum is its name. */
+  /** Moves a new archive into the place of the old. Its checksum is its name. */
   void publish(Path dumped) throws IOException {
+    deleteArchive();
     Files.move(dumped, path.resolve(checksum(dumped) + SUFFIX), StandardCopyOption.ATOMIC_MOVE);
     Files.deleteIfExists(failureNote());
   }

@@ -23,13 +23,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,18 +42,13 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
     }
   }
 
-  /**
-   * @param startup what a JVM needs in order to take an archive
-   * @param name of the archives' folders, which the task completes
-   */
-  private record Archiving(Startup startup, Message recipe, String name) {}
-
   private final Cache cache;
   private final boolean fast;
   private final Log log;
-  private final Map<Key, Optional<Archiving>> archiving = new HashMap<>();
-  private final Map<List<Path>, ArchivePath> paths = new HashMap<>();
-  private final Map<String, Archive> archives = new ConcurrentHashMap<>();
+  private final Map<Key, Optional<Archive>> archives = new HashMap<>();
+
+  /** JVMs whose options differ in nothing that shapes an archive have the same one. */
+  private final Map<List<Object>, Archive> distinctArchives = new HashMap<>();
 
   /** The JVMs that did not come up with the added flags. */
   private final Set<Key> refusing = ConcurrentHashMap.newKeySet();
@@ -84,7 +76,7 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
 
   @Override
   public Startup forTemplate(Jvm jvm) {
-    return startup(jvm, Task.TEMPLATE, Archive::listed);
+    return startup(jvm, Task.TEMPLATE);
   }
 
   @Override
@@ -95,8 +87,7 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
     TunedStarter starter = new TunedStarter(task);
     try {
       T result = attempt.run(starter);
-      starter.listing.forEach(Archive::listed);
-      archiving(jvm).ifPresent(known -> archive(known, task).forkEnded());
+      archive(jvm).ifPresent(archive -> archive.ended(task, starter.listed));
       return result;
     } catch (CannotStartException e) {
       if (!starter.hasFallback()) {
@@ -112,7 +103,7 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
   /** Starts the JVMs of one fork, of which there are several if it has ranks. */
   private final class TunedStarter implements WorkerStarter {
     private final Task task;
-    private final List<Archive> listing = new CopyOnWriteArrayList<>();
+    private volatile boolean listed;
     private volatile boolean addedFlags;
 
     TunedStarter(Task task) {
@@ -121,7 +112,10 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
 
     @Override
     public Fork start(WorkerRequest request, ForkHost host, ForkFiles files) throws IOException {
-      Startup startup = startup(request.jvm(), task, listing::add);
+      Startup startup = startup(request.jvm(), task);
+      if (startup.classList() != null) {
+        listed = true;
+      }
       if (task == Task.DISCOVERY) {
         startup = startup.withFlags(new JvmOptions(request.jvm()).quickCompilation());
       }
@@ -137,44 +131,26 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
     }
   }
 
-  /**
-   * With the archive of its task, or else that of another. Discovery has none of its own.
-   *
-   * @param listing is told the archive for which this JVM lists its classes, if it does
-   */
-  private Startup startup(Jvm jvm, Task task, Consumer<Archive> listing) {
-    Archiving known = archiving(jvm).orElse(null);
-    if (known == null) {
-      return plain(jvm);
-    }
-    Archive own = archive(known, task);
-    Optional<Path> file = own.file();
-    for (Task other : Task.values()) {
-      file = file.or(() -> archive(known, other).file());
-    }
-    Startup startup =
-        file.map(found -> known.startup().withFlags(List.of("-XX:SharedArchiveFile=" + found)))
-            .orElseGet(() -> plain(jvm));
-    Optional<Path> list = task == Task.DISCOVERY ? Optional.empty() : own.claimClassList();
-    list.ifPresent(unused -> listing.accept(own));
-    return list.map(startup::listingClassesTo).orElse(startup);
+  private Startup startup(Jvm jvm, Task task) {
+    Startup plain = plain(jvm);
+    return archive(jvm).map(archive -> archive.startup(plain, task)).orElse(plain);
   }
 
-  private Archive archive(Archiving known, Task task) {
-    return archives.computeIfAbsent(
-        known.name() + "-" + task.name().toLowerCase(Locale.ROOT),
-        name -> new Archive(ArchiveFolder.in(cache, name), known.recipe(), log));
+  private synchronized Optional<Archive> archive(Jvm jvm) {
+    return archives.computeIfAbsent(Key.of(jvm), key -> findArchive(jvm));
   }
 
-  private synchronized Optional<Archiving> archiving(Jvm jvm) {
-    return archiving.computeIfAbsent(
-        Key.of(jvm),
-        key -> {
-          JvmOptions options = new JvmOptions(jvm);
-          Optional<String> objection = options.objection().or(this::objectionOfMachine);
-          objection.ifPresent(why -> log.debug("fast start: no archive, because " + why));
-          return objection.isPresent() ? Optional.empty() : Optional.of(newArchiving(jvm, options));
-        });
+  private Optional<Archive> findArchive(Jvm jvm) {
+    JvmOptions options = new JvmOptions(jvm);
+    Optional<String> objection = options.objection().or(this::objectionOfMachine);
+    if (objection.isPresent()) {
+      log.debug("fast start: no archive, because " + objection.get());
+      return Optional.empty();
+    }
+    return Optional.of(
+        distinctArchives.computeIfAbsent(
+            List.of(jvm.jdk(), jvm.classPath(), options.shapingArchive(), options.allowsLinking()),
+            key -> newArchive(jvm, options)));
   }
 
   private Optional<String> objectionOfMachine() {
@@ -188,16 +164,17 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
         .map(limit -> limit + " leaves no room to build one");
   }
 
-  private Archiving newArchiving(Jvm jvm, JvmOptions options) {
-    ArchivePath path = paths.computeIfAbsent(plain(jvm).classPath(), ArchivePath::of);
+  private Archive newArchive(Jvm jvm, JvmOptions options) {
+    ArchivePath path = ArchivePath.of(plain(jvm).classPath());
     Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
-    Digest identity = new Digest().add(recipe.toString()).add(jvm.jdk().version());
-    identity.add(ArchiveInputs.key(jvm.jdk(), path.jars(), cache));
-    return new Archiving(path.startup().withFlags(options.withArchive()), recipe, identity.hex());
+    Digest name = new Digest().add(recipe.toString()).add(jvm.jdk().version());
+    name.add(ArchiveInputs.key(jvm.jdk(), path.jars(), cache));
+    Startup startup = path.startup().withFlags(options.withArchive());
+    return new Archive(ArchiveFolder.in(cache, name.hex()), recipe, startup, log);
   }
 
   @Override
-  public void close(boolean interrupted) {
-    archives.values().forEach(archive -> archive.close(interrupted));
+  public synchronized void close(boolean interrupted) {
+    distinctArchives.values().forEach(archive -> archive.close(interrupted));
   }
 }

@@ -7,6 +7,7 @@ import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /**
@@ -22,7 +23,7 @@ public final class OwnArchive {
       return;
     }
     ArchiveFolder folder = new ArchiveFolder(Path.of(location).toAbsolutePath());
-    Path list = folder.path().resolve(ProcessHandle.current().pid() + ".classes");
+    Path list = folder.path().resolve(ProcessHandle.current().pid() + ".txt");
     folder.markUsed();
     if (Files.exists(list) || !System.getProperty("java.vm.info", "").contains("sharing")) {
       folder.deleteArchive();
@@ -38,7 +39,8 @@ public final class OwnArchive {
       // Only a run that got as far as its forks has loaded what later runs will.
       if (ArchiveFolder.read(list).contains(TestFork.class.getName().replace('.', '/'))
           && folder.failure().isEmpty()) {
-        ArchiveBuilder.start(folder, recipe, list);
+        Files.move(list, folder.classList("runner"), StandardCopyOption.ATOMIC_MOVE);
+        ArchiveBuilder.start(folder, recipe);
       } else {
         Files.deleteIfExists(list);
       }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,9 +28,12 @@ class ArchiveFolderTest {
   }
 
   @Test
-  void aClassListLosesWhatNoArchiveCanHold() {
-    String list = "a/A id: 0\nc/C id: 1 super: 0 source: x\n@cp a/A 2 3\na/Torn";
+  void classListsJoinWithoutWhatNoArchiveCanHold() {
+    List<String> lists =
+        List.of(
+            "a/A id: 0\nc/C id: 1 super: 0 source: x\na/Torn",
+            "a/B id: 0\na/A id: 1\n@cp a/A 2 3\n");
 
-    assertThat(ArchiveBuilder.archivable(list)).isEqualTo("a/A id: 0\n@cp a/A 2 3\n");
+    assertThat(ArchiveBuilder.archivable(lists)).isEqualTo("a/A\na/B\n@cp a/A 2 3\n");
   }
 }
