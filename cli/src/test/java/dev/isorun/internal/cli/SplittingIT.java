@@ -50,7 +50,7 @@ class SplittingIT {
 
   @Test
   void aSoftAssertionReachesTheTestThatReportsIt() {
-    assertThat(ran.verdicts()).contains("SoftTest#reports failed");
+    assertThat(ran.verdicts()).contains("SoftTest#reports failed", "HeldSoftTest#reports failed");
   }
 
   @Test

@@ -18,7 +18,12 @@ class MavenVerdictsIT {
   private static final String RERUN = "<rerunFailingTestsCount>1</rerunFailingTestsCount>";
 
   /** A module that runs one class of the fixture, with these settings of Surefire's. */
-  private record Module(String name, String testClass, String settings, String verdict) {}
+  private record Module(
+      String name, String testClass, String settings, String verdict, String release) {
+    Module(String name, String testClass, String settings, String verdict) {
+      this(name, testClass, settings, verdict, "3.5.4");
+    }
+  }
 
   private static final Module FLAKY = new Module("rerun-flake", "Flaky", RERUN, "SUCCESS");
   private static final Module IGNORED = new Module("ignored-failure", "Fails", IGNORE, "SUCCESS");
@@ -34,6 +39,12 @@ class MavenVerdictsIT {
           "SUCCESS");
   private static final Module UNDEFINED =
       new Module("undefined-argline", "Prints", "<argLine>@{undefined}</argLine>", "FAILURE");
+  private static final Module TIME_LIMIT =
+      new Module(
+          "time-limit",
+          "Slow",
+          "<forkedProcessTimeoutInSeconds>2</forkedProcessTimeoutInSeconds>",
+          "FAILURE");
   private static final List<Module> MODULES =
       List.of(
           FLAKY,
@@ -50,14 +61,11 @@ class MavenVerdictsIT {
           new Module("rerun-crash", "CrashesOnce", RERUN, "FAILURE"),
           new Module("rerun-tear-down", "TearsDownBadlyOnce", RERUN, "FAILURE"),
           new Module("rerun-initializer", "InitializesBadlyOnce", RERUN, "FAILURE"),
+          new Module("rerun-aborts", "FailsThenAborts", RERUN, "FAILURE", "3.6.1"),
           new Module("rerun-warm", "PassesWhenWarm", RERUN, "SUCCESS"),
           new Module("rerun-step", "Steps", RERUN, "FAILURE"),
           new Module("no-tests", "Empty", "<failIfNoTests>true</failIfNoTests>", "FAILURE"),
-          new Module(
-              "time-limit",
-              "Slow",
-              "<forkedProcessTimeoutInSeconds>2</forkedProcessTimeoutInSeconds>",
-              "FAILURE"));
+          TIME_LIMIT);
 
   @TempDir Path temp;
 
@@ -74,11 +82,12 @@ class MavenVerdictsIT {
   <properties></properties>
   <build><plugins><plugin>
     <artifactId>maven-surefire-plugin</artifactId>
+    <version>%s</version>
     <configuration><includes><include>%s</include></includes>%s</configuration>
   </plugin></plugins></build>
 </project>
 """
-              .formatted(module.name(), module.testClass(), module.settings()));
+              .formatted(module.name(), module.release(), module.testClass(), module.settings()));
       append(build.file("pom.xml"), "modules", "<module>" + module.name() + "</module>");
     }
     return build;
@@ -129,6 +138,11 @@ class MavenVerdictsIT {
   @Test
   void theCommandLineForgivesWhatTheBuildForgives() throws Exception {
     assertThat(build(List.of(FLAKY, IGNORED)).isorun(0, "run")).contains("1 failed", "1 flaky");
+  }
+
+  @Test
+  void anIgnoredFailureHidesNoOtherModulesTimeLimit() throws Exception {
+    assertThat(build(List.of(IGNORED, TIME_LIMIT)).isorun(1, "run")).contains("time limit of 2s");
   }
 
   @Test

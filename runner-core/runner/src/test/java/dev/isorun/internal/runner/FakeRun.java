@@ -38,10 +38,12 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.jar.JarOutputStream;
 import java.util.zip.ZipEntry;
 
@@ -118,16 +120,21 @@ final class FakeRun implements AutoCloseable {
   }
 
   Results run(String... configLines) throws IOException {
-    return run(plan(request(configLines)), new RunLimits(1, Integer.MAX_VALUE, 1));
+    return run(plan(request(configLines)), new RunLimits(1, Integer.MAX_VALUE, 1, false));
   }
 
   Results run(Plan plan, RunLimits limits, Reporter... more) {
+    return run(plan, new ArrayDeque<>(), limits, more);
+  }
+
+  Results run(Plan plan, Queue<Plan> laterParts, RunLimits limits, Reporter... more) {
     run =
         new PlanExecution(session, plan, RunInfo.ofNoPlan(List.of()), System.nanoTime(), List.of());
     List<Reporter> all = new ArrayList<>(List.of(more));
     all.add(new ConsoleReporter(terminal, testClass -> false));
     try (ReporterThread reporters = new ReporterThread(all, session.host()::cancel)) {
-      Results results = run.execute(limits, reporters, soFar -> Optional.empty(), List::of);
+      Results results =
+          run.execute(limits, reporters, soFar -> Optional.ofNullable(laterParts.poll()), List::of);
       reporters.send(() -> new RunEvent.RunFinished(results));
       run.checkRan();
       return results;

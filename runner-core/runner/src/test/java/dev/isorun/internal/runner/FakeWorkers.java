@@ -28,8 +28,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * repeats.
  */
 final class FakeWorkers implements WorkerStarters {
-  private static final String ENGINE = "[engine:junit-jupiter]";
-
   /** The tests and invocations that each JVM ran. */
   final List<List<String>> jvms = new CopyOnWriteArrayList<>();
 
@@ -51,7 +49,8 @@ final class FakeWorkers implements WorkerStarters {
     String type = scripts.get(id).get(0).contains(":") ? "test-template" : "method";
     return new TestInfo(
         id,
-        "%s/[class:%s]/[%s:%s()]".formatted(ENGINE, parts[0], type, parts[1]),
+        "[engine:%s]/[class:%s]/[%s:%s()]"
+            .formatted(id.contains("Ng") ? "testng" : "junit-jupiter", parts[0], type, parts[1]),
         parts[0],
         parts[1],
         parts[1] + "()");

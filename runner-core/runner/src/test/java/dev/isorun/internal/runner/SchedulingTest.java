@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.config.Selection;
+import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.project.FailurePolicy;
@@ -17,6 +18,7 @@ import dev.isorun.internal.runner.schedule.RunLimits;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,13 +35,27 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SchedulingTest extends FakeRunTestBase {
   private static final FailurePolicy TEST_RETRY =
       new FailurePolicy(
-          1,
+          2,
           false,
           FailurePolicy.Forgiven.CONTAINERS,
           Set.of("BTest"),
           0,
           0,
           FailurePolicy.Ignored.NOTHING,
+          null,
+          false,
+          1,
+          FailurePolicy.NONE.exitLimit());
+
+  private static final FailurePolicy IGNORING =
+      new FailurePolicy(
+          0,
+          false,
+          FailurePolicy.Forgiven.TESTS,
+          Set.of(),
+          0,
+          0,
+          FailurePolicy.Ignored.FAILED_TESTS,
           null,
           false,
           1,
@@ -112,6 +128,19 @@ class SchedulingTest extends FakeRunTestBase {
     fake.run();
 
     assertThat(workers.jvms).hasSize(2).last().isEqualTo(List.of("OrderedTest#second"));
+  }
+
+  @Test
+  void gradlesRetryTakesSkippedDependentsAndSkippedRetries() throws IOException {
+    workers
+        .test("ATest#a", "fails", "skips", "passes")
+        .test("OrderedNgTest#first", "fails", "passes")
+        .test("OrderedNgTest#second", "skips", "fails");
+    fake = new FakeRun(directory, workers, TEST_RETRY);
+
+    assertThat(FakeRun.verdicts(fake.run()))
+        .containsExactly(
+            "ATest#a flaky", "OrderedNgTest#first flaky", "OrderedNgTest#second failed");
   }
 
   @Test
@@ -216,7 +245,7 @@ class SchedulingTest extends FakeRunTestBase {
         fake()
             .run(
                 fake.plan(fake.request().selecting(recorded)),
-                new RunLimits(1, Integer.MAX_VALUE, 1));
+                new RunLimits(1, Integer.MAX_VALUE, 1, false));
 
     assertThat(FakeRun.verdicts(results))
         .containsExactly("SetTest#p[1]=good passed", "SetTest#p[2]=bad failed");
@@ -226,16 +255,30 @@ class SchedulingTest extends FakeRunTestBase {
   void theLimitOnFailuresLeavesTheRestNotRun() throws IOException {
     workers.test("ATest#a", "fails").test("ATest#b", "passes");
 
-    Results results = fake().run(fake.plan(fake.request()), new RunLimits(1, 1, 1));
+    Results results = fake().run(fake.plan(fake.request()), new RunLimits(1, 1, 1, false));
 
     assertThat(FakeRun.verdicts(results)).containsExactly("ATest#a failed", "ATest#b notRun");
+  }
+
+  @Test
+  void anEarlierModulesLimitDoesNotStopAtAFailureThatTheBuildIgnores() throws IOException {
+    workers.test("ATest#a", "passes").test("BTest#b", "fails").test("CTest#c", "passes");
+    fake = new FakeRun(directory, workers, IGNORING);
+    Plan whole = fake.plan(fake.request());
+    List<Plan> parts = whole.forks().stream().map(fork -> whole.with(List.of(fork))).toList();
+
+    Results results =
+        fake.run(parts.get(0), new ArrayDeque<>(parts.subList(1, 3)), new RunLimits(1, 1, 1, true));
+
+    assertThat(FakeRun.verdicts(results)).contains("CTest#c passed");
   }
 
   @Test
   void aRepeatGivesOneFailureRate() throws IOException {
     workers.test("ATest#a", "passes", "fails", "passes");
 
-    Results results = fake().run(fake.plan(fake.request()), new RunLimits(1, Integer.MAX_VALUE, 4));
+    Results results =
+        fake().run(fake.plan(fake.request()), new RunLimits(1, Integer.MAX_VALUE, 4, false));
 
     assertThat(Samples.all(results).get(0).outcome().warnings())
         .containsExactly("failed 1 of 4 runs (25%)");
@@ -255,7 +298,7 @@ class SchedulingTest extends FakeRunTestBase {
           jvmsWhenReleased.add(workers.jvms.size());
         };
 
-    fake().run(fake.plan(fake.request()), new RunLimits(1, Integer.MAX_VALUE, 1), stalled);
+    fake().run(fake.plan(fake.request()), new RunLimits(1, Integer.MAX_VALUE, 1, false), stalled);
 
     assertThat(jvmsWhenReleased).containsOnly(3);
   }

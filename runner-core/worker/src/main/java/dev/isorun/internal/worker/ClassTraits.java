@@ -4,6 +4,7 @@ import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.MalformedParameterizedTypeException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashSet;
@@ -98,14 +99,15 @@ final class ClassTraits {
   private void inspectFields(Class<?> type) {
     try {
       for (Field field : type.getDeclaredFields()) {
+        // The declaration also shows one that a ThreadLocal or a collection holds.
+        boolean collects = FAILURE_COLLECTOR.matcher(field.toGenericString()).find();
         for (Class<?> held = field.getType(); held != null; held = held.getSuperclass()) {
-          if (FAILURE_COLLECTOR.matcher(held.getName()).matches()) {
-            together |= Modifier.isStatic(field.getModifiers());
-            instanceCollectsFailures = true;
-          }
+          collects |= FAILURE_COLLECTOR.matcher(held.getName()).matches();
         }
+        together |= collects && Modifier.isStatic(field.getModifiers());
+        instanceCollectsFailures |= collects;
       }
-    } catch (LinkageError e) {
+    } catch (LinkageError | TypeNotPresentException | MalformedParameterizedTypeException e) {
       // The type of a field is missing. An engine that needs the fields reports that.
     }
   }

@@ -101,8 +101,7 @@ final class RunPipeline {
     List<Plan> parts = new ArrayList<>(List.of(first));
     Plan whole = first;
     Plan plan = debugged(run, run.ownPartOf(whole));
-    int limitOfBuild = BuildJudge.failureLimit(plan, run.parts.hasNext());
-    RunLimits limits = limits(run, plan, limitOfBuild);
+    RunLimits limits = limits(run, plan);
     try (PlanExecution execution = new PlanExecution(run, plan);
         EventStream events = targets.openEvents()) {
       Journal results;
@@ -139,7 +138,7 @@ final class RunPipeline {
           && execution.unforgivable() == null
           && BuildJudge.ignoresEveryFailure(whole, results)) {
         run.terminal.warn("the build ignores failed tests, so they do not fail this run");
-        return BuildJudge.apartFromFailures(results, limits.maxFailures() == limitOfBuild);
+        return BuildJudge.apartFromFailures(results, limits.maxIsBuilds());
       }
       return verdict(source, whole, execution, results);
     }
@@ -207,16 +206,21 @@ final class RunPipeline {
     return plan.with(List.of(fork));
   }
 
-  private static RunLimits limits(Run run, Plan plan, int limitOfBuild) {
+  private static RunLimits limits(Run run, Plan plan) {
     Options options = run.options;
     int repeat = options.get(Option.REPEAT, 1);
     if (repeat > 1 && plan.variants().stream().anyMatch(variant -> variant.retries() > 0)) {
       throw new UsageException("retries would hide the failure rate of --repeat: add --retries 0");
     }
     Plan.checkSize((long) plan.tests() * repeat);
+    int limitOfBuild = BuildJudge.failureLimit(plan, run.parts.hasNext());
     int maxFailures =
         options.isSet(Option.FAIL_FAST) ? 1 : options.get(Option.MAX_FAILURES, limitOfBuild);
-    return new RunLimits(run.jobs(plan), maxFailures, repeat);
+    return new RunLimits(
+        run.jobs(plan),
+        maxFailures,
+        repeat,
+        !options.isSet(Option.FAIL_FAST) && options.find(Option.MAX_FAILURES) == null);
   }
 
   private static List<Reporter> reporters(

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * way when it sees only some of the tests. Code that only tidies up is none.
  *
  * <p>Calls are followed into the project and its libraries. Code only tidies up if all of it can be
- * read, and none of it asserts or throws an exception of its own.
+ * read, and none of it asserts or makes an exception of its own.
  */
 final class ClosingChecks {
   /** A call, as {@code owner.name(descriptor)}, that fails when something is not as expected. */
@@ -22,6 +22,7 @@ final class ClosingChecks {
       Pattern.compile(
           ".*\\.(assert|verify|should[A-Z]).*"
               + "|.*\\.fail\\(.*"
+              + "|java/lang/(System|Runtime)\\.(exit|halt).*"
               + "|.*/BDD(Assertions|Mockito)\\.then.*"
               + "|java/lang/AssertionError\\.<init>\\((?!.*(Throwable|Exception);).*"
               + "|org/junit/rules/(Timeout|Verifier|ErrorCollector)\\..*"
@@ -44,12 +45,20 @@ final class ClosingChecks {
           "(javax?|jdk|sun|kotlin|scala|groovy|junit|ch/qos/logback|io/(quarkus|micronaut)/test"
               + "|org/(junit|testng|mockito|spockframework|codehaus/groovy|slf4j"
               + "|springframework/test|apache/(logging|log4j|commons/(logging|io))))/.*"
-              + "|.*/(Preconditions|Validate)|\\[.*");
+              + "|\\[.*");
 
-  /** The JDK's ways to call code that cannot be told from here. */
+  /** The ways in which those call code that cannot be told from here. */
   private static final Pattern OPAQUE =
       Pattern.compile(
-          "java/(lang/AutoCloseable|io/Closeable)\\.close.*|java/lang/Runnable\\.run.*");
+          "java/(lang/AutoCloseable|io/Closeable)\\.close|java/lang/reflect/Method\\.invoke"
+              + "|(java/lang/Runnable|java/util/concurrent/Callable|groovy/lang/Closure)\\..*"
+              + "|(java/util/function|kotlin/jvm/functions|org/junit/jupiter/api/function)/.*"
+              + "|org/codehaus/groovy/.*/(CallSite\\.call.*|IndyInterface\\.invoke)");
+
+  /** A library guards its arguments with these, and a test checks its results. */
+  private static final Pattern PRECONDITIONS = Pattern.compile(".*\\b(Preconditions|Validate)");
+
+  private static final Pattern THROWABLE = Pattern.compile("java/.*(Exception|Error|Throwable)");
 
   /** With these a library refuses an argument, or passes on what the system has refused. */
   private static final Pattern GUARD =
@@ -102,7 +111,8 @@ final class ClosingChecks {
   }
 
   private boolean isRead(String owner) {
-    return isTestCode(owner) || !NEUTRAL.matcher(owner).matches();
+    return isTestCode(owner)
+        || !(NEUTRAL.matcher(owner).matches() || PRECONDITIONS.matcher(owner).matches());
   }
 
   private boolean checks(CompiledCode.Method method) {
@@ -119,9 +129,21 @@ final class ClosingChecks {
   }
 
   private boolean mayThrow(CompiledCode.Method method) {
-    return method.thrown().stream()
-            .anyMatch(type -> isTestCode(method.owner()) || !GUARD.matcher(type).matches())
-        || method.calls().stream().anyMatch(this::isUnreadable);
+    boolean inTest = isTestCode(method.owner());
+    return method.calls().stream()
+        .anyMatch(
+            call ->
+                isUnreadable(call)
+                    || (inTest && PRECONDITIONS.matcher(call.owner()).matches())
+                    || (makesOwnException(call)
+                        && (inTest || !GUARD.matcher(call.owner()).matches())));
+  }
+
+  /** One that wraps no other. Another method may be the one to throw it. */
+  private boolean makesOwnException(CompiledCode.Call call) {
+    return call.name().equals("<init>")
+        && !call.descriptor().matches(".*(Throwable|Exception);.*")
+        && code.withSupertypes(call.owner()).stream().anyMatch(THROWABLE.asMatchPredicate());
   }
 
   /** Whether the body is chosen only at run time, by an object other than the test itself. */

@@ -15,7 +15,7 @@ import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** What the methods on a class path call and throw. Class names have slashes. */
+/** What the methods on a class path call. Class names have slashes. */
 final class CompiledCode implements AutoCloseable {
   /** A call, or the making of a lambda or method reference. */
   record Call(String owner, String name, String descriptor) {}
@@ -24,7 +24,6 @@ final class CompiledCode implements AutoCloseable {
    * One method's body.
    *
    * @param hasBody false if it is abstract
-   * @param thrown the types of the new exceptions that it throws and that wrap no other
    * @param ruleHolders the classes from whose static fields it takes a JUnit 4 rule
    * @param closers the {@code close} of each object that it makes or names the class of, and each
    *     lambda that is one
@@ -34,7 +33,6 @@ final class CompiledCode implements AutoCloseable {
       String name,
       List<Call> calls,
       boolean hasBody,
-      List<String> thrown,
       List<String> ruleHolders,
       List<Call> closers) {
     boolean isInitializer() {
@@ -150,8 +148,6 @@ final class CompiledCode implements AutoCloseable {
     private final List<Call> calls = new ArrayList<>();
     private final List<String> ruleHolders = new ArrayList<>();
     private final List<Call> closers = new ArrayList<>();
-    private final List<String> thrown = new ArrayList<>();
-    private @Nullable String justMade;
     private boolean hasBody;
 
     BodyReader(String owner, String name, List<Method> result) {
@@ -168,13 +164,12 @@ final class CompiledCode implements AutoCloseable {
       if (method.equals("<init>")) {
         closers.add(new Call(type, "close", "()V"));
       }
-      boolean wrapsNone = !descriptor.contains("Throwable;") && !descriptor.contains("Exception;");
-      justMade = method.equals("<init>") && wrapsNone ? type : null;
     }
 
     @Override
     public void visitInvokeDynamicInsn(
         String method, String descriptor, Handle bootstrap, Object... arguments) {
+      calls.add(new Call(bootstrap.getOwner(), method, descriptor));
       for (Object argument : arguments) {
         if (argument instanceof Handle target) {
           Call call = new Call(target.getOwner(), target.getName(), target.getDesc());
@@ -201,26 +196,13 @@ final class CompiledCode implements AutoCloseable {
     }
 
     @Override
-    public void visitVarInsn(int opcode, int variable) {
-      justMade = null;
-    }
-
-    @Override
     public void visitCode() {
       hasBody = true;
     }
 
     @Override
-    public void visitInsn(int opcode) {
-      if (justMade != null && opcode == Opcodes.ATHROW) {
-        thrown.add(justMade);
-      }
-      justMade = null;
-    }
-
-    @Override
     public void visitEnd() {
-      result.add(new Method(owner, name, calls, hasBody, thrown, ruleHolders, closers));
+      result.add(new Method(owner, name, calls, hasBody, ruleHolders, closers));
     }
   }
 }

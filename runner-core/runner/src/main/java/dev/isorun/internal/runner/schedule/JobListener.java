@@ -65,6 +65,7 @@ final class JobListener implements TestFork.Listener {
 
   final List<String> order = new ArrayList<>();
   private final Map<String, TestInfo> failed = new LinkedHashMap<>();
+  private final List<TestInfo> skipped = new ArrayList<>();
 
   /** The retried invocations whose index held another one in this JVM. */
   final Map<String, TestInfo> displaced = new LinkedHashMap<>();
@@ -217,6 +218,14 @@ final class JobListener implements TestFork.Listener {
         run.afterResult().run();
       }
     }
+    // test-retry also takes what has skipped in place of passing, and what depends on a failed
+    // test.
+    boolean anyFailed = !again.isEmpty();
+    for (TestInfo test : forgivable ? skipped : List.<TestInfo>of()) {
+      if (job.retried().contains(test.id()) || (anyFailed && test.engine().equals("testng"))) {
+        again.add(test);
+      }
+    }
     return job.reruns(planned, again, needsForgiving != FailurePolicy.Forgiven.TESTS);
   }
 
@@ -255,7 +264,14 @@ final class JobListener implements TestFork.Listener {
       failed.put(test.id(), test);
 
       if (own) {
-        recorder.failedByItself(result.id());
+        recorder.mustPass(result.id());
+      }
+    } else if (result.status() == Status.SKIPPED) {
+      if (job.mayBeRetried() && !variant.module().policy().rerunsInSameJvm()) {
+        skipped.add(test);
+      } else if (reranHere && !own && verdict.trace() != null) {
+        // Surefire does not forgive a class's set-up that fails, and then aborts.
+        recorder.mustPass(result.id());
       }
     }
     if (job.goal() == Job.Goal.RUN || newInRetry.contains(test.id())) {

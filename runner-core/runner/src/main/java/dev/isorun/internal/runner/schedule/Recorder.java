@@ -24,7 +24,7 @@ final class Recorder {
   private final ReporterThread reporters;
   private final boolean repeating;
   private final Set<String> finalFailures = new HashSet<>();
-  private final Set<String> ownFailures = new HashSet<>();
+  private final Set<String> mustPass = new HashSet<>();
 
   /** For each test that was retried, the number of its latest attempt. */
   private final Map<String, Integer> lastAttempts = new HashMap<>();
@@ -66,16 +66,19 @@ final class Recorder {
     if (repeating) {
       return Attempts.repeated(earlier, latest);
     }
-    return latest.status() == Status.SKIPPED && ownFailures.contains(latest.id())
+    return latest.status() == Status.SKIPPED
+            && earlier.status().isFailure()
+            && mustPass.contains(latest.id())
         ? Attempts.stillFailed(earlier, latest)
         : Attempts.retried(earlier, latest, further);
   }
 
   /**
-   * Notes that a test has failed while it ran, rather than being charged with its class's failure.
+   * Notes that no skip takes this test's failure back. One does where a disabled test was only
+   * charged with its class's failure.
    */
-  synchronized void failedByItself(String id) {
-    ownFailures.add(id);
+  synchronized void mustPass(String id) {
+    mustPass.add(id);
   }
 
   /** Notes that a failure which might have been retried will not be. */

@@ -41,6 +41,11 @@ public final class Scheduler {
   private final AtomicReference<@Nullable String> fatal = new AtomicReference<>();
   private final TimeLimitCheck timeLimits;
   private final long startedAt;
+  private int maxFailures;
+  private boolean begun;
+
+  /** Whether a failure so far may be one that its build ignores. */
+  private boolean anyIgnored;
 
   /** {@code startedAt} is the run's {@link System#nanoTime}, from which its time counts. */
   public Scheduler(
@@ -52,6 +57,7 @@ public final class Scheduler {
       long startedAt) {
     this.session = session;
     this.limits = limits;
+    this.maxFailures = limits.maxFailures();
     this.starts = new ForkStarts(session, limits.jobs());
     this.maker = maker;
     this.recorder = new Recorder(journal, reporters, limits.repeat() > 1);
@@ -72,11 +78,19 @@ public final class Scheduler {
 
   /** How the forks run since the last call go over their build's time limits. May run a fork. */
   public List<String> overruns() {
-    return timeLimits.overruns(recorder.failures() > 0);
+    return timeLimits.overruns(recorder.failures() > 0 && !anyIgnored);
   }
 
   /** Gives every test of the plan a result, if only {@code notRun}, also when it throws. */
   public void run(Plan plan, ForkDurations durations) {
+    anyIgnored |=
+        Stream.concat(plan.variants().stream(), plan.broken().stream().map(Plan.Broken::variant))
+            .anyMatch(variant -> variant.module().policy().ignoresFailures());
+    if (begun && anyIgnored && limits.maxIsBuilds()) {
+      // The limit was an earlier module's. The build goes on after the failures of this one.
+      maxFailures = Integer.MAX_VALUE;
+    }
+    begun = true;
     for (Plan.Broken broken : plan.broken()) {
       recorder.record(maker.of(broken.variant(), broken.test(), broken.verdict()), false);
       noteFatal(broken.variant(), broken.test().id() + " could not be loaded");
@@ -198,7 +212,7 @@ public final class Scheduler {
     int allowedFailures =
         job.mayBeRetried() || job.goal() != Job.Goal.RUN
             ? Integer.MAX_VALUE
-            : Math.max(1, limits.maxFailures() - recorder.failures());
+            : Math.max(1, maxFailures - recorder.failures());
     List<JobQueue.Queued> next = List.of(new JobQueue.Queued(job, Optional.empty()));
     boolean completed = false;
     boolean retire = false;
@@ -258,7 +272,7 @@ public final class Scheduler {
   }
 
   private void stopAtFailureLimit() {
-    if (recorder.failures() >= limits.maxFailures()) {
+    if (recorder.failures() >= maxFailures) {
       session.host().stop();
     }
   }

@@ -95,7 +95,7 @@ final class TimeLimitCheck {
   }
 
   /** A sentence for each limit that the noted forks break, after which they are forgotten. */
-  List<String> overruns(boolean anyTestFailed) {
+  List<String> overruns(boolean failsAnyway) {
     List<String> overruns = new ArrayList<>();
     classes.forEach(
         (variant, shares) -> {
@@ -103,7 +103,6 @@ final class TimeLimitCheck {
           Duration limit = requireNonNull(module.policy().timeLimit());
           // Tests that share the build's threads are timed here one after another.
           Duration serial = limit.multipliedBy(module.policy().threads());
-          boolean failsAnyway = anyTestFailed && !module.policy().ignoresFailures();
           if (!failsAnyway
               && asInBuild(module, shares.values()).stream()
                   .anyMatch(jvm -> exceeds(jvm, serial))) {

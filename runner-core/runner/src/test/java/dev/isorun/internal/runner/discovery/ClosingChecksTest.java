@@ -21,6 +21,7 @@ class ClosingChecksTest {
         static class Limits {
           static void atMost(int count) { if (count > 1) throw new IllegalStateException("many"); }
         }
+        public static class Validate { public static void isTrue(boolean held) {} }
         static int queries;
         public static void finish() { Limits.atMost(queries); }
         public static void reset(String name) {
@@ -40,6 +41,14 @@ class ClosingChecksTest {
         static void throwsUnderANeutralName() { Library.finish(); }
         static void callsAnInterface() { service.stop(); }
         static void closesAnything() throws Exception { anything.close(); }
+        static java.util.function.IntConsumer limit;
+        static class Leak extends RuntimeException {}
+        static Leak leak() { return new Leak(); }
+        static void throwsWhatAnotherMakes() { throw leak(); }
+        static void callsAStoredLambda() { limit.accept(1); }
+        static void statesAPrecondition() { Library.Validate.isTrue(false); }
+        static void exits() { System.exit(1); }
+        static void wraps(Exception cause) { throw new IllegalStateException("in " + cause, cause); }
         static void onlyGuardsAnArgument() { Library.reset("a"); }
         static void staysInTheJdk() { threads.shutdown(); }
       }
@@ -64,6 +73,11 @@ class ClosingChecksTest {
     "throwsUnderANeutralName, true",
     "callsAnInterface, true",
     "closesAnything, true",
+    "throwsWhatAnotherMakes, true",
+    "callsAStoredLambda, true",
+    "statesAPrecondition, true",
+    "exits, true",
+    "wraps, false",
     "onlyGuardsAnArgument, false",
     "staysInTheJdk, false",
     "<clinit>, false"
