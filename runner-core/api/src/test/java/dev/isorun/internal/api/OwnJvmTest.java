@@ -36,7 +36,7 @@ class OwnJvmTest {
     String command = System.getProperty("sun.java.command");
     assumeTrue(command.contains("surefire"), "not run by Surefire");
     Properties third = new Properties();
-    third.setProperty("sun.java.command", command.replace("jvmRun1", "jvmRun3"));
+    third.setProperty("sun.java.command", command.replaceAll("jvmRun\\d+", "jvmRun3"));
 
     assertThat(OwnJvm.slot(Map.of(), third)).isEqualTo("3");
   }

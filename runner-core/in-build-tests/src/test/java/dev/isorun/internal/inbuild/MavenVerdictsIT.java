@@ -62,6 +62,8 @@ class MavenVerdictsIT {
           new Module("rerun-tear-down", "TearsDownBadlyOnce", RERUN, "FAILURE"),
           new Module("rerun-initializer", "InitializesBadlyOnce", RERUN, "FAILURE"),
           new Module("rerun-aborts", "FailsThenAborts", RERUN, "FAILURE", "3.6.1"),
+          new Module("rerun-skips", "FailsThenSkips", RERUN, "FAILURE", "3.6.1"),
+          new Module("rerun-nested", "NestedFailsOnce", RERUN, "FAILURE", "3.6.1"),
           new Module("rerun-warm", "PassesWhenWarm", RERUN, "SUCCESS"),
           new Module("rerun-step", "Steps", RERUN, "FAILURE"),
           new Module("no-tests", "Empty", "<failIfNoTests>true</failIfNoTests>", "FAILURE"),

@@ -10,6 +10,7 @@ import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.Status;
+import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.ResultMaker;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,39 @@ final class BuildJudge {
           }
         });
     return sentences;
+  }
+
+  /**
+   * A sentence for each class whose set-up failed, and whose tests all skipped when it was run
+   * again. Surefire takes that failure back only for a test that passes.
+   */
+  static List<String> unforgivenSetUps(Plan plan, Results results) {
+    Map<String, FailurePolicy> policies = policies(plan);
+    Set<String> classes = new TreeSet<>();
+    if (policies.values().stream().anyMatch(policy -> policy.reruns() > 0)) {
+      results.forEachTest(
+          Set.of(Status.SKIPPED),
+          test -> {
+            FailurePolicy policy = policies.getOrDefault(nameOf(test.module()), FailurePolicy.NONE);
+            if (policy.rerunsInSameJvm()
+                && !policy.ignoresFailures()
+                && test.attempts().stream().anyMatch(attempt -> attempt.status().isFailure())) {
+              classes.add(classOf(test));
+            }
+          });
+    }
+    if (!classes.isEmpty()) {
+      results.forEachTest(
+          Set.of(Status.PASSED, Status.FLAKY), test -> classes.remove(classOf(test)));
+    }
+    return classes.stream()
+        .map(name -> "the set-up of " + name + " failed, and none of its tests passed afterwards")
+        .toList();
+  }
+
+  private static String classOf(TestResult test) {
+    String topLevel = String.valueOf(test.info().className()).split("\\$", 2)[0];
+    return test.module() == null ? topLevel : test.module() + "::" + topLevel;
   }
 
   /** Whether each failure is of a build's own test, in a module that ignores failed tests. */

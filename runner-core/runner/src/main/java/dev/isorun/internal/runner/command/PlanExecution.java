@@ -106,6 +106,7 @@ public final class PlanExecution implements AutoCloseable {
     durations.save();
     fatal = scheduler.fatal();
     buildFailures.addAll(BuildJudge.excessFlakes(plan, journal));
+    buildFailures.addAll(BuildJudge.unforgivenSetUps(plan, journal));
     // These quote what the build has printed.
     otherFailures.get().forEach(text -> buildFailures.add(maker.masked(text, plan.variants())));
     finish(failure == null && !session.host().isCancelled());

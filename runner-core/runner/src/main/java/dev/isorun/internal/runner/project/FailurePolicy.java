@@ -69,6 +69,7 @@ public record FailurePolicy(
   public enum Forgiven {
     TESTS,
     CLASS_SET_UPS,
+    NESTED_SET_UPS,
     /** Also a class's tear-down, and a method that could not give its invocations. */
     CONTAINERS
   }

@@ -157,9 +157,12 @@ final class JobListener implements TestFork.Listener {
   }
 
   @Override
-  public void containerFailed(boolean inClassSetUp) {
-    FailurePolicy.Forgiven kind =
-        inClassSetUp ? FailurePolicy.Forgiven.CLASS_SET_UPS : FailurePolicy.Forgiven.CONTAINERS;
+  public void containerFailed(TestInfo container, boolean inClassSetUp) {
+    FailurePolicy.Forgiven kind = FailurePolicy.Forgiven.CONTAINERS;
+    if (inClassSetUp) {
+      boolean nested = String.valueOf(container.uniqueId()).contains("[nested-class:");
+      kind = nested ? FailurePolicy.Forgiven.NESTED_SET_UPS : FailurePolicy.Forgiven.CLASS_SET_UPS;
+    }
     needsForgiving = Collections.max(List.of(needsForgiving, kind));
   }
 

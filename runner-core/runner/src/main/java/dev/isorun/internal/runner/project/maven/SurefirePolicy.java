@@ -21,9 +21,7 @@ final class SurefirePolicy {
     return new FailurePolicy(
         providerReruns(facts.text("provider"), version) ? facts.count("rerunFailingTestsCount") : 0,
         true,
-        version.isBefore("3.5.5") || !facts.text("provider").endsWith("JUnitPlatformProvider")
-            ? FailurePolicy.Forgiven.TESTS
-            : FailurePolicy.Forgiven.CLASS_SET_UPS,
+        forgiven(facts.text("provider"), version),
         Set.of(),
         // Inside the build, the mojo counts flakes itself.
         facts.has("buildId") ? 0 : facts.count("failOnFlakeCount"),
@@ -33,6 +31,16 @@ final class SurefirePolicy {
         true,
         threads(facts),
         exitSeconds > 0 ? Duration.ofSeconds(exitSeconds) : DEFAULT_EXIT_LIMIT);
+  }
+
+  private static FailurePolicy.Forgiven forgiven(String provider, Version version) {
+    if (version.isBefore("3.5.5") || !provider.endsWith("JUnitPlatformProvider")) {
+      return FailurePolicy.Forgiven.TESTS;
+    }
+    // From 3.6 on, what fails after a test of the enclosing class has run counts as a tear-down.
+    return version.isBefore("3.6")
+        ? FailurePolicy.Forgiven.NESTED_SET_UPS
+        : FailurePolicy.Forgiven.CLASS_SET_UPS;
   }
 
   private static FailurePolicy.Ignored ignored(BuildFacts facts) {

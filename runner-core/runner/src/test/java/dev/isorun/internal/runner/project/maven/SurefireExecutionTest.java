@@ -172,7 +172,8 @@ class SurefireExecutionTest {
     "JUnitPlatformProvider, 2.22.2, 0, TESTS",
     "JUnitPlatformProvider, 3.0.0-M3, 0, TESTS",
     "JUnitPlatformProvider, 3.5.4, 2, TESTS",
-    "JUnitPlatformProvider, 3.5.5, 2, CLASS_SET_UPS",
+    "JUnitPlatformProvider, 3.5.5, 2, NESTED_SET_UPS",
+    "JUnitPlatformProvider, 3.6.1, 2, CLASS_SET_UPS",
     "JUnit4Provider, 2.22.2, 2, TESTS",
     "JUnit4Provider, 3.5.5, 2, TESTS",
     "TestNGProvider, 3.5.4, 0, TESTS"
