@@ -31,10 +31,11 @@
   <build>
     <resources>
       <resource>
-        <!-- The line format, and nothing else of the worker. -->
+        <!-- The line format and the pause, and nothing else of the worker. -->
         <directory>../worker/target/classes</directory>
         <includes>
           <include>dev/isorun/internal/worker/protocol/Message.class</include>
+          <include>dev/isorun/internal/worker/protocol/RunnerLink.class</include>
         </includes>
       </resource>
     </resources>

@@ -116,7 +116,13 @@ public final class Main {
                 .versionHelp(true)
                 .description("Print the version.")
                 .build());
-    return configure(isorun)
+    return isorun
+        .setExpandAtFiles(false)
+        .setInterpolateVariables(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setAllowOptionsAsOptionParameters(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Path.class, Main::path)
         .setOut(new PrintWriter(environment.out(), true, UTF_8))
         .setErr(new PrintWriter(environment.err(), true, UTF_8))
         .setParameterExceptionHandler((e, given) -> badUsage(e, environment.err()))
@@ -125,22 +131,10 @@ public final class Main {
 
   private static void addHelp(CommandLine command) {
     command.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true).width(100);
-    if (command.getCommandSpec().findOption("--help") == null) {
-      command
-          .getCommandSpec()
-          .addOption(
-              OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build());
-    }
-  }
-
-  private static CommandLine configure(CommandLine parser) {
-    return parser
-        .setExpandAtFiles(false)
-        .setInterpolateVariables(false)
-        .setOverwrittenOptionsAllowed(true)
-        .setAllowOptionsAsOptionParameters(true)
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Path.class, Main::path);
+    command
+        .getCommandSpec()
+        .addOption(
+            OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build());
   }
 
   private static Path path(String text) {

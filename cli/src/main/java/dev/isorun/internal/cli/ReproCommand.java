@@ -5,9 +5,7 @@ import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -54,13 +52,6 @@ final class ReproCommand extends RunnerCommand {
 
   @Override
   Request request(Options options) {
-    Set<Request.Repro.Mode> modes = EnumSet.noneOf(Request.Repro.Mode.class);
-    if (afterRecorded) {
-      modes.add(Request.Repro.Mode.AFTER_RECORDED);
-    }
-    if (print) {
-      modes.add(Request.Repro.Mode.PRINT);
-    }
-    return new Request.Repro(path, results, id, after, modes, options);
+    return new Request.Repro(path, results, id, after, afterRecorded, print, options);
   }
 }

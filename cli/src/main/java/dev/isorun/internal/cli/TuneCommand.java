@@ -37,10 +37,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** {@code isorun tune}. */
-@Command(
-    name = "tune",
-    description = "Explain RCCL's tuning decisions in this environment.",
-    sortOptions = false)
+@Command(name = "tune", description = "Explain RCCL's tuning decisions in this environment.")
 final class TuneCommand implements Callable<Integer> {
   private static final int RANKS_PER_NODE = 8;
   private static final String SWEEP_END = "4G";

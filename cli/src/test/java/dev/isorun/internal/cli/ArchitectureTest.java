@@ -23,6 +23,7 @@ class ArchitectureTest {
                       "runner-core/runner",
                       "runner-core/api",
                       "runner-core/maven-probe",
+                      "runner-core/gradle-probe",
                       "tuning",
                       "native-bindings",
                       "cli")
@@ -47,8 +48,16 @@ class ArchitectureTest {
         .definedBy("dev.isorun.tuning..", INTERNAL + "tuning..")
         .layer("native")
         .definedBy("dev.isorun.transport..", INTERNAL + "transport..")
+        .layer("maven")
+        .definedBy(INTERNAL + "probe..")
+        .layer("gradle")
+        .definedBy(INTERNAL + "gradle..")
         .whereLayer("worker")
         .mayNotAccessAnyLayer()
+        .whereLayer("maven")
+        .mayOnlyAccessLayers("worker")
+        .whereLayer("gradle")
+        .mayOnlyAccessLayers("worker")
         .whereLayer("fork")
         .mayOnlyAccessLayers("worker")
         .whereLayer("runner")
@@ -61,6 +70,17 @@ class ArchitectureTest {
         .mayNotAccessAnyLayer()
         .whereLayer("native")
         .mayNotAccessAnyLayer()
+        .check(CLASSES);
+  }
+
+  @Test
+  void theProbesUseOnlyTheWorkersClassesThatTheirJarsCarry() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(INTERNAL + "probe..", INTERNAL + "gradle..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(INTERNAL + "worker[.](?!protocol[.](Message|RunnerLink)$).*")
         .check(CLASSES);
   }
 

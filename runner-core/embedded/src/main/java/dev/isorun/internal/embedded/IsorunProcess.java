@@ -42,7 +42,10 @@ public final class IsorunProcess implements AutoCloseable {
   private final File answer;
   private final Deque<String> lastLines = new ArrayDeque<>();
   private volatile boolean cancelled;
+
+  /** The first line of the answer, as the runner's {@code BuildAnswer} describes it. */
   private Message counts = new Message("counts");
+
   private boolean passed;
 
   /** {@code root} is the directory of the whole build. */
@@ -53,7 +56,7 @@ public final class IsorunProcess implements AutoCloseable {
             .getAbsoluteFile();
   }
 
-  /** The counts, then the events of the tests. The facts must name this file. */
+  /** The counts, then the events of the tests. */
   public File answer() {
     return answer;
   }
@@ -64,7 +67,7 @@ public final class IsorunProcess implements AutoCloseable {
    * @param output given each line that isorun prints, on this thread
    * @throws IOException if the tests could not be run, with the cause as its message
    */
-  public void run(String facts, Consumer<String> output) throws IOException {
+  public void run(Message facts, Consumer<String> output) throws IOException {
     int exitCode = start(facts, output);
     try (BufferedReader lines = Files.newBufferedReader(answer().toPath())) {
       counts = Message.decode(lines.readLine());
@@ -76,10 +79,13 @@ public final class IsorunProcess implements AutoCloseable {
     }
   }
 
-  /** isorun's answer to facts that ask a question, and for no tests. */
-  public String ask(String facts) throws IOException {
-    start(facts, line -> {});
-    return new String(Files.readAllBytes(answer().toPath()), UTF_8);
+  /**
+   * A key for this build of isorun and for the files that it reads with these options. Runs no
+   * test.
+   */
+  public String keyOfInputs(Message options, File workingDirectory) throws IOException {
+    start(options.with("tests", "none").with("inputsFrom", workingDirectory), line -> {});
+    return release() + new String(Files.readAllBytes(answer.toPath()), UTF_8);
   }
 
   /** Differs for each build of isorun: the jar's directory is named for its content. */
@@ -92,7 +98,7 @@ public final class IsorunProcess implements AutoCloseable {
   }
 
   /** Returns the exit code, once there is an answer. */
-  private int start(String facts, Consumer<String> output) throws IOException {
+  private int start(Message facts, Consumer<String> output) throws IOException {
     Map<String, String> environment = System.getenv();
     List<String> command = new ArrayList<>(Arrays.asList(java(), "-XX:TieredStopAtLevel=1"));
     Collections.addAll(command, environment.getOrDefault("ISORUN_OPTS", "").trim().split("\\s+"));
@@ -111,7 +117,7 @@ public final class IsorunProcess implements AutoCloseable {
     File log = Files.createTempFile("isorun-output", null).toFile();
     int exitCode;
     try {
-      Files.write(factsFile.toPath(), (facts + "\n").getBytes(UTF_8));
+      Files.write(factsFile.toPath(), facts.with("answer", answer).encode());
       builder.command().add(factsFile.getPath());
       exitCode = await(builder.redirectErrorStream(true).redirectOutput(log).start(), log, output);
     } finally {
@@ -187,11 +193,6 @@ public final class IsorunProcess implements AutoCloseable {
     cancelled = true;
   }
 
-  /** The first line of the answer, as the runner's {@code BuildAnswer} describes it. */
-  public Message counts() {
-    return counts;
-  }
-
   /** How many tests have failed, by an assertion or otherwise. */
   public long failed() {
     return counts.number("failures") + counts.number("errors");
@@ -205,13 +206,6 @@ public final class IsorunProcess implements AutoCloseable {
   /** What fails a build that ignores or reruns failed tests, such as a JVM that died; else null. */
   public @Nullable String unforgivable() {
     return counts.find("unforgivable");
-  }
-
-  /** Throws what is {@link #unforgivable}. */
-  public void checkNoneCrashed() throws IOException {
-    if (unforgivable() != null) {
-      throw new IOException(unforgivable());
-    }
   }
 
   /** False also where no test failed: under {@code fail-on-skip}, say, or at {@code max-time}. */

@@ -92,7 +92,7 @@ final class IsorunExecuter implements TestExecuter<JvmTestExecutionSpec> {
       cancellation.addCallback(cancel);
       results.startRun();
       try {
-        isorun.run(facts.with("answer", isorun.answer()).toString(), task.getLogger()::lifecycle);
+        isorun.run(facts, task.getLogger()::lifecycle);
       } catch (IOException e) {
         // The task's timeout interrupts this thread. The tests that had ended are reported.
         if (isorun.answer().isFile() && Thread.interrupted()) {

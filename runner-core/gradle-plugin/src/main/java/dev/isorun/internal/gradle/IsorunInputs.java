@@ -38,10 +38,9 @@ final class IsorunInputs implements Transformer<String, String> {
       if (options.isEmpty() && !new File(root, "isorun.toml").exists()) {
         return isorun.release();
       }
-      Message facts = new Message("facts").with("tests", "none");
-      facts.with("inputsFrom", task.getWorkingDir()).with("answer", isorun.answer());
+      Message facts = new Message("facts");
       options.forEach((name, value) -> facts.withPair("option", name, value));
-      return isorun.release() + isorun.ask(facts.toString());
+      return isorun.keyOfInputs(facts, task.getWorkingDir());
     } catch (IOException e) {
       // The task then runs, and says what is wrong.
       return UUID.randomUUID().toString();

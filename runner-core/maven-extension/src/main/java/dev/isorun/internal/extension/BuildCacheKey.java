@@ -3,7 +3,7 @@ package dev.isorun.internal.extension;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.embedded.IsorunProcess;
-import dev.isorun.internal.probe.IsorunProperties;
+import dev.isorun.internal.probe.ModuleProperties;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,16 +61,12 @@ public final class BuildCacheKey extends AbstractMavenLifecycleParticipant {
 
   private static String keyOf(MavenSession session, MavenProject project) {
     try (IsorunProcess isorun = new IsorunProcess(SessionOptions.root(session))) {
-      Message options = new Message("facts");
-      IsorunProperties.add(session, project, options);
-      Message question = new Message("facts");
-      question
-          .with("tests", "none")
-          .with("inputsFrom", project.getBasedir())
-          .with("answer", isorun.answer());
-      SessionOptions.addConfigFile(session, question);
-      IsorunProperties.add(session, project, question);
-      String inputs = isorun.release() + options + isorun.ask(question.toString());
+      Message facts = new Message("facts");
+      ModuleProperties.addOptions(session, project, facts);
+      // Without the config file's path, which differs between checkouts.
+      String options = facts.toString();
+      SessionOptions.addConfigFile(session, facts);
+      String inputs = options + isorun.keyOfInputs(facts, project.getBasedir());
       return UUID.nameUUIDFromBytes(inputs.getBytes(UTF_8)).toString();
     } catch (IOException e) {
       // Nothing is then taken from the cache, and the execution says what is wrong.

@@ -1,5 +1,6 @@
 package dev.isorun.internal.extension;
 
+import dev.isorun.internal.probe.ModuleProperties;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.util.ArrayList;
@@ -23,13 +24,9 @@ final class SessionOptions {
 
   /** Whether {@code -Disorun.skip}, or that property of the module, turns the extension off. */
   static boolean isOff(MavenSession session, MavenProject project) {
-    String name = PREFIX + "skip";
-    String inPom = project.getProperties().getProperty(name, "false");
-    String value =
-        session
-            .getUserProperties()
-            .getProperty(name, session.getSystemProperties().getProperty(name, inPom));
-    return !value.equalsIgnoreCase("false");
+    return !ModuleProperties.all(session, project)
+        .getProperty(PREFIX + "skip", "false")
+        .equalsIgnoreCase("false");
   }
 
   /** The directory that isorun takes for the project: that of the POM which Maven was given. */

@@ -87,13 +87,13 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
     Log log = event.getMojo().getLog();
     try (IsorunProcess isorun = new IsorunProcess(SessionOptions.root(session))) {
       facts.with("buildId", session.getRequest().getStartTime().getTime());
-      facts.with("answer", isorun.answer());
+
       SessionOptions.add(event, facts);
       if (!log.isInfoEnabled()) {
         facts.withPair("defaultOption", "quiet", true);
       }
       List<String> withheld = new ArrayList<>();
-      isorun.run(facts.toString(), log.isInfoEnabled() ? line -> print(line, log) : withheld::add);
+      isorun.run(facts, log.isInfoEnabled() ? line -> print(line, log) : withheld::add);
       if (isorun.declined() != null) {
         return isorun.declined();
       }
@@ -110,7 +110,9 @@ public final class TestExecutions implements MojoExecutionListener, ProjectExecu
               counts.get("skipped"),
               counts.number("flakes") > 0 ? ", Flakes: " + counts.get("flakes") : ""));
       mojo.finish(counts, isorun.passed());
-      isorun.checkNoneCrashed();
+      if (isorun.unforgivable() != null) {
+        throw new IOException(isorun.unforgivable());
+      }
       return null;
     }
   }

@@ -68,7 +68,7 @@ public final class PlanTrimmer implements ProjectExecutionListener {
     boolean mustPause =
         (allTests && !after.all().isEmpty())
             || (prepared && build && !ProbeOption.RUNS_TESTS.in(session).isEmpty());
-    if (mustPause && RunnerLink.of(session) == null) {
+    if (mustPause && ProbeOption.PAUSE.in(session).isEmpty()) {
       FactsFile.append(session, facts.with("abandoned", true));
       throw new LifecycleExecutionException("isorun needs a build that pauses for its tests");
     }

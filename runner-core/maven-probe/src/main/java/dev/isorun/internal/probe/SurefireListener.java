@@ -1,6 +1,7 @@
 package dev.isorun.internal.probe;
 
 import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.RunnerLink;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +24,7 @@ public final class SurefireListener implements MojoExecutionListener {
 
   @Override
   public void beforeMojoExecution(MojoExecutionEvent event) throws MojoExecutionException {
-    RunnerLink runner = RunnerLink.of(event.getSession());
+    RunnerLink runner = RunnerLink.in(ProbeOption.PAUSE.in(event.getSession()));
     if (runner != null) {
       abandonIfUnwanted(event, runner);
     }
@@ -53,7 +54,12 @@ public final class SurefireListener implements MojoExecutionListener {
     }
     FactsFile.append(event.getSession(), facts.with("ticket", ticket));
     if (runner != null && ticket != null) {
-      runner.await(ticket);
+      try {
+        runner.await(ticket);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new MojoExecutionException("interrupted while isorun ran the tests", e);
+      }
       // The ticket is empty where the runner has passed over this execution.
       if (replays && ticket.toFile().length() > 0) {
         Message counts = mojo.report(ticket);

@@ -102,7 +102,7 @@ final class SurefireReader {
     if (execution.getArtifactId().contains("failsafe")) {
       VerifyGoals.report(event.getSession(), (File) mojo.get("summaryFile"), facts);
     }
-    IsorunProperties.add(event.getSession(), project, facts);
+    ModuleProperties.addOptions(event.getSession(), project, facts);
     readForkCount();
     readArgLine();
     readProperties();

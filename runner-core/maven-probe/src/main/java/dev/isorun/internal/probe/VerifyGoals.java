@@ -69,14 +69,12 @@ final class VerifyGoals {
   private static final class Goal {
     private final MavenProject project;
     private final Xpp3Dom configuration;
-    private final Properties properties = new Properties();
+    private final Properties properties;
 
     Goal(MavenSession session, MavenProject project, @Nullable Object written) {
       this.project = project;
       this.configuration = written == null ? new Xpp3Dom("configuration") : (Xpp3Dom) written;
-      properties.putAll(project.getProperties());
-      properties.putAll(session.getSystemProperties());
-      properties.putAll(session.getUserProperties());
+      this.properties = ModuleProperties.all(session, project);
     }
 
     @Nullable String parameter(String name, String property) {

@@ -38,6 +38,7 @@ final class Discovery {
   private final TestApi api = new TestApi();
   private final List<PostDiscoveryFilter> tagFilters = new ArrayList<>();
   private final List<String> excludedEngines = new ArrayList<>();
+  private final List<String> detectedEndings = new ArrayList<>();
   private @Nullable TestNgDiscovery testNg;
 
   Discovery(Message setup, Message job, EventLog events) throws ReflectiveOperationException {
@@ -71,11 +72,11 @@ final class Discovery {
         return;
       }
     }
+    ConfigurationParameters parameters = platform.request().build().getConfigurationParameters();
+    detectedEndings.addAll(ClassEndings.ofDetectedExtensions(parameters));
     Set<String> classes = new LinkedHashSet<>(job.all("class"));
     if (Platform.hasTestNg() && runs(TestNgEngine.ID)) {
-      testNg =
-          new TestNgDiscovery(
-              platform.build, platform.request().build().getConfigurationParameters());
+      testNg = new TestNgDiscovery(platform.build, parameters);
       testNg.discover(job.all("buildClass"), job.all("class"));
       events.emit(new Message(Protocol.PARAMETERS).withPairs("parameter", testNg.parameters()));
       classes.addAll(testNg.classes());
@@ -138,7 +139,7 @@ final class Discovery {
     platform.launcher.discover(request);
     ConfigurationParameters parameters = request.getConfigurationParameters();
     boolean together = traits.together || sharesStateByDefault(parameters);
-    traits.endings.addAll(ClassEndings.ofDetectedExtensions(parameters));
+    traits.endings.addAll(detectedEndings);
     if (testNg != null) {
       scanned.with("unit", found.isEmpty() ? testNg.unitOf(className) : null);
       testNg.testsOf(className).forEach(collector::apply);

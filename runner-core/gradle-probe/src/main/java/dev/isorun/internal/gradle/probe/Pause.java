@@ -1,15 +1,12 @@
 package dev.isorun.internal.gradle.probe;
 
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import dev.isorun.internal.gradle.task.Executers;
 import dev.isorun.internal.gradle.task.ResultReplay;
 import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.RunnerLink;
 import java.io.File;
-import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.gradle.api.Task;
 import org.gradle.api.internal.tasks.testing.JvmTestExecutionSpec;
@@ -24,22 +21,20 @@ import org.jspecify.annotations.Nullable;
  * The probe's side of a build that pauses at each test task: see the runner's {@code PausedBuild}.
  */
 final class Pause {
-  private static final long POLL_MILLIS = 50;
-
-  private final File directory;
+  private final RunnerLink runner;
   private final Set<Task> replayed = ConcurrentHashMap.newKeySet();
 
   /** The tasks that fail only because one of their tests has. */
   private final Set<Task> withFailedTests = ConcurrentHashMap.newKeySet();
 
-  private Pause(File directory) {
-    this.directory = directory;
+  private Pause(RunnerLink runner) {
+    this.runner = runner;
   }
 
   /** Null unless the runner wants the build to pause. */
   static @Nullable Pause requested() {
-    String directory = System.getenv("ISORUN_PROBE_PAUSE");
-    return directory == null || directory.isEmpty() ? null : new Pause(new File(directory));
+    RunnerLink runner = RunnerLink.in(System.getenv("ISORUN_PROBE_PAUSE"));
+    return runner == null ? null : new Pause(runner);
   }
 
   boolean hasReplayed(Task task) {
@@ -54,31 +49,23 @@ final class Pause {
     return !withFailedTests.isEmpty();
   }
 
-  /** False once the runner has stopped, however it did. One JVM cannot try a lock twice at once. */
-  synchronized boolean isWanted() {
-    try (FileChannel lock = FileChannel.open(new File(directory, "lock").toPath(), WRITE)) {
-      return lock.tryLock() == null;
-    } catch (IOException gone) {
-      return false;
-    }
+  boolean isWanted() {
+    return runner.isWanted();
   }
 
   /** Returns the runner's answer once it has run the tests, or null if it wants no more. */
   @Nullable File await(Message task) {
-    File ticket = new File(directory, UUID.randomUUID().toString());
+    Path ticket = runner.newTicket();
     Answer.write(task.with("ticket", ticket));
-    while (!ticket.exists()) {
-      if (!isWanted()) {
-        Answer.write("abandoned", true);
-        return null;
+    try {
+      if (runner.await(ticket)) {
+        return ticket.toFile();
       }
-      try {
-        Thread.sleep(POLL_MILLIS);
-      } catch (InterruptedException e) {
-        throw UncheckedException.throwAsUncheckedException(e);
-      }
+    } catch (InterruptedException e) {
+      throw UncheckedException.throwAsUncheckedException(e);
     }
-    return ticket;
+    Answer.write("abandoned", true);
+    return null;
   }
 
   /**

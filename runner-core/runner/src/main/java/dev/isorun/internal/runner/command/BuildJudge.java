@@ -15,7 +15,6 @@ import dev.isorun.internal.runner.schedule.ResultMaker;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -90,16 +89,15 @@ final class BuildJudge {
             .filter(broken -> !broken.variant().module().policy().isJudged())
             .map(broken -> ResultMaker.id(broken.variant(), broken.test().id()))
             .collect(Collectors.toSet());
-    Set<Boolean> ignored = new HashSet<>();
-    results.forEachTest(
-        Status.FAILURES,
-        test -> {
-          FailurePolicy policy = policies.getOrDefault(nameOf(test.module()), FailurePolicy.NONE);
-          ignored.add(
-              (test.info().uniqueId() != null && policy.ignoresFailures())
-                  || brokenAndUnjudged.contains(test.id()));
-        });
-    return !ignored.contains(false);
+    return results
+        .first(Integer.MAX_VALUE, Status.FAILURES)
+        .allMatch(
+            test -> {
+              FailurePolicy policy =
+                  policies.getOrDefault(nameOf(test.module()), FailurePolicy.NONE);
+              return (test.info().uniqueId() != null && policy.ignoresFailures())
+                  || brokenAndUnjudged.contains(test.id());
+            });
   }
 
   /**

@@ -40,7 +40,7 @@ public final class ReproduceTest {
       throw new UsageException("repro takes one id, and others with --after; none may be empty");
     }
     RunEnvironment environment = context.environment();
-    boolean print = request.modes().contains(Request.Repro.Mode.PRINT);
+    boolean print = request.print();
 
     RecordedRun earlier = recordedRun(request);
     RecordedArgs recorded = new RecordedArgs(earlier.projectArgs());
@@ -79,7 +79,7 @@ public final class ReproduceTest {
   private static List<Replay> choose(Request.Repro request, Replays replays, Terminal terminal) {
     String id = Terminal.idShownAs(request.id());
     List<String> after = request.after().stream().map(Terminal::idShownAs).toList();
-    boolean afterRecorded = request.modes().contains(Request.Repro.Mode.AFTER_RECORDED);
+    boolean afterRecorded = request.afterRecorded();
     Integer debugPort = Debugging.port(request.options());
     List<Replays.Found> found = replays.find(id, after);
     List<Replay> chosen = new ArrayList<>();

@@ -4,7 +4,6 @@ import dev.isorun.internal.runner.Runner;
 import dev.isorun.internal.runner.config.Options;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,23 +28,18 @@ public sealed interface Request {
    * Run one test as it was recorded, with live output.
    *
    * @param after the tests to run first, in the same JVM
+   * @param afterRecorded whether to first run what came before it in its recorded JVM
+   * @param print whether to print the command instead of running it
    */
   record Repro(
       @Nullable Path project,
       @Nullable Path results,
       String id,
       List<String> after,
-      Set<Mode> modes,
+      boolean afterRecorded,
+      boolean print,
       Options options)
-      implements Request {
-    /** Departures from simply running it. */
-    public enum Mode {
-      /** First run what came before it in its recorded JVM. */
-      AFTER_RECORDED,
-      /** Print the command instead of running it. */
-      PRINT
-    }
-  }
+      implements Request {}
 
   /** Find what breaks one test, starting from the orders of the runs in {@code from}. */
   record Bisect(@Nullable Path project, String id, List<Path> from, Options options)

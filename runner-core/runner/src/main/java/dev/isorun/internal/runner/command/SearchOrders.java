@@ -105,13 +105,8 @@ public final class SearchOrders {
     try (StoredResults results = ResultsFile.open(last)) {
       Set<Option<?>> build =
           Set.of(Option.INTEGRATION, Option.TASK, Option.PROFILES, Option.BUILD_ARG);
-      List<String> recorded = new ArrayList<>();
-      results.forEachTest(
-          test -> {
-            if (recorded.isEmpty() && test.id().contains(id)) {
-              recorded.addAll(results.run().projectArgs());
-            }
-          });
+      boolean hasTest = results.tests().anyMatch(test -> test.id().contains(id));
+      List<String> recorded = hasTest ? results.run().projectArgs() : List.of();
       return new RecordedArgs(recorded).only(build).overriddenBy(own);
     } catch (UsageException unreadable) {
       return own;

@@ -12,14 +12,15 @@ import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.worker.protocol.Message;
-import java.io.BufferedOutputStream;
+import java.io.BufferedWriter;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,17 +48,34 @@ public final class BuildAnswer {
       Predicate<TestResult> wanted,
       @Nullable String unforgivable,
       Path file) {
-    begin(file, counts(results, wanted).with("unforgivable", unforgivable));
+    begin(file, counts(results, results.tests().filter(wanted)).with("unforgivable", unforgivable));
     SurefireNames surefire = SurefireNames.of(facts);
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file, APPEND))) {
+    try (BufferedWriter out = Files.newBufferedWriter(file, APPEND)) {
+      Consumer<Message> lines = line -> append(line, out, file);
+      Stream<TestResult> tests = results.tests().filter(wanted);
       if (surefire == null) {
-        GradleAnswer.write(results, output, wanted, out);
+        GradleAnswer.write(tests, output, lines);
       } else {
-        SurefireAnswer.write(results, output, wanted, surefire, out);
+        new SurefireAnswer(results, output, surefire, lines).write(tests);
       }
     } catch (IOException e) {
       throw IoErrors.cannot("write " + file, e);
     }
+  }
+
+  private static void append(Message line, Writer out, Path file) {
+    try {
+      out.write(line + "\n");
+    } catch (IOException e) {
+      throw IoErrors.cannot("write " + file, e);
+    }
+  }
+
+  /** A line for each piece of what a test printed on one stream. */
+  static Stream<Message> printed(String stream, Stream<String> pieces) {
+    return pieces
+        .filter(piece -> !piece.isEmpty())
+        .map(piece -> new Message(stream).with("text", piece));
   }
 
   /** The file lies in the shared temporary directory, and will hold the tests' output. */
@@ -70,14 +88,13 @@ public final class BuildAnswer {
     }
   }
 
-  private static Message counts(Results results, Predicate<TestResult> wanted) {
+  private static Message counts(Results results, Stream<TestResult> tests) {
     Map<String, Integer> counts = new HashMap<>();
-    results.forEachTest(
-        test -> {
-          if (wanted.test(test) && !(test.status() == Status.SKIPPED && test.outcome().empty())) {
-            countsFor(test.outcome()).forEach(name -> counts.merge(name, 1, Integer::sum));
-          }
-        });
+    tests
+        .map(TestResult::outcome)
+        .filter(outcome -> !(outcome.status() == Status.SKIPPED && outcome.empty()))
+        .forEach(
+            outcome -> countsFor(outcome).forEach(name -> counts.merge(name, 1, Integer::sum)));
     Message line = new Message("counts");
     Stream.of("tests", "failures", "errors", "skipped", "flakes")
         .forEach(name -> line.with(name, counts.getOrDefault(name, 0)));

@@ -12,13 +12,12 @@ import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Iterator;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the probe or the plugin tells Gradle: each test, as its own test worker names it. */
@@ -41,30 +40,13 @@ public final class GradleAnswer {
     }
   }
 
-  static void write(
-      Results results, WholeOutput output, Predicate<TestResult> wanted, OutputStream out)
-      throws IOException {
-    for (Iterator<TestResult> tests = results.tests().filter(wanted).iterator();
-        tests.hasNext(); ) {
-      write(tests.next(), output, out);
-    }
-  }
-
-  private static void write(TestResult test, WholeOutput output, OutputStream out)
-      throws IOException {
-    out.write(line(test).encode());
-    write("StdOut", output.stdout(test).iterator(), out);
-    write("StdErr", output.stderr(test).iterator(), out);
-  }
-
-  private static void write(String stream, Iterator<String> pieces, OutputStream out)
-      throws IOException {
-    while (pieces.hasNext()) {
-      String piece = pieces.next();
-      if (!piece.isEmpty()) {
-        out.write(new Message(stream).with("text", piece).encode());
-      }
-    }
+  static void write(Stream<TestResult> tests, WholeOutput output, Consumer<Message> out) {
+    tests.forEach(
+        test -> {
+          out.accept(line(test));
+          BuildAnswer.printed("StdOut", output.stdout(test)).forEach(out);
+          BuildAnswer.printed("StdErr", output.stderr(test)).forEach(out);
+        });
   }
 
   /** Why the run would not pass even if each failed test passed on a retry. */

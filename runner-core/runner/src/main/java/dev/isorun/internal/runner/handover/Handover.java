@@ -17,12 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What the Maven extension or the Gradle plugin gives isorun: the facts of one execution or task
  * that is to run now, in a build that waits for it.
  */
-public final class Handover {
-  private final BuildFacts facts;
-
-  private Handover(BuildFacts facts) {
-    this.facts = facts;
-  }
+public record Handover(BuildFacts facts) {
 
   public static Handover read(Path file) {
     BuildFacts facts = BuildFacts.read(file);
@@ -75,10 +70,6 @@ public final class Handover {
 
   public boolean isOfMaven() {
     return facts.has("plugin");
-  }
-
-  public BuildFacts facts() {
-    return facts;
   }
 
   /** The {@code isorun.*} properties of the module's POM and of Maven's JVM, without the prefix. */

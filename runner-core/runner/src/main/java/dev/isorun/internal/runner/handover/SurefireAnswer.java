@@ -10,18 +10,15 @@ import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
 import dev.isorun.internal.runner.schedule.WholeOutput;
 import dev.isorun.internal.worker.protocol.Message;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -52,10 +49,9 @@ final class SurefireAnswer {
   private final List<ForkRecord> forks;
   private final WholeOutput output;
   private final SurefireNames names;
-  private final OutputStream out;
+  private final Consumer<Message> out;
 
-  private SurefireAnswer(
-      Journal results, WholeOutput output, SurefireNames names, OutputStream out) {
+  SurefireAnswer(Journal results, WholeOutput output, SurefireNames names, Consumer<Message> out) {
     this.results = results;
     this.forks = results.forks();
     this.output = output;
@@ -63,22 +59,13 @@ final class SurefireAnswer {
     this.out = out;
   }
 
-  /** Writes the tests that {@code wanted} accepts. */
-  static void write(
-      Journal results,
-      WholeOutput output,
-      Predicate<TestResult> wanted,
-      SurefireNames names,
-      OutputStream out)
-      throws IOException {
+  /** Only ids are held meanwhile, since a result may have much output. */
+  void write(Stream<TestResult> tests) {
     Map<String, List<String>> idsOfSet = new LinkedHashMap<>();
     Set<String> setsWithReruns = new HashSet<>();
     AtomicInteger reruns = new AtomicInteger();
-    results.forEachTest(
+    tests.forEach(
         test -> {
-          if (!wanted.test(test)) {
-            return;
-          }
           if (!test.outcome().empty()) {
             idsOfSet.computeIfAbsent(names.setOf(test), set -> new ArrayList<>()).add(test.id());
           }
@@ -89,15 +76,15 @@ final class SurefireAnswer {
         });
 
     if (reruns.get() > 0) {
-      out.write(new Message("reruns").with("count", reruns).encode());
+      out.accept(new Message("reruns").with("count", reruns));
     }
-    SurefireAnswer events = new SurefireAnswer(results, output, names, out);
+
     for (Map.Entry<String, List<String>> set : idsOfSet.entrySet()) {
       // A report has the tests of every round and the counts of the last, so that one has them all.
       if (setsWithReruns.contains(set.getKey()) && names.reportsReruns()) {
-        events.writeRound(set.getValue(), test -> failedAttempts(test).toList());
+        writeRound(set.getValue(), test -> failedAttempts(test).toList());
       }
-      events.writeRound(set.getValue(), test -> List.of(test.outcome()));
+      writeRound(set.getValue(), test -> List.of(test.outcome()));
     }
   }
 
@@ -105,11 +92,10 @@ final class SurefireAnswer {
     return test.attempts().stream().filter(attempt -> attempt.status().isFailure());
   }
 
-  private void writeRound(List<String> ids, Function<TestResult, List<Outcome>> attempts)
-      throws IOException {
+  private void writeRound(List<String> ids, Function<TestResult, List<Outcome>> attempts) {
     TestResult first = results.find(ids.get(0)).orElseThrow();
     Integer fork = first.outcome().fork();
-    out.write(new Message("fork").with("slot", fork == null ? 1 : forks.get(fork).slot()).encode());
+    out.accept(new Message("fork").with("slot", fork == null ? 1 : forks.get(fork).slot()));
     write("testSetStarting", names.ofSet(first), "", 0, "");
     long millis = 0;
     for (String id : ids) {
@@ -122,7 +108,7 @@ final class SurefireAnswer {
     write("testSetCompleted", names.ofSet(first), "", millis, "");
   }
 
-  private void writeAttempt(TestResult test, Outcome attempt) throws IOException {
+  private void writeAttempt(TestResult test, Outcome attempt) {
     List<String> entry = names.ofTest(test);
     write("testStarting", entry, "", 0, "");
     if (test.ranks().isEmpty()) {
@@ -159,15 +145,11 @@ final class SurefireAnswer {
     }
   }
 
-  private void writeOutput(String stream, Stream<String> pieces) throws IOException {
-    for (Iterator<String> each = pieces.filter(piece -> !piece.isEmpty()).iterator();
-        each.hasNext(); ) {
-      out.write(new Message(stream).with("text", each.next()).encode());
-    }
+  private void writeOutput(String stream, Stream<String> pieces) {
+    BuildAnswer.printed(stream, pieces).forEach(out);
   }
 
-  private void write(String call, List<String> entry, String message, long millis, String trace)
-      throws IOException {
+  private void write(String call, List<String> entry, String message, long millis, String trace) {
     Message event = new Message(call).with("millis", Math.min(millis, Integer.MAX_VALUE));
     List<String> texts = Stream.concat(entry.stream(), Stream.of(message)).toList();
     for (int i = 0; i < texts.size(); i++) {
@@ -175,6 +157,6 @@ final class SurefireAnswer {
         event.withPair("text", GETTERS.get(i), texts.get(i));
       }
     }
-    out.write(event.with("trace", trace).encode());
+    out.accept(event.with("trace", trace));
   }
 }

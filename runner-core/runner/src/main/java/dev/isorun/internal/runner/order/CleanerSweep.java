@@ -3,11 +3,11 @@ package dev.isorun.internal.runner.order;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.order.search.Result;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -19,12 +19,17 @@ final class CleanerSweep extends TrialResults {
 
   private final Target watched;
   private final List<Target> candidates;
+  private final LongSupplier nanoClock;
   private final SortedMap<Integer, Result> afterCandidate = new TreeMap<>();
-  private final Map<Integer, Integer> runsBefore = new HashMap<>();
+  private int runsBefore;
   private int current = -1;
   private long deadline;
 
-  CleanerSweep(List<Target> culprits, List<Target> candidates, List<Target> subject) {
+  CleanerSweep(
+      List<Target> culprits,
+      List<Target> candidates,
+      List<Target> subject,
+      LongSupplier nanoClock) {
     super(
         candidates.stream()
             .flatMap(candidate -> Stream.of(culprits, List.of(candidate), subject))
@@ -32,6 +37,7 @@ final class CleanerSweep extends TrialResults {
             .toList());
     this.watched = subject.get(subject.size() - 1);
     this.candidates = candidates;
+    this.nanoClock = nanoClock;
   }
 
   @Override
@@ -41,25 +47,21 @@ final class CleanerSweep extends TrialResults {
       return;
     }
     if (current < 0) {
-      deadline = System.nanoTime() + BUDGET.toNanos();
+      deadline = nanoClock.getAsLong() + BUDGET.toNanos();
     }
-    if (hit() >= 0 || (index >= ALWAYS_TRIED && System.nanoTime() - deadline > 0)) {
+    if (hit() >= 0 || (index >= ALWAYS_TRIED && nanoClock.getAsLong() - deadline > 0)) {
       stop();
     }
     current = index;
+    runsBefore = runsOf(watched).size();
   }
 
   @Override
   void ends(Target test, Result result) {
     // A subject that is its own culprit runs twice for each candidate, and only the first counts.
-    if (test.equals(watched) && current >= 0 && runsAtCandidate(test) == 1) {
+    if (test.equals(watched) && current >= 0 && runsOf(test).size() == runsBefore + 1) {
       afterCandidate.merge(current, result, Result::and);
     }
-  }
-
-  private int runsAtCandidate(Target test) {
-    return runsOf(test).size()
-        - runsBefore.computeIfAbsent(current, first -> runsOf(test).size() - 1);
   }
 
   /** The first candidate after which the subject passed, or -1. */

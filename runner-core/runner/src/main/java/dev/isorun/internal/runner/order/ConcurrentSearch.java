@@ -22,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 
 /**
  * Finds the test beside which another one fails, though each has its own JVM.
@@ -61,21 +62,23 @@ final class ConcurrentSearch {
   record Conflict(Partner partner, Trial failed, List<String> resources) {}
 
   /** Repeats the subject until it fails, or for long enough. */
-  private static final class Repetition extends TrialResults {
+  static final class Repetition extends TrialResults {
+    private final LongSupplier nanoClock;
     private long deadline;
 
-    Repetition(Target test, int repeats) {
+    Repetition(Target test, int repeats, LongSupplier nanoClock) {
       super(Collections.nCopies(repeats, test));
+      this.nanoClock = nanoClock;
     }
 
     @Override
     void begins(Target test) {
-      deadline = System.nanoTime() + REPEAT_FOR.toNanos();
+      deadline = nanoClock.getAsLong() + REPEAT_FOR.toNanos();
     }
 
     @Override
     void ends(Target test, Result result) {
-      boolean enough = runsOf(test).size() >= LEAST_REPEATS && System.nanoTime() - deadline > 0;
+      boolean enough = runsOf(test).size() >= LEAST_REPEATS && nanoClock.getAsLong() - deadline > 0;
       if (result == Result.FAIL || enough) {
         stop();
       }
@@ -119,15 +122,16 @@ final class ConcurrentSearch {
     return failures == CONFIRMATIONS;
   }
 
+  private Repetition repeated(Target one) {
+    return new Repetition(one, repeats, System::nanoTime);
+  }
+
   private static Message job() {
     return new Message(Protocol.ORDERED);
   }
 
   private Optional<Trial> failure(Message job) {
-    return trialRunner
-        .run(suite, new Repetition(test, repeats), List.of(), job)
-        .runsOf(test)
-        .stream()
+    return trialRunner.run(suite, repeated(test), List.of(), job).runsOf(test).stream()
         .filter(trial -> trial.result() == Result.FAIL)
         .findFirst();
   }
@@ -192,7 +196,7 @@ final class ConcurrentSearch {
     try {
       Path samples = scratch.resolve("samples");
       Message job = job().with(ProbeProtocol.SAMPLES, samples);
-      trialRunner.run(one.suite(), new Repetition(one.test(), repeats), List.of(), job);
+      trialRunner.run(one.suite(), repeated(one.test()), List.of(), job);
       done.set(true);
       looking.join();
       UsedResources used = new UsedResources();

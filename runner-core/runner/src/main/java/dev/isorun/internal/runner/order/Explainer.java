@@ -72,7 +72,7 @@ final class Explainer {
                   found.state(),
                   found.cures(),
                   Stream.concat(found.notes().stream(), Stream.of(OUTSIDE)).toList())
-              : noting(outsideNotes(trials.suite, trials, diagnosis));
+              : noting(outsideNotes(trials, diagnosis));
     } else if (diagnosis.kind() == Finding.Kind.INCIDENTAL) {
       found =
           new StateFinder.Found(
@@ -230,8 +230,8 @@ final class Explainer {
         .andQuoted(ShownValues.hidden(suite.variant()));
   }
 
-  private List<String> outsideNotes(Suite suite, ForkTrials trials, Diagnosis<Target> diagnosis) {
-    Path directory = suite.variant().jvm(1).environment().directory();
+  private List<String> outsideNotes(ForkTrials trials, Diagnosis<Target> diagnosis) {
+    Path directory = trials.jvm().environment().directory();
     List<String> files =
         new ArrayList<>(ChangedFiles.since(began, directory, trialRunner.session().state().path()));
     trials.temporaryFiles().stream()

@@ -120,7 +120,7 @@ final class ForkTrials implements Trials<Target>, Probes {
   public Result apart(List<Target> before) {
     Path temporary = trialRunner.scratch();
     try {
-      Jvm jvm = suite.variant().jvm(1);
+      Jvm jvm = jvm();
       boolean hasOwn =
           jvm.systemProperties().containsKey("java.io.tmpdir")
               || jvm.args().stream().anyMatch(arg -> arg.startsWith("-Djava.io.tmpdir="));
@@ -206,7 +206,7 @@ final class ForkTrials implements Trials<Target>, Probes {
 
   @Override
   public int firstCleaner(List<Target> culprits, List<Target> candidates) {
-    CleanerSweep sweep = new CleanerSweep(culprits, candidates, subject);
+    CleanerSweep sweep = new CleanerSweep(culprits, candidates, subject, System::nanoTime);
     trialRunner.run(suite, sweep, probeSettings(), new Message(Protocol.ORDERED));
     return sweep.hit();
   }

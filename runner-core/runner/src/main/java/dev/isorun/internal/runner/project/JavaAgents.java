@@ -17,14 +17,11 @@ public final class JavaAgents {
   private JavaAgents() {}
 
   public static List<Path> jars(TestModule module) {
-    List<Path> jars = new ArrayList<>();
-    for (String argument : module.jvmArgs()) {
-      if (argument.startsWith(OPTION)) {
-        String jar = argument.substring(OPTION.length()).split("=", 2)[0];
-        jars.add(module.workingDirectory().resolve(jar));
-      }
-    }
-    return jars;
+    return module.jvmArgs().stream()
+        .filter(argument -> argument.startsWith(OPTION))
+        .map(argument -> argument.substring(OPTION.length()).split("=", 2)[0])
+        .map(module.workingDirectory()::resolve)
+        .toList();
   }
 
   /**

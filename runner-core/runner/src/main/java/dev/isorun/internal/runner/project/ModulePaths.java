@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** The JVM arguments of tests that run in Java modules, while the worker is in the unnamed one. */
 public final class ModulePaths {
@@ -16,10 +16,8 @@ public final class ModulePaths {
   private ModulePaths() {}
 
   public static List<String> arguments(List<Path> modules) {
-    StringJoiner path = new StringJoiner(File.pathSeparator);
-    for (Path module : modules) {
-      path.add(module.toString());
-    }
+    String path =
+        modules.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
     return new ArrayList<>(List.of(OPTION + "=" + path, "--add-modules=ALL-MODULE-PATH"));
   }
 

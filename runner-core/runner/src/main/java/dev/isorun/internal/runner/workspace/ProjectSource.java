@@ -12,6 +12,7 @@ import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
 import dev.isorun.internal.runner.project.freshness.OwnFiles;
 import dev.isorun.internal.runner.project.load.Projects;
+import dev.isorun.internal.runner.project.maven.MavenBuild;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Log;
@@ -41,7 +42,7 @@ record ProjectSource(Path root, Options options) {
     return options.isSet(Option.INTEGRATION)
         && !isBundled()
         && Stream.of(Option.CLASS_PATH, Option.SCAN, Option.BUILD_FACTS).noneMatch(options::has)
-        && Projects.isMaven(root);
+        && MavenBuild.isAt(root);
   }
 
   private List<Path> reportFiles() {
@@ -68,38 +69,31 @@ record ProjectSource(Path root, Options options) {
       if (hasClassPath || (suite != null && options.has(Option.CASES))) {
         throw new UsageException("name only one of --suite, --cases and --class-path");
       }
-      return Optional.of(
-          new Project(
-              root,
-              List.of(
-                  suite == null
-                      ? BundledSuite.TUNING.library(root, cache)
-                      : BundledSuite.named(suite).module(root, cache))));
+      TestModule module =
+          suite == null
+              ? BundledSuite.TUNING.library(root, cache)
+              : BundledSuite.named(suite).module(root, cache);
+      return Optional.of(new Project(root, List.of(module)));
     }
-    if (!hasClassPath) {
-      OwnFiles.note(request.stateDirectory(), reportFiles());
-    }
-    List<TestModule> modules;
     if (hasClassPath) {
-      modules =
-          List.of(
-              PlainClassPath.module(
-                  root, options.all(Option.CLASS_PATH), options.all(Option.SCAN), log));
-    } else if (options.has(Option.GTEST)
-        || (!(wanted.programs().isEmpty() && wanted.googleTests().isEmpty())
-            && !Projects.hasBuild(root))) {
-      modules = List.of();
-    } else {
-      if (options.isSet(Option.INTEGRATION)) {
-        log.warn(
-            "--integration is for Maven: name a Gradle task that check leaves out with --task");
-      }
-      modules = Projects.load(request).orElse(null);
-      if (modules == null) {
-        return Optional.empty();
-      }
+      TestModule module =
+          PlainClassPath.module(
+              root, options.all(Option.CLASS_PATH), options.all(Option.SCAN), log);
+      return Optional.of(completed(List.of(module), request));
     }
-    return Optional.of(
-        new Project(root, modules.stream().map(m -> Frameworks.complete(m, request)).toList()));
+    OwnFiles.note(request.stateDirectory(), reportFiles());
+    boolean hasPrograms = !wanted.programs().isEmpty() || !wanted.googleTests().isEmpty();
+    if (options.has(Option.GTEST) || (hasPrograms && !Projects.hasBuild(root))) {
+      return Optional.of(new Project(root, List.of()));
+    }
+    if (options.isSet(Option.INTEGRATION)) {
+      log.warn("--integration is for Maven: name a Gradle task that check leaves out with --task");
+    }
+    return Projects.load(request).map(modules -> completed(modules, request));
+  }
+
+  private Project completed(List<TestModule> modules, ProjectRequest request) {
+    return new Project(
+        root, modules.stream().map(module -> Frameworks.complete(module, request)).toList());
   }
 }

@@ -79,24 +79,16 @@ public final class Run implements AutoCloseable {
 
   /** With the terminal that its options ask for. */
   public Run(Configuration configuration, Goal goal, RequestContext context) {
-    this(configuration, goal, context, context.environment().terminal(configuration.options()));
+    this(configuration, goal, context, context.environment().usesStdout(configuration.options()));
   }
 
   /**
    * @param stdoutTaken whether text for people has to go to standard error
    */
   public Run(Configuration configuration, Goal goal, RequestContext context, boolean stdoutTaken) {
-    this(
-        configuration,
-        goal,
-        context,
-        context.environment().terminal(configuration.options(), stdoutTaken));
-  }
-
-  private Run(Configuration configuration, Goal goal, RequestContext context, Terminal terminal) {
     this.context = context;
     this.goal = goal;
-    this.terminal = terminal;
+    this.terminal = context.environment().terminal(configuration.options(), stdoutTaken);
     this.root = configuration.root();
     this.given = configuration.given();
     this.options = configuration.options();

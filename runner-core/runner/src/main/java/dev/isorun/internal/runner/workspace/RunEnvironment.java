@@ -31,7 +31,11 @@ public record RunEnvironment(
 
   /** Where text for people goes: to {@code err}, if these options send a report to {@code out}. */
   public Terminal terminal(Options options) {
-    return terminal(options, new ReportTargets(options, out).usesStdout());
+    return terminal(options, usesStdout(options));
+  }
+
+  boolean usesStdout(Options options) {
+    return new ReportTargets(options, out).usesStdout();
   }
 
   private boolean understandsEscapes(int stream) {

@@ -43,7 +43,7 @@ enum FrameworkJar {
   }
 
   String marker() {
-    return marker.concat(".class");
+    return marker + ".class";
   }
 
   /** The release that goes with a Platform. For the rest, the one that isorun.jar carries. */
@@ -70,7 +70,7 @@ enum FrameworkJar {
     }
 
     String fileName() {
-      return String.join("", component.artifact, "-", version.text(), ".jar");
+      return component.artifact + "-" + version + ".jar";
     }
 
     Path in(Path repository) {

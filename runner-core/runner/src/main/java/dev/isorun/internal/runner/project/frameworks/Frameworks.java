@@ -104,15 +104,10 @@ public final class Frameworks {
   /** Whether a completed module has a Platform launcher. */
   public static boolean canRunTests(TestModule module) {
     List<Path> entries = entries(module);
-    // From the end, where a supplied launcher is; and its name makes it the one to open first.
+    // From the end, where a supplied launcher is.
     Collections.reverse(entries);
-    for (Path entry : entries) {
-      if (entry.toString().contains(FrameworkJar.LAUNCHER.artifact())
-          && Inventory.of(List.of(entry)).has(FrameworkJar.LAUNCHER)) {
-        return true;
-      }
-    }
-    return Inventory.of(entries).has(FrameworkJar.LAUNCHER);
+    return entries.stream()
+        .anyMatch(entry -> Inventory.of(List.of(entry)).has(FrameworkJar.LAUNCHER));
   }
 
   private static List<Path> entries(TestModule module) {
@@ -223,10 +218,8 @@ public final class Frameworks {
   private TestModule supply(List<Path> classPath) {
     Version platform = platform();
     Refusals.checkSupplied(module, wanted, platform, request);
-    List<FrameworkJar.Artifact> artifacts = new ArrayList<>();
-    for (FrameworkJar component : wanted) {
-      artifacts.add(component.releaseFor(platform));
-    }
+    List<FrameworkJar.Artifact> artifacts =
+        wanted.stream().map(component -> component.releaseFor(platform)).toList();
     Map<FrameworkJar, Path> jars = new JarSupply(module, request, platform).find(artifacts);
     for (Map.Entry<FrameworkJar, Path> jar : jars.entrySet()) {
       Inventory.Found old = replaced.get(jar.getKey());

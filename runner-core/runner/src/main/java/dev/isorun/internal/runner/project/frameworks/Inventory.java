@@ -43,9 +43,7 @@ final class Inventory {
 
   static Inventory of(List<Path> entries) {
     Inventory inventory = new Inventory();
-    for (Path entry : entries) {
-      inventory.inspect(entry);
-    }
+    entries.forEach(inventory::inspect);
     return inventory;
   }
 

@@ -86,11 +86,7 @@ final class JarSupply {
   }
 
   private Path memo(Artifact artifact) {
-    return request
-        .cache()
-        .directory()
-        .resolve("frameworks")
-        .resolve(artifact.fileName().concat(".path"));
+    return request.cache().directory().resolve("frameworks").resolve(artifact.fileName() + ".path");
   }
 
   /** The parts of JUnit fit each other within a minor release, and no further. */
@@ -148,8 +144,7 @@ final class JarSupply {
           "<project><modelVersion>4.0.0</modelVersion><groupId>dev.isorun</groupId>"
               + "<artifactId>fetch</artifactId><version>1</version></project>");
       Path answer = Files.createFile(scratch.resolve("answer"));
-      List<String> arguments =
-          GradleBuild.isAt(root) && !MavenBuild.isAt(root) ? offlineOnly() : repositoryArguments();
+      List<String> arguments = repositoryArguments(root);
       arguments.addAll(List.of("--file", "" + pom, "validate", "-Disorun.probe.fetch=" + wanted));
       String output = maven.run(List.of(), arguments, answer, LIMIT).output();
       BuildFacts facts = BuildFacts.read(answer);
@@ -170,13 +165,12 @@ final class JarSupply {
     }
   }
 
-  private List<String> offlineOnly() {
-    return new ArrayList<>(
-        request.buildArgs().contains("--offline") ? List.of("--offline") : List.of());
-  }
-
   /** The build arguments that say where jars come from; the others are about the user's POM. */
-  private List<String> repositoryArguments() {
+  private List<String> repositoryArguments(Path root) {
+    if (GradleBuild.isAt(root) && !MavenBuild.isAt(root)) {
+      return new ArrayList<>(
+          request.buildArgs().contains("--offline") ? List.of("--offline") : List.of());
+    }
     List<String> kept = new ArrayList<>();
     String previous = "";
     String valued = "-s|-gs|-D|-P|--settings|--global-settings|--define|--activate-profiles";

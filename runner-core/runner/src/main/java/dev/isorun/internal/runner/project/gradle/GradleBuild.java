@@ -190,11 +190,6 @@ public final class GradleBuild implements BuildTool {
 
   @Override
   public List<TestModule> modules(BuildFacts facts) {
-    sayWhatIsLeftOut(facts);
-    List<TestModule> modules = new ArrayList<>();
-    for (BuildFacts task : facts.testSections()) {
-      modules.add(GradleTask.toModule(task, request.root()));
-    }
-    return modules;
+    return facts.testSections().stream().map(this::pausedAt).toList();
   }
 }

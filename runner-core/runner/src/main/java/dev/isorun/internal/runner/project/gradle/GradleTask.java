@@ -69,7 +69,7 @@ public final class GradleTask {
         task.text("forkEvery").equals("1"),
         ClassOrder.ANY,
         Map.of(),
-        task.unsupported("gradle"));
+        task.unsupported("gradle", Map.of()));
   }
 
   /** Inside the build the facts have no retry and no failFast, since Gradle sees to those. */

@@ -40,6 +40,7 @@ public final class Projects {
         tool.modules(facts).stream()
             .filter(module -> !module.scan().isEmpty() || module.hasSuiteFiles())
             .toList();
+    tool.sayWhatIsLeftOut(facts);
     if (modules.isEmpty() && facts.has("skippedBy")) {
       request
           .log()
@@ -50,10 +51,6 @@ public final class Projects {
       request.log().warn("no tests are compiled in " + request.root() + ": leave out --no-build");
     }
     return Optional.of(modules);
-  }
-
-  public static boolean isMaven(Path root) {
-    return MavenBuild.isAt(root);
   }
 
   public static boolean hasBuild(Path root) {

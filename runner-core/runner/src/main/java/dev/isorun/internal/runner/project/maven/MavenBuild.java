@@ -39,12 +39,8 @@ public final class MavenBuild implements BuildTool {
   }
 
   private static boolean choosesProjects(List<String> arguments) {
-    for (String argument : arguments) {
-      if (argument.matches("(-f|--file|-pl|--projects|-N|--non-recursive)(=.*)?")) {
-        return true;
-      }
-    }
-    return false;
+    return arguments.stream()
+        .anyMatch(word -> word.matches("(-f|--file|-pl|--projects|-N|--non-recursive)(=.*)?"));
   }
 
   /** The highest directory whose POM lists this one as a module, directly or through others. */
@@ -140,7 +136,6 @@ public final class MavenBuild implements BuildTool {
               .toList();
       modules.add(new SurefireExecution(execution, request.log()).toModule(request.root(), later));
     }
-    sayWhatIsLeftOut(facts);
     return modules;
   }
 

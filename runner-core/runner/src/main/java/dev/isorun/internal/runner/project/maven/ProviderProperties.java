@@ -16,9 +16,7 @@ final class ProviderProperties {
   /** Those that isorun must not run with, each with the reason. */
   static Map<String, String> unsupported(Map<String, String> properties, Version surefire) {
     Map<String, String> unsupported = new LinkedHashMap<>();
-    if (properties.isEmpty()) {
-      return unsupported;
-    }
+
     Map<String, SettingsTable.Row> rows = new SettingsTable("surefire-properties").rows();
     properties.forEach(
         (name, value) -> {

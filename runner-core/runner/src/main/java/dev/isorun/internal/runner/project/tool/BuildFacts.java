@@ -10,10 +10,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -106,10 +104,6 @@ public final class BuildFacts {
     return all;
   }
 
-  public Map<String, String> unsupported(String section) {
-    return unsupported(section, Map.of());
-  }
-
   /** The sections that describe a Surefire execution or a test task, in the build's order. */
   public List<BuildFacts> testSections() {
     return sections.stream()
@@ -145,11 +139,10 @@ public final class BuildFacts {
 
   /** In order, each once. */
   public List<Path> paths(String key) {
-    Set<Path> paths = new LinkedHashSet<>();
-    for (String value : texts(key)) {
-      paths.add(Path.of(value).normalize());
-    }
-    return new ArrayList<>(paths);
+    return texts(key).stream()
+        .map(value -> Path.of(value).normalize())
+        .distinct()
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   /** The pairs under this key, in order. Several may have one name. */

@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Small look-ups that Maven and Gradle projects have in common. */
@@ -37,12 +38,7 @@ public final class BuildFiles {
   }
 
   public static boolean holdsAny(Path directory, String... names) {
-    for (String name : names) {
-      if (directory.resolve(name).toFile().isFile()) {
-        return true;
-      }
-    }
-    return false;
+    return Stream.of(names).anyMatch(name -> directory.resolve(name).toFile().isFile());
   }
 
   /** The project's wrapper, else the program on the PATH, as a command. Empty with neither. */

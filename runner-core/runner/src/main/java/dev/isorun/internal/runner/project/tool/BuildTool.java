@@ -51,10 +51,10 @@ public interface BuildTool {
    */
   void build(Path answer, @Nullable Pause pause);
 
-  /** The modules that the facts describe. Says which tests they leave out. */
+  /** The modules that the facts describe. */
   List<TestModule> modules(BuildFacts facts);
 
-  /** Names the tests that the facts leave out, as {@link #modules} does. */
+  /** Names the tests that the facts leave out. */
   void sayWhatIsLeftOut(BuildFacts facts);
 
   /** The module of one execution or task, at which the build has paused. */

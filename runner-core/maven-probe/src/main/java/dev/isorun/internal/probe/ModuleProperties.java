@@ -6,18 +6,23 @@ import java.util.TreeSet;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.project.MavenProject;
 
-/** The {@code isorun.*} properties of one module, which may be options of isorun. */
-public final class IsorunProperties {
+/** The properties of one module. Those named {@code isorun.*} may be options of isorun. */
+public final class ModuleProperties {
   private static final String PREFIX = "isorun.";
 
-  private IsorunProperties() {}
+  private ModuleProperties() {}
 
   /** As for Surefire's own properties, Maven's command line wins, then its JVM, then the POM. */
-  public static void add(MavenSession session, MavenProject project, Message facts) {
+  public static Properties all(MavenSession session, MavenProject project) {
     Properties all = new Properties();
     all.putAll(project.getProperties());
     all.putAll(session.getSystemProperties());
     all.putAll(session.getUserProperties());
+    return all;
+  }
+
+  public static void addOptions(MavenSession session, MavenProject project, Message facts) {
+    Properties all = all(session, project);
     for (String name : new TreeSet<>(all.stringPropertyNames())) {
       if (name.startsWith(PREFIX) && !name.matches("isorun\\.(skip|probe\\..*)")) {
         facts.withPair("pomOption", name.substring(PREFIX.length()), all.getProperty(name));
