@@ -19,6 +19,7 @@ import org.gradle.internal.operations.OperationFinishEvent;
 import org.gradle.internal.operations.OperationIdentifier;
 import org.gradle.internal.operations.OperationProgressEvent;
 import org.gradle.internal.operations.OperationStartEvent;
+import org.jspecify.annotations.Nullable;
 
 /** Names the files that a build reads, by which the runner knows when to ask Gradle again. */
 final class BuildInputs {
@@ -27,11 +28,10 @@ final class BuildInputs {
   static void read(Gradle build, Message facts) {
     Stream.of("gradle.properties", "init.gradle", "init.gradle.kts", "init.d")
         .forEach(name -> facts.with("setting", new File(build.getGradleUserHomeDir(), name)));
-    for (File script : build.getStartParameter().getInitScripts()) {
-      if (!script.getName().startsWith("isorun-")) {
-        facts.with("setting", script);
-      }
-    }
+    build
+        .getStartParameter()
+        .getInitScripts()
+        .forEach(script -> addScript(script.getPath(), facts));
     Project root = build.getRootProject();
     Stream.of("settings.gradle", "settings.gradle.kts", "gradle")
         .forEach(name -> facts.with("setting", root.file(name)));
@@ -47,6 +47,13 @@ final class BuildInputs {
       if (sets != null) {
         sets.forEach(set -> facts.withAll("source", set.getAllSource().getSrcDirs()));
       }
+    }
+  }
+
+  /** Not the probe's own, which the runner may just have unpacked: that would look like an edit. */
+  private static void addScript(@Nullable String file, Message facts) {
+    if (file != null && !file.endsWith("isorun-probe.init.gradle")) {
+      facts.with("setting", file);
     }
   }
 
@@ -79,7 +86,7 @@ final class BuildInputs {
             if (operation.getDetails() instanceof ApplyScriptPluginBuildOperationType.Details) {
               String file =
                   ((ApplyScriptPluginBuildOperationType.Details) operation.getDetails()).getFile();
-              Answer.write(facts -> facts.with("setting", file));
+              Answer.write(facts -> addScript(file, facts));
             }
           }
 
