@@ -50,7 +50,7 @@ class CoverageIT {
     assertThat(coveredLines(project)).as("without the run before").hasSize(2);
 
     Ran ran = isorun.run("run", "--isolation", "invocation", "-j", "16", "-v").exitedWith(1);
-    assertThat(ran.out() + ran.err()).containsPattern("fast start: \\d+ classes in");
+    assertThat(ran.out() + ran.err()).contains("fast start: the archive is ");
     assertThat(ran.verdicts()).hasSize(16).contains("HangingTest#hangs timedOut");
     assertThat(ran.distinctPids()).isEqualTo(16);
     assertThat(coveredLines(project)).isEqualTo(inOneJvm);
