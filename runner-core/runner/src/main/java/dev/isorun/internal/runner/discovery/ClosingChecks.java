@@ -168,7 +168,8 @@ final class ClosingChecks {
     for (CompiledCode.Call call : method.calls()) {
       String owner = call.owner();
       boolean matters = !method.isInitializer() || isTestCode(owner) || makesRuleOrExtension(call);
-      if (!owner.equals(method.owner()) && !(isRead(owner) && matters)) {
+      // What a test framework does with its own libraries is as neutral as the framework.
+      if (!owner.equals(method.owner()) && !(isRead(method.owner()) && isRead(owner) && matters)) {
         continue;
       }
       pending.add(new Place(owner, call.name()));
