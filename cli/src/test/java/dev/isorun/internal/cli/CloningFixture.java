@@ -32,11 +32,14 @@ final class CloningFixture {
   }
 
   private static Ran run(Isorun isorun, String moreClassPath, String... args) {
-    String classPath =
-        String.join(File.pathSeparator, CLASSES.toString(), moreClassPath, LIBRARIES);
+    String classPath = classPath(moreClassPath);
     Stream<String> first =
         Stream.of("run", "-v", "-j", "1", "--class-path", classPath, "--scan", CLASSES.toString());
     return isorun.run(Stream.concat(first, Stream.of(args)).toArray(String[]::new));
+  }
+
+  static String classPath(String more) {
+    return String.join(File.pathSeparator, CLASSES.toString(), more, LIBRARIES);
   }
 
   static void register(Path directory, String listenerType, String implementation)

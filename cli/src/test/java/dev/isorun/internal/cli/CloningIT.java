@@ -126,6 +126,24 @@ class CloningIT {
     assertThat(extra).noneMatch(StaticInitializers::readsASetting);
   }
 
+  /** A warm-up goes on after a sample that fails, so nothing else would show it but slow clones. */
+  @Test
+  void aTemplatePassesTheSamplesOfEachEngine() {
+    String tests = "WarmUpEventsTest,SharedJUnit4Test#first,SharedTestNgTest#first";
+    Ran ran = CloningFixture.runWithTestNg(Isorun.in(directory), "-t", tests).exitedWith(0);
+
+    assertThat(printed(ran, "broken")).isEmpty();
+    assertThat(printed(ran, "finished")).allMatch(event -> event.contains("passed"));
+    assertThat(String.join("\n", printed(ran, "started")))
+        .contains(
+            "JupiterSample#asserts",
+            "ParameterizedSample#values(int)[1]",
+            "ParameterizedSample#rows(String)[1]",
+            "JUnit3Sample#testAsserts",
+            "JUnit4Sample#testAsserts",
+            "TestNgSample#testAsserts");
+  }
+
   @Test
   void aTemplateThatDiesOrHangsCostsNoResult() {
     Ran ran = run("-t", "LosesTemplateTest").exitedWith(1);

@@ -47,6 +47,19 @@ class WorkspaceIT {
         run(runner, "few", one, false);
         Files.writeString(Path.of("classes/added.txt"), "");
         run(runner, "edited", many, false);
+        Options mocks =
+            Options.NONE
+                .with(Option.CLASS_PATH, args[1])
+                .with(Option.VERBOSE, "true")
+                .with(Option.MATRIX, "MODE=a,b,c")
+                .with(Option.TEST, "MocksTest#mocks*");
+        run(runner, "mocks", mocks, false);
+        run(runner, "mocksAgain", mocks, false);
+        run(
+            runner,
+            "newParent",
+            mocks.with(Option.TEST, "MocksTest#mocks*,SharedJUnit4Test#first"),
+            false);
       }
       // As the runner is closed, and not only as this JVM exits.
       ProcessHandle.current().children().forEach(child -> child.onExit().join());
@@ -92,7 +105,8 @@ class WorkspaceIT {
                 "-cp",
                 Isorun.JAR + File.pathSeparator + Isorun.ROOT.resolve("cli/target/test-classes"),
                 Requests.class.getName(),
-                classes + File.pathSeparator + Fixtures.jupiter()))
+                classes + File.pathSeparator + Fixtures.jupiter(),
+                CloningFixture.classPath(CloningFixture.TESTNG)))
         .await()
         .exitedWith(0);
 
@@ -100,6 +114,8 @@ class WorkspaceIT {
     assertThat(List.of(log("whole"), log("few")))
         .allSatisfy(log -> assertThat(log).contains(KEPT, "verdict PASSED").doesNotContain(BUILT));
     assertThat(log("edited")).contains(BUILT, "verdict PASSED").doesNotContain(KEPT);
+    assertThat(log("mocksAgain")).contains("the template for Mockito is kept");
+    assertThat(log("newParent")).contains("a template for Mockito", "verdict PASSED");
     assertThat(starts("whole")).hasSize(6).containsOnly("clone");
     assertThat(starts("few")).containsExactly("clone", "clone");
   }

@@ -29,6 +29,9 @@ import org.objectweb.asm.Opcodes;
 public final class ClassIndex implements AutoCloseable {
   private static final int MOST_SCANNED = 20_000;
 
+  /** A larger file is data, and neither code nor configuration. */
+  private static final long LARGEST_SEARCHED = 4 << 20;
+
   /** The offset of the low byte of a class file's major version. */
   private static final int VERSION = 7;
 
@@ -105,14 +108,15 @@ public final class ClassIndex implements AutoCloseable {
    * Whether a file in one of these directories or jars has such text, or may have because it cannot
    * be read.
    *
-   * @param paths matches the files to search
+   * @param suffix of the files to search
    */
-  public static boolean anyFileHas(List<Path> roots, Pattern paths, Pattern text) {
+  public static boolean anyFileHas(List<Path> roots, String suffix, Pattern text) {
     for (Path root : roots) {
       try (FileSystem jar = Files.isDirectory(root) ? null : FileSystems.newFileSystem(root);
           Stream<Path> tree = Files.walk(jar == null ? root : jar.getPath("/"))) {
-        for (Path file : tree.filter(path -> paths.matcher(path.toString()).matches()).toList()) {
+        for (Path file : tree.filter(path -> path.toString().endsWith(suffix)).toList()) {
           if (Files.isRegularFile(file)
+              && Files.size(file) <= LARGEST_SEARCHED
               && text.matcher(Files.readString(file, StandardCharsets.ISO_8859_1)).find()) {
             return true;
           }

@@ -104,10 +104,6 @@ public final class ProjectCode {
               + "|java/util/(Arrays|Collections|Optional|UUID|(Array)?List|(Hash)?(Set|Map))\\..*"
               + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
 
-  /** The files in which a Spring placeholder can stand. */
-  private static final Pattern MAY_HOLD_PLACEHOLDER =
-      Pattern.compile(".*\\.(class|properties|ya?ml|xml)");
-
   private final List<Path> classPath;
 
   /** The entries of the class path that are known to hold the project's code. */
@@ -181,10 +177,9 @@ public final class ProjectCode {
             .anyMatch(Summary::changesProperties);
   }
 
-  /** Whether one of the project's classes or configuration files has such text. */
+  /** Whether one of the project's classes or resources, of whatever format, has such text. */
   public synchronized boolean mentions(Pattern text) {
-    return mentioned.computeIfAbsent(
-        text, unused -> ClassIndex.anyFileHas(roots, MAY_HOLD_PLACEHOLDER, text));
+    return mentioned.computeIfAbsent(text, unused -> ClassIndex.anyFileHas(roots, "", text));
   }
 
   /** The project's listeners and extensions count for every test class. */

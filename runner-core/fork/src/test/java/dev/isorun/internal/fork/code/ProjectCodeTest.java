@@ -2,12 +2,16 @@ package dev.isorun.internal.fork.code;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ProjectCodeTest {
   static class Slow {
@@ -27,6 +31,15 @@ class ProjectCodeTest {
   static class Prepared {
     @BeforeAll
     static void prepare() {}
+  }
+
+  @Test
+  void aSettingMayBeNamedInAFileOfAnyFormat(@TempDir Path resources) throws IOException {
+    Files.writeString(resources.resolve("application.conf"), "db = ${org.gradle.test.worker}");
+    ProjectCode code = new ProjectCode(List.of(resources));
+
+    assertThat(code.mentions(Pattern.compile("org.gradle.test.worker"))).isTrue();
+    assertThat(code.mentions(Pattern.compile("isorun.slot"))).isFalse();
   }
 
   @Test

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -57,11 +58,16 @@ public final class TemplateBuilder {
    */
   public Template obtain(TemplateKey key, WarmUp warmUp, @Nullable Template parent)
       throws CannotClone {
-    Template template = pool.find(key, warmUp.engines());
+    Template template =
+        pool.find(
+            key,
+            kept ->
+                Objects.equals(kept.parent(), parent)
+                    && kept.warmUp().engines().containsAll(warmUp.engines()));
     if (template == null) {
       String stamp = pool.stampOf(key);
       template = build(key.jvm(), warmUp, parent);
-      pool.keep(key, template, warmUp, stamp);
+      pool.keep(key, new TemplatePool.Kept(template, warmUp, stamp, parent));
     } else {
       debug.accept("the template for " + template + " is kept from an earlier run");
     }

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,12 @@ import org.jspecify.annotations.Nullable;
 public final class TemplatePool implements AutoCloseable {
   private static final int LEAST_CAPACITY = 6;
 
-  /** A warm template, and the stamp that its JVM's files had before it started. */
-  private record Kept(Template template, WarmUp warmUp, String stamp) {}
+  /**
+   * A warm template, and the stamp that its JVM's files had before it started.
+   *
+   * @param parent the template that it was made from, and has inherited whatever that had loaded
+   */
+  record Kept(Template template, WarmUp warmUp, String stamp, @Nullable Template parent) {}
 
   private final Path libraryFallback;
   private final Function<Jvm, String> stamps;
@@ -116,24 +121,22 @@ public final class TemplatePool implements AutoCloseable {
     return stamps.apply(key.jvm());
   }
 
-  void keep(TemplateKey key, Template template, WarmUp warmUp, String stamp) {
-    kept.put(key, new Kept(template, warmUp, stamp));
+  void keep(TemplateKey key, Kept template) {
+    kept.put(key, template);
   }
 
   /** Whether it has the template, and no file of its JVM has changed. If one has, it ends it. */
   public boolean has(TemplateKey key) {
-    return find(key, Set.of()) != null;
+    return find(key, any -> true) != null;
   }
 
-  /** As {@link #has}, for a template that must also have warmed these engines. */
-  @Nullable Template find(TemplateKey key, Set<String> engines) {
+  /** As {@link #has}, for a template that must also suit the caller. */
+  @Nullable Template find(TemplateKey key, Predicate<Kept> suits) {
     Kept found = kept.get(key);
     if (found == null) {
       return null;
     }
-    if (found.template().isUsable()
-        && found.warmUp().engines().containsAll(engines)
-        && found.stamp().equals(stampOf(key))) {
+    if (found.template().isUsable() && suits.test(found) && found.stamp().equals(stampOf(key))) {
       return found.template();
     }
     kept.remove(key, found);

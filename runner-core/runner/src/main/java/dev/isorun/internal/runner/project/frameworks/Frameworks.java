@@ -298,6 +298,6 @@ public final class Frameworks {
         framework == FrameworkJar.TESTNG
             ? "org/testng/annotations/"
             : "org/junit/(?:Test;|runner/RunWith;)|junit/framework/Test";
-    return ClassIndex.anyFileHas(scan, Pattern.compile(".*\\.class"), Pattern.compile(mention));
+    return ClassIndex.anyFileHas(scan, ".class", Pattern.compile(mention));
   }
 }
