@@ -4,7 +4,6 @@ import dev.isorun.internal.fork.clone.plan.ForkValues;
 import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -12,13 +11,8 @@ import java.util.stream.Stream;
 
 /** Tells, from what a set-up was seen to read, whether it is good for its own slot only. */
 final class SlotUse {
-  /** What every fork gets without having asked, and how its name may be spelled in a project. */
-  private static final Map<String, Pattern> UNASKED =
-      Map.of(
-          SlotPlaceholder.VARIABLE,
-          Pattern.compile("(?i)isorun[._]slot"),
-          "org.gradle.test.worker",
-          Pattern.compile("(?i)org[._]gradle[._]test[._]worker"));
+  /** How a project may spell the variable that every fork gets without having asked. */
+  private static final Pattern SLOT_VARIABLE = Pattern.compile("(?i)isorun[._]slot");
 
   private SlotUse() {}
 
@@ -36,20 +30,14 @@ final class SlotUse {
             .filter(name -> SlotPlaceholder.isIn(values.variables().get(name)))
             .filter(
                 name ->
-                    !UNASKED.containsKey(name)
+                    !name.equals(SlotPlaceholder.VARIABLE)
                         || greeting.all("variable").contains(name)
-                        || (greeting.flag("allVariables") && isWanted(name, mentioned)));
+                        || (greeting.flag("allVariables") && mentioned.test(SLOT_VARIABLE)));
+    // What is read from a copy cannot be seen, and any library may know Gradle's worker number.
     Stream<String> properties =
         values.properties().keySet().stream()
             .filter(
-                name ->
-                    greeting.all("property").contains(name)
-                        || (greeting.flag("allProperties") && isWanted(name, mentioned)));
+                name -> greeting.all("property").contains(name) || greeting.flag("allProperties"));
     return Stream.concat(variables, properties).findFirst();
-  }
-
-  /** Libraries copy all settings, and what is read from a copy cannot be seen. */
-  private static boolean isWanted(String name, Predicate<Pattern> mentioned) {
-    return !UNASKED.containsKey(name) || mentioned.test(UNASKED.get(name));
   }
 }

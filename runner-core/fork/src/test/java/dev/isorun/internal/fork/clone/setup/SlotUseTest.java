@@ -16,8 +16,7 @@ class SlotUseTest {
     // The slot is in a, the greeting has b with the value c, the project has the text d.
     "org.gradle.test.worker, property, other, '', false",
     "org.gradle.test.worker, property, org.gradle.test.worker, '', true",
-    "org.gradle.test.worker, allProperties, true, '', false",
-    "org.gradle.test.worker, allProperties, true, ${org.gradle.test.worker}, true",
+    "org.gradle.test.worker, allProperties, true, '', true",
     "db.url, property, other, '', false",
     "db.url, allProperties, true, '', true",
     "ISORUN_SLOT, variable, OTHER, ISORUN_SLOT, false",
