@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
@@ -199,6 +200,24 @@ class FastStartIT {
     Files.write(archive, Arrays.copyOf(bytes, bytes.length / 2));
     assertThat(runsWithItsArchive.getAsBoolean()).isFalse();
     assertThat(archive).doesNotExist();
+  }
+
+  @Test
+  void onlyAForkThatWasBriefLastTimeDelaysTheCompilers() throws IOException {
+    Path spy =
+        Files.writeString(directory.resolve("spy.sh"), "echo \"$*\" >args.txt\nexec \"$@\"\n");
+    Path durations = directory.resolve(".isorun/.metadata/durations");
+    Supplier<String> flags =
+        () -> {
+          run("--wrapper", "sh " + spy);
+          return Isorun.read(directory.resolve("args.txt"));
+        };
+
+    assertThat(flags.get()).doesNotContain("Tier3", "Tier4");
+    Files.writeString(durations, Files.readString(durations).replaceAll(" \\d+", " 4999"));
+    assertThat(flags.get()).contains("Tier3", "Tier4");
+    Files.writeString(durations, Files.readString(durations).replaceAll(" \\d+", " 5000"));
+    assertThat(flags.get()).doesNotContain("Tier3", "Tier4");
   }
 
   @Test

@@ -47,8 +47,7 @@ class MavenIT {
   @Test
   void runsWhatSurefireWouldAndBuildsOnlyOnChange() throws IOException {
     Path project = reactor();
-    // A build's answer is kept for one jar of isorun, so all these commands have to start from it.
-    Isorun isorun = Isorun.in(project).env("FIXTURE_HIDDEN", "set").inOwnProcess();
+    Isorun isorun = Isorun.in(project).env("FIXTURE_HIDDEN", "set");
     Isorun.Running other = isorun.start("list");
     Ran ran = isorun.run("run", "--isolation", "class").exitedWith(0);
     other.await().exitedWith(0);

@@ -9,10 +9,13 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One module for each kind of setting that decides a verdict, under Surefire and under isorun. */
+@Execution(ExecutionMode.CONCURRENT)
 class MavenVerdictsIT {
   private static final String IGNORE = "<testFailureIgnore>true</testFailureIgnore>";
   private static final String RERUN = "<rerunFailingTestsCount>1</rerunFailingTestsCount>";

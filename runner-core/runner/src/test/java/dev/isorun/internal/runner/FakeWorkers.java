@@ -57,7 +57,7 @@ final class FakeWorkers implements WorkerStarters {
   }
 
   @Override
-  public <T> T run(Jvm jvm, Task task, Attempt<T> attempt) throws IOException {
+  public <T> T run(Jvm jvm, Task task, boolean brief, Attempt<T> attempt) throws IOException {
     return attempt.run(this::start);
   }
 

@@ -178,7 +178,7 @@ public final class Discoverer {
               : Optional.of(death);
         };
     try {
-      return session.starters().run(jvm, WorkerStarters.Task.DISCOVERY, attempt).orElse(null);
+      return session.starters().run(jvm, WorkerStarters.Task.DISCOVERY, true, attempt).orElse(null);
     } catch (IOException e) {
       throw IoErrors.cannot("discover tests", e);
     }

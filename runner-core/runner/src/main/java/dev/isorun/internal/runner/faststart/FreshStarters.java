@@ -80,11 +80,11 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
   }
 
   @Override
-  public <T> T run(Jvm jvm, Task task, Attempt<T> attempt) throws IOException {
+  public <T> T run(Jvm jvm, Task task, boolean brief, Attempt<T> attempt) throws IOException {
     if (!fast || refusing.contains(Key.of(jvm))) {
       return attempt.run(new FreshJvm(plain(jvm)));
     }
-    TunedStarter starter = new TunedStarter(task);
+    TunedStarter starter = new TunedStarter(task, brief);
     try {
       T result = attempt.run(starter);
       archive(jvm).ifPresent(archive -> archive.ended(task, starter.listed));
@@ -103,11 +103,13 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
   /** Starts the JVMs of one fork, of which there are several if it has ranks. */
   private final class TunedStarter implements WorkerStarter {
     private final Task task;
+    private final boolean brief;
     private volatile boolean listed;
     private volatile boolean addedFlags;
 
-    TunedStarter(Task task) {
+    TunedStarter(Task task, boolean brief) {
       this.task = task;
+      this.brief = brief;
     }
 
     @Override
@@ -118,6 +120,8 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
       }
       if (task == Task.DISCOVERY) {
         startup = startup.withFlags(new JvmOptions(request.jvm()).quickCompilation());
+      } else if (brief) {
+        startup = startup.withFlags(new JvmOptions(request.jvm()).laterCompilation());
       }
       if (!startup.flags().isEmpty()) {
         addedFlags = true;

@@ -67,7 +67,26 @@ final class JvmOptions {
 
   /** For discovery, which runs no test: without an optimizing compiler, no code is profiled. */
   List<String> quickCompilation() {
-    return jdk.isHotSpot() && !choosesCompilation ? List.of("-XX:TieredStopAtLevel=1") : List.of();
+    return compilerFlags("-XX:TieredStopAtLevel=1");
+  }
+
+  /**
+   * For a brief fork, whose code runs too few times to repay compiling it: both compilers wait
+   * longer. A hot loop still reaches them within milliseconds, but a long test with thousands of
+   * warm methods would lose a quarter.
+   */
+  List<String> laterCompilation() {
+    return compilerFlags(
+        "-XX:Tier3InvocationThreshold=1000",
+        "-XX:Tier3MinInvocationThreshold=300",
+        "-XX:Tier3CompileThreshold=6000",
+        "-XX:Tier4InvocationThreshold=150000",
+        "-XX:Tier4MinInvocationThreshold=18000",
+        "-XX:Tier4CompileThreshold=450000");
+  }
+
+  private List<String> compilerFlags(String... flags) {
+    return jdk.isHotSpot() && !choosesCompilation ? List.of(flags) : List.of();
   }
 
   /** Why these forks can have no archive. */

@@ -19,6 +19,7 @@ import java.util.Map;
  */
 public final class ForkDurations {
   private static final int MOST_ENTRIES = 200_000;
+  private static final long BRIEF_MS = 5000;
 
   private final Path file;
 
@@ -46,6 +47,10 @@ public final class ForkDurations {
         .sorted(Comparator.comparingLong(Weighed::weight).reversed())
         .map(Weighed::fork)
         .toList();
+  }
+
+  synchronized boolean wasBrief(PlannedFork fork) {
+    return durations.getOrDefault(key(fork), BRIEF_MS) < BRIEF_MS;
   }
 
   synchronized void record(PlannedFork fork, long durationMs) {

@@ -54,8 +54,8 @@ final class ForkRunner {
     this.jvm = fork.variant().jvm(slot);
   }
 
-  /** Runs it on the calling thread. */
-  Ended run(TestFork.Listener listener) {
+  /** Runs it on the calling thread. For {@code brief}, see {@link WorkerStarters#run}. */
+  Ended run(TestFork.Listener listener, boolean brief) {
     try {
       if (!fork.isJvm()) {
         return place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
@@ -65,7 +65,7 @@ final class ForkRunner {
       }
       WorkerStarters.Task task =
           fork.isProgram() ? WorkerStarters.Task.PROGRAM : WorkerStarters.Task.TESTS;
-      return session.starters().run(jvm, task, starter -> place(starter, listener));
+      return session.starters().run(jvm, task, brief, starter -> place(starter, listener));
     } catch (IOException e) {
       throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }

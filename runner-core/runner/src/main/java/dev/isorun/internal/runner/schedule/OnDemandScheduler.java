@@ -45,7 +45,9 @@ public final class OnDemandScheduler {
       Admission.Grant grant = admit(claim, slot -> starts.next(plan, slot, () -> {}));
       try {
         if (!(grant.step() instanceof NextStep.BuildTemplate build)) {
-          return new ForkRunner(session, fork, grant, Integer.MAX_VALUE).run(listener).report();
+          return new ForkRunner(session, fork, grant, Integer.MAX_VALUE)
+              .run(listener, false)
+              .report();
         }
         build.work().run();
       } finally {

@@ -218,7 +218,9 @@ public final class Scheduler {
     boolean retire = false;
     ForkRunner.Ended ended;
     try {
-      ended = new ForkRunner(session, job.fork(), entry.grant(), allowedFailures).run(listener);
+      ended =
+          new ForkRunner(session, job.fork(), entry.grant(), allowedFailures)
+              .run(listener, durations.wasBrief(job.fork()));
       retire = !ended.report().exit().survivors().isEmpty();
       List<Job> followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       List<Job> retries = listener.retries(ended.report().exit());

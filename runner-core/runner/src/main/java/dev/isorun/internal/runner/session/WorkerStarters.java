@@ -19,8 +19,12 @@ public interface WorkerStarters {
     T run(WorkerStarter starter) throws IOException;
   }
 
-  /** Runs the attempt. If its JVM does not come up, it may be run again with a plainer starter. */
-  <T> T run(Jvm jvm, Task task, Attempt<T> attempt) throws IOException;
+  /**
+   * Runs the attempt. If its JVM does not come up, it may be run again with a plainer starter.
+   *
+   * @param brief whether the same fork is known to have ended within seconds
+   */
+  <T> T run(Jvm jvm, Task task, boolean brief, Attempt<T> attempt) throws IOException;
 
   /** Called once, when no fork runs any more. */
   default void close(boolean interrupted) {}

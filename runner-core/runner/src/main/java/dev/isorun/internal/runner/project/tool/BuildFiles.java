@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.os.OperatingSystem;
+import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.Inherited;
 import java.io.File;
@@ -56,8 +57,7 @@ public final class BuildFiles {
 
   /** Adds which isorun, launcher and JDK would build. */
   public static void identify(Digest digest, List<String> launcher) {
-    Path own = Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]);
-    digest.addStamp(own.toAbsolutePath().normalize());
+    digest.addStamp(Cache.ownJar().toPath().toAbsolutePath().normalize());
     for (String word : launcher) {
       digest.addStamp(Path.of(word));
     }
