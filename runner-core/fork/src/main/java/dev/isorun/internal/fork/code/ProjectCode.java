@@ -2,9 +2,10 @@ package dev.isorun.internal.fork.code;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -128,12 +129,18 @@ public final class ProjectCode {
       File[] files = directory.resolve("META-INF/services").toFile().listFiles();
       for (File file : requireNonNullElse(files, new File[0])) {
         if (file.getName().matches("org\\.(junit|testng)\\..*")) {
-          new LogSlice(file.toPath(), 0, file.length())
-              .read(1 << 16)
-              .lines()
-              .forEach(line -> services.add(line.split("#", -1)[0].strip().replace('.', '/')));
+          addServices(file);
         }
       }
+    }
+  }
+
+  private void addServices(File file) {
+    try {
+      ServiceFiles.providers(file.toURI().toURL())
+          .forEach(name -> services.add(name.replace('.', '/')));
+    } catch (IOException e) {
+      // The forks cannot read it either, and report that.
     }
   }
 
