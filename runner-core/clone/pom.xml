@@ -49,7 +49,10 @@
                   <arguments>
                     <argument>scripts/compile</argument>
                     <argument>${java.home}</argument>
-                    <argument>${project.build.outputDirectory}/META-INF/isorun/libisorun-clone.so</argument>
+                    <argument>src/main/c</argument>
+                    <argument>${project.build.outputDirectory}/META-INF/isorun</argument>
+                    <argument>clone</argument>
+                    <argument>${isorun.everyProcessor}</argument>
                   </arguments>
                 </configuration>
               </execution>

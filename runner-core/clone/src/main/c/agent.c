@@ -145,6 +145,11 @@ static void stop_holding(JNIEnv *env, jclass self) {
   threads_stop_holding();
 }
 
+static void check_thread(JNIEnv *env, jclass self) {
+  (void)self;
+  require(env, glibc_check_revived_thread());
+}
+
 static jlong process_id(JNIEnv *env, jclass self) {
   (void)env;
   (void)self;
@@ -180,6 +185,21 @@ static void set_static(JNIEnv *env, jclass self, jclass owner, jobject field, jo
   if (id != NULL) {
     (*env)->SetStaticObjectField(env, owner, id, value);
   }
+}
+
+static void set_object(JNIEnv *env, jclass self, jobject owner, jobject field, jobject value) {
+  (void)self;
+  (*env)->SetObjectField(env, owner, (*env)->FromReflectedField(env, field), value);
+}
+
+static void set_long(JNIEnv *env, jclass self, jobject owner, jobject field, jlong value) {
+  (void)self;
+  (*env)->SetLongField(env, owner, (*env)->FromReflectedField(env, field), value);
+}
+
+static void set_int(JNIEnv *env, jclass self, jobject owner, jobject field, jint value) {
+  (void)self;
+  (*env)->SetIntField(env, owner, (*env)->FromReflectedField(env, field), value);
 }
 
 static jboolean is_initialized(JNIEnv *env, jclass self, jclass type) {
@@ -270,11 +290,16 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"locateThreads", "(Ljava/lang/Thread;)V", (void *)locate_threads},
       {"holdInClones", "(Ljava/lang/Thread;)V", (void *)hold_in_clones},
       {"stopHolding", "()V", (void *)stop_holding},
+      {"checkThread", "()V", (void *)check_thread},
       {"processId", "()J", (void *)process_id},
       {"swapFlag", "([BJ)J", (void *)swap_flag},
       {"open", "(Ljava/lang/reflect/AccessibleObject;)V", (void *)open_member},
       {"setStatic", "(Ljava/lang/Class;Ljava/lang/reflect/Field;Ljava/lang/Object;)V",
        (void *)set_static},
+      {"setObject", "(Ljava/lang/Object;Ljava/lang/reflect/Field;Ljava/lang/Object;)V",
+       (void *)set_object},
+      {"setLong", "(Ljava/lang/Object;Ljava/lang/reflect/Field;J)V", (void *)set_long},
+      {"setInt", "(Ljava/lang/Object;Ljava/lang/reflect/Field;I)V", (void *)set_int},
       {"isInitialized", "(Ljava/lang/Class;)Z", (void *)is_initialized},
       {"loadedClasses", "()[Ljava/lang/Object;", (void *)loaded_classes},
       {"instancesOf", "(Ljava/lang/Class;)[Ljava/lang/Object;", (void *)instances_of},
@@ -284,7 +309,7 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"stopRecordingWrites", "()V", (void *)stop_recording_writes},
   };
   if (require(env, (jvmti != NULL || fail("this JVM has no JVMTI")) && hotspot_supported() &&
-                       threads_supported())) {
+                       glibc_supported())) {
     jint result = (*env)->RegisterNatives(env, type, methods, sizeof methods / sizeof *methods);
     require(env, result == JNI_OK || fail("the library does not match the worker"));
   }

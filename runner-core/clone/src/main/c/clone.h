@@ -2,7 +2,7 @@
  * Freezes a running JVM (the template) and forks running copies of it (clones).
  *
  * While threads are parked they may hold any lock of libc. Code that runs then, which is all of
- * threads.c, resources.c and server.c, must not allocate or use stdio streams.
+ * threads.c, resources.c, kernel.c and server.c, must not allocate or use stdio streams.
  */
 #ifndef ISORUN_CLONE_H
 #define ISORUN_CLONE_H
@@ -12,10 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-#if !defined(__linux__) || !defined(__x86_64__)
-#error "Cloning is written for Linux on x86-64."
-#endif
+#include <ucontext.h>
 
 /*
  * glibc 2.34 moved these from other libraries into libc. Earlier releases load this library only if
@@ -25,6 +22,8 @@
 __asm__(".symver dlopen,dlopen@");
 __asm__(".symver pthread_getspecific,pthread_getspecific@");
 __asm__(".symver dlsym,dlsym@");
+__asm__(".symver pthread_create,pthread_create@");
+__asm__(".symver pthread_timedjoin_np,pthread_timedjoin_np@");
 #endif
 
 /* support.c */
@@ -42,10 +41,38 @@ bool close_file(int fd);
 int list_numbers(const char *directory, int *into, int most);
 int64_t monotonic_ms(void);
 void pause_us(long microseconds);
+pid_t own_thread_id(void);
+
+/* processor.c */
+
+/* Where a thread's id is in glibc's record of it, in releases that do not say so themselves. */
+extern const size_t processor_old_id_offset;
+char *processor_thread_pointer(void);
+/* The kernel either ends an interrupted call with EINTR, or rewinds to its instruction. */
+bool processor_was_in_system_call(const ucontext_t *interrupted);
+/* The raw system call. The child finds its id in *child_id. */
+pid_t processor_fork(pid_t *child_id);
+bool processor_register_rseq(void *area, unsigned size);
+
+/* glibc.c; each concerns the calling thread */
+
+bool glibc_supported(void);
+/* glibc's copy of the thread's id. */
+pid_t *glibc_id_word(void);
+/* The word that the kernel clears when the thread ends, on which pthread_join waits. */
+int *glibc_exit_word(void);
+/* Has the kernel keep the current CPU's number where glibc reads it. */
+void glibc_register_rseq(void);
+/* For a trial clone, which runs no test afterwards. */
+bool glibc_check_revived_thread(void);
+
+/* kernel.c */
+
+bool kernel_shows_watches(void);
+bool kernel_shows_locks(void);
 
 /* threads.c */
 
-bool threads_supported(void);
 /* Stops every other thread inside a blocking system call. */
 bool threads_park(void);
 /* Lets parked threads go on. */

@@ -52,7 +52,7 @@ static struct {
 /* A test may delete it, after which the runner makes another with the same path. */
 static char working_directory[PATH_MAX];
 
-static char text[1 << 22];
+static char text[1 << 24];
 
 /* By hand: recent glibc headers redirect strtoul and sscanf to symbols that older ones lack. */
 static uint64_t parse(const char *digits, unsigned base, const char **end) {
@@ -73,7 +73,20 @@ static uint64_t field(const char *line, const char *name, unsigned base) {
   return found == NULL ? 0 : parse(found + strlen(name), base, NULL);
 }
 
+static bool inspect_flags(const char *flags) {
+  if (strstr(flags, " dc") != NULL) {
+    return fail("it has memory that a clone would lack (MADV_DONTFORK)");
+  }
+  /* Droppable memory, in which getrandom keeps its state, may be emptied at any time anyway. */
+  return strstr(flags, " wf") == NULL || strstr(flags, " dp") != NULL ||
+         fail("it has memory that a clone would find empty (MADV_WIPEONFORK)");
+}
+
+/* A line of smaps. Those that begin a mapping begin with its address, in lower case. */
 static bool inspect_mapping(const char *line) {
+  if (line[0] >= 'A' && line[0] <= 'Z') {
+    return strncmp(line, "VmFlags:", strlen("VmFlags:")) != 0 || inspect_flags(line);
+  }
   const char *rest;
   uint64_t start = parse(line, 16, &rest);
   uint64_t end = parse(rest + 1, 16, &rest);
@@ -92,7 +105,7 @@ static bool inspect_mapping(const char *line) {
 }
 
 static bool inspect_memory(void) {
-  ssize_t length = read_file("/proc/self/maps", text, sizeof text);
+  ssize_t length = read_file("/proc/self/smaps", text, sizeof text);
   if (length < 0 || (size_t)length == sizeof text - 1) {
     return fail("its memory map cannot be read");
   }
@@ -107,6 +120,9 @@ static bool inspect_memory(void) {
 }
 
 static bool inspect_watches(int epoll, const char *info) {
+  if (!kernel_shows_watches()) {
+    return fail("it has a selector, and this kernel does not show what that watches");
+  }
   for (const char *line = info; (line = strstr(line + 1, "\ntfd:")) != NULL;) {
     if (watch_count == MAX_WATCHES) {
       return fail("it watches over %d files", MAX_WATCHES);
@@ -158,6 +174,13 @@ static bool is_stateless_device(const struct stat *status) {
          (number == 3 || number == 5 || (number >= 7 && number <= 9));
 }
 
+/* Every JVM has such files open, and locks none of them. */
+static bool holds_classes(const char *path) {
+  const char *suffix = strrchr(path, '.');
+  return (suffix != NULL && strcmp(suffix, ".jar") == 0) ||
+         strcmp(strrchr(path, '/'), "/modules") == 0;
+}
+
 static bool inspect_file(int fd, const char *discarded_file) {
   char path[48];
   char target[PATH_MAX];
@@ -182,6 +205,9 @@ static bool inspect_file(int fd, const char *discarded_file) {
   if (strcmp(target, discarded_file) == 0) {
     keep(file, DISCARDED);
   } else if (strcmp(target, "anon_inode:[eventfd]") == 0 && field(text, "semaphore:", 10) == 0) {
+    if (strstr(text, "eventfd-count:") == NULL) {
+      return fail("it has an event counter, and this kernel does not show its value");
+    }
     file->position = (off_t)field(text, "eventfd-count:", 16);
     keep(file, EVENT_COUNTER);
   } else if (strcmp(target, "anon_inode:[eventpoll]") == 0) {
@@ -200,7 +226,13 @@ static bool inspect_file(int fd, const char *discarded_file) {
     if (strncmp(target, "/proc/", strlen("/proc/")) == 0) {
       return fail("it has %s open", target);
     }
-    file->position = (off_t)field(text, "pos:", 10);
+    if (!holds_classes(target) && !kernel_shows_locks()) {
+      return fail("it has %s open, and this kernel does not show whether that is locked", target);
+    }
+    file->position = (file->status_flags & O_PATH) != 0 ? 0 : lseek(fd, 0, SEEK_CUR);
+    if (file->position < 0) {
+      return fail_call("lseek");
+    }
     keep(file, REOPENED);
   } else if (!is_stateless_device(&status)) {
     return fail("it has %s open", S_ISFIFO(status.st_mode) ? "a pipe" : target);

@@ -96,6 +96,8 @@ int64_t monotonic_ms(void) {
                                                    : INT64_MAX / 2;
 }
 
+pid_t own_thread_id(void) { return (pid_t)syscall(SYS_gettid); }
+
 void pause_us(long microseconds) {
   struct timespec left = {0, microseconds * 1000};
   while (nanosleep(&left, &left) != 0 && errno == EINTR) {

@@ -6,12 +6,9 @@
  */
 #include "clone.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <gnu/libc-version.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -19,18 +16,10 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 enum {
   MAX_THREADS = 1024,
-  /* Where glibc's struct pthread has the thread's id. Each thread checks this before it parks. */
-  THREAD_ID_OFFSET = 720,
-  /* Earlier releases also cache the process id. */
-  OLDEST_GLIBC_MINOR = 25,
-  RSEQ_SYSCALL = 334,
-  RSEQ_SIGNATURE = 0x53053053,
-  RSEQ_MIN_SIZE = 32,
   /* How many times in a row all threads must be seen asleep. */
   QUIET_SCANS = 2,
   ANSWER_LIMIT_MS = 2000,
@@ -47,6 +36,8 @@ enum slot_state { UNUSED, SIGNALLED, SAVING, PARKED, UNSAFE };
 struct saved_thread {
   ucontext_t context;
   char *thread_pointer;
+  pid_t *id_word;
+  int *exit_word;
   void *robust_list;
   size_t robust_size;
   char name[16];
@@ -63,14 +54,6 @@ static atomic_int slot_count, phase, in_handler;
 static void (*server)(void);
 static struct sigaction previous_action;
 static bool handler_installed;
-static const ptrdiff_t *rseq_offset;
-static const unsigned *rseq_size;
-
-static pid_t own_id(void) { return (pid_t)syscall(SYS_gettid); }
-
-static pid_t *id_word(const struct saved_thread *thread) {
-  return (pid_t *)(thread->thread_pointer + THREAD_ID_OFFSET);
-}
 
 static void set_phase(enum phase next) {
   atomic_store(&phase, (int)next);
@@ -79,25 +62,10 @@ static void set_phase(enum phase next) {
   }
 }
 
-bool threads_supported(void) {
-  const char *version = gnu_get_libc_version();
-  int minor = 0;
-  for (const char *digit = version + 2; *digit >= '0' && *digit <= '9'; digit++) {
-    minor = minor * 10 + (*digit - '0');
-  }
-  if (version[0] != '2' || minor < OLDEST_GLIBC_MINOR) {
-    return fail("it needs glibc 2.%d or later, and this is %s", OLDEST_GLIBC_MINOR, version);
-  }
-  rseq_offset = dlsym(RTLD_DEFAULT, "__rseq_offset");
-  rseq_size = dlsym(RTLD_DEFAULT, "__rseq_size");
-  return *(pid_t *)((char *)pthread_self() + THREAD_ID_OFFSET) == own_id() ||
-         fail("glibc %s lays out its threads in an unknown way", version);
-}
-
 /* Returns when threads may run again: in this process after a release, or in a clone. */
 static void wait_until_running(void) {
   for (int now; (now = atomic_load(&phase)) != RUNNING;) {
-    if (now == SERVING && own_id() == getpid()) {
+    if (now == SERVING && own_thread_id() == getpid()) {
       server();
       set_phase(RUNNING);
     } else if (syscall(SYS_futex, &phase, FUTEX_WAIT_PRIVATE, now, NULL, NULL, 0) < 0 &&
@@ -109,10 +77,11 @@ static void wait_until_running(void) {
 
 /* Saves the calling thread and waits. With starts_server, it is the last thread to do so. */
 __attribute__((noinline)) static void park(struct slot *slot, bool safe, bool starts_server) {
-  struct saved_thread self = {.thread_pointer = (char *)pthread_self()};
+  struct saved_thread self = {.thread_pointer = processor_thread_pointer(),
+                              .id_word = glibc_id_word(),
+                              .exit_word = glibc_exit_word()};
   volatile bool saved = false;
-  volatile bool usable = safe && *id_word(&self) == slot->id &&
-                         prctl(PR_GET_NAME, self.name) == 0 &&
+  volatile bool usable = safe && *self.id_word == slot->id && prctl(PR_GET_NAME, self.name) == 0 &&
                          syscall(SYS_get_robust_list, 0, &self.robust_list, &self.robust_size) == 0;
   slot->saved = &self;
   /* A revived thread continues from here. */
@@ -131,28 +100,18 @@ __attribute__((noinline)) static void park(struct slot *slot, bool safe, bool st
   slot->saved = NULL;
 }
 
-/*
- * A thread that is interrupted anywhere else may hold a lock that records its owner's id, which
- * changes in a clone. The kernel either ends the call with EINTR or rewinds to the instruction.
- */
-static bool was_blocked(const ucontext_t *interrupted) {
-  const greg_t *registers = interrupted->uc_mcontext.gregs;
-  const unsigned char *next = (const unsigned char *)registers[REG_RIP];
-  const unsigned char *call = registers[REG_RAX] == -EINTR ? next - 2 : next;
-  return call[0] == 0x0f && call[1] == 0x05;
-}
-
 static void on_park_signal(int signal, siginfo_t *info, void *interrupted) {
   (void)signal;
   (void)info;
   int saved_errno = errno;
-  pid_t id = own_id();
+  pid_t id = own_thread_id();
   atomic_fetch_add(&in_handler, 1);
   for (int i = 0; i < atomic_load(&slot_count); i++) {
     int expected = SIGNALLED;
     /* A signal that arrives after its attempt was given up finds no slot in that state. */
     if (slots[i].id == id && atomic_compare_exchange_strong(&slots[i].state, &expected, SAVING)) {
-      park(&slots[i], was_blocked(interrupted), false);
+      /* Anywhere else it may hold a lock that records its owner's id, which changes in a clone. */
+      park(&slots[i], processor_was_in_system_call(interrupted), false);
       break;
     }
   }
@@ -169,7 +128,7 @@ static bool others_sleep(char busy[16]) {
     char path[48];
     char line[128];
     snprintf(path, sizeof path, "/proc/self/task/%d/stat", ids[i]);
-    if (ids[i] == own_id() || read_file(path, line, sizeof line) <= 0) {
+    if (ids[i] == own_thread_id() || read_file(path, line, sizeof line) <= 0) {
       continue;
     }
     const char *name = strchr(line, '(');
@@ -191,18 +150,18 @@ static bool try_parking(void) {
   }
   for (int i = 0; i < count; i++) {
     slots[i].id = ids[i];
-    atomic_store(&slots[i].state, ids[i] == own_id() ? SAVING : SIGNALLED);
+    atomic_store(&slots[i].state, ids[i] == own_thread_id() ? SAVING : SIGNALLED);
   }
   atomic_store(&slot_count, count);
   atomic_store(&phase, PARKING);
   int64_t deadline = monotonic_ms() + ANSWER_LIMIT_MS;
   for (int i = 0; i < count; i++) {
-    if (ids[i] != own_id() && syscall(SYS_tgkill, getpid(), ids[i], PARK_SIGNAL) != 0) {
+    if (ids[i] != own_thread_id() && syscall(SYS_tgkill, getpid(), ids[i], PARK_SIGNAL) != 0) {
       return fail_call("tgkill");
     }
   }
   for (int i = 0; i < count; i++) {
-    while (ids[i] != own_id() && atomic_load(&slots[i].state) != PARKED) {
+    while (ids[i] != own_thread_id() && atomic_load(&slots[i].state) != PARKED) {
       if (atomic_load(&slots[i].state) == UNSAFE) {
         return fail("one of its threads keeps running");
       }
@@ -284,7 +243,7 @@ void threads_serve(void (*serve)(void)) {
   }
   server = serve;
   fail("the state of its main thread cannot be saved");
-  park(slot_of(own_id()), own_id() != getpid(), true);
+  park(slot_of(own_thread_id()), own_thread_id() != getpid(), true);
   if (sigprocmask(SIG_SETMASK, &before, NULL) != 0) {
     _exit(REVIVAL_FAILED);
   }
@@ -295,20 +254,7 @@ static struct slot *first_thread;
 /* Not glibc's fork(), which takes locks that parked threads may hold, and reuses their stacks. */
 pid_t threads_fork(void) {
   first_thread = slot_of(getpid());
-  return (pid_t)syscall(SYS_clone, SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID, NULL, NULL,
-                        id_word(first_thread->saved), NULL);
-}
-
-/* glibc registers an area of each thread in which the kernel keeps the current CPU's number. */
-static void register_rseq(const struct saved_thread *thread) {
-  if (rseq_offset == NULL || rseq_size == NULL || *rseq_size == 0) {
-    return;
-  }
-  int32_t *area = (int32_t *)(thread->thread_pointer + *rseq_offset);
-  unsigned size = *rseq_size < RSEQ_MIN_SIZE ? RSEQ_MIN_SIZE : *rseq_size;
-  if (syscall(RSEQ_SYSCALL, area, size, 0, RSEQ_SIGNATURE) != 0) {
-    area[1] = -2; /* RSEQ_CPU_ID_REGISTRATION_FAILED: glibc then asks by system call. */
-  }
+  return processor_fork(first_thread->saved->id_word);
 }
 
 /* The records in HotSpot of the threads that a clone holds back. They are only compared. */
@@ -345,8 +291,8 @@ static int resume(void *saved) {
   const struct saved_thread *self = saved;
   if (syscall(SYS_set_robust_list, self->robust_list, self->robust_size) == 0 &&
       prctl(PR_SET_NAME, self->name) == 0) {
-    register_rseq(self);
-    hotspot_update_thread_id(own_id());
+    glibc_register_rseq();
+    hotspot_update_thread_id(own_thread_id());
     wait_while_held(hotspot_own_record());
     setcontext(&self->context);
   }
@@ -355,6 +301,7 @@ static int resume(void *saved) {
 
 bool threads_revive(void) {
   const struct saved_thread *self = first_thread->saved;
+  syscall(SYS_set_tid_address, self->exit_word);
   if (syscall(SYS_set_robust_list, self->robust_list, self->robust_size) != 0) {
     return fail_call("set_robust_list");
   }
@@ -367,7 +314,7 @@ bool threads_revive(void) {
           clone(resume, thread->start_stack + sizeof thread->start_stack,
                 CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                     CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
-                thread, id_word(thread), thread->thread_pointer, id_word(thread));
+                thread, thread->id_word, thread->thread_pointer, thread->exit_word);
       if (id < 0) {
         return fail_call("starting a thread");
       }

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -39,6 +40,27 @@ class CloningOnEachJdkIT {
             .findFirst();
     Natives.needFromCondaForge(found.isPresent(), "JDK " + release + " in ISORUN_TEST_JDKS");
     return found.orElseThrow();
+  }
+
+  @Test
+  void anUnknownJdkIsClonedAfterATrial() throws IOException {
+    Path home = directory.resolve("jdk");
+    Files.createSymbolicLink(
+        Files.createDirectories(home.resolve("bin")).resolve("java"), Jdk.current().java());
+    Files.writeString(home.resolve("release"), "JAVA_VERSION=\"18\"\n");
+    Ran ran =
+        CloningFixture.run(
+            Isorun.in(directory),
+            directory,
+            "--java",
+            home.toString(),
+            "--start",
+            "clone",
+            "-t",
+            "IdentityTest#hasItsOwnPid");
+
+    assertThat(ran.exitedWith(0).err()).contains("JDK 18 has been tried");
+    assertThat(starts(ran)).containsExactly("clone");
   }
 
   @ParameterizedTest

@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.clone.library.SpringSupport;
+import dev.isorun.internal.worker.clone.setup.JdkTrial;
 import dev.isorun.internal.worker.clone.warmup.WarmTemplate;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
@@ -36,6 +37,9 @@ public final class WorkerMain {
       reserve = new byte[600 * 1024];
       System.setOut(new Unclosable(FileDescriptor.out));
       System.setErr(new Unclosable(FileDescriptor.err));
+    }
+    if (order.job().type().equals(CloneProtocol.TRIAL)) {
+      JdkTrial.serve(order.job());
     }
     // A clone may be asked to become a further template.
     while (order.job().type().equals(CloneProtocol.TEMPLATE)) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
 
 /** The methods of the C library, which the JVM has loaded as an agent. Strings go as bytes. */
 public final class CloneLibrary {
@@ -45,7 +46,10 @@ public final class CloneLibrary {
 
   public static native void stopHolding();
 
-  static native long processId();
+  /** Fails if the C library takes this thread for its template's. It leaves it bound to one CPU. */
+  static native void checkThread() throws IOException;
+
+  public static native long processId();
 
   /** Sets an integer {@code -XX} flag. Returns its old value, or -1 if there is no such flag. */
   static native long swapFlag(byte[] name, long value);
@@ -55,6 +59,12 @@ public final class CloneLibrary {
 
   /** Sets a static field that holds an object, even a final one. */
   static native void setStatic(Class<?> owner, Field field, Object value);
+
+  static native void setObject(Object owner, Field field, @Nullable Object value);
+
+  static native void setLong(Object owner, Field field, long value);
+
+  static native void setInt(Object owner, Field field, int value);
 
   static native boolean isInitialized(Class<?> type) throws IOException;
 

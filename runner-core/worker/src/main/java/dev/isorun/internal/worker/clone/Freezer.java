@@ -112,7 +112,7 @@ public final class Freezer {
   }
 
   /** Needs the JVM's own threads: a safepoint, a collection, and a new thread's start and end. */
-  private static void check() {
+  private static void check() throws IOException {
     Thread collector = new Thread(System::gc, "isorun-check");
     collector.start();
     try {
@@ -120,6 +120,7 @@ public final class Freezer {
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     }
+    CloneLibrary.checkThread();
     Runtime.getRuntime().halt(CloneProtocol.CHECK_PASSED);
   }
 

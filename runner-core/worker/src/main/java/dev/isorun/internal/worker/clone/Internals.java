@@ -55,6 +55,26 @@ public final class Internals {
     return field(owner, name).get(null);
   }
 
+  /** Sets an instance field, even a final one, which reflection refuses from JDK 26 on. */
+  public static void set(Object owner, String name, @Nullable Object value)
+      throws ReflectiveOperationException {
+    set(owner, field(owner.getClass(), name), value);
+  }
+
+  private static void set(Object owner, Field field, @Nullable Object value)
+      throws IllegalAccessException {
+    Class<?> type = field.getType();
+    if (type == long.class && value instanceof Long) {
+      CloneLibrary.setLong(owner, field, (Long) value);
+    } else if (type == int.class && value instanceof Integer) {
+      CloneLibrary.setInt(owner, field, (Integer) value);
+    } else if (type.isInstance(value)) {
+      CloneLibrary.setObject(owner, field, value);
+    } else {
+      field.set(owner, value);
+    }
+  }
+
   static Method method(Class<?> type, String name, Class<?>... parameters)
       throws NoSuchMethodException {
     Method method = type.getDeclaredMethod(name, parameters);
@@ -67,7 +87,7 @@ public final class Internals {
     for (Field field : target.getClass().getDeclaredFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
         CloneLibrary.open(field);
-        field.set(target, field.get(source));
+        set(target, field, field.get(source));
       }
     }
   }

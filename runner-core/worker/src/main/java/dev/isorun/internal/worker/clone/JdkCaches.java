@@ -121,15 +121,17 @@ public final class JdkCaches {
   void updateProcess(long pid) throws ReflectiveOperationException {
     if (processHandles != null) {
       Object self = Internals.method(processHandles, "current").invoke(null);
-      Internals.field(processHandles, "pid").setLong(self, pid);
-      Internals.field(processHandles, "startTime")
-          .set(self, Internals.method(processHandles, "isAlive0", long.class).invoke(null, pid));
+      Internals.set(self, "pid", pid);
+      Internals.set(
+          self,
+          "startTime",
+          Internals.method(processHandles, "isAlive0", long.class).invoke(null, pid));
     }
     Object runtime = management == null ? null : Internals.getStatic(management, "runtimeMBean");
     if (runtime != null) {
       Object jvm = Internals.get(runtime, "jvm");
-      Internals.field(runtime.getClass(), "vmStartupTime")
-          .set(runtime, Internals.method(jvm.getClass(), "getStartupTime").invoke(jvm));
+      Internals.set(
+          runtime, "vmStartupTime", Internals.method(jvm.getClass(), "getStartupTime").invoke(jvm));
     }
   }
 }

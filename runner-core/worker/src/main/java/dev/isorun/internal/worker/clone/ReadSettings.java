@@ -58,7 +58,7 @@ public final class ReadSettings {
   /** Changes what the unmodifiable map wraps, so that those who hold that map are affected too. */
   private static void replaceVariables(Object map) throws ReflectiveOperationException {
     Object view = System.getenv();
-    Internals.field(view.getClass(), "m").set(view, map);
+    Internals.set(view, "m", map);
     for (String cached : Arrays.asList("keySet", "entrySet", "values")) {
       Internals.field(view.getClass(), cached).set(view, null);
     }

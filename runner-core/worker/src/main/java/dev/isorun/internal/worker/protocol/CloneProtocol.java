@@ -14,6 +14,15 @@ public final class CloneProtocol {
   public static final int CHECK_PASSED = 42;
 
   /**
+   * Request to freeze as a trial of the JDK: socket, and variable, which differs in each clone. A
+   * clone that is sent this too prints random numbers, and halts with {@link #CHECK_PASSED}.
+   */
+  public static final String TRIAL = "trial";
+
+  /** Begins each line with such a number. */
+  public static final String DRAWN = "drew from ";
+
+  /**
    * Request, before one batch, to freeze after the set-up of its test: socket, scope ({@link
    * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first), and
    * forkProperty (repeated: a system property for which each clone has its own value).

@@ -1,25 +1,23 @@
 package dev.isorun.internal.fork.clone.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.os.BundledLibrary;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Which machines, JDKs and options allow cloning: only those that it has been tested with. */
+/** Which machines, JDKs and options allow cloning. */
 public final class CloneSupport {
-  private static final String LIBRARY = "/META-INF/isorun/libisorun-clone.so";
+  public static final BundledLibrary LIBRARY = new BundledLibrary("clone", "cloning");
+
   private static final List<Integer> TESTED_JDKS = List.of(8, 11, 17, 21, 25);
 
   private static final Pattern DEBUGGER = Pattern.compile("-(agentlib:|Xrun)jdwp.*");
@@ -45,25 +43,19 @@ public final class CloneSupport {
 
   /** Why no fork on this JDK can be a clone. The text completes "because ...". */
   public static Optional<String> objection(Jdk jdk) {
-    if (!System.getProperty("os.name").equals("Linux")
-        || !System.getProperty("os.arch").equals("amd64")) {
-      return Optional.of("cloning needs Linux on x86-64");
-    }
-    if (CloneSupport.class.getResource(LIBRARY) == null) {
-      return Optional.of("this isorun was built without a C compiler; build it again with gcc");
-    }
-    if (!Files.exists(Path.of("/lib64/ld-linux-x86-64.so.2"))
-        || Files.exists(Path.of("/etc/alpine-release"))) {
-      return Optional.of("cloning needs glibc; use an image such as Debian's or Ubuntu's");
+    Optional<String> lack = LIBRARY.objection();
+    if (lack.isPresent()) {
+      return lack;
     }
     if (!jdk.isHotSpot() || Files.exists(jdk.home().resolve("lib/libjvmcicompiler.so"))) {
       return Optional.of(jdk.home() + " is not a standard HotSpot JVM; name one with --java");
     }
-    return TESTED_JDKS.contains(jdk.feature())
-        ? Optional.empty()
-        : Optional.of(
-            "cloning is tested on JDK 8, 11, 17, 21 and 25, and this is %d; name one of those with --java"
-                .formatted(jdk.feature()));
+    return Optional.empty();
+  }
+
+  /** Any other JDK is cloned only after a trial. */
+  public static boolean isTested(Jdk jdk) {
+    return TESTED_JDKS.contains(jdk.feature());
   }
 
   /**
@@ -130,24 +122,5 @@ public final class CloneSupport {
       value = option.startsWith(prefix) ? option.substring(prefix.length()) : value;
     }
     return jvm.systemProperties().getOrDefault(name, value);
-  }
-
-  /** Copies the library out of the jar, to the first of these places that allows loading it. */
-  public static Path extractLibrary(List<Path> directories) throws IOException {
-    for (Path directory : directories) {
-      Path file = Files.createTempFile(directory, "libisorun-clone", ".so");
-      try (InputStream in = requireNonNull(CloneSupport.class.getResourceAsStream(LIBRARY))) {
-        Files.copy(in, file, StandardCopyOption.REPLACE_EXISTING);
-      }
-      // The JVM takes what follows "=" for the agent's options.
-      if (file.toFile().setExecutable(true)
-          && Files.isExecutable(file)
-          && !file.toString().contains("=")) {
-        return file.toAbsolutePath();
-      }
-      Files.delete(file);
-    }
-    throw new IOException(
-        "no library can be loaded from " + directories + ", which may be mounted noexec");
   }
 }

@@ -1,5 +1,6 @@
 package dev.isorun.internal.fork.clone.template;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.NativeText;
@@ -30,6 +31,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,7 @@ public final class Template {
   /** A socket's path holds 107 bytes. */
   private static final int LONGEST_SOCKET_PATH = 100;
 
+  private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s*(\\d+) kB");
   private static final String SOCKET = "socket";
 
   private final String description;
@@ -290,9 +293,11 @@ public final class Template {
     try {
       return process == null || closed
           ? 0
-          : 4096
-              * Long.parseLong(
-                  Files.readString(Path.of("/proc/" + process.pid() + "/statm")).split(" ")[1]);
+          : RESIDENT
+              .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status"), ISO_8859_1))
+              .results()
+              .mapToLong(found -> Long.parseLong(found.group(1)) << 10)
+              .sum();
     } catch (IOException e) {
       return 0;
     }

@@ -3,11 +3,14 @@ package dev.isorun.internal.fork.clone.template;
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.CloneSupport;
 import dev.isorun.internal.fork.clone.plan.TemplateKey;
 import dev.isorun.internal.fork.clone.plan.WarmUp;
+import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -17,10 +20,15 @@ import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,6 +46,7 @@ public final class TemplateBuilder {
   private final TemplatePool pool;
   private final Function<Jvm, Startup> startups;
   private final Consumer<String> debug;
+  private final Map<Jdk, Optional<String>> trials = new ConcurrentHashMap<>();
 
   /**
    * @param host the run's, whose cancellation ends a build
@@ -65,6 +74,7 @@ public final class TemplateBuilder {
                 Objects.equals(kept.parent(), parent)
                     && kept.warmUp().engines().containsAll(warmUp.engines()));
     if (template == null) {
+      requireProven(key.jvm());
       String stamp = pool.stampOf(key);
       template = build(key.jvm(), warmUp, parent);
       pool.keep(key, new TemplatePool.Kept(template, warmUp, stamp, parent));
@@ -73,6 +83,52 @@ public final class TemplateBuilder {
     }
     template.setAwaited(true);
     return template;
+  }
+
+  /** A JDK that cloning is not tested with has to pass a trial, once in a run. */
+  private void requireProven(Jvm jvm) throws CannotClone {
+    if (!CloneSupport.isTested(jvm.jdk())) {
+      Optional<String> failure = trials.computeIfAbsent(jvm.jdk(), jdk -> tryJdk(jvm));
+      if (failure.isPresent()) {
+        throw new CannotClone(
+            "JDK %d has failed the trial for cloning: %s"
+                .formatted(jvm.jdk().feature(), failure.get()));
+      }
+    }
+  }
+
+  /** Returns why it has failed, if it has. */
+  private Optional<String> tryJdk(Jvm jvm) {
+    Template template = null;
+    try {
+      template = pool.open("a trial of the JDK", pool.host());
+      ForkFiles files = pool.scratchFiles(pool.host());
+      Message job =
+          new Message(CloneProtocol.TRIAL)
+              .with("socket", template.socket())
+              .with("variable", ProcessControl.MARKER);
+      Process process = startFresh(jvm, job, files);
+      template.own(process);
+      awaitFreeze(template, process, files);
+      List<String> first = tryOneClone(template, jvm, job);
+      Optional<String> repeated =
+          tryOneClone(template, jvm, job).stream()
+              .filter(line -> line.startsWith(CloneProtocol.DRAWN) && first.contains(line))
+              .findFirst();
+      debug.accept("JDK %d has been tried".formatted(jvm.jdk().feature()));
+      return repeated.map(line -> "each of two clones " + line);
+    } catch (CannotClone e) {
+      return Optional.of(e.reason());
+    } catch (IOException | SetupException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.of("the run was interrupted");
+    } finally {
+      if (template != null) {
+        template.close();
+      }
+    }
   }
 
   private Template build(Jvm jvm, WarmUp warmUp, @Nullable Template parent) throws CannotClone {
@@ -96,7 +152,7 @@ public final class TemplateBuilder {
         parent.disown(process);
       }
       pool.admit(template, debug);
-      tryOneClone(template, jvm);
+      tryOneClone(template, jvm, new Message(CloneProtocol.CHECK));
       built = true;
       debug.accept(
           "a template for %s on JDK %d is ready after %d ms (pid %d, %d MB)"
@@ -163,10 +219,11 @@ public final class TemplateBuilder {
     }
   }
 
-  private void tryOneClone(Template template, Jvm jvm)
+  /** Returns the lines that the clone has printed. */
+  private List<String> tryOneClone(Template template, Jvm jvm, Message job)
       throws IOException, CannotClone, InterruptedException {
     ForkFiles files = pool.scratchFiles(host);
-    WorkerRequest check = WorkerRequest.of(jvm, new Message(CloneProtocol.CHECK));
+    WorkerRequest check = WorkerRequest.of(jvm, job);
     Process clone = CloneLauncher.launch(template, check, host, files, files.temporary()).process();
     try {
       long deadline = System.nanoTime() + CHECK_LIMIT.toNanos();
@@ -177,6 +234,7 @@ public final class TemplateBuilder {
         throw new CannotClone(
             "a trial clone ended with exit code " + clone.exitValue() + lastOutput(files));
       }
+      return Files.readAllLines(files.stdout(), StandardCharsets.ISO_8859_1);
     } finally {
       clone.destroy();
     }

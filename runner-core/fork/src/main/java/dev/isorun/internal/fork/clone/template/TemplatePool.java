@@ -98,7 +98,7 @@ public final class TemplatePool implements AutoCloseable {
 
   synchronized Path library() throws IOException, CannotClone {
     if (library == null) {
-      library = CloneSupport.extractLibrary(List.of(host().temporaryRoot(), libraryFallback));
+      library = CloneSupport.LIBRARY.extract(List.of(host().temporaryRoot(), libraryFallback));
     }
     return library;
   }

@@ -16,9 +16,9 @@ class CloneLibraryTest {
   @Test
   void needsNothingOfARecentGlibc(@TempDir Path directory) throws IOException {
     assumeTrue(
-        getClass().getResource("/META-INF/isorun/libisorun-clone.so") != null,
-        "this build has no cloning library: install gcc and libc6-dev");
-    Path library = CloneSupport.extractLibrary(List.of(directory));
+        CloneSupport.LIBRARY.objection().isEmpty(),
+        () -> CloneSupport.LIBRARY.objection().orElseThrow());
+    Path library = CloneSupport.LIBRARY.extract(List.of(directory));
 
     Process nm = new ProcessBuilder("nm", "--dynamic", library.toString()).start();
     String symbols = new String(nm.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

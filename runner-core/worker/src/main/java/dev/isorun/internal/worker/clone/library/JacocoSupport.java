@@ -43,7 +43,7 @@ public final class JacocoSupport implements LibrarySupport {
         for (String name : classNames) {
           cache.instrument(name);
         }
-        field.set(registration, cache);
+        Internals.set(registration, field.getName(), cache);
       }
     }
     return true;

@@ -3,9 +3,7 @@ package dev.isorun.internal.worker.clone.setup;
 import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.clone.Internals;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.util.Map;
-import java.util.TimerTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PendingTimers {
   private final Object[] tasks;
+  private final Object[] poolTasks;
   private final Object[] timerTasks;
   private final long frozenAt = System.nanoTime();
 
@@ -22,6 +21,8 @@ final class PendingTimers {
         instancesOf(
             initialized.get(
                 "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask"));
+    this.poolTasks =
+        instancesOf(initialized.get("java.util.concurrent.DelayScheduler$ScheduledForkJoinTask"));
     this.timerTasks = instancesOf(initialized.get("java.util.TimerTask"));
   }
 
@@ -33,16 +34,20 @@ final class PendingTimers {
   void postpone() throws ReflectiveOperationException {
     long nanos = System.nanoTime() - frozenAt;
     for (Object task : tasks) {
-      add(task, Internals.field(task.getClass(), "time"), nanos);
+      add(task, "time", nanos);
+    }
+    for (Object task : poolTasks) {
+      add(task, "when", nanos);
     }
     for (Object task : timerTasks) {
-      add(task, Internals.field(TimerTask.class, "nextExecutionTime"), nanos / 1_000_000);
+      add(task, "nextExecutionTime", nanos / 1_000_000);
     }
   }
 
   /** A task that is never due has a time near the largest number. */
-  private static void add(Object task, Field time, long amount) throws IllegalAccessException {
-    long old = time.getLong(task);
-    time.setLong(task, Math.max(old, old + amount));
+  private static void add(Object task, String field, long amount)
+      throws ReflectiveOperationException {
+    long old = (Long) Internals.get(task, field);
+    Internals.set(task, field, Math.max(old, old + amount));
   }
 }

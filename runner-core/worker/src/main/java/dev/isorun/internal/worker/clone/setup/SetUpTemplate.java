@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class SetUpTemplate {
   private final Message job;
   private final @Nullable String temporary;
-  private final ThreadGroup mainGroup = Thread.currentThread().getThreadGroup();
+  private final ThreadGroup systemGroup = Thread.currentThread().getThreadGroup().getParent();
   private final List<LibrarySupport> libraries = LibrarySupport.all();
   private final ForkProperties forkProperties;
   private final ReadSettings reads = new ReadSettings();
@@ -106,10 +106,11 @@ public final class SetUpTemplate {
 
   /** They must not see a clone before it has its own environment, files and random numbers. */
   private void holdProjectThreads() {
-    Thread[] threads = new Thread[mainGroup.activeCount() + 16];
-    int count = mainGroup.enumerate(threads);
+    Thread[] threads = new Thread[systemGroup.activeCount() + 16];
+    int count = systemGroup.enumerate(threads);
     for (Thread thread : Arrays.copyOf(threads, count)) {
-      if (thread != Thread.currentThread()) {
+      // The JDK's pools, which run virtual threads and delayed tasks, have groups of their own.
+      if (thread != Thread.currentThread() && thread.getThreadGroup() != systemGroup) {
         CloneLibrary.holdInClones(thread);
       }
     }
