@@ -8,7 +8,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>isorun-clone</artifactId>
-  <description>The C library that freezes a JVM and forks running copies of it</description>
+  <description>The C libraries that freeze and clone a JVM, and record what a fork touches</description>
 
   <build>
     <pluginManagement>
@@ -52,6 +52,23 @@
                     <argument>src/main/c</argument>
                     <argument>${project.build.outputDirectory}/META-INF/isorun</argument>
                     <argument>clone</argument>
+                    <argument>${isorun.everyProcessor}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>compile-recorder</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <arguments>
+                    <argument>scripts/compile</argument>
+                    <argument>${java.home}</argument>
+                    <argument>src/main/c/record</argument>
+                    <argument>${project.build.outputDirectory}/META-INF/isorun</argument>
+                    <argument>record</argument>
                     <argument>${isorun.everyProcessor}</argument>
                   </arguments>
                 </configuration>

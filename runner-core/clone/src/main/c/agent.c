@@ -170,28 +170,6 @@ static jlong swap_flag(JNIEnv *env, jclass self, jbyteArray name, jlong value) {
   return previous;
 }
 
-static void open_member(JNIEnv *env, jclass self, jobject member) {
-  (void)self;
-  jclass type = (*env)->FindClass(env, "java/lang/reflect/AccessibleObject");
-  jfieldID field = type == NULL ? NULL : (*env)->GetFieldID(env, type, "override", "Z");
-  if (field != NULL) {
-    (*env)->SetBooleanField(env, member, field, JNI_TRUE);
-  }
-}
-
-static void set_static(JNIEnv *env, jclass self, jclass owner, jobject field, jobject value) {
-  (void)self;
-  jfieldID id = (*env)->FromReflectedField(env, field);
-  if (id != NULL) {
-    (*env)->SetStaticObjectField(env, owner, id, value);
-  }
-}
-
-static void set_object(JNIEnv *env, jclass self, jobject owner, jobject field, jobject value) {
-  (void)self;
-  (*env)->SetObjectField(env, owner, (*env)->FromReflectedField(env, field), value);
-}
-
 static void set_long(JNIEnv *env, jclass self, jobject owner, jobject field, jlong value) {
   (void)self;
   (*env)->SetLongField(env, owner, (*env)->FromReflectedField(env, field), value);
@@ -271,18 +249,6 @@ static void redefine(JNIEnv *env, jclass self, jclass type, jbyteArray bytes) {
   free(copy);
 }
 
-static void record_writes(JNIEnv *env, jclass self, jbyteArray log_file) {
-  (void)self;
-  char *path = copy_of(env, log_file);
-  require(env, path != NULL && writes_record(path));
-  free(path);
-}
-
-static void stop_recording_writes(JNIEnv *env, jclass self) {
-  (void)self;
-  require(env, writes_stop());
-}
-
 JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(JNIEnv *env,
                                                                                jclass type) {
   static const JNINativeMethod methods[] = {
@@ -293,11 +259,6 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"checkThread", "()V", (void *)check_thread},
       {"processId", "()J", (void *)process_id},
       {"swapFlag", "([BJ)J", (void *)swap_flag},
-      {"open", "(Ljava/lang/reflect/AccessibleObject;)V", (void *)open_member},
-      {"setStatic", "(Ljava/lang/Class;Ljava/lang/reflect/Field;Ljava/lang/Object;)V",
-       (void *)set_static},
-      {"setObject", "(Ljava/lang/Object;Ljava/lang/reflect/Field;Ljava/lang/Object;)V",
-       (void *)set_object},
       {"setLong", "(Ljava/lang/Object;Ljava/lang/reflect/Field;J)V", (void *)set_long},
       {"setInt", "(Ljava/lang/Object;Ljava/lang/reflect/Field;I)V", (void *)set_int},
       {"isInitialized", "(Ljava/lang/Class;)Z", (void *)is_initialized},
@@ -305,8 +266,6 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"instancesOf", "(Ljava/lang/Class;)[Ljava/lang/Object;", (void *)instances_of},
       {"defineBootClass", "([B)V", (void *)define_boot_class},
       {"redefine", "(Ljava/lang/Class;[B)V", (void *)redefine},
-      {"recordWrites", "([B)V", (void *)record_writes},
-      {"stopRecordingWrites", "()V", (void *)stop_recording_writes},
   };
   if (require(env, (jvmti != NULL || fail("this JVM has no JVMTI")) && hotspot_supported() &&
                        glibc_supported())) {

@@ -98,7 +98,7 @@ void resources_remove_files_of(pid_t pid);
 
 /* What the runner says about one clone. */
 struct clone_request {
-  const char *id, *directory, *stdout_file, *stderr_file, *error_file, *exit_file;
+  const char *id, *directory, *stdout_file, *stderr_file, *error_file, *exit_file, *touch_log;
   /* NUL-separated entries: NAME=VALUE sets a variable and NAME unsets it. */
   const char *variables, *variables_end;
 };
@@ -109,6 +109,8 @@ const struct clone_request *server_freeze(const char *socket_path, const char *g
 
 /* identity.c */
 
+/* Gives a clone its own log in the recorder's library, before its other threads go on. */
+bool identity_record(const struct clone_request *request);
 /* Gives a running clone the environment, crash log and exit record that its request names. */
 bool identity_adopt(const struct clone_request *request);
 
@@ -126,11 +128,5 @@ bool hotspot_locate_threads(const void *own_record);
 const void *hotspot_own_record(void);
 /* Tells HotSpot the calling thread's new id. */
 void hotspot_update_thread_id(pid_t id);
-
-/* writes.c */
-
-/* Appends each path that the JDK creates, writes or deletes to a file, until writes_stop. */
-bool writes_record(const char *log_file);
-bool writes_stop(void);
 
 #endif

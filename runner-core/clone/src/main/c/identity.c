@@ -90,6 +90,14 @@ static void publish_environment(void) {
   }
 }
 
+/* Weak, since the recorder is a library of its own, which the runner has preloaded. */
+extern bool isorun_record_into(const char *path) __attribute__((weak, visibility("default")));
+
+bool identity_record(const struct clone_request *request) {
+  return (isorun_record_into != NULL && isorun_record_into(request->touch_log)) ||
+         fail("what it touches cannot be recorded");
+}
+
 bool identity_adopt(const struct clone_request *request) {
   for (const char *entry = request->variables; entry < request->variables_end;
        entry += strlen(entry) + 1) {

@@ -94,6 +94,10 @@ static bool inspect_mapping(const char *line) {
     return true;
   }
   const char *path = strchr(rest, '/');
+  /* The recorder's files, which it replaces in each clone. */
+  if (path != NULL && strstr(path, "/isorun-touches-") != NULL) {
+    return true;
+  }
   if (path == NULL || strstr(path, "/hsperfdata_") == NULL || counters.start != NULL) {
     return fail("it has writable shared memory (%s)", path == NULL ? "anonymous" : path);
   }

@@ -60,7 +60,8 @@ __attribute__((noreturn)) static void end_template(void) {
 
 static bool parse_request(size_t length) {
   const char **fields[] = {&request.id,          &request.directory,  &request.stdout_file,
-                           &request.stderr_file, &request.error_file, &request.exit_file};
+                           &request.stderr_file, &request.error_file, &request.exit_file,
+                           &request.touch_log};
   const char *next = request_bytes;
   request.variables_end = request_bytes + length;
   request_bytes[length] = '\0';
@@ -91,8 +92,8 @@ static void report_failure(void) {
 /* The clone announces itself, so that it never runs once the runner has stopped listening. */
 static void become_clone(void) {
   char line[LINE_SIZE];
-  bool ready = (setsid() >= 0 || fail_call("setsid")) && close_file(signals) &&
-               redirect(STDOUT_FILENO, request.stdout_file) &&
+  bool ready = identity_record(&request) && (setsid() >= 0 || fail_call("setsid")) &&
+               close_file(signals) && redirect(STDOUT_FILENO, request.stdout_file) &&
                redirect(STDERR_FILENO, request.stderr_file) && resources_make_private() &&
                threads_revive();
   if (!ready) {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.api;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
@@ -25,6 +26,7 @@ import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.fork.touch.Recording;
 import dev.isorun.internal.worker.SavedThrowables;
 import java.io.File;
 import java.io.IOException;
@@ -110,20 +112,20 @@ public final class Forker implements AutoCloseable {
       try {
         WorkerStarter starter = starter(jvm, targets, own);
         ForkFiles files = host.files("fork-" + ++forks);
-        TestFork.Report report =
-            new Placement(pool(), own.needs(), pool().firstGpus(own.needs()), targets)
-                .run(
-                    host,
-                    files,
-                    outcome -> outcomes.put(outcome.test().id(), outcome),
-                    (rank, on, its, listener) -> fork.run(on, starter, its, listener));
+        TestFork.Report report = attempt(fork, own, starter, files, outcomes);
+        if (report == null) {
+          FileTrees.delete(files.directory());
+          outcomes.clear();
+          files = host.files("fork-" + ++forks);
+          report = requireNonNull(attempt(fork, own, fresh(jvm), files, outcomes));
+        }
+        long pid = report.exit().pid();
         if (Thread.currentThread().isInterrupted()) {
           throw new SetupException("the wait for the test's JVM was interrupted");
         }
         outcomes
             .values()
-            .forEach(
-                outcome -> results.accept(new EndedTest(outcome, report.exit().pid(), directory)));
+            .forEach(outcome -> results.accept(new EndedTest(outcome, pid, directory)));
         waiting.addAll(report.remaining());
         // A crash's message names its log, which therefore has to stay.
         if (files.tidy().stream().noneMatch(ForkFiles::isCrashLog)) {
@@ -135,8 +137,33 @@ public final class Forker implements AutoCloseable {
     }
   }
 
+  /** Null if it was a clone that has set something after its template had read that. */
+  private TestFork.@Nullable Report attempt(
+      TestFork fork,
+      DeclaredSettings own,
+      WorkerStarter starter,
+      ForkFiles files,
+      Map<String, TestOutcome> outcomes)
+      throws IOException {
+    try (Recording recording =
+        starter instanceof FreshJvm ? null : host.recorder().orElseThrow().open(null)) {
+      TestFork.Report report =
+          new Placement(pool(), own.needs(), pool().firstGpus(own.needs()), fork.targets())
+              .run(
+                  host,
+                  files.recordedIn(recording),
+                  outcome -> outcomes.put(outcome.test().id(), outcome),
+                  (rank, on, its, listener) -> fork.run(on, starter, its, listener));
+      return recording != null && recording.isLate() ? null : report;
+    }
+  }
+
+  private static WorkerStarter fresh(Jvm jvm) {
+    return new FreshJvm(Startup.plain(List.of(), jvm));
+  }
+
   private WorkerStarter starter(Jvm jvm, List<Target> targets, DeclaredSettings own) {
-    WorkerStarter fresh = new FreshJvm(Startup.plain(List.of(), jvm));
+    WorkerStarter fresh = fresh(jvm);
     if (start == Start.FRESH || !pool().isPlain(own.needs())) {
       return fresh;
     }

@@ -70,6 +70,7 @@ final class FakeRun implements AutoCloseable {
             new ResourcePool(LaunchChoice.LOCAL, null, "", List.of()),
             terminal,
             new Cancellation(),
+            List.of(),
             workers,
             host -> Cloning.NONE);
     Path classes = Files.createDirectories(directory.resolve("classes"));

@@ -2,9 +2,7 @@ package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.state.ProbeProtocol;
-import dev.isorun.internal.worker.state.ResourceSampler;
 import dev.isorun.internal.worker.state.StateProbe;
-import java.io.File;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.TestExecutionResult;
@@ -29,9 +27,6 @@ final class Checkpoints {
     this.steps = steps;
     this.suspects = probed ? (int) job.number(ProbeProtocol.SUSPECTS) : -1;
     this.subject = probed ? (int) job.number(ProbeProtocol.SUBJECT) : -1;
-    for (String file : job.all(ProbeProtocol.SAMPLES)) {
-      ResourceSampler.start(new File(file));
-    }
     for (String count : job.all(ProbeProtocol.SKIP_HASHES)) {
       skipHashes(Integer.parseInt(count));
     }

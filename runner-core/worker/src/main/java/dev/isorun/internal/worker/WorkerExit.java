@@ -1,6 +1,5 @@
 package dev.isorun.internal.worker;
 
-import dev.isorun.internal.worker.clone.LateSettings;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.Arrays;
@@ -12,7 +11,6 @@ final class WorkerExit {
 
   private final EventLog events;
   private final LeftThreads threads = new LeftThreads();
-  private final LateSettings lateSettings = new LateSettings();
   private volatile boolean intended;
 
   WorkerExit(EventLog events) {
@@ -39,10 +37,7 @@ final class WorkerExit {
 
   /** Exits. {@code early} means that tests remain which another JVM can run. */
   synchronized void finish(boolean early) {
-    Message done =
-        new Message(Protocol.DONE)
-            .with("early", early)
-            .withAll("lateProperty", lateSettings.changed());
+    Message done = new Message(Protocol.DONE).with("early", early);
     Thread.interrupted();
     threads.beforeExit(early);
     events.emit(done);

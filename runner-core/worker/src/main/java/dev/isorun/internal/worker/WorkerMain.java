@@ -7,6 +7,7 @@ import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.protocol.WorkOrder;
+import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -38,19 +39,21 @@ public final class WorkerMain {
       System.setOut(new Unclosable(FileDescriptor.out));
       System.setErr(new Unclosable(FileDescriptor.err));
     }
+    order.setSystemProperties();
+    if (order.setup().flag("recorded")) {
+      SettingWatch.start(order.job().type().equals(CloneProtocol.TEMPLATE));
+    }
     if (order.job().type().equals(CloneProtocol.TRIAL)) {
       JdkTrial.serve(order.job());
     }
     // A clone may be asked to become a further template.
     while (order.job().type().equals(CloneProtocol.TEMPLATE)) {
-      order.setSystemProperties();
       order = WarmTemplate.serve(order.job(), new SampleRuns(order));
     }
     Message setup = order.setup();
     Message job = order.job();
     EventLog events = new EventLog(order.directory(), System.out, System.err);
     events.emit(order.hello());
-    order.setSystemProperties();
     Watchdog watchdog = new Watchdog(setup, events, order.isInClone());
     watchdog.start();
     if (program) {

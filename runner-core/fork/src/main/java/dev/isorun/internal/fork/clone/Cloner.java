@@ -21,13 +21,11 @@ import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.os.ProcessTree;
-import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -135,9 +133,7 @@ public final class Cloner implements Cloning {
   private Optional<String> objection(Jvm jvm, boolean required) {
     try {
       CloneSupport.check(jvm, required);
-      return host.tracksSessions()
-          ? pool.objection().filter(reason -> !required)
-          : Optional.of("cloning needs /proc and setsid; install util-linux");
+      return host.whyNoRecorder().or(() -> pool.objection().filter(reason -> !required));
     } catch (CannotClone e) {
       return Optional.of(e.reason());
     }
@@ -214,15 +210,16 @@ public final class Cloner implements Cloning {
         setUp == null ? null : setUp.turn(slot, choice.key().dependsOnSlot(), changed);
     return new NextStep.Launch(
         turn != null && turn.isExclusive() ? setUp : null,
-        (request, on, files) ->
-            start(
-                warm, turn, new CloneStart(request, host, files, jvms.plain(request.jvm()), log)));
+        starter(warm, turn),
+        starter(warm, null));
   }
 
-  private Fork start(Template warm, SharedSetUp.@Nullable Turn turn, CloneStart start)
-      throws IOException {
-    ProcessTree process = turn == null ? null : turn.start(warm, start);
-    return host.watch(process == null ? start.from(warm) : process, start.files());
+  private WorkerStarter starter(Template warm, SharedSetUp.@Nullable Turn turn) {
+    return (request, on, files) -> {
+      CloneStart start = new CloneStart(request, host, files, jvms.plain(request.jvm()), log);
+      ProcessTree process = turn == null ? null : turn.start(warm, start);
+      return host.watch(process == null ? start.from(warm) : process, files);
+    };
   }
 
   private void startFresh(String reason, int forks) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * same lock run at a time, and the others wait without a slot.
  */
 public sealed interface NextStep {
-  NextStep FRESH = new Launch(null, null);
+  NextStep FRESH = new Launch(null, null, null);
 
   @Nullable Object lock();
 
@@ -19,6 +19,9 @@ public sealed interface NextStep {
    * The fork can start, and holds the lock until it ends.
    *
    * @param cloning starts it as a clone; null for a fresh JVM
+   * @param again the same for any further attempt, which shares no set-up
    */
-  record Launch(@Nullable Object lock, @Nullable WorkerStarter cloning) implements NextStep {}
+  record Launch(
+      @Nullable Object lock, @Nullable WorkerStarter cloning, @Nullable WorkerStarter again)
+      implements NextStep {}
 }

@@ -7,7 +7,7 @@ import dev.isorun.internal.fork.clone.plan.ForkValues;
 import dev.isorun.internal.fork.clone.plan.TemplateKey;
 import dev.isorun.internal.fork.clone.template.Template;
 import dev.isorun.internal.fork.clone.template.TemplateBuilder;
-import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.fork.touch.Touches;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -103,8 +103,8 @@ final class WarmTemplates {
       throw last.failure();
     }
     if (last.template() != null) {
-      Message greeting = last.template().greeting();
-      ForkValues misread = plan.values().misreadBy(key, greeting);
+      Touches touched = last.template().touches();
+      ForkValues misread = plan.values().misreadBy(key, touched);
       if (!misread.names().isEmpty()) {
         String reason =
             "each value of %s needs its own template, as the warm-up reads it"
@@ -115,7 +115,7 @@ final class WarmTemplates {
         explain.accept(reason);
         return suiting(key.with(misread), plan, slot);
       }
-      Optional<String> conflict = plan.conflictWith(greeting.all("property"));
+      Optional<String> conflict = plan.conflictWith(touched);
       if (conflict.isPresent()) {
         throw new CannotClone(conflict.get());
       }

@@ -2,7 +2,6 @@ package dev.isorun.internal.fork.code;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.File;
 import java.io.IOException;
@@ -35,14 +34,9 @@ public final class ProjectCode {
    * What a test class may use.
    *
    * @param classes the project's classes, with slashes
-   * @param changedProperties names that it may give to {@code System.setProperty}, among other text
    * @param mockedJdkTypes with dots
    */
-  public record Usage(
-      Set<String> classes,
-      Set<Feature> features,
-      Set<String> changedProperties,
-      Set<String> mockedJdkTypes) {
+  public record Usage(Set<String> classes, Set<Feature> features, Set<String> mockedJdkTypes) {
     public boolean has(Feature feature) {
       return features.contains(feature);
     }
@@ -60,11 +54,7 @@ public final class ProjectCode {
 
   /** The part of a {@link ClassFile} that is worth keeping. */
   private record Summary(
-      Set<String> types,
-      Set<Feature> features,
-      boolean changesProperties,
-      Set<String> propertyNames,
-      Set<String> mocked) {}
+      Set<String> types, Set<Feature> features, boolean changesProperties, Set<String> mocked) {}
 
   private static final Set<String> PROPERTY_SETTERS =
       Set.of(
@@ -87,14 +77,7 @@ public final class ProjectCode {
           "org/testcontainers/",
           "junit/framework/TestCase",
           "org/junit/runner/RunWith");
-  private static final Set<String> BULK_SETTERS =
-      Set.of("java/util/Properties.load", "java/util/Properties.putAll");
-
-  /** Among the changed properties, stands for those whose names are not in the code. */
-  public static final String ANY_PROPERTY = "*";
-
   private static final Pattern BUILT_JAR = Pattern.compile(".*/(target|build/libs)/[^/]*\\.jar");
-  private static final Pattern PROPERTY_NAME = Pattern.compile("\\w+(\\.[\\w-]+)+");
 
   /** What a static initializer may use and still change nothing that a Spring context could see. */
   private static final Pattern INERT_MEMBER =
@@ -196,11 +179,9 @@ public final class ProjectCode {
 
   private Usage follow(String testClass) {
     locate(testClass);
-    Usage usage =
-        new Usage(new HashSet<>(), EnumSet.noneOf(Feature.class), new HashSet<>(), new TreeSet<>());
+    Usage usage = new Usage(new HashSet<>(), EnumSet.noneOf(Feature.class), new TreeSet<>());
     Set<String> seen = new HashSet<>(services);
     seen.add(testClass);
-    boolean changesProperties = false;
     for (Deque<String> waiting = new ArrayDeque<>(seen); !waiting.isEmpty(); ) {
       String name = waiting.remove();
       Summary summary = summaries.computeIfAbsent(name, this::summarize).orElse(null);
@@ -208,15 +189,8 @@ public final class ProjectCode {
         usage.classes().add(name);
         usage.features().addAll(summary.features());
         usage.mockedJdkTypes().addAll(summary.mocked());
-        changesProperties |= summary.changesProperties();
-        if (summary.changesProperties() || name.startsWith(testClass)) {
-          usage.changedProperties().addAll(summary.propertyNames());
-        }
         summary.types().stream().filter(seen::add).forEach(waiting::add);
       }
-    }
-    if (!changesProperties) {
-      usage.changedProperties().clear();
     }
     return usage;
   }
@@ -241,29 +215,16 @@ public final class ProjectCode {
       changesProperties |= type.contains("SystemPropert");
     }
 
-    Set<String> names = new HashSet<>();
-    for (String text : file.texts()) {
-      if (text.indexOf('.') > 0 && PROPERTY_NAME.matcher(text).matches()) {
-        names.add(text);
-      }
-      if (text.contains("java.io.tmpdir")) {
-        features.add(Feature.TEMPORARY_DIRECTORY);
-      }
+    if (file.texts().stream().anyMatch(text -> text.contains("java.io.tmpdir"))) {
+      features.add(Feature.TEMPORARY_DIRECTORY);
     }
-    if (file.methods().contains("java/security/Security.setProperty")) {
-      changesProperties = true;
-      names.add(CloneProtocol.SECURITY_PROPERTIES);
-    }
-    if (file.methods().contains("java/lang/System.getProperties")
-        && !Collections.disjoint(file.methods(), BULK_SETTERS)) {
-      names.add(ANY_PROPERTY);
-    }
+    changesProperties |= file.methods().contains("java/security/Security.setProperty");
     Set<String> mocked =
         file.mockedTypes().stream()
             .filter(type -> type.startsWith("java/") || type.startsWith("javax/sql/"))
             .map(type -> type.replace('/', '.'))
             .collect(Collectors.toSet());
-    return new Summary(file.types(), features, changesProperties, names, mocked);
+    return new Summary(file.types(), features, changesProperties, mocked);
   }
 
   private @Nullable ClassFile read(String name) {

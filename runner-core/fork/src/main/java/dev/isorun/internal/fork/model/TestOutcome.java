@@ -36,6 +36,10 @@ public record TestOutcome(
     return new TestOutcome(test.withId(id), verdict, durationMs, more, stdout, stderr, ranks);
   }
 
+  public TestOutcome lasting(long millis) {
+    return new TestOutcome(test, verdict, millis, warnings, stdout, stderr, ranks);
+  }
+
   /** One of its streams as text, with a heading for each rank that wrote to it. */
   public String printed(Function<TestOutcome, LogSlice> stream) {
     StringBuilder text = new StringBuilder(stream.apply(this).read(LogSlice.KEPT_BYTES));

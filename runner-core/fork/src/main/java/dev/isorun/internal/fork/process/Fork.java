@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.os.ProcessTree;
+import dev.isorun.internal.fork.touch.Recording;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
@@ -116,7 +117,7 @@ public final class Fork {
           dumpThreads(reader);
         }
         host.peers().beforeKill();
-        if (cause != Exit.Cause.STUCK_EXITING) {
+        if (cause != Exit.Cause.STUCK_EXITING && !isStopped()) {
           // SIGTERM first, so that a coverage agent can write and a launcher can clean up.
           tree.members().forEach(ProcessHandle::destroy);
           waitFor(TERM_GRACE.toMillis());
@@ -160,11 +161,21 @@ public final class Fork {
       EventReader reader, Duration startUp, Duration timeout, Observer observer)
       throws IOException {
     boolean stopSent = false;
+    Duration waited = Duration.ZERO;
     while (true) {
       boolean ended = waitFor(POLL_MS);
       LogOffsets printed = ended ? mark : files.printed();
       reader.drain(event -> accept(event, observer));
       boolean began = progressed || exiting || stateEvents.containsKey(Protocol.OUT_OF_MEMORY);
+      Recording recording = files.recording();
+      if (isStopped() || (ended && recording != null && recording.isLate())) {
+        return Exit.Cause.CANCELLED;
+      }
+      if (recording != null) {
+        Duration waitedSoFar = recording.waited();
+        progressAt += waitedSoFar.minus(waited).toNanos();
+        waited = waitedSoFar;
+      }
       if (!host.isCancelled() && tree.handOver(ended, began)) {
         continue;
       }
@@ -196,6 +207,10 @@ public final class Fork {
       discardFlood(files.stdout(), mark.out(), printed.out());
       discardFlood(files.stderr(), mark.err(), printed.err());
     }
+  }
+
+  private boolean isStopped() {
+    return files.recording() != null && files.recording().isStopped();
   }
 
   private void accept(Message event, Observer observer) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.os.ForkLogs;
+import dev.isorun.internal.fork.touch.Recording;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.IOException;
@@ -12,11 +13,25 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The directory that a fork and its parent share, and the fork's own temporary directory. */
-public record ForkFiles(Path directory, Path temporary) implements ForkLogs {
+/**
+ * The directory that a fork and its parent share, and the fork's own temporary directory.
+ *
+ * @param recording takes what its processes touch; null if that is not recorded
+ */
+public record ForkFiles(Path directory, Path temporary, @Nullable Recording recording)
+    implements ForkLogs {
   private static final String CRASH_LOG = "hs_err.log";
   private static final String KEPT_TEMPORARY = "tmp";
+
+  public ForkFiles(Path directory, Path temporary) {
+    this(directory, temporary, null);
+  }
+
+  public ForkFiles recordedIn(@Nullable Recording log) {
+    return new ForkFiles(directory, temporary, log);
+  }
 
   @Override
   public Path stdout() {
@@ -51,7 +66,7 @@ public record ForkFiles(Path directory, Path temporary) implements ForkLogs {
 
   /** The directories of one rank. They are created just before the ranks start. */
   public ForkFiles ofRank(int rank) {
-    return part("rank-" + rank);
+    return part("rank-" + rank).recordedIn(recording);
   }
 
   public ForkFiles ofLauncher() {
@@ -64,7 +79,8 @@ public record ForkFiles(Path directory, Path temporary) implements ForkLogs {
 
   /** Makes both directories. */
   public ForkFiles create() throws IOException {
-    return new ForkFiles(Files.createDirectory(directory), Files.createDirectories(temporary));
+    return new ForkFiles(
+        Files.createDirectory(directory), Files.createDirectories(temporary), recording);
   }
 
   /**

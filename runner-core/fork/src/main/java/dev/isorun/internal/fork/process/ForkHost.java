@@ -12,6 +12,7 @@ import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.os.ProcessTree;
+import dev.isorun.internal.fork.touch.TouchRecorder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -35,6 +36,7 @@ public class ForkHost implements AutoCloseable {
   private final Path temporaryRoot;
   private final FileChannel lifeline;
   private final ProcessControl control;
+  private final LazyRecorder recorder;
   private volatile boolean stopping;
   private volatile boolean cancelled;
 
@@ -70,6 +72,7 @@ public class ForkHost implements AutoCloseable {
       // A file system without locks: workers then get an error too, and go on running.
     }
     this.control = OperatingSystem.CURRENT.processControl(token, temporaryRoot);
+    this.recorder = new LazyRecorder(temporaryRoot.toAbsolutePath(), directory, control);
   }
 
   /** Shares another host's directory and processes. Only that host is to be closed. */
@@ -78,6 +81,7 @@ public class ForkHost implements AutoCloseable {
     this.temporaryRoot = whole.temporaryRoot;
     this.lifeline = whole.lifeline;
     this.control = whole.control;
+    this.recorder = whole.recorder;
   }
 
   /** Whether a host in another process is using this directory. */
@@ -135,6 +139,9 @@ public class ForkHost implements AutoCloseable {
             .redirectOutput(ProcessBuilder.Redirect.appendTo(targets.stdout().toFile()))
             .redirectError(ProcessBuilder.Redirect.appendTo(targets.stderr().toFile()));
     environment.applyTo(builder);
+    if (files.recording() != null) {
+      files.recording().preloadInto(builder.environment());
+    }
     ProcessTree tree;
     try {
       tree = control.start(builder, files);
@@ -198,9 +205,14 @@ public class ForkHost implements AutoCloseable {
     return Peers.NONE;
   }
 
-  /** Whether a process is found with all that it started, even one that this JVM did not start. */
-  public boolean tracksSessions() {
-    return control.tracksSessions();
+  /** Empty if forks cannot be recorded here. */
+  public Optional<TouchRecorder> recorder() {
+    return recorder.get();
+  }
+
+  /** Why they cannot. The text completes "because ...". */
+  public Optional<String> whyNoRecorder() {
+    return recorder.objection();
   }
 
   public ProcessControl control() {
@@ -210,6 +222,7 @@ public class ForkHost implements AutoCloseable {
   @Override
   public void close() {
     control.close();
+    recorder.close();
     FileTrees.delete(temporaryRoot);
     try {
       lifeline.close();

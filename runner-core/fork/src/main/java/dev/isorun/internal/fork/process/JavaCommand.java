@@ -75,6 +75,7 @@ public final class JavaCommand {
     setup
         .with("parent", ProcessHandle.current().pid())
         .with("lifeline", lifeline)
+        .with("recorded", files.recording() != null)
         .with("maxFailures", request.maxFailures());
     setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {

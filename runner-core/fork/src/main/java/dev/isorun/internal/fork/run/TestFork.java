@@ -135,7 +135,6 @@ public record TestFork(
   }
 
   private static void addWarnings(OutcomeRevisions revisions, Exit exit, ForkFiles files) {
-    Message done = exit.stateEvents().get(Protocol.DONE);
     Message left = exit.stateEvents().get(Protocol.LEFT_THREADS);
     if (left != null) {
       left.pairs("thread")
@@ -143,15 +142,6 @@ public record TestFork(
               (thread, uniqueId) ->
                   revisions.warn(
                       uniqueId, "left the non-daemon thread \"" + thread + "\" running"));
-    }
-    if (done != null) {
-      for (String property : done.all("lateProperty")) {
-        revisions.warn(
-            "",
-            ("the system property %s changed after this clone's template had read it,"
-                    + " so the change may have had no effect; check with --start fresh")
-                .formatted(property));
-      }
     }
     Postmortem.warnings(exit, files).forEach(warning -> revisions.warn("", warning));
   }

@@ -66,7 +66,11 @@ public final class TestTaskReader {
     }
     facts.withAll("scan", classDirectories());
     facts.with("forkEvery", task.getForkEvery());
-    facts.with("maxParallelForks", task.getMaxParallelForks());
+    // Gradle's generated subclass notes whether the setter was called.
+    if (task.getMaxParallelForks() > 1
+        || Internals.findField(task, "__maxParallelForks__").equals(Optional.of(true))) {
+      facts.with("maxParallelForks", task.getMaxParallelForks());
+    }
     facts.with("timeout", task.getTimeout().getOrNull());
     facts.with("ignoreFailures", task.getIgnoreFailures());
     facts.with("java", spec.getJavaForkOptions().getExecutable());

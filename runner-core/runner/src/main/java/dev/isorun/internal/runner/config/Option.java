@@ -103,6 +103,9 @@ public final class Option<T> {
       option(FORKS, "-j --jobs N", number(1, 4096))
           .help(
               "Forks at once. Default: the build's fork count, else the cores that memory allows.");
+  public static final Option<String> OVERLAP_AT =
+      option(FORKS, "--overlap-at PLACE", TEXT, RECORDED, REPEATS)
+          .help("A port or path that forks may use at the same time, or all.");
   public static final Option<Duration> TIMEOUT =
       option(FORKS, "--timeout TIME", DURATION, PER_TEST, RECORDED)
           .help("Per test: 500ms, 90, 2m, PT1M. Default: the build's, else 10m.");

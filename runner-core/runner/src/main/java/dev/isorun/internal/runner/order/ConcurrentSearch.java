@@ -2,26 +2,19 @@ package dev.isorun.internal.runner.order;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.touch.Touches;
 import dev.isorun.internal.runner.order.search.Result;
-import dev.isorun.internal.runner.order.state.Prober;
 import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
-import dev.isorun.internal.worker.state.ProbeProtocol;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
@@ -173,48 +166,11 @@ final class ConcurrentSearch {
 
   private List<String> sharedResources(Partner partner) {
     trialRunner.phase("naming what they share");
-    return usedBy(new Partner(suite, test)).contestedWith(usedBy(partner));
+    Path directory = suite.variant().jvm(1).environment().directory();
+    return SharedResources.of(touchedBy(new Partner(suite, test)), touchedBy(partner), directory);
   }
 
-  /** What a test holds or writes when it runs alone. */
-  private UsedResources usedBy(Partner one) {
-    Path directory = one.suite().variant().jvm(1).environment().directory();
-    Path state = trialRunner.session().state().path();
-    Path scratch = trialRunner.scratch();
-    Instant began = Instant.now();
-    Set<String> written = ConcurrentHashMap.newKeySet();
-    AtomicBoolean done = new AtomicBoolean();
-    // A file that is removed again has to be seen while it is there.
-    CompletableFuture<?> looking =
-        CompletableFuture.runAsync(
-            () -> {
-              for (boolean last = false; !last; LockSupport.parkNanos(10_000_000)) {
-                last = done.get();
-                written.addAll(ChangedFiles.since(began, directory, state));
-              }
-            });
-    try {
-      Path samples = scratch.resolve("samples");
-      Message job = job().with(ProbeProtocol.SAMPLES, samples);
-      trialRunner.run(one.suite(), repeated(one.test()), List.of(), job);
-      done.set(true);
-      looking.join();
-      UsedResources used = new UsedResources();
-      written.forEach(file -> used.add("file:" + file, true));
-      for (Message held : Prober.read(samples)) {
-        String name = held.get("name");
-        Path file = name.startsWith("file:") ? Path.of(name.substring("file:".length())) : null;
-        if (file == null) {
-          used.add(name, held.flag("changes"));
-        } else if (!file.startsWith(state)) {
-          Path shown = file.startsWith(directory) ? directory.relativize(file) : file;
-          used.add("file:" + shown, held.flag("changes"));
-        }
-      }
-      return used;
-    } finally {
-      done.set(true);
-      FileTrees.delete(scratch);
-    }
+  private Touches touchedBy(Partner one) {
+    return trialRunner.run(one.suite(), List.of(one.test())).touches();
   }
 }

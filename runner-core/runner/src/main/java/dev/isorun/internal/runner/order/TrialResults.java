@@ -1,7 +1,5 @@
 package dev.isorun.internal.runner.order;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -9,6 +7,7 @@ import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.fork.touch.Touches;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.state.Trial;
 import dev.isorun.internal.worker.protocol.Protocol;
@@ -75,7 +74,17 @@ class TrialResults implements TestFork.Listener {
 
   @Override
   public final void starting(ForkFiles own) {
+    // Of an attempt that was discarded.
+    runs.clear();
+    inThisRun.clear();
+    started = 0;
+    running = null;
+    lastEnded = null;
+    fatal = null;
     files = own;
+    if (own.recording() != null) {
+      own.recording().keep();
+    }
     if (stopped) {
       stop();
     }
@@ -134,6 +143,12 @@ class TrialResults implements TestFork.Listener {
   /** Called for each outcome of a test, of which it has one for each invocation. */
   void ends(Target test, Result result) {}
 
+  /** What the JVM has touched; nothing where that cannot be recorded. */
+  final Touches touches() {
+    ForkFiles own = files;
+    return own == null || own.recording() == null ? Touches.NONE : own.recording().touches();
+  }
+
   /** Has the JVM start no further test. May be called from any thread. */
   final void stop() {
     stopped = true;
@@ -149,6 +164,9 @@ class TrialResults implements TestFork.Listener {
 
   /** Nobody reads the output of a trial: {@code repro} shows it. */
   final void discardLogs() {
-    FileTrees.delete(requireNonNull(files).directory());
+    ForkFiles own = files;
+    if (own != null) {
+      FileTrees.delete(own.directory());
+    }
   }
 }

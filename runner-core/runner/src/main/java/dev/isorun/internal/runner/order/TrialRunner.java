@@ -41,7 +41,7 @@ public final class TrialRunner {
     this.reporters = reporters;
     this.jobs = jobs;
     this.scheduler = new OnDemandScheduler(session, 1, jobs);
-    this.alongside = new OnDemandScheduler(session, jobs + 1, 1);
+    this.alongside = new OnDemandScheduler(session, jobs + 1, 1).unguarded();
   }
 
   public Session session() {

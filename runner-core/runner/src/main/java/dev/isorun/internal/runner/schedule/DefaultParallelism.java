@@ -27,14 +27,16 @@ public final class DefaultParallelism {
    * The build's fork count; else as many of the container's cores as its memory and threads allow.
    *
    * @param jvmArgs those of each kind of fork; the one with the largest heap decides
+   * @param harmless whether forks that would meet are kept apart. If not, they run one at a time
    */
-  public static int of(Project project, Stream<List<String>> jvmArgs) {
+  public static int of(Project project, Stream<List<String>> jvmArgs, boolean harmless) {
     return project.modules().stream()
         .map(TestModule::forkCount)
         .filter(Objects::nonNull)
         .min(Comparator.naturalOrder())
         .map(count -> Math.max(1, count))
-        .orElseGet(() -> fitting(cores(), OperatingSystem.CURRENT.memoryLimit(), jvmArgs));
+        .orElseGet(
+            () -> harmless ? fitting(cores(), OperatingSystem.CURRENT.memoryLimit(), jvmArgs) : 1);
   }
 
   private static int cores() {

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.schedule;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.gtest.GoogleTestFork;
@@ -7,6 +9,7 @@ import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -14,12 +17,17 @@ import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
+import dev.isorun.internal.fork.run.CountedAttempt;
 import dev.isorun.internal.fork.run.LinkedLibraries;
 import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
 import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.runner.overlap.Overlaps;
+import dev.isorun.internal.runner.overlap.Party;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Workload;
+import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.WorkerStarters;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -27,8 +35,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Places one admitted fork, starts it and waits for it. Every command's forks come through here.
@@ -43,6 +53,7 @@ final class ForkRunner {
   private final int maxFailures;
   private final int slot;
   private final Jvm jvm;
+  private boolean guarded = true;
 
   /** After {@code maxFailures} failures, the fork leaves the rest of its tests. */
   ForkRunner(Session session, PlannedFork fork, Admission.Grant grant, int maxFailures) {
@@ -54,26 +65,84 @@ final class ForkRunner {
     this.jvm = fork.variant().jvm(slot);
   }
 
-  /** Runs it on the calling thread. For {@code brief}, see {@link WorkerStarters#run}. */
+  /** Lets it overlap with any other fork. Returns this. */
+  ForkRunner unguarded() {
+    guarded = false;
+    return this;
+  }
+
+  /**
+   * Runs it on the calling thread, again if an attempt is discarded. For {@code brief}, see {@link
+   * WorkerStarters#run}.
+   */
   Ended run(TestFork.Listener listener, boolean brief) {
-    try {
-      if (!fork.isJvm()) {
-        return place(new FreshJvm(Startup.plain(List.of(), jvm)), listener);
+    NextStep.Launch launch = (NextStep.Launch) grant.step();
+    WorkerStarter cloning = launch.cloning();
+    for (int discarded = 0; ; discarded++) {
+      try (Overlaps.Attempt attempt = session.overlaps().begin(partyOf(fork), discarded, guarded)) {
+        if (attempt == null) {
+          return notRun();
+        }
+        Recording recording = attempt.recording;
+        if (recording == null) {
+          return start(null, null, listener, brief);
+        }
+        CountedAttempt counted = new CountedAttempt(listener, recording);
+        Ended ended = start(cloning, recording, counted, brief);
+        if (attempt.counts() || !ended.report().exit().survivors().isEmpty()) {
+          return new Ended(counted.of(ended.report()), jvm, ended.files());
+        }
+        ended.files().forEach(FileTrees::delete);
+        ended.files().forEach(file -> file.toFile().getParentFile().delete());
+        cloning = recording.isLate() || cloning == null ? null : launch.again();
+      } catch (IOException e) {
+        throw IoErrors.cannot("run a fork in " + session.directory(), e);
       }
-      if (grant.step() instanceof NextStep.Launch launch && launch.cloning() != null) {
-        return place(launch.cloning(), listener);
+      if (session.host().isStopping()) {
+        return notRun();
       }
-      WorkerStarters.Task task =
-          fork.isProgram() ? WorkerStarters.Task.PROGRAM : WorkerStarters.Task.TESTS;
-      return session.starters().run(jvm, task, brief, starter -> place(starter, listener));
-    } catch (IOException e) {
-      throw IoErrors.cannot("run a fork in " + session.directory(), e);
     }
   }
 
-  private Ended place(WorkerStarter starter, TestFork.Listener listener) throws IOException {
+  static Party partyOf(PlannedFork fork) {
+    TestModule module = fork.variant().module();
+    Target first = fork.targets().get(0);
+    String name = requireNonNullElse(module.name(), "");
+    int others = fork.targets().size() - 1;
+    return new Party(
+        fork.variant().scope().id(first.asked().id())
+            + (others == 0 ? "" : " and " + others + " more"),
+        name + " " + first.scanClass(),
+        requireNonNullElse(module.forkCount(), 1) > 1 ? name : null);
+  }
+
+  private Ended notRun() {
+    Exit exit = new Exit(Exit.Cause.CANCELLED, null, 0, 0, 0, Map.of(), List.of(), List.of());
+    return new Ended(new TestFork.Report(exit, fork.targets(), 0), jvm, List.of());
+  }
+
+  private Ended start(
+      @Nullable WorkerStarter cloning,
+      @Nullable Recording recording,
+      TestFork.Listener listener,
+      boolean brief)
+      throws IOException {
+    if (!fork.isJvm()) {
+      return place(new FreshJvm(Startup.plain(List.of(), jvm)), recording, listener);
+    }
+    if (cloning != null) {
+      return place(cloning, recording, listener);
+    }
+    WorkerStarters.Task task =
+        fork.isProgram() ? WorkerStarters.Task.PROGRAM : WorkerStarters.Task.TESTS;
+    return session.starters().run(jvm, task, brief, starter -> place(starter, recording, listener));
+  }
+
+  private Ended place(
+      WorkerStarter starter, @Nullable Recording recording, TestFork.Listener listener)
+      throws IOException {
     boolean loneGoogleTest = fork.workload() instanceof Workload.GoogleTest && !fork.hasRanks();
-    ForkFiles files = session.files("fork");
+    ForkFiles files = session.files("fork").recordedIn(recording);
     listener.starting(files);
     TestFork.Report report =
         new Placement(

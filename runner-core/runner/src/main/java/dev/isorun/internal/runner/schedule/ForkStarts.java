@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.clone.plan.CloneRequest;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.overlap.Reach;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.session.Session;
@@ -53,6 +54,10 @@ final class ForkStarts {
   NextStep next(Optional<ClonePlan> plan, int slot, Runnable changed) {
     return plan.map(known -> session.cloning().next(known, session.slots().of(slot), changed))
         .orElse(NextStep.FRESH);
+  }
+
+  Reach reachOf(PlannedFork fork) {
+    return session.overlaps().reachOf(() -> ForkRunner.partyOf(fork));
   }
 
   /** Empty if the fork has to start fresh. */

@@ -87,6 +87,10 @@ final class JobListener implements TestFork.Listener {
   private final Set<String> running = new HashSet<>();
   private final Set<String> unwanted = new HashSet<>();
   private final Set<String> passed = new HashSet<>();
+  private final Set<String> failedHere = new HashSet<>();
+
+  /** The tests that had failed before a try was discarded. The next try cannot take that back. */
+  private final Set<String> standing = new HashSet<>();
 
   /**
    * Failures of the class's tear-down, without their output, that await a {@link TearDownCheck}.
@@ -114,8 +118,11 @@ final class JobListener implements TestFork.Listener {
 
   @Override
   public void starting(ForkFiles files) {
-    // An earlier try's JVM may have failed to come up after its program was announced.
+    // An earlier try may have been discarded, or its JVM may have failed to come up.
     order.clear();
+    running.clear();
+    passed.clear();
+    standing.addAll(failedHere);
   }
 
   @Override
@@ -194,6 +201,8 @@ final class JobListener implements TestFork.Listener {
     reranHere = true;
     failed.clear();
     passed.clear();
+    failedHere.clear();
+    standing.clear();
     return job.fork().targets();
   }
 
@@ -235,6 +244,12 @@ final class JobListener implements TestFork.Listener {
   @Override
   public void finished(TestOutcome outcome) {
     boolean own = running.remove(outcome.test().id());
+    if (standing.contains(outcome.test().id())) {
+      return;
+    }
+    if (outcome.verdict().isFailure()) {
+      failedHere.add(outcome.test().id());
+    }
     rerunMs += reranHere && own ? outcome.durationMs() : 0;
     TestResult result = resultOf(outcome);
     boolean inTearDown = isTearDownFailure(outcome);

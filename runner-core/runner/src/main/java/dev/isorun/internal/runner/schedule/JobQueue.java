@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.launch.ResourcePool;
+import dev.isorun.internal.runner.overlap.Reach;
 import dev.isorun.internal.runner.plan.PlannedFork;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Jobs with equal claims and equal plans for their clones wait in one line, and only the heads
  * of lines are looked at, so the time to pick one does not grow with the plan. A job that waits for
- * a GPU, a lock, a template or a shared set-up is overtaken; one that waits for slots is not, or a
- * wide test would never get its turn.
+ * a GPU, a lock, a template, a shared set-up or a fork that it would meet is overtaken; one that
+ * waits for slots is not, or a wide test would never get its turn.
  */
 final class JobQueue {
   private static final int MOST_LINES_TRIED = 256;
@@ -40,16 +41,18 @@ final class JobQueue {
    * An admitted job, and the planned fork that it is or stems from. If the grant is for building
    * its template, the job itself still waits.
    */
-  record Entry(Job job, PlannedFork planned, Admission.Grant grant) {}
+  record Entry(Job job, PlannedFork planned, Admission.Grant grant, Reach reach) {}
 
-  private record Line(Admission.Claim claim, Optional<ClonePlan> plan) {}
+  private record Line(Admission.Claim claim, Optional<ClonePlan> plan, Reach reach) {}
 
   private record Waiting(long turn, Job job, PlannedFork planned) {}
 
   private final Admission admission;
   private final Steps steps;
-  private final Map<Line, Deque<Waiting>> lines = new HashMap<>();
-  private final SortedMap<Long, Line> heads = new TreeMap<>();
+  private final Function<PlannedFork, Reach> reaches;
+  private final List<Reach> runningReaches = new ArrayList<>();
+  private final Map<Line, NavigableMap<Long, Waiting>> lines = new HashMap<>();
+  private final NavigableMap<Long, Line> heads = new TreeMap<>();
   private long earliest;
   private int waiting;
   private int running;
@@ -57,9 +60,15 @@ final class JobQueue {
   private int done;
   private boolean closed;
 
-  JobQueue(List<Queued> first, int slots, ResourcePool pool, Steps steps) {
+  JobQueue(
+      List<Queued> first,
+      int slots,
+      ResourcePool pool,
+      Steps steps,
+      Function<PlannedFork, Reach> reaches) {
     this.admission = new Admission(1, slots, pool);
     this.steps = steps;
+    this.reaches = reaches;
     for (int i = first.size() - 1; i >= 0; i--) {
       PlannedFork fork = first.get(i).job().fork();
       addFirst(first.get(i), fork, Admission.Claim.of(fork, pool));
@@ -67,13 +76,17 @@ final class JobQueue {
   }
 
   private void addFirst(Queued queued, PlannedFork planned, Admission.Claim claim) {
-    Line key = new Line(claim, queued.plan());
-    Deque<Waiting> line = lines.computeIfAbsent(key, unused -> new ArrayDeque<>());
+    Line key = new Line(claim, queued.plan(), reaches.apply(queued.job().fork()));
+    insert(key, new Waiting(--earliest, queued.job(), planned));
+  }
+
+  private void insert(Line key, Waiting job) {
+    NavigableMap<Long, Waiting> line = lines.computeIfAbsent(key, unused -> new TreeMap<>());
     if (!line.isEmpty()) {
-      heads.remove(line.getFirst().turn());
+      heads.remove(line.firstKey());
     }
-    line.addFirst(new Waiting(--earliest, queued.job(), planned));
-    heads.put(earliest, key);
+    line.put(job.turn(), job);
+    heads.put(line.firstKey(), key);
     waiting++;
   }
 
@@ -97,31 +110,46 @@ final class JobQueue {
   /** A job that may start now, if there is one. */
   synchronized @Nullable Entry poll() {
     int tried = 0;
-    for (Line key : heads.values()) {
+    for (Map.Entry<Long, Line> head = heads.firstEntry();
+        head != null;
+        head = heads.higherEntry(head.getKey())) {
+      Line key = head.getValue();
+      Waiting next = requireNonNull(lines.get(key)).firstEntry().getValue();
+      // The forks that have run since it was queued may have taught something about it.
+      Reach reach = reaches.apply(next.job().fork());
+      if (!reach.equals(key.reach())) {
+        removeFirst(key);
+        key = new Line(key.claim(), key.plan(), reach);
+        insert(key, next);
+      }
       if (!admission.hasSlotsFor(key.claim()) || ++tried > MOST_LINES_TRIED) {
         break;
       }
+      if (!heads.containsKey(next.turn()) || runningReaches.stream().anyMatch(reach::meets)) {
+        continue;
+      }
+      Optional<ClonePlan> plan = key.plan().map(own -> own.setting(reach.lateSettings()));
       Admission.Grant grant =
-          admission.tryGrant(key.claim(), slot -> steps.next(key.plan(), slot, this::lookAgain));
+          admission.tryGrant(key.claim(), slot -> steps.next(plan, slot, this::lookAgain));
       if (grant != null) {
-        Waiting next = requireNonNull(lines.get(key)).getFirst();
         if (grant.step() instanceof NextStep.BuildTemplate) {
           building++;
         } else {
           removeFirst(key);
+          runningReaches.add(reach);
           running++;
         }
-        return new Entry(next.job(), next.planned(), grant);
+        return new Entry(next.job(), next.planned(), grant, reach);
       }
     }
     return null;
   }
 
   private void removeFirst(Line key) {
-    Deque<Waiting> line = requireNonNull(lines.get(key));
-    heads.remove(line.removeFirst().turn());
+    NavigableMap<Long, Waiting> line = requireNonNull(lines.get(key));
+    heads.remove(line.pollFirstEntry().getKey());
     if (!line.isEmpty()) {
-      heads.put(line.getFirst().turn(), key);
+      heads.put(line.firstKey(), key);
     }
     waiting--;
   }
@@ -151,6 +179,7 @@ final class JobQueue {
     } else {
       admission.release(entry.grant());
     }
+    runningReaches.remove(entry.reach());
     running--;
     done++;
     notifyAll();
@@ -164,7 +193,7 @@ final class JobQueue {
 
   synchronized List<Job> left() {
     return lines.values().stream()
-        .flatMap(Deque::stream)
+        .flatMap(line -> line.values().stream())
         .sorted(Comparator.comparingLong(Waiting::turn))
         .map(Waiting::job)
         .toList();

@@ -18,12 +18,19 @@ public final class OnDemandScheduler {
   private final Session session;
   private final Admission admission;
   private final ForkStarts starts;
+  private boolean guarded = true;
 
   /** Forks get {@code jobs} slots, numbered from {@code firstSlot}. */
   public OnDemandScheduler(Session session, int firstSlot, int jobs) {
     this.session = session;
     this.starts = new ForkStarts(session, jobs);
     this.admission = new Admission(firstSlot, jobs, session.pool());
+  }
+
+  /** Lets its forks meet any others. Returns this. */
+  public OnDemandScheduler unguarded() {
+    guarded = false;
+    return this;
   }
 
   /** Waits until the fork's slots, GPUs and locks are free, then runs it on the calling thread. */
@@ -38,16 +45,19 @@ public final class OnDemandScheduler {
 
   private TestFork.Report run(
       PlannedFork fork, ForkStarts.Reason reason, TestFork.Listener listener) {
-    Optional<ClonePlan> plan = starts.plan(List.of(starts.request(fork, reason))).get(0);
+    Optional<ClonePlan> plan =
+        starts
+            .plan(List.of(starts.request(fork, reason)))
+            .get(0)
+            .map(own -> own.setting(starts.reachOf(fork).lateSettings()));
     Admission.Claim claim = Admission.Claim.of(fork, session.pool());
     while (true) {
       // These forks share no set-up, so only the end of a step can free another.
       Admission.Grant grant = admit(claim, slot -> starts.next(plan, slot, () -> {}));
       try {
         if (!(grant.step() instanceof NextStep.BuildTemplate build)) {
-          return new ForkRunner(session, fork, grant, Integer.MAX_VALUE)
-              .run(listener, false)
-              .report();
+          ForkRunner runner = new ForkRunner(session, fork, grant, Integer.MAX_VALUE);
+          return (guarded ? runner : runner.unguarded()).run(listener, false).report();
         }
         build.work().run();
       } finally {

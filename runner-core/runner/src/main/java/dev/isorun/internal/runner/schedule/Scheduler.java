@@ -171,7 +171,8 @@ public final class Scheduler {
               : StartOrder.of(planned, JobQueue.Queued::plan),
           limits.jobs(),
           session.pool(),
-          starts::next);
+          starts::next,
+          starts::reachOf);
     } catch (SetupException e) {
       jobs.forEach(job -> recordNotRun(job, "the run could not go on"));
       throw e;

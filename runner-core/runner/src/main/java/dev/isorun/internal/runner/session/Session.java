@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.runner.overlap.Overlaps;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.support.IoErrors;
 import dev.isorun.internal.runner.support.Log;
@@ -15,6 +16,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
@@ -32,11 +34,13 @@ public final class Session implements AutoCloseable {
   private final ForkHost host;
   private final WorkerStarters starters;
   private final Cloning cloning;
+  private final Overlaps overlaps;
   private final SlotNumbers slots = new SlotNumbers();
   private final AtomicInteger names = new AtomicInteger();
 
   /**
    * @param root the project's directory, or else the working directory
+   * @param overlapAt the ports and paths at which the user lets forks meet
    * @param cloning given this run's host
    */
   public Session(
@@ -45,6 +49,7 @@ public final class Session implements AutoCloseable {
       ResourcePool pool,
       Log log,
       Cancellation cancellation,
+      List<String> overlapAt,
       WorkerStarters starters,
       Function<ForkHost, Cloning> cloning) {
     this.pool = pool;
@@ -61,6 +66,7 @@ public final class Session implements AutoCloseable {
     cancellation.onCancel(host::cancel);
     this.starters = starters;
     this.cloning = cloning.apply(host);
+    this.overlaps = new Overlaps(host, root, overlapAt, state.internal("overlaps"), log);
   }
 
   public Path root() {
@@ -104,6 +110,10 @@ public final class Session implements AutoCloseable {
     return cloning;
   }
 
+  public Overlaps overlaps() {
+    return overlaps;
+  }
+
   /** The directories for a further fork, named like {@code kind-7}. */
   public ForkFiles files(String kind) throws IOException {
     return host.files(kind + "-" + names.incrementAndGet());
@@ -129,6 +139,7 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
+    overlaps.close();
     cloning.close();
     starters.close(host.isCancelled());
     host.close();

@@ -164,7 +164,10 @@ public final class Run implements AutoCloseable {
     if (jobs != null) {
       return jobs;
     }
-    return project == null ? 1 : DefaultParallelism.of(project, variants.map(Variant::jvmArgs));
+    return project == null
+        ? 1
+        : DefaultParallelism.of(
+            project, variants.map(Variant::jvmArgs), session.overlaps().allowsSeveral());
   }
 
   /** The forks of the whole plan that this machine is to start. */

@@ -57,6 +57,7 @@ public final class Workspace implements AutoCloseable {
         configuration.pool(),
         log,
         cancellation,
+        configuration.options().all(Option.OVERLAP_AT),
         fresh,
         host -> fast ? new Cloner(host, templates, fresh, cloneLog) : Cloning.NONE);
   }

@@ -16,6 +16,7 @@ import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.overlap.Reach;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.project.TestModule;
@@ -215,7 +216,7 @@ class JobQueueTest {
         .containsExactly(step.get(), NextStep.FRESH);
     queue.finish(first.get(1), List.of(), false);
     assertThat(queue.poll()).isNull();
-    step.set(new NextStep.Launch(null, null));
+    step.set(new NextStep.Launch(null, null, null));
     queue.finishBuilding(first.get(0));
 
     assertThat(ids(admit(queue))).containsExactly("a", "b");
@@ -224,7 +225,8 @@ class JobQueueTest {
 
   @Test
   void forksWaitForAnExclusiveSetUpWithoutASlot() {
-    JobQueue queue = twoClonesThenFresh(new AtomicReference<>(new NextStep.Launch("set-up", null)));
+    JobQueue queue =
+        twoClonesThenFresh(new AtomicReference<>(new NextStep.Launch("set-up", null, null)));
 
     List<JobQueue.Entry> first = admit(queue);
     assertThat(ids(first)).containsExactly("a", "unrelated");
@@ -237,11 +239,12 @@ class JobQueueTest {
 
   @Test
   void followersStartBesideTheLeaderOnceItsSetUpHasFrozen() {
-    AtomicReference<NextStep> step = new AtomicReference<>(new NextStep.Launch("set-up", null));
+    AtomicReference<NextStep> step =
+        new AtomicReference<>(new NextStep.Launch("set-up", null, null));
     JobQueue queue = twoClonesThenFresh(step);
     queue.finish(admit(queue).get(1), List.of(), false);
 
-    step.set(new NextStep.Launch(null, null));
+    step.set(new NextStep.Launch(null, null, null));
 
     assertThat(ids(admit(queue))).containsExactly("b");
   }
@@ -250,7 +253,7 @@ class JobQueueTest {
   private static JobQueue twoClonesThenFresh(AtomicReference<NextStep> step) {
     Jvm jvm = plain("a").variant().jvmForAnySlot();
     Optional<ClonePlan> plan =
-        Optional.of(new ClonePlan(TemplateKey.of(jvm), ForkValues.of(jvm), Map.of(), null, false));
+        Optional.of(new ClonePlan(TemplateKey.of(jvm), ForkValues.of(jvm), Set.of(), null, false));
     return new JobQueue(
         List.of(
             new JobQueue.Queued(Job.first(plain("a")), plan),
@@ -258,7 +261,8 @@ class JobQueueTest {
             fresh(Job.first(plain("unrelated")))),
         2,
         PLAIN,
-        (own, slot, changed) -> own.isPresent() ? step.get() : NextStep.FRESH);
+        (own, slot, changed) -> own.isPresent() ? step.get() : NextStep.FRESH,
+        fork -> Reach.NONE);
   }
 
   private static JobQueue.Queued fresh(Job job) {
@@ -273,6 +277,7 @@ class JobQueueTest {
             .toList(),
         slots,
         pool,
-        (plan, slot, changed) -> NextStep.FRESH);
+        (plan, slot, changed) -> NextStep.FRESH,
+        fork -> Reach.NONE);
   }
 }

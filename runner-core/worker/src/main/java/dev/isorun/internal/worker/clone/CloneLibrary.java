@@ -1,10 +1,9 @@
 package dev.isorun.internal.worker.clone;
 
+import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.IOException;
-import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.nio.charset.Charset;
-import org.jspecify.annotations.Nullable;
 
 /** The methods of the C library, which the JVM has loaded as an agent. Strings go as bytes. */
 public final class CloneLibrary {
@@ -15,6 +14,9 @@ public final class CloneLibrary {
 
   /** Call first. Fails with the reason if this JVM cannot be cloned. */
   public static void load() throws IOException {
+    if (!SettingWatch.isStarted()) {
+      throw new IOException("what it touches cannot be recorded");
+    }
     bind();
     locateThreads(Thread.currentThread());
   }
@@ -33,7 +35,7 @@ public final class CloneLibrary {
 
   /**
    * Freezes this process. Returns once in each clone, with the NUL-terminated fields of its
-   * request: an id, its directory, four files, and the changes to its environment.
+   * request: an id, its directory, five files, and the changes to its environment.
    *
    * @param discardedFile a file that may be open for writing; clones write to nothing instead
    * @throws IOException with the reason if the process cannot be frozen; it then runs on unchanged
@@ -54,14 +56,6 @@ public final class CloneLibrary {
   /** Sets an integer {@code -XX} flag. Returns its old value, or -1 if there is no such flag. */
   static native long swapFlag(byte[] name, long value);
 
-  /** Like {@code setAccessible(true)}, but without opening a module to the tests. */
-  static native void open(AccessibleObject member);
-
-  /** Sets a static field that holds an object, even a final one. */
-  static native void setStatic(Class<?> owner, Field field, Object value);
-
-  static native void setObject(Object owner, Field field, @Nullable Object value);
-
   static native void setLong(Object owner, Field field, long value);
 
   static native void setInt(Object owner, Field field, int value);
@@ -76,9 +70,4 @@ public final class CloneLibrary {
   public static native void defineBootClass(byte[] classFile) throws IOException;
 
   public static native void redefine(Class<?> type, byte[] classFile) throws IOException;
-
-  /** Lists in a file the paths that Java code creates, writes or deletes from now on. */
-  public static native void recordWrites(byte[] listFile) throws IOException;
-
-  public static native void stopRecordingWrites() throws IOException;
 }

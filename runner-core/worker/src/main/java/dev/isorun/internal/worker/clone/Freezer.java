@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** Freezes this JVM, and brings the JDK's state up to date in each clone. */
 public final class Freezer {
   /** In a request, the fields before the changes to the environment. */
-  private static final int FIXED_FIELDS = 6;
+  private static final int FIXED_FIELDS = 7;
 
   private static final int REHEARSALS = 3;
+  private static final String UNUSED = "ISORUN_REHEARSAL";
 
   private static @Nullable String givenTemporary;
 
@@ -40,7 +41,7 @@ public final class Freezer {
   /** Links what every clone runs first. It changes the random generators of this process too. */
   public void rehearse() throws IOException, ReflectiveOperationException {
     for (int i = 0; i < REHEARSALS; i++) {
-      updateCaches(Collections.emptyList());
+      updateCaches(Arrays.asList(CloneLibrary.encode(UNUSED + "=1"), CloneLibrary.encode(UNUSED)));
       caches.updateTemporaryDirectory(System.getProperty("java.io.tmpdir"));
       randomSources.reseed();
     }

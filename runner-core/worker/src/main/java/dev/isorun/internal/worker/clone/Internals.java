@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.clone;
 
+import dev.isorun.internal.worker.touch.RecorderLibrary;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -39,7 +40,7 @@ public final class Internals {
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       for (Field field : owner.getDeclaredFields()) {
         if (Arrays.asList(names).contains(field.getName())) {
-          CloneLibrary.open(field);
+          RecorderLibrary.open(field);
           return field;
         }
       }
@@ -69,7 +70,7 @@ public final class Internals {
     } else if (type == int.class && value instanceof Integer) {
       CloneLibrary.setInt(owner, field, (Integer) value);
     } else if (type.isInstance(value)) {
-      CloneLibrary.setObject(owner, field, value);
+      RecorderLibrary.swap(owner, field, value);
     } else {
       field.set(owner, value);
     }
@@ -78,7 +79,7 @@ public final class Internals {
   static Method method(Class<?> type, String name, Class<?>... parameters)
       throws NoSuchMethodException {
     Method method = type.getDeclaredMethod(name, parameters);
-    CloneLibrary.open(method);
+    RecorderLibrary.open(method);
     return method;
   }
 
@@ -86,7 +87,7 @@ public final class Internals {
   public static void overwrite(Object target, Object source) throws IllegalAccessException {
     for (Field field : target.getClass().getDeclaredFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
-        CloneLibrary.open(field);
+        RecorderLibrary.open(field);
         set(target, field, field.get(source));
       }
     }

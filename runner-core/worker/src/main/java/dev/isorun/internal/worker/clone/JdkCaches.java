@@ -1,5 +1,7 @@
 package dev.isorun.internal.worker.clone;
 
+import dev.isorun.internal.worker.touch.RecorderLibrary;
+import dev.isorun.internal.worker.touch.WatchedVariables;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -56,8 +58,8 @@ public final class JdkCaches {
     @SuppressWarnings("unchecked") // It gets keys and values of its own two classes.
     Map<Object, Object> variables =
         (Map<Object, Object>) Internals.getStatic(environment, "theEnvironment");
-    Method name = factory("Variable");
-    Method value = factory("Value");
+    Method name = WatchedVariables.factory("Variable");
+    Method value = WatchedVariables.factory("Value");
     for (byte[] change : changes) {
       int end = 0;
       while (end < change.length && change[end] != '=') {
@@ -73,17 +75,12 @@ public final class JdkCaches {
     }
   }
 
-  private static Method factory(String nested) throws ReflectiveOperationException {
-    Class<?> type = Class.forName("java.lang.ProcessEnvironment$" + nested);
-    return Internals.method(type, "valueOf", byte[].class);
-  }
-
   void updateTemporaryDirectory(String directory) throws ReflectiveOperationException {
     System.setProperty(TEMPORARY, directory);
     for (Field field : temporaryDirectories) {
       Object cached = field.get(null);
       if (cached instanceof String) {
-        CloneLibrary.setStatic(field.getDeclaringClass(), field, directory);
+        RecorderLibrary.swap(field.getDeclaringClass(), field, directory);
       } else {
         File file = new File(directory);
         Internals.overwrite(cached, cached instanceof File ? file : file.toPath());

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.clone;
 
+import dev.isorun.internal.worker.touch.RecorderLibrary;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.FileInputStream;
@@ -93,7 +94,7 @@ public final class RandomSources {
         byte[] seed = new byte[SEED_BYTES];
         kernel.readFully(seed);
         Method supplement = generator.getClass().getMethod("engineSetSeed", byte[].class);
-        CloneLibrary.open(supplement);
+        RecorderLibrary.open(supplement);
         supplement.invoke(generator, (Object) seed);
       }
     }

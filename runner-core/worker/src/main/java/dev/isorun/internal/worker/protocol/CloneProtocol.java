@@ -43,10 +43,8 @@ public final class CloneProtocol {
   public static final String GROUP = "group";
 
   /**
-   * The line with which a frozen process greets the runner: property and variable, each repeated,
-   * are what it has read, and allProperties and allVariables say that it has listed all of them.
-   * earlyProperty (repeated) is one that a fresh JVM too reads before any test can set it. setUp
-   * marks a frozen set-up, and heldPath is a path in its temporary directory that it has kept.
+   * The line with which a frozen process greets the runner. setUp marks a frozen set-up, and
+   * heldPath is a path in its temporary directory that it has kept.
    */
   public static final String FROZEN = "frozen";
 
@@ -58,12 +56,6 @@ public final class CloneProtocol {
 
   /** A file beside the socket. It holds the reason why the process did not freeze. */
   public static final String DECLINED_FILE = "declined";
-
-  /** A file beside the socket, in which the native library lists the paths that set-up wrote. */
-  public static final String WRITES_FILE = "writes";
-
-  /** Stands among the properties that were read for all security properties. */
-  public static final String SECURITY_PROPERTIES = "java.security.Security";
 
   private CloneProtocol() {}
 }

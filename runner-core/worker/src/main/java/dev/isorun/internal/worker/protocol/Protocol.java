@@ -104,10 +104,7 @@ public final class Protocol {
   /** A thread dump: trace, of the test's thread, and others. */
   public static final String THREADS = "threads";
 
-  /**
-   * The work is over: early, and lateProperty (repeated) for each that changed after the template
-   * had read it.
-   */
+  /** The work is over: early. */
   public static final String DONE = "done";
 
   /**

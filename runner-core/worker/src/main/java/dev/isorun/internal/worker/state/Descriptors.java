@@ -1,8 +1,5 @@
 package dev.isorun.internal.worker.state;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
-
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -10,7 +7,6 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,18 +35,6 @@ final class Descriptors {
       }
     }
     return open;
-  }
-
-  /** Whether the descriptor is open for writing, and still refers to {@code target}. */
-  static boolean writesTo(int number, String target) {
-    Path link = Paths.get("/proc/self/fd/" + number);
-    try {
-      // The permissions of the link show how the file was opened.
-      return Files.getPosixFilePermissions(link, NOFOLLOW_LINKS).contains(OWNER_WRITE)
-          && Files.readSymbolicLink(link).toString().equals(target);
-    } catch (IOException closedMeanwhile) {
-      return false;
-    }
   }
 
   /** The address of each listening TCP socket and bound UDP socket among them. */

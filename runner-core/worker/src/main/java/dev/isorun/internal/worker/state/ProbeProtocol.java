@@ -94,9 +94,6 @@ public final class ProbeProtocol {
   /** Without a probe: how many identity hash codes to draw before the first test. */
   public static final String SKIP_HASHES = "skipHashes";
 
-  /** Without a probe: the file for a {@link ResourceSampler}. */
-  public static final String SAMPLES = "samples";
-
   /**
    * Answer: key, unit, origin, root, name, path, before, after, detail; beneath a static field also
    * owner, holder, holderPath and object; in a container also sizeBefore and sizeAfter.
@@ -126,9 +123,6 @@ public final class ProbeProtocol {
 
   /** Answer: text, why the probe could not do its work. */
   public static final String PROBLEM = "problem";
-
-  /** Answer of a sampler: name, changes (false for a file that is only read). */
-  public static final String HELD = "held";
 
   /** The moments. */
   public static final String START = "start";

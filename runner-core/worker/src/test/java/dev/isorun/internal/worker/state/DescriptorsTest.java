@@ -8,15 +8,12 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.io.TempDir;
 
 @EnabledOnOs(value = OS.LINUX, disabledReason = "descriptors are read from Linux's /proc")
 class DescriptorsTest {
@@ -47,19 +44,5 @@ class DescriptorsTest {
     ports.add("127.0.0.1:" + keep(new DatagramSocket(0, loopback)).getLocalPort());
 
     assertThat(Descriptors.bound(Descriptors.open()).values()).containsAll(ports);
-  }
-
-  @Test
-  void aFileThatIsWrittenIsToldFromOneThatIsRead(@TempDir Path directory) throws IOException {
-    Path written = directory.toRealPath().resolve("written");
-    Path read = Files.createFile(written.resolveSibling("read"));
-    keep(Files.newOutputStream(written));
-    keep(Files.newInputStream(read));
-
-    assertThat(Descriptors.open().entrySet())
-        .filteredOn(open -> Descriptors.writesTo(open.getKey(), open.getValue()))
-        .extracting(open -> open.getValue())
-        .contains(written.toString())
-        .doesNotContain(read.toString());
   }
 }

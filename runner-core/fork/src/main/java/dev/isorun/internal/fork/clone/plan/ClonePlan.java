@@ -1,8 +1,7 @@
 package dev.isorun.internal.fork.clone.plan;
 
-import dev.isorun.internal.fork.code.ProjectCode;
-import java.util.List;
-import java.util.Map;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * What one fork is to be a clone of. Forks with equal plans wait for the same things.
  *
  * @param template the warmest that it has a use for. It gets a colder one if this cannot be built,
- *     or turns out to have read a property that the fork changes
- * @param changedProperties for each of its test classes that sets any, those that it may set
+ *     or turns out to have read something that the fork sets
+ * @param lateSettings what it has been seen to set after a template had read it
  * @param setUp what it has in common with other forks, or null
  * @param required whether a fresh JVM is an error, rather than only slower
  */
 public record ClonePlan(
     TemplateKey template,
     ForkValues values,
-    Map<String, Set<String>> changedProperties,
+    Set<String> lateSettings,
     @Nullable SetUpKey setUp,
     boolean required) {
   /** Whether a template without any warm-up is better for it than none. */
@@ -33,20 +32,23 @@ public record ClonePlan(
         template.warmth() == TemplateKey.Warmth.MOCKITO
             ? TemplateKey.Warmth.FRAMEWORKS
             : template.warmth();
-    return new ClonePlan(template.as(warmth), values, Map.of(), setUp, required);
+    return new ClonePlan(template.as(warmth), values, Set.of(), setUp, required);
   }
 
-  /** Why a template whose warm-up has read these properties does not suit the fork. */
-  public Optional<String> conflictWith(List<String> readProperties) {
-    for (Map.Entry<String, Set<String>> changed : changedProperties.entrySet()) {
-      for (String property : readProperties) {
-        if (changed.getValue().contains(property)
-            || changed.getValue().contains(ProjectCode.ANY_PROPERTY)) {
-          return Optional.of(
-              "%s may set %s, which the warm-up has read".formatted(changed.getKey(), property));
-        }
-      }
-    }
-    return Optional.empty();
+  /** The same for a fork that is known to set these. */
+  public ClonePlan setting(Set<String> late) {
+    return new ClonePlan(template, values, late, setUp, required);
+  }
+
+  /** Why a template that has touched these does not suit the fork. */
+  public Optional<String> conflictWith(Touches touched) {
+    return lateSettings.stream()
+        .filter(
+            name ->
+                name.endsWith(Touch.ALL)
+                    ? !touched.names(Touch.Kind.SETTING_CACHED).isEmpty()
+                    : touched.hasSetting(Touch.Kind.SETTING_CACHED, name))
+        .findFirst()
+        .map(name -> "a test sets %s, which the warm-up has read".formatted(name));
   }
 }

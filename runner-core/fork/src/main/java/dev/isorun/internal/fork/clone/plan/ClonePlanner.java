@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -129,11 +128,7 @@ public final class ClonePlanner implements AutoCloseable {
         && pays(key.as(TemplateKey.Warmth.MOCKITO), known.mockitoForks(), MOCKITO_FORKS_TO_REPAY)) {
       key = key.as(TemplateKey.Warmth.MOCKITO);
     }
-    Map<String, Set<String>> changed = new TreeMap<>();
-    fork.classes()
-        .forEach(name -> changed.put(name, codeOf(fork.jvm()).usageOf(name).changedProperties()));
-    changed.values().removeIf(Set::isEmpty);
-    return new ClonePlan(key, ForkValues.of(fork.jvm()), changed, setUp, fork.required());
+    return new ClonePlan(key, ForkValues.of(fork.jvm()), Set.of(), setUp, fork.required());
   }
 
   /** Whether it pays to build the planned template once more, with these values of the fork's. */

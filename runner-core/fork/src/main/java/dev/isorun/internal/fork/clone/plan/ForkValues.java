@@ -2,8 +2,8 @@ package dev.isorun.internal.fork.clone.plan;
 
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.SlotPlaceholder;
-import dev.isorun.internal.worker.protocol.CloneProtocol;
-import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,20 +38,15 @@ public record ForkValues(Map<String, @Nullable String> variables, Map<String, St
                 SlotPlaceholder.isIn(fork.systemProperties().get(name)) && !name.equals(TEMPORARY));
   }
 
-  /**
-   * Those that a warm-up has read, and has seen other values for.
-   *
-   * @param greeting see {@link CloneProtocol#FROZEN}
-   */
-  public ForkValues misreadBy(TemplateKey template, Message greeting) {
+  /** Those that a template has read, and has seen other values for. */
+  public ForkValues misreadBy(TemplateKey template, Touches touched) {
     Jvm jvm = template.jvm();
     return only(
         name ->
-            (greeting.flag("allVariables") || greeting.all("variable").contains(name))
+            touched.hasSetting(Touch.Kind.SETTING_READ, name)
                 && !Objects.equals(variables.get(name), jvm.environment().get(name)),
         name ->
-            (greeting.all("property").contains(name)
-                    || greeting.all("earlyProperty").contains(name))
+            touched.hasSetting(Touch.Kind.SETTING_READ, Touch.PROPERTY + name)
                 && !jvm.systemProperties().containsKey(name));
   }
 

@@ -7,8 +7,8 @@ import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.template.CloneLauncher;
 import dev.isorun.internal.fork.clone.template.CloneStart;
 import dev.isorun.internal.fork.clone.template.Template;
-import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.os.ProcessTree;
+import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -21,10 +21,9 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
   /**
    * @param namesTemporary whether the set-up's code or settings name the temporary directory
    */
-  FrozenSetUp(Template template, Jvm jvm, boolean namesTemporary) throws CannotClone {
+  FrozenSetUp(Template template, Touches touched, boolean namesTemporary) throws CannotClone {
     this.template = template;
-    this.files =
-        new SetUpFiles(template.directory(), temporaryOf(template), jvm.environment().directory());
+    this.files = new SetUpFiles(template.directory(), temporaryOf(template), touched);
     this.keepsTemporary =
         namesTemporary || files.usesTemporary() || template.greeting().find("heldPath") != null;
   }

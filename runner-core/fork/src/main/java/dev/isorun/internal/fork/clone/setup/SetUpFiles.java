@@ -3,9 +3,9 @@ package dev.isorun.internal.fork.clone.setup;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
-import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
-import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,12 +37,6 @@ import org.jspecify.annotations.Nullable;
 final class SetUpFiles {
   private static final long MOST_BYTES = 1L << 30;
 
-  /** The letters with which the native library records how a path was written. */
-  private static final char OVERWRITTEN = 'w';
-
-  private static final char APPENDED = 'a';
-  private static final char DELETED = 'd';
-
   /** {@code copy} is null for a directory. */
   private record Entry(
       @Nullable Path copy,
@@ -61,10 +54,9 @@ final class SetUpFiles {
   private long bytes;
 
   /**
-   * @param directory the template's, which has the list of paths and takes the copies
-   * @param workingDirectory what relative paths start from
+   * @param directory the template's, which takes the copies
    */
-  SetUpFiles(Path directory, Path temporary, Path workingDirectory) throws CannotClone {
+  SetUpFiles(Path directory, Path temporary, Touches touched) throws CannotClone {
     this.temporary = temporary;
     this.store = directory.resolve("saved");
     try {
@@ -72,33 +64,24 @@ final class SetUpFiles {
       for (Path path : contentsOfTemporary()) {
         save(path, true, false);
       }
-      Path list = directory.resolve(CloneProtocol.WRITES_FILE);
-      Map<Path, String> kinds = new HashMap<>();
-      String records =
-          Files.exists(list) ? new String(Files.readAllBytes(list), NativeText.CHARSET) : "";
-      for (String record : new HashSet<>(List.of(records.split("\0")))) {
-        if (!record.isEmpty()) {
-          kinds.merge(
-              workingDirectory.resolve(record.substring(1)).normalize(),
-              record.substring(0, 1),
-              String::concat);
+      if (touched.all().contains(Touch.EVERYTHING)) {
+        throw new CannotClone("not all that it does can be recorded");
+      }
+      Set<String> written = new HashSet<>(touched.names(Touch.Kind.OVERWRITTEN));
+      written.addAll(touched.names(Touch.Kind.CHANGED));
+      for (String path : touched.names(Touch.Kind.DELETED)) {
+        if (!written.contains(path)) {
+          throw new CannotClone(
+              "it deletes " + path + ", which a later test would need done again");
         }
       }
-      for (Map.Entry<Path, String> written : kinds.entrySet()) {
-        String kind = written.getValue();
-        if (!written.getKey().startsWith(temporary)
-            && !written.getKey().startsWith("/proc")
-            && !written.getKey().startsWith("/dev")) {
-          if (kind.equals(String.valueOf(DELETED))) {
-            throw new CannotClone(
-                "it deletes " + written.getKey() + ", which a later test would need done again");
-          }
-          boolean log =
-              kind.indexOf(APPENDED) >= 0
-                  && kind.indexOf(OVERWRITTEN) < 0
-                  && kind.indexOf(DELETED) < 0;
-          save(written.getKey(), !log, log);
+      for (String log : touched.names(Touch.Kind.APPENDED)) {
+        if (!written.contains(log)) {
+          save(Path.of(log), false, true);
         }
+      }
+      for (String path : written) {
+        save(Path.of(path), true, false);
       }
     } catch (IOException | UncheckedIOException | InvalidPathException e) {
       throw new CannotClone("the files that it wrote cannot be copied (" + e.getMessage() + ")");

@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork.clone.setup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.plan.ForkValues;
@@ -14,6 +16,8 @@ import dev.isorun.internal.fork.code.ProjectCode;
 import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.Touches;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
@@ -187,16 +191,21 @@ public final class SharedSetUp {
       if (members().size() > 1) {
         throw new CannotClone("it has left a process running");
       }
+      Recording recording = requireNonNull(start.files().recording());
+      Touches touched = recording.touches();
+      if (recording.isDiscarded() || recording.wasDelayed() || !recording.questions().isEmpty()) {
+        throw new CannotClone("it has met another fork, or set something too late");
+      }
+      template.setTouches(recording);
       boolean namesTemporary =
           (key.scope().equals(CloneProtocol.CLASS)
                   && code.usageOf(key.testClass()).has(ProjectCode.Feature.TEMPORARY_DIRECTORY))
               || (key.spring() && code.mentions(TEMPORARY_PLACEHOLDER));
-      FrozenSetUp frozen = new FrozenSetUp(template, start.request().jvm(), namesTemporary);
+      FrozenSetUp frozen = new FrozenSetUp(template, touched, namesTemporary);
       template.own(process());
       pool.admit(template, log::debug);
       warm.disown(process());
-      Optional<String> read =
-          SlotUse.find(ForkValues.of(key.jvm()), template.greeting(), code::mentions);
+      Optional<String> read = SlotUse.find(ForkValues.of(key.jvm()), touched, code::mentions);
       turns.frozen(frozen, turn.slot, read.isPresent());
       log.debug(
           "%s is a template for %d forks (pid %d, %d MB)%s%s"

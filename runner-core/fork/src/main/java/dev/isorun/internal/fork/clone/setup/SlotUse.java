@@ -2,8 +2,8 @@ package dev.isorun.internal.fork.clone.setup;
 
 import dev.isorun.internal.fork.clone.plan.ForkValues;
 import dev.isorun.internal.fork.jvm.SlotPlaceholder;
-import dev.isorun.internal.worker.protocol.CloneProtocol;
-import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -19,25 +19,23 @@ final class SlotUse {
   /**
    * A setting with the slot in it that the set-up has read, or may have where that cannot be seen.
    *
-   * @param greeting see {@link CloneProtocol#FROZEN}
    * @param mentioned whether the project's classes or configuration files have such text
    */
-  static Optional<String> find(ForkValues values, Message greeting, Predicate<Pattern> mentioned) {
-    // Child processes and native code read variables unseen, and a project sets one to have it
-    // read.
+  static Optional<String> find(ForkValues values, Touches touched, Predicate<Pattern> mentioned) {
+    // Native code can walk the environment unseen, and a project sets a variable to have it read.
     Stream<String> variables =
         values.variables().keySet().stream()
             .filter(name -> SlotPlaceholder.isIn(values.variables().get(name)))
             .filter(
                 name ->
                     !name.equals(SlotPlaceholder.VARIABLE)
-                        || greeting.all("variable").contains(name)
-                        || (greeting.flag("allVariables") && mentioned.test(SLOT_VARIABLE)));
+                        || touched.has(Touch.Kind.SETTING_READ, name)
+                        || (touched.hasSetting(Touch.Kind.SETTING_READ, name)
+                            && mentioned.test(SLOT_VARIABLE)));
     // What is read from a copy cannot be seen, and any library may know Gradle's worker number.
     Stream<String> properties =
         values.properties().keySet().stream()
-            .filter(
-                name -> greeting.all("property").contains(name) || greeting.flag("allProperties"));
+            .filter(name -> touched.hasSetting(Touch.Kind.SETTING_READ, Touch.PROPERTY + name));
     return Stream.concat(variables, properties).findFirst();
   }
 }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork.clone.template;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.jvm.Startup;
@@ -8,6 +10,7 @@ import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.process.WorkerRequest;
+import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +40,7 @@ public record CloneStart(
     for (Path file : List.of(files.stdout(), files.stderr(), files.crashLog())) {
       Files.deleteIfExists(file);
     }
+    requireNonNull(files.recording()).inherit(Touches.NONE);
     FileTrees.delete(files.temporary());
     Files.createDirectories(files.temporary());
     return new FreshJvm(fresh).start(request, host, files).tree();

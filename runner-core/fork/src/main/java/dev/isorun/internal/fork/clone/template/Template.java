@@ -9,6 +9,8 @@ import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.Touches;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
@@ -57,6 +59,7 @@ public final class Template {
   private final Map<Long, CloneProcess> running = new HashMap<>();
   private final Object sending = new Object();
   private volatile @Nullable SocketChannel connection;
+  private volatile Touches touches = Touches.NONE;
   private @Nullable ProcessHandle process;
   private long requests;
   private long usedAt = System.nanoTime();
@@ -122,7 +125,16 @@ public final class Template {
     return Files.exists(file) ? new LogSlice(file, 0, file.toFile().length()).read(2048) : null;
   }
 
-  /** What the frozen process has read: see {@link CloneProtocol#FROZEN}. */
+  /** Notes what the frozen process has touched, along with its own templates. */
+  public void setTouches(Recording recording) {
+    touches = recording.inherited().and(recording.touches());
+  }
+
+  public Touches touches() {
+    return touches;
+  }
+
+  /** See {@link CloneProtocol#FROZEN}. */
   public Message greeting() {
     return greeting.join();
   }
@@ -168,6 +180,9 @@ public final class Template {
         .forEach(path -> fields.add(path.toAbsolutePath().toString()));
     fields.add(errorFile);
     fields.add(CloneProcess.exitFile(files).toAbsolutePath().toString());
+    Recording recording = requireNonNull(files.recording());
+    recording.inherit(touches);
+    fields.add(recording.file().toString());
     fields.addAll(variables);
     answer
         .orTimeout(ANSWER_LIMIT.toMillis(), TimeUnit.MILLISECONDS)

@@ -100,9 +100,9 @@ public final class TemplateBuilder {
   /** Returns why it has failed, if it has. */
   private Optional<String> tryJdk(Jvm jvm) {
     Template template = null;
-    try {
+    try (Scratch scratch = pool.scratch(pool.host())) {
       template = pool.open("a trial of the JDK", pool.host());
-      ForkFiles files = pool.scratchFiles(pool.host());
+      ForkFiles files = scratch.files();
       Message job =
           new Message(CloneProtocol.TRIAL)
               .with("socket", template.socket())
@@ -135,9 +135,9 @@ public final class TemplateBuilder {
     long startedAt = System.nanoTime();
     Template template = null;
     boolean built = false;
-    try {
+    try (Scratch scratch = pool.scratch(pool.host())) {
       template = pool.open(warmUp.toString(), pool.host());
-      ForkFiles files = pool.scratchFiles(pool.host());
+      ForkFiles files = scratch.files();
       Message job = warmUp.job(jvm).with("socket", template.socket());
       Process process =
           parent == null
@@ -148,6 +148,7 @@ public final class TemplateBuilder {
       template.own(process);
       pool.budget();
       awaitFreeze(template, process, files);
+      template.setTouches(scratch.recording());
       if (parent != null) {
         parent.disown(process);
       }
@@ -179,8 +180,8 @@ public final class TemplateBuilder {
   public List<Message> ask(
       Template template, WorkerRequest request, Duration limit, Runnable meanwhile)
       throws CannotClone {
-    try {
-      ForkFiles files = pool.scratchFiles(host);
+    try (Scratch scratch = pool.scratch(host)) {
+      ForkFiles files = scratch.files();
       ProcessTree clone = CloneLauncher.launch(template, request, host, files, files.temporary());
       meanwhile.run();
       List<Message> events = new ArrayList<>();
@@ -222,8 +223,13 @@ public final class TemplateBuilder {
   /** Returns the lines that the clone has printed. */
   private List<String> tryOneClone(Template template, Jvm jvm, Message job)
       throws IOException, CannotClone, InterruptedException {
-    ForkFiles files = pool.scratchFiles(host);
-    WorkerRequest check = WorkerRequest.of(jvm, job);
+    try (Scratch scratch = pool.scratch(host)) {
+      return tryOneClone(template, WorkerRequest.of(jvm, job), scratch.files());
+    }
+  }
+
+  private List<String> tryOneClone(Template template, WorkerRequest check, ForkFiles files)
+      throws IOException, CannotClone, InterruptedException {
     Process clone = CloneLauncher.launch(template, check, host, files, files.temporary()).process();
     try {
       long deadline = System.nanoTime() + CHECK_LIMIT.toNanos();

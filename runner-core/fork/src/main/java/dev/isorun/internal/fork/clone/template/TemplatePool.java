@@ -10,6 +10,7 @@ import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
+import dev.isorun.internal.fork.touch.Recording;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -103,10 +104,15 @@ public final class TemplatePool implements AutoCloseable {
     return library;
   }
 
-  /** Files for a process that runs no test. They go with the host's temporary directory. */
-  ForkFiles scratchFiles(ForkHost owner) throws IOException {
+  Scratch scratch(ForkHost owner) throws IOException, CannotClone {
     Path directory = owner.temporaryRoot().resolve("helper-" + names.incrementAndGet());
-    return new ForkFiles(directory, directory.resolve("tmp")).create();
+    ForkFiles files = new ForkFiles(directory, directory.resolve("tmp")).create();
+    Recording recording =
+        owner
+            .recorder()
+            .orElseThrow(() -> new CannotClone(owner.whyNoRecorder().orElseThrow()))
+            .open(null);
+    return new Scratch(files.recordedIn(recording), recording);
   }
 
   /** A template whose process has yet to be started, with its files in this host's directory. */

@@ -8,6 +8,8 @@ import dev.isorun.internal.fork.jvm.Jdk;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
@@ -38,12 +40,6 @@ class ClonePlannerTest {
   static class Plain {}
 
   static class Other {}
-
-  static class SetsZone {
-    void test() {
-      System.setProperty("user.timezone", "UTC");
-    }
-  }
 
   @TempDir Path classes;
 
@@ -100,8 +96,8 @@ class ClonePlannerTest {
     return forks.stream().map(planner.plan(forks)::get).filter(Objects::nonNull).toList();
   }
 
-  private static Message greeting() {
-    return new Message(CloneProtocol.FROZEN);
+  private static Touches touched(String... touches) {
+    return new Touches(Stream.of(touches).map(Touch::parse).collect(Collectors.toSet()));
   }
 
   @Test
@@ -158,7 +154,7 @@ class ClonePlannerTest {
     ClonePlan plan =
         clones(forks(3, jvm(List.of(), Map.of(WORKER, "${isorun.slot}"), Map.of("A", "1"))), 1)
             .get(0);
-    Message read = greeting().with("earlyProperty", WORKER).with("variable", "B");
+    Touches read = touched("v-D" + WORKER, "vB");
 
     ForkValues misread = plan.values().misreadBy(plan.template(), read);
     TemplateKey fixed = plan.template().with(misread);
@@ -176,7 +172,7 @@ class ClonePlannerTest {
                 forks(3, jvm(List.of(), Map.of(), Map.of("MODE", "common"))),
                 forks(1, jvm(List.of(), Map.of(), Map.of("MODE", "rare")))),
             1);
-    Message read = greeting().with("allVariables", true);
+    Touches read = touched("v*");
 
     assertThat(plans)
         .map(plan -> planner.paysWith(plan, plan.values().misreadBy(plan.template(), read)))
@@ -209,11 +205,11 @@ class ClonePlannerTest {
 
   @Test
   void aTemplateDoesNotSuitAForkThatSetsWhatItHasRead() {
-    ClonePlan plan = clones(forks(3, jvm(), SetsZone.class.getName(), Sharing.NOTHING), 1).get(0);
+    ClonePlan plan = clones(forks(3, jvm()), 1).get(0).setting(Set.of("-Duser.timezone"));
 
-    assertThat(plan.conflictWith(List.of("user.language"))).isEmpty();
-    assertThat(plan.conflictWith(List.of("user.timezone")).orElseThrow())
-        .contains("SetsZone may set user.timezone");
+    assertThat(plan.conflictWith(touched("C-Duser.language", "v-Duser.timezone"))).isEmpty();
+    assertThat(plan.conflictWith(touched("C-Duser.timezone")).orElseThrow())
+        .contains("sets -Duser.timezone");
   }
 
   @Test

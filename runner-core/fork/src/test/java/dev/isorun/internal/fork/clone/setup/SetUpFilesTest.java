@@ -4,16 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.isorun.internal.fork.base.FileTrees;
-import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SetUpFilesTest {
   @TempDir Path directory;
+
+  /** Each is a kind's letter, and a path from the parent. */
+  private static Touches touched(Path parent, String... touches) {
+    return new Touches(
+        Stream.of(touches)
+            .map(text -> Touch.parse(text.charAt(0) + parent.resolve(text.substring(1)).toString()))
+            .collect(Collectors.toSet()));
+  }
 
   @Test
   void theTemporaryDirectoryIsResetButElsewhereNothingIsLost() throws Exception {
@@ -24,9 +35,9 @@ class SetUpFilesTest {
     for (String name : List.of("written", "log", "deleted")) {
       Files.writeString(work.resolve(name), "a");
     }
-    Files.writeString(
-        directory.resolve(CloneProtocol.WRITES_FILE), "owritten\0alog\0wdeleted\0omade\0wgone\0");
-    SetUpFiles files = new SetUpFiles(directory, temporary, work);
+    SetUpFiles files =
+        new SetUpFiles(
+            directory, temporary, touched(work, "wwritten", "alog", "odeleted", "wmade", "ogone"));
 
     FileTrees.delete(inside.getParent());
     Files.writeString(temporary.resolve("added"), "b");
@@ -48,9 +59,8 @@ class SetUpFilesTest {
 
   @Test
   void aSetUpThatDeletesWhatItDidNotMakeIsNotShared() throws IOException {
-    Files.writeString(directory.resolve(CloneProtocol.WRITES_FILE), "dold\0");
-
-    assertThatThrownBy(() -> new SetUpFiles(directory, directory.resolve("tmp"), directory))
+    assertThatThrownBy(
+            () -> new SetUpFiles(directory, directory.resolve("tmp"), touched(directory, "xold")))
         .hasMessageContaining("it deletes " + directory.resolve("old"));
   }
 }

@@ -40,7 +40,6 @@ public final class GradleTask {
     Map<String, String> parameters = new TreeMap<>(task.pairs("junitParameter"));
     task.pairs("buildSetting")
         .forEach((name, value) -> parameters.put(BuildSettings.PREFIX + name, value));
-    int forks = task.number("maxParallelForks");
     return new TestModule(
         BuildFiles.moduleName(root, task, "test"),
         task.path("workingDirectory"),
@@ -64,7 +63,7 @@ public final class GradleTask {
         parameters,
         env,
         // Gradle does not tell a 1 that was written from its default.
-        forks > 1 ? forks : null,
+        task.has("maxParallelForks") ? Integer.valueOf(task.number("maxParallelForks")) : null,
         policy(task),
         task.text("forkEvery").equals("1"),
         ClassOrder.ANY,

@@ -3,7 +3,6 @@ package dev.isorun.internal.worker.clone.library;
 import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.clone.Internals;
-import dev.isorun.internal.worker.clone.ReadSettings;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
@@ -27,8 +26,7 @@ public final class JacocoSupport implements LibrarySupport {
   private static final String REGISTRATION = "sun.instrument.TransformerManager$TransformerInfo";
 
   @Override
-  public boolean warm(Message job, ReadSettings reads)
-      throws IOException, ReflectiveOperationException {
+  public boolean warm(Message job) throws IOException, ReflectiveOperationException {
     List<String> classNames = job.all("instrument");
     Class<?> registrations =
         classNames.isEmpty() ? null : Internals.initializedClasses().get(REGISTRATION);

@@ -1,6 +1,5 @@
 package dev.isorun.internal.worker.clone.library;
 
-import dev.isorun.internal.worker.clone.ReadSettings;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
@@ -22,11 +21,9 @@ public interface LibrarySupport {
    * Does in a warm template what each of its clones would otherwise do for itself.
    *
    * @param job the {@link CloneProtocol#TEMPLATE} request
-   * @param reads is recording properties, and can be told of further settings
    * @return whether it has done anything
    */
-  default boolean warm(Message job, ReadSettings reads)
-      throws IOException, ReflectiveOperationException {
+  default boolean warm(Message job) throws IOException, ReflectiveOperationException {
     return false;
   }
 

@@ -2,9 +2,7 @@ package dev.isorun.internal.worker.clone.library;
 
 import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.Internals;
-import dev.isorun.internal.worker.clone.ReadSettings;
 import dev.isorun.internal.worker.clone.samples.MockitoSample;
-import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.IOException;
@@ -33,14 +31,11 @@ public final class MockitoSupport implements LibrarySupport {
           "StackTraceCleanerProvider");
 
   @Override
-  public boolean warm(Message job, ReadSettings reads)
-      throws IOException, ReflectiveOperationException {
+  public boolean warm(Message job) throws IOException, ReflectiveOperationException {
     if (!job.flag("mockito")) {
       return false;
     }
     refuseProjectPlugins();
-    reads.recordVariables();
-    reads.addProperty(CloneProtocol.SECURITY_PROPERTIES);
     for (long round = job.number("rounds"); round > 0; round--) {
       MockitoSample.exercise();
     }

@@ -5,17 +5,19 @@ import dev.isorun.internal.worker.clone.CompilerThresholds;
 import dev.isorun.internal.worker.clone.Freezer;
 import dev.isorun.internal.worker.clone.Internals;
 import dev.isorun.internal.worker.clone.JdkCaches;
-import dev.isorun.internal.worker.clone.ReadSettings;
 import dev.isorun.internal.worker.clone.library.LibrarySupport;
 import dev.isorun.internal.worker.clone.warmup.WarmTemplate;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.WorkOrder;
+import dev.isorun.internal.worker.touch.RecorderLibrary;
+import dev.isorun.internal.worker.touch.RecorderLibrary.Phase;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +29,10 @@ public final class SetUpTemplate {
   private final @Nullable String temporary;
   private final ThreadGroup systemGroup = Thread.currentThread().getThreadGroup().getParent();
   private final List<LibrarySupport> libraries = LibrarySupport.all();
-  private final ForkProperties forkProperties;
-  private final ReadSettings reads = new ReadSettings();
+
+  /** The set-up's values of the properties that differ between its forks. */
+  private final Map<String, String> forkProperties;
+
   private @Nullable UnseededRandoms randoms;
   private boolean declined;
 
@@ -36,14 +40,11 @@ public final class SetUpTemplate {
   public SetUpTemplate(WorkOrder order) {
     this.job = order.job();
     this.temporary = order.setup().find("temporary");
-    this.forkProperties = new ForkProperties(job.all("forkProperty"));
+    this.forkProperties = order.setup().pairs("property");
+    forkProperties.keySet().retainAll(job.all("forkProperty"));
     try {
       CompilerThresholds.forSetUp();
       randoms = UnseededRandoms.track(WarmTemplate.generators());
-      reads.recordVariables();
-      forkProperties.watch();
-      File writes = new File(new File(job.get("socket")).getParent(), CloneProtocol.WRITES_FILE);
-      CloneLibrary.recordWrites(CloneLibrary.encode(writes.getPath()));
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {
       decline(e);
     }
@@ -54,22 +55,11 @@ public final class SetUpTemplate {
     if (!declined) {
       declined = true;
       Freezer.decline(job, reason);
-      try {
-        stopWatching();
-      } catch (IOException | ReflectiveOperationException e) {
-        // The test runs all the same.
+      if (randoms != null) {
+        randoms.stop();
       }
       CompilerThresholds.forYoungClone();
     }
-  }
-
-  private Message stopWatching() throws IOException, ReflectiveOperationException {
-    if (randoms != null) {
-      randoms.stop();
-    }
-    Message greeting = reads.stop();
-    CloneLibrary.stopRecordingWrites();
-    return greeting;
   }
 
   /** Returns in each clone with its request, or null in this process if it could not be frozen. */
@@ -78,8 +68,8 @@ public final class SetUpTemplate {
       return null;
     }
     try {
-      Message greeting = stopWatching();
-      forkProperties.report(greeting);
+      RecorderLibrary.enter(Phase.ISORUN);
+      Objects.requireNonNull(randoms).stop();
       JdkCaches.forgetLastPaths();
       Freezer.collectGarbage();
       List<File> movable = new ArrayList<>();
@@ -88,10 +78,11 @@ public final class SetUpTemplate {
           movable.addAll(library.beforeFreeze(temporary));
         }
       }
-      Freezer freezer = new Freezer(Objects.requireNonNull(randoms).stop());
-      greeting
-          .with("setUp", true)
-          .with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary, movable));
+      Freezer freezer = new Freezer(randoms.stop());
+      Message greeting =
+          new Message(CloneProtocol.FROZEN)
+              .with("setUp", true)
+              .with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary, movable));
       PendingTimers timers = new PendingTimers(Internals.initializedClasses());
       holdProjectThreads();
       WorkOrder clone = freezer.freeze(job, greeting);
@@ -101,6 +92,8 @@ public final class SetUpTemplate {
       afterFreeze(temporary);
       decline(e);
       return null;
+    } finally {
+      RecorderLibrary.enter(Phase.TESTING);
     }
   }
 
@@ -122,7 +115,12 @@ public final class SetUpTemplate {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this JDK's classes are not as expected", e);
     }
-    forkProperties.adopt(clone);
+    // A clone with the set-up's own value keeps whatever the set-up has made of that.
+    for (Map.Entry<String, String> own : clone.setup().pairs("property").entrySet()) {
+      if (!own.getValue().equals(forkProperties.getOrDefault(own.getKey(), own.getValue()))) {
+        System.setProperty(own.getKey(), own.getValue());
+      }
+    }
     afterFreeze(clone.setup().find("temporary"));
   }
 

@@ -4,17 +4,20 @@ import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.clone.CompilerThresholds;
 import dev.isorun.internal.worker.clone.Freezer;
 import dev.isorun.internal.worker.clone.Internals;
-import dev.isorun.internal.worker.clone.LateSettings;
 import dev.isorun.internal.worker.clone.RandomSources;
-import dev.isorun.internal.worker.clone.ReadSettings;
 import dev.isorun.internal.worker.clone.library.LibrarySupport;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.WorkOrder;
+import dev.isorun.internal.worker.touch.RecorderLibrary;
+import dev.isorun.internal.worker.touch.RecorderLibrary.Phase;
+import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.IOException;
 import java.security.CodeSource;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -56,7 +59,6 @@ public final class WarmTemplate {
 
   private final Message job;
   private final Rehearsal rehearsal;
-  private final ReadSettings reads = new ReadSettings();
 
   private WarmTemplate(Message job, Rehearsal rehearsal) {
     this.job = job;
@@ -87,20 +89,25 @@ public final class WarmTemplate {
       CompilerThresholds.forWarmUp(!engines.isEmpty() && job.number("rounds") >= ROUNDS_TO_COMPILE);
     }
     Set<String> before = Internals.initializedClasses().keySet();
-    if (engines.contains("testng") || ReadSettings.isEnvironmentCopied()) {
-      reads.recordVariables();
-    }
-    reads.recordProperties(WarmTemplate::configuresEngines);
+    RecorderLibrary.enter(Phase.ISORUN);
+    PropertyReplacement.watch();
+    Map<String, String> hidden = hideEngineSettings();
+    RecorderLibrary.enter(Phase.TESTING);
     if (!engines.isEmpty()) {
       warmEngines(engines);
     }
+    RecorderLibrary.enter(Phase.WARMING);
     boolean warmedLibrary = false;
     for (LibrarySupport library : LibrarySupport.all()) {
-      warmedLibrary |= library.warm(job, reads);
+      warmedLibrary |= library.warm(job);
     }
-    Message greeting = reads.stop();
-    LateSettings.watch(greeting.all("property"));
     Map<String, Class<?>> initialized = Internals.initializedClasses();
+    if (initialized.containsKey("java.security.Security")
+        && (warmedLibrary || !engines.isEmpty())) {
+      SettingWatch.noteSecurityProperties();
+    }
+    RecorderLibrary.enter(Phase.ISORUN);
+    System.getProperties().putAll(hidden);
     refuseProjectCode(initialized, before);
     forgetFilesToDelete(initialized.get("java.io.DeleteOnExitHook"));
     // After a collection, clones copy used pages where they would get new ones. That pays only
@@ -111,13 +118,21 @@ public final class WarmTemplate {
     generators = RandomSources.allInstances();
     Freezer freezer = new Freezer(generators);
     freezer.rehearse();
-    return freezer.freeze(job, greeting);
+    WorkOrder clone = freezer.freeze(job, new Message(CloneProtocol.FROZEN));
+    clone.setSystemProperties();
+    RecorderLibrary.enter(Phase.TESTING);
+    return clone;
   }
 
-  /** Such properties can name the project's classes. Engines read them anew for each run. */
-  private static boolean configuresEngines(String property) {
-    return (property.startsWith("junit.") && !property.startsWith("junit.platform.reflection."))
-        || property.startsWith("testng.listeners");
+  /** Removes the properties that can name the project's classes, and returns them. */
+  private static Map<String, String> hideEngineSettings() {
+    Map<String, String> hidden = new HashMap<>();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (SettingWatch.configuresEngines(name)) {
+        hidden.put(name, System.clearProperty(name));
+      }
+    }
+    return hidden;
   }
 
   private void warmEngines(List<String> engines) throws Exception {
@@ -127,7 +142,7 @@ public final class WarmTemplate {
     try {
       rehearsal.run(Collections.emptyList());
       // A fresh fork has opened the launcher too before a test can set a property.
-      reads.markPropertiesEarly();
+      RecorderLibrary.enter(Phase.WARMING);
       List<Message> batches = Samples.batchesFor(engines);
       // Without samples the template has read no property, and so suits even a test that sets any.
       if (!batches.isEmpty()) {

@@ -1,0 +1,173 @@
+/*
+ * The wrappers of libc's functions for files.
+ *
+ * What a call does often depends on whether its file is there, and another fork may change that
+ * while this one waits. So such a wrapper looks again after it has noted the call.
+ */
+#include "record.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum effect { CREATES, DELETES, REPLACES, ALTERS };
+
+static void note_effect(enum effect effect, enum kind kind, long at, long name) {
+  int directory = (int)at;
+  const char *path = TEXT(name);
+  for (unsigned type = type_at(directory, path), noted = ~type; type != noted;
+       noted = type, type = type_at(directory, path)) {
+    bool fails = effect == CREATES ? type != 0 : effect != REPLACES && type == 0;
+    note_path(fails ? LOOKED : kind, directory, path);
+    if (!fails && (effect == DELETES || type == 0)) {
+      note_path(ENTRY, directory, path);
+    }
+    if (effect == DELETES && type == S_IFDIR) {
+      note_path(LISTED, directory, path);
+    }
+  }
+}
+
+static void opens(long directory, long path, long flags) {
+  bool writes = (flags & O_ACCMODE) != O_RDONLY;
+  enum kind kind = CHANGED;
+  if ((flags & O_ACCMODE) == O_WRONLY && (flags & O_EXCL) == 0) {
+    kind = (flags & O_TRUNC) != 0 ? OVERWRITTEN : (flags & O_APPEND) != 0 ? APPENDED : CHANGED;
+  }
+  if ((flags & (O_PATH | O_DIRECTORY)) != 0) {
+    note_path(LOOKED, (int)directory, TEXT(path));
+  } else if ((flags & O_CREAT) != 0) {
+    note_effect((flags & O_EXCL) != 0 ? CREATES : REPLACES, kind, directory, path);
+  } else if (writes) {
+    note_effect(ALTERS, kind, directory, path);
+  } else {
+    note_path(READ, (int)directory, TEXT(path));
+  }
+}
+
+static void opens_stream(long path, long mode) {
+  const char *letters = TEXT(mode);
+  int access = strchr(letters, '+') != NULL ? O_RDWR : letters[0] == 'r' ? O_RDONLY : O_WRONLY;
+  int creation = letters[0] == 'r' ? 0 : O_CREAT | (letters[0] == 'a' ? O_APPEND : O_TRUNC);
+  opens(AT_FDCWD, path, access | creation | (strchr(letters, 'x') != NULL ? O_EXCL : 0));
+}
+
+static void looks(long directory, long path) {
+  jvm_notice(TEXT(path));
+  note_path(LOOKED, (int)directory, TEXT(path));
+}
+
+static void makes(long directory, long path) { note_effect(CREATES, CHANGED, directory, path); }
+
+static void deletes(long directory, long path) { note_effect(DELETES, DELETED, directory, path); }
+
+static void alters(long directory, long path) { note_effect(ALTERS, CHANGED, directory, path); }
+
+/* A directory or a link takes all the paths beneath it along. */
+static void renames(long from_directory, long from, long to_directory, long to) {
+  deletes(from_directory, from);
+  unsigned type = type_at((int)from_directory, TEXT(from));
+  if (type != 0) {
+    note_effect(REPLACES, CHANGED, to_directory, to);
+  }
+  if (type == S_IFDIR || type == S_IFLNK) {
+    note_path(TREE, (int)from_directory, TEXT(from));
+    note_path(TREE, (int)to_directory, TEXT(to));
+  }
+}
+
+static void links(long from_directory, long from, long to_directory, long to) {
+  note_path(READ, (int)from_directory, TEXT(from));
+  makes(to_directory, to);
+}
+
+/* A lock that waits, such as JaCoCo's, ends the same whoever else wants it. */
+static void locks(long fd, bool fails_if_held, bool exclusive) {
+  if (fails_if_held) {
+    note_descriptor(exclusive ? CHANGED : READ, (int)fd);
+  }
+}
+
+static void controls(long fd, long command, long lock) {
+  if (((int)command == F_SETLK || (int)command == F_OFD_SETLK) && lock != 0) {
+    short type = ((const struct flock *)lock)->l_type;
+    locks(fd, type != F_UNLCK, type == F_WRLCK);
+  }
+}
+
+/* Newer releases of glibc add functions that a program may ask for, and drop others. */
+#define STAT(directory, path, into, flags) syscall(SYS_newfstatat, directory, path, into, flags)
+#define WITH_64(NAME, BEFORE, INSTEAD)                                                             \
+  WRAP_OR(NAME, BEFORE, INSTEAD)                                                                   \
+  WRAP_OR(NAME##64, BEFORE, INSTEAD)
+#define CWD AT_FDCWD
+
+WITH_64(open, opens(CWD, a, b), UNSUPPORTED)
+WITH_64(openat, opens(a, b, c), UNSUPPORTED)
+WITH_64(creat, opens(CWD, a, O_WRONLY | O_CREAT | O_TRUNC), UNSUPPORTED)
+WITH_64(fopen, opens_stream(a, b), 0)
+WITH_64(freopen, opens_stream(a, b), 0)
+WRAP(__open_2, opens(CWD, a, b))
+WRAP(__open64_2, opens(CWD, a, b))
+WRAP(__openat_2, opens(a, b, c))
+WRAP(__openat64_2, opens(a, b, c))
+
+WITH_64(stat, looks(CWD, a), STAT(CWD, a, b, 0))
+WITH_64(lstat, looks(CWD, a), STAT(CWD, a, b, AT_SYMLINK_NOFOLLOW))
+WITH_64(fstatat, looks(a, b), STAT(a, b, c, d))
+WITH_64(__xstat, looks(CWD, b), STAT(CWD, b, c, 0))
+WITH_64(__lxstat, looks(CWD, b), STAT(CWD, b, c, AT_SYMLINK_NOFOLLOW))
+WITH_64(__fxstatat, looks(b, c), STAT(b, c, d, e))
+WRAP_OR(statx, looks(a, b), syscall(SYS_statx, a, b, c, d, e))
+WRAP(access, looks(CWD, a))
+WRAP(eaccess, looks(CWD, a))
+WRAP(euidaccess, looks(CWD, a))
+WRAP(faccessat, looks(a, b))
+WRAP(chdir, looks(CWD, a))
+WRAP(readlink, looks(CWD, a))
+WRAP(readlinkat, looks(a, b))
+WRAP(__readlink_chk, looks(CWD, a))
+WRAP(__realpath_chk, looks(CWD, a))
+WRAP(canonicalize_file_name, looks(CWD, a))
+WRAP_FULLY(realpath, "GLIBC_2.3", looks(CWD, a), 0, )
+
+WRAP(opendir, (looks(CWD, a), note_path(LISTED, CWD, TEXT(a))))
+WRAP(fdopendir, note_descriptor(LISTED, (int)a))
+WITH_64(scandir, (looks(CWD, a), note_path(LISTED, CWD, TEXT(a))), UNSUPPORTED)
+
+WRAP(mkdir, makes(CWD, a))
+WRAP(mkdirat, makes(a, b))
+WRAP(mkfifo, makes(CWD, a))
+WRAP(mkfifoat, makes(a, b))
+WRAP(symlink, makes(CWD, b))
+WRAP(symlinkat, makes(b, c))
+WRAP(link, links(CWD, a, CWD, b))
+WRAP(linkat, links(a, b, c, d))
+WRAP(unlink, deletes(CWD, a))
+WRAP(unlinkat, deletes(a, b))
+WRAP(remove, deletes(CWD, a))
+WRAP(rmdir, deletes(CWD, a))
+WRAP(rename, renames(CWD, a, CWD, b))
+WRAP(renameat, renames(a, b, c, d))
+WRAP_OR(renameat2, renames(a, b, c, d), syscall(SYS_renameat2, a, b, c, d, e))
+
+WITH_64(truncate, alters(CWD, a), UNSUPPORTED)
+WRAP(chmod, alters(CWD, a))
+WRAP(fchmodat, alters(a, b))
+WRAP(chown, alters(CWD, a))
+WRAP(lchown, alters(CWD, a))
+WRAP(fchownat, alters(a, b))
+WRAP(utime, alters(CWD, a))
+WRAP(utimes, alters(CWD, a))
+WRAP(lutimes, alters(CWD, a))
+WRAP(utimensat, alters(a, b))
+WRAP(futimes, note_descriptor(CHANGED, (int)a))
+WRAP(futimens, note_descriptor(CHANGED, (int)a))
+WRAP(fchmod, note_descriptor(CHANGED, (int)a))
+
+WITH_64(fcntl, controls(a, b, c), syscall(SYS_fcntl, a, b, c))
+WITH_64(lockf, locks(a, (int)b == F_TLOCK || (int)b == F_TEST, true), UNSUPPORTED)
+WRAP(flock, locks(a, (b & LOCK_NB) != 0, (b & LOCK_EX) != 0))

@@ -1,0 +1,66 @@
+package dev.isorun.internal.runner.overlap;
+
+import dev.isorun.internal.fork.touch.Touch;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The files and ports of {@link Touch}es, as people name them. */
+final class Places {
+  private static final String ALL = "all";
+
+  private final Path root;
+  private final Set<String> freePorts = new HashSet<>();
+  private final List<String> freePaths = new ArrayList<>();
+  private final boolean allFree;
+
+  /**
+   * @param free where the user lets forks overlap: ports, paths from {@code root}, or "all"
+   */
+  Places(Path root, List<String> free) {
+    this.root = root;
+    this.allFree = free.contains(ALL);
+    for (String place : free) {
+      if (place.matches("\\d{1,5}")) {
+        freePorts.addAll(List.of("tcp:" + place, "udp:" + place));
+      } else {
+        freePaths.add(root.resolve(place).normalize().toString());
+      }
+    }
+  }
+
+  boolean areAllFree() {
+    return allFree;
+  }
+
+  /** Whether forks have to be kept apart at it. */
+  boolean isGuarded(Touch touch) {
+    for (String path : freePaths) {
+      if (touch.name().equals(path) || touch.name().startsWith(path + "/")) {
+        return false;
+      }
+    }
+    return touch.kind().isShared() && !freePorts.contains(touch.name());
+  }
+
+  /** One line on two touches that meet. */
+  String describe(Touch one, Touch other) {
+    if (one.equals(Touch.EVERYTHING) || other.equals(Touch.EVERYTHING)) {
+      return "some forks run alone, because not all that they do can be seen, such as a static"
+          + " program; --overlap-at all lets them run beside others";
+    }
+    String name = one.name();
+    String place = name;
+    if (name.startsWith("/")) {
+      Path path = Path.of(name);
+      place = (path.startsWith(root) ? root.relativize(path) : path).toString();
+      place = name.endsWith("/") ? "the directory " + (place.isEmpty() ? "." : place) : place;
+    } else if (!name.startsWith("unix:")) {
+      place = (name.startsWith("udp:") ? "UDP port " : "port ") + name.substring("tcp:".length());
+    }
+    boolean server = one.kind() == Touch.Kind.CONNECTED && other.kind() == Touch.Kind.CONNECTED;
+    return "forks take turns at " + (server ? "the server on " : "") + place;
+  }
+}

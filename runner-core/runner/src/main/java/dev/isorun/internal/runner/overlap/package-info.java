@@ -1,0 +1,2 @@
+/** Keeps forks from overlapping at a file, a port or a server. */
+package dev.isorun.internal.runner.overlap;

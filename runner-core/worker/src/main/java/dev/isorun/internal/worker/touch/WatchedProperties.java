@@ -1,0 +1,102 @@
+package dev.isorun.internal.worker.touch;
+
+import java.util.Collection;
+import java.util.Enumeration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Stands in for a {@link Properties} in Java 8. A copy of it is a plain one. */
+@SuppressWarnings({"serial", "UnsynchronizedOverridesSynchronized"}) // Each passes the call on.
+final class WatchedProperties extends Properties {
+  private final SettingWatch watch;
+
+  WatchedProperties(Properties entries, SettingWatch watch) {
+    this.watch = watch;
+    for (Map.Entry<Object, Object> entry : entries.entrySet()) {
+      super.put(entry.getKey(), entry.getValue());
+    }
+  }
+
+  @Override
+  public @Nullable String getProperty(String name) {
+    watch.read(name);
+    return super.getProperty(name);
+  }
+
+  @Override
+  public @Nullable Object get(Object name) {
+    watch.read(name);
+    return super.get(name);
+  }
+
+  @Override
+  public boolean containsKey(Object name) {
+    return get(name) != null;
+  }
+
+  @Override
+  public @Nullable Object put(Object name, Object value) {
+    return watch.changed(name, super.put(name, value), value);
+  }
+
+  @Override
+  public synchronized @Nullable Object putIfAbsent(Object name, Object value) {
+    Object old = get(name);
+    return old != null ? old : put(name, value);
+  }
+
+  @Override
+  public @Nullable Object remove(Object name) {
+    return watch.changed(name, super.remove(name), null);
+  }
+
+  @Override
+  public void clear() {
+    watch.set(SettingWatch.ALL);
+    super.clear();
+  }
+
+  private <T> T listed(T all) {
+    watch.read(SettingWatch.ALL);
+    return all;
+  }
+
+  @Override
+  public Enumeration<Object> keys() {
+    return listed(super.keys());
+  }
+
+  @Override
+  public Set<Object> keySet() {
+    return listed(super.keySet());
+  }
+
+  @Override
+  public Collection<Object> values() {
+    return listed(super.values());
+  }
+
+  @Override
+  public Set<Map.Entry<Object, Object>> entrySet() {
+    return listed(super.entrySet());
+  }
+
+  @Override
+  public void forEach(BiConsumer<? super Object, ? super Object> action) {
+    super.forEach(listed(action));
+  }
+
+  @Override
+  public Object clone() {
+    Properties copy = new Properties();
+    copy.putAll(this);
+    return copy;
+  }
+
+  private Object writeReplace() {
+    return clone();
+  }
+}
