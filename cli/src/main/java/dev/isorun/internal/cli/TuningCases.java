@@ -39,6 +39,7 @@ final class TuningCases {
               CaseMain.class.getName(),
               List.of(file.toAbsolutePath().toString(), each.name()),
               null,
+              null,
               Settings.ofEnv(each.processEnv(Inherited.variables()))));
     }
     return programs;

@@ -168,6 +168,75 @@ class GoogleTestIT {
   }
 
   @Test
+  void aRankThatSkipsWhileItsPeerWaitsEndsTheCaseWithItsReason() {
+    Natives.program("gdb", "gdb");
+    Path yama = Path.of("/proc/sys/kernel/yama/ptrace_scope");
+    assumeFalse(
+        Files.exists(yama) && !Isorun.read(yama).equals("0\n"),
+        "this kernel keeps gdb from attaching");
+
+    Ran ran =
+        isorun(
+                "run --gtest exchange_test --ranks 2 --launcher mpi --mpirun mpirun.openmpi -e DEMO_ONE_DEVICE=1 --timeout 1m")
+            .exitedWith(1);
+
+    assertThat(verdict(ran.test("Exchange#SwapsRanks")))
+        .startsWith(
+            "failed rank 1 failed first: it skipped, and left rank 0 waiting in MPI_Sendrecv")
+        .endsWith("no device left");
+  }
+
+  /** The file is what CMake writes for add_test and gtest_discover_tests. */
+  @Test
+  void theBinariesOfCTestRunCaseByCaseWithTheirProperties() throws IOException {
+    Natives.program("ctest", "cmake");
+    Files.writeString(
+        directory.resolve("CTestTestfile.cmake"),
+        """
+        add_test(whole ./params_test)
+        add_test(x.Protocol.IsKnown ./params_test --gtest_filter=Protocol.IsKnown)
+        set_tests_properties(x.Protocol.IsKnown PROPERTIES ENVIRONMENT DEMO_PROTO=X WILL_FAIL ON)
+        add_test(Ends.Skips ./verdicts_test --gtest_filter=Ends.Skips)
+        add_test(Ends.Gone ./verdicts_test --gtest_filter=Ends.Gone)
+        add_test(Ends.Passes ./verdicts_test --gtest_filter=Ends.Passes)
+        set_tests_properties(Ends.Passes PROPERTIES FAIL_REGULAR_EXPRESSION RUN)
+        add_test(early ./verdicts_test --gtest_filter=Ends.ExitsWithZeroAfterFailing)
+        add_test(ranks mpirun.openmpi -n 2 ./exchange_test)
+        """);
+
+    Ran ran = isorun("run --exclude Widths/*").exitedWith(1);
+
+    assertThat(ran.verdicts())
+        .containsExactly(
+            "Ends#ExitsWithZeroAfterFailing crashed",
+            "Ends#Gone skipped",
+            "Ends#Passes failed",
+            "Ends#Skips skipped",
+            "Exchange#SwapsRanks passed",
+            "whole::ChunkSize#FollowsTheVariable passed",
+            "whole::Defaults#ChunkSizeIs128K passed",
+            "whole::Protocol#IsKnown passed",
+            "x::Protocol#IsKnown passed");
+    assertThat(ran.test("Exchange#SwapsRanks").get("ranks")).hasSize(2);
+    assertThat(isorun("run -t early").exitedWith(1).tests()).hasSize(1);
+    assertThat(isorun("bisect Defaults.ChunkSizeIs128K").exitedWith(1).out())
+        .contains("passes alone and fails after whole::ChunkSize#FollowsTheVariable");
+  }
+
+  @Test
+  void aTableRunsInItsDirectory() throws IOException {
+    Files.createFile(Files.createDirectory(directory.resolve("data")).resolve("tried"));
+    config(
+        """
+        gtest = [{ command = "./verdicts_test", directory = "data" }]
+        program = [{ name = "finds", command = "test -e tried", directory = "data" }]
+        """);
+
+    assertThat(isorun("run -t Flaky,finds").exitedWith(0).verdicts())
+        .containsExactly("Flaky#PassesTheSecondTime passed", "finds passed");
+  }
+
+  @Test
   void aTimeoutShowsNativeStacks() {
     Natives.program("gdb", "gdb");
     Path yama = Path.of("/proc/sys/kernel/yama/ptrace_scope");

@@ -22,7 +22,7 @@ import org.zeroturnaround.exec.listener.ProcessListener;
 public final class ExternalCommand {
   private static final int KEPT_CHARS = 64 * 1024;
 
-  /** How a program ended, and the last 64 KiB of its stdout and stderr together. */
+  /** How a program ended, and at least the last 64 KiB of its stdout and stderr together. */
   public record Result(int exitCode, String output) {}
 
   private ExternalCommand() {}
@@ -62,7 +62,10 @@ public final class ExternalCommand {
               .redirectOutput(
                   (String line) -> {
                     tail.append(line).append('\n');
-                    tail.delete(0, Math.max(0, tail.length() - KEPT_CHARS));
+                    // Not for each line, which would move all the rest each time.
+                    if (tail.length() > 2 * KEPT_CHARS) {
+                      tail.delete(0, tail.length() - KEPT_CHARS);
+                    }
                     lines.accept(line);
                   })
               .addListener(

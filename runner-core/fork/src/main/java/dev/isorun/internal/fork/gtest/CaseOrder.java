@@ -80,7 +80,8 @@ public final class CaseOrder {
     return seedsForLast.computeIfAbsent(last, this::seedForLast);
   }
 
-  private int position(String name) {
+  /** Its place in the list; -1 if it has none. */
+  int position(String name) {
     return positions.getOrDefault(name, -1);
   }
 

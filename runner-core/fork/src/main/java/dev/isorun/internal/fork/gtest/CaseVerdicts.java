@@ -115,7 +115,7 @@ record CaseVerdicts(
 
   private Verdict unreported(Target target) {
     if (report == null && exitedWith(SKIP_CODE)) {
-      return skipped(List.of("exit code 77"));
+      return new Verdict(Verdict.Kind.SKIPPED, "exit code 77", null, exitCode, null);
     }
     List<String> failures = printedFailures(target);
     if (report == null && !exitedWith(0)) {
@@ -138,6 +138,16 @@ record CaseVerdicts(
     return stream != null && stream.hasNotPassed()
         ? skipped(stream.messages())
         : new Verdict(Verdict.Kind.PASSED, null, null, exitCode, null);
+  }
+
+  /** Why the only case of a process that still runs has skipped; null unless it has. */
+  static @Nullable String skipSoFar(ConsoleLog console, @Nullable ResultStream stream) {
+    for (ConsoleLog.Case printed : console.cases.values()) {
+      if (printed.kind == Verdict.Kind.SKIPPED || !printed.skips.isEmpty()) {
+        return skipped(printed.skips()).message();
+      }
+    }
+    return stream != null && stream.hasSkipped() ? skipped(stream.messages()).message() : null;
   }
 
   /** Whether exit code 1 is accounted for by another case or suite of the process. */

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -130,15 +131,23 @@ public final class GoogleTestBinary {
                     parameter.length() > LONGEST_PARAMETER
                         ? parameter.substring(0, LONGEST_PARAMETER) + "..."
                         : parameter);
-    TestInfo test =
-        new TestInfo(
-            TestId.ofMethod(listed.suite(), listed.name(), "").toString(),
-            "[engine:%s]/[test:%s.%s]"
-                .formatted(TestInfo.GOOGLE_TEST, listed.suite(), listed.name()),
-            listed.suite(),
-            listed.name(),
-            shown);
-    return new Target(test, listed.suite(), null);
+    return new Target(caseNamed(listed.suite(), listed.name(), shown), listed.suite(), null);
+  }
+
+  /** A case as isorun names it. */
+  public static TestInfo caseNamed(String suite, String name, String shown) {
+    return new TestInfo(
+        TestId.ofMethod(suite, name, "").toString(),
+        "[engine:" + TestInfo.GOOGLE_TEST + "]/[test:" + suite + "." + name + "]",
+        suite,
+        name,
+        shown);
+  }
+
+  /** The case that GoogleTest calls {@code Suite.Case}, if the binary has it. */
+  public Optional<Target> find(String name) {
+    int position = order.position(name);
+    return position < 0 ? Optional.empty() : Optional.of(cases.get(position));
   }
 
   /** GoogleTest's own name for a case: {@code Suite.Case}. */

@@ -13,6 +13,7 @@ import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.fork.run.Postmortem;
+import dev.isorun.internal.fork.run.SanitizerReports;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
@@ -41,6 +42,7 @@ public final class GoogleTestFork {
   private final ConsoleLog console;
   private @Nullable ResultStream stream;
   private boolean saidFailing;
+  private boolean saidSkipping;
 
   /**
    * @param settings only its wrapper and environment are used
@@ -139,6 +141,11 @@ public final class GoogleTestFork {
         saidFailing = true;
         listener.failing(Verdict.of(Verdict.Kind.FAILED, failure()));
       }
+      String skip = saidSkipping ? null : CaseVerdicts.skipSoFar(console, stream);
+      if (skip != null) {
+        saidSkipping = true;
+        listener.skipping(skip);
+      }
       return progressed;
     }
 
@@ -223,7 +230,7 @@ public final class GoogleTestFork {
               entry.getKey().test(),
               entry.getValue(),
               durationMs,
-              last ? warnings(exit, xml) : List.of(),
+              last ? warnings(exit, xml, entry.getValue()) : List.of(),
               new LogSlice(files.stdout(), from, to),
               new LogSlice(files.stderr(), 0, getsStderr ? end.err() : 0)));
       from = to;
@@ -232,8 +239,12 @@ public final class GoogleTestFork {
     return totalMs;
   }
 
-  private List<String> warnings(Exit exit, @Nullable XmlReport xml) {
+  private List<String> warnings(Exit exit, @Nullable XmlReport xml, Verdict ofLast) {
     List<String> warnings = new ArrayList<>(Postmortem.warnings(exit, files));
+    if (!ofLast.isFailure()) {
+      String whose = targets.size() > 1 ? " (from any case of its process)" : "";
+      SanitizerReports.in(LogSlice.of(files.stderr())).forEach(text -> warnings.add(text + whose));
+    }
     if (targets.size() > 1 && xml == null && console.cases.isEmpty()) {
       warnings.add(
           "the process printed the start of no case, so the cause may be in a later one: run it with --isolation method");

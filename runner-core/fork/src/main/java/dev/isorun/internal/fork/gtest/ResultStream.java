@@ -45,6 +45,7 @@ final class ResultStream implements AutoCloseable {
   private boolean failed;
   private boolean notPassed;
   private boolean programStarted;
+  private boolean programEnded;
   private boolean caseEnded;
 
   ResultStream() throws IOException {
@@ -104,6 +105,7 @@ final class ResultStream implements AutoCloseable {
       }
     }
     programStarted |= event.startsWith("event=TestProgramStart");
+    programEnded |= event.startsWith("event=TestProgramEnd");
     caseEnded |= event.startsWith("event=TestEnd");
     notPassed |= event.startsWith("event=TestEnd&passed=0");
     failed |=
@@ -125,6 +127,14 @@ final class ResultStream implements AutoCloseable {
   /** Whether GoogleTest started and ran no case, as when the global set-up skips. */
   boolean ranNoCase() {
     return programStarted && !caseEnded;
+  }
+
+  /**
+   * Whether its case seems to have skipped, or the run has ended without it. A rank that then waits
+   * in its {@code TearDown} has sent only a message that is no known failure.
+   */
+  boolean hasSkipped() {
+    return !failed && (!messages.isEmpty() || (programEnded && !caseEnded));
   }
 
   /** Whether a case was skipped or failed. */

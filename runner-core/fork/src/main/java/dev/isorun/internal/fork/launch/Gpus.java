@@ -28,6 +28,18 @@ public final class Gpus {
     return pool(named, shell, new File("/dev/nvidiactl").exists());
   }
 
+  /**
+   * The numbers under which a process that inherits the shell's variables sees these GPUs of the
+   * pool.
+   */
+  public static List<String> numbers(List<String> ids) {
+    if (VARIABLES.stream().allMatch(name -> System.getenv(name) == null)) {
+      return ids;
+    }
+    List<String> visible = pool(null, System.getenv());
+    return ids.stream().map(id -> Integer.toString(visible.indexOf(id))).toList();
+  }
+
   /** CUDA reads only its own variable. HIP reads CUDA's only if its own is not set. */
   static List<String> pool(
       @Nullable List<String> named, Map<String, String> shell, boolean nvidiaDriver) {

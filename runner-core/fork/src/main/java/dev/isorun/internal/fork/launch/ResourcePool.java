@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -21,6 +22,7 @@ public final class ResourcePool {
   private final @Nullable Integer ranks;
   private final @Nullable List<String> namedGpus;
   private final Map<String, Integer> resources;
+  private final Map<String, Launcher> launchersOfBuild = new HashMap<>();
   private @Nullable Launcher launcher;
   private @Nullable List<String> gpus;
   private GpuVisibility defaultVisibility = GpuVisibility.OWN;
@@ -86,6 +88,14 @@ public final class ResourcePool {
   }
 
   public synchronized Launcher launcherFor(Needs needs) {
+    String ofBuild = needs.ranks() == null ? null : needs.ranks().mpirun();
+    if (ofBuild != null && !choice.name().equals("slurm")) {
+      return launchersOfBuild.computeIfAbsent(
+          requireNonNullElse(choice.mpirun(), ofBuild),
+          mpirun ->
+              new LaunchChoice("mpi", choice.args(), choice.hosts(), choice.hostfile(), mpirun)
+                  .open());
+    }
     if (findsMpi && needs.ranks() != null && needs.ranks().mpi()) {
       if (foundMpi == null) {
         foundMpi = new MpiLauncher(choice);

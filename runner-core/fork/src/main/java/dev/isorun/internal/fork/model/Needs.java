@@ -16,13 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param gpus for each process
  * @param resources how much of each named resource
  * @param exclusive whether nothing else may run meanwhile
+ * @param slots how many it keeps busy, where that is more than one for each of its processes
  */
 public record Needs(
     @Nullable RankNeeds ranks,
     @Nullable Integer gpus,
     Map<String, Integer> resources,
     @Nullable Boolean exclusive,
-    @Nullable GpuVisibility gpuVisibility) {
+    @Nullable GpuVisibility gpuVisibility,
+    int slots) {
   public static final Needs NONE = new Needs(null, null, Map.of(), null);
 
   private static final Pattern AMOUNT = Pattern.compile("([^=,\\s]+)(?:=([1-9]\\d{0,8}))?");
@@ -32,11 +34,11 @@ public record Needs(
       @Nullable Integer gpus,
       Map<String, Integer> resources,
       @Nullable Boolean exclusive) {
-    this(ranks, gpus, resources, exclusive, null);
+    this(ranks, gpus, resources, exclusive, null, 1);
   }
 
   public static Needs of(GpuVisibility visibility) {
-    return new Needs(null, null, Map.of(), null, visibility);
+    return new Needs(null, null, Map.of(), null, visibility, 1);
   }
 
   /** These needs, overridden by what {@code later} sets. */
@@ -51,7 +53,8 @@ public record Needs(
         later.gpus != null ? later.gpus : gpus,
         merged,
         later.exclusive != null ? later.exclusive : exclusive,
-        later.gpuVisibility != null ? later.gpuVisibility : gpuVisibility);
+        later.gpuVisibility != null ? later.gpuVisibility : gpuVisibility,
+        Math.max(slots, later.slots));
   }
 
   /**
@@ -69,7 +72,8 @@ public record Needs(
         Math.max(gpusEach(), other.gpusEach()),
         most,
         Boolean.TRUE.equals(exclusive) || Boolean.TRUE.equals(other.exclusive),
-        gpuVisibility);
+        gpuVisibility,
+        Math.max(slots, other.slots));
   }
 
   public int gpusEach() {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param least ranks; a test with a fixed number has the same as {@code most}
  * @param mpi whether an MPI launcher has to start them
  * @param env the variables of single ranks, by their index
+ * @param mpirun the one that its build starts them with; null if it names none
  */
 public record RankNeeds(
     int least,
@@ -18,7 +19,8 @@ public record RankNeeds(
     int leastNodes,
     int mostNodes,
     boolean mpi,
-    Map<Integer, Map<String, String>> env) {
+    Map<Integer, Map<String, String>> env,
+    @Nullable String mpirun) {
   public static final int MOST_RANKS = 1024;
 
   public RankNeeds {
@@ -38,6 +40,22 @@ public record RankNeeds(
                 .formatted(rank, most - 1));
       }
     }
+  }
+
+  public RankNeeds(
+      int least,
+      int most,
+      boolean powerOfTwo,
+      int leastNodes,
+      int mostNodes,
+      boolean mpi,
+      Map<Integer, Map<String, String>> env) {
+    this(least, most, powerOfTwo, leastNodes, mostNodes, mpi, env, null);
+  }
+
+  /** So many ranks, which a build starts with this {@code mpirun}. */
+  public static RankNeeds startedBy(String mpirun, int count) {
+    return new RankNeeds(count, count, false, 1, MOST_RANKS, true, Map.of(), mpirun);
   }
 
   public static RankNeeds exactly(int count) {
@@ -80,6 +98,6 @@ public record RankNeeds(
 
   /** The same group, which an MPI launcher has to start. */
   public RankNeeds underMpi() {
-    return new RankNeeds(least, most, powerOfTwo, leastNodes, mostNodes, true, env);
+    return new RankNeeds(least, most, powerOfTwo, leastNodes, mostNodes, true, env, mpirun);
   }
 }

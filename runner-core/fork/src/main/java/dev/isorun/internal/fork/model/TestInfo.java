@@ -1,8 +1,12 @@
 package dev.isorun.internal.fork.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.isorun.internal.worker.TestApi;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.TestId;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,8 @@ public record TestInfo(
 
   /** The {@link #engine} of a GoogleTest case, whose class is its suite. */
   public static final String GOOGLE_TEST = "googletest";
+
+  private static final String CTEST_SEGMENT = "/[ctest:";
 
   /** A test that is no invocation, or has not run. */
   public TestInfo(
@@ -78,6 +84,27 @@ public record TestInfo(
   /** The id of its JUnit Platform engine; empty for what is not a JUnit test. */
   public String engine() {
     return uniqueId == null ? "" : uniqueId.substring("[engine:".length(), uniqueId.indexOf(']'));
+  }
+
+  /** The same test as that of CTest with this name, or as one of the cases in it. */
+  public TestInfo inCTest(String name) {
+    String own = uniqueId == null ? "[engine:ctest]" : uniqueId;
+    return new TestInfo(
+        id,
+        own + CTEST_SEGMENT + URLEncoder.encode(name, UTF_8) + "]",
+        className,
+        methodName,
+        displayName);
+  }
+
+  /** The name that was given to {@link #inCTest}; null for any other test. */
+  public @Nullable String ctestName() {
+    int at = uniqueId == null || !uniqueId.endsWith("]") ? -1 : uniqueId.lastIndexOf(CTEST_SEGMENT);
+    if (uniqueId == null || at < 0) {
+      return null;
+    }
+    String name = uniqueId.substring(at + CTEST_SEGMENT.length(), uniqueId.length() - 1);
+    return URLDecoder.decode(name.replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }
 
   /** The name of the {@code TestConfig} that it is; null for any other test. */

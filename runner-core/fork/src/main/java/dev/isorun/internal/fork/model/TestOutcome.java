@@ -30,6 +30,11 @@ public record TestOutcome(
     this(test, verdict, durationMs, warnings, stdout, stderr, List.of());
   }
 
+  /** The same outcome with another verdict. */
+  public TestOutcome with(Verdict other) {
+    return new TestOutcome(test, other, durationMs, warnings, stdout, stderr, ranks);
+  }
+
   /** The same outcome for a test with another id, with one more warning. */
   public TestOutcome movedTo(String id, String warning) {
     List<String> more = Stream.concat(warnings.stream(), Stream.of(warning)).toList();

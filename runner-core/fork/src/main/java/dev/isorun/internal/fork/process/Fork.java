@@ -60,6 +60,7 @@ public final class Fork {
   private final Map<Path, Long> discardedTo = new HashMap<>();
   private long progressAt = startedAt;
   private Duration exitLimit = USUAL_EXIT_LIMIT;
+  private boolean sparesDescendants;
   private boolean progressed;
   private boolean exiting;
   private boolean failed;
@@ -80,6 +81,12 @@ public final class Fork {
   /** Gives its shutdown hooks this long. Returns this. */
   public Fork exitingWithin(Duration limit) {
     exitLimit = limit;
+    return this;
+  }
+
+  /** Lets what it leaves running live until the host is closed, as a service. Returns this. */
+  public Fork sparingDescendants() {
+    sparesDescendants = true;
     return this;
   }
 
@@ -108,7 +115,10 @@ public final class Fork {
       cause = watch(reader, startUp, timeout, observer);
       quietMs = since(progressAt).toMillis();
       failed |= cause == Exit.Cause.TIMEOUT || (cause == Exit.Cause.ITSELF && endedBadly());
-      if (cause == Exit.Cause.ITSELF) {
+      if (cause == Exit.Cause.ITSELF && sparesDescendants) {
+        host.endOnClose(this);
+        clean = true;
+      } else if (cause == Exit.Cause.ITSELF) {
         leftovers = leftovers();
         clean = leftovers.isEmpty();
       } else {
@@ -162,6 +172,7 @@ public final class Fork {
       throws IOException {
     boolean stopSent = false;
     Duration waited = Duration.ZERO;
+    host.peers().watching(tree);
     while (true) {
       boolean ended = waitFor(POLL_MS);
       LogOffsets printed = ended ? mark : files.printed();
@@ -284,6 +295,15 @@ public final class Fork {
     }
     pause(LEFTOVER_GRACE_MS);
     return describe(tree.members());
+  }
+
+  /**
+   * Ends the processes that were spared, unless the pid by which they are found is another's now.
+   */
+  void endSpared() {
+    if (ProcessHandle.of(pid()).isEmpty()) {
+      kill();
+    }
   }
 
   private List<String> kill() {

@@ -24,7 +24,9 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the forks of one run, and makes sure that none outlives the run. Thread-safe. */
@@ -37,6 +39,7 @@ public class ForkHost implements AutoCloseable {
   private final FileChannel lifeline;
   private final ProcessControl control;
   private final LazyRecorder recorder;
+  private final Queue<Fork> withServices;
   private volatile boolean stopping;
   private volatile boolean cancelled;
 
@@ -63,6 +66,7 @@ public class ForkHost implements AutoCloseable {
     String token = temporaryRoot.getFileName().toString().substring(PREFIX.length());
     this.directory = directory;
     this.temporaryRoot = temporaryRoot;
+    this.withServices = new ConcurrentLinkedQueue<>();
     this.lifeline =
         FileChannel.open(
             directory.resolve(LIFELINE), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -82,6 +86,7 @@ public class ForkHost implements AutoCloseable {
     this.lifeline = whole.lifeline;
     this.control = whole.control;
     this.recorder = whole.recorder;
+    this.withServices = whole.withServices;
   }
 
   /** Whether a host in another process is using this directory. */
@@ -219,8 +224,14 @@ public class ForkHost implements AutoCloseable {
     return control;
   }
 
+  /** Takes over the processes that an ended fork has left running. */
+  void endOnClose(Fork fork) {
+    withServices.add(fork);
+  }
+
   @Override
   public void close() {
+    withServices.forEach(Fork::endSpared);
     control.close();
     recorder.close();
     FileTrees.delete(temporaryRoot);

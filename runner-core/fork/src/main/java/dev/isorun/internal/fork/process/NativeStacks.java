@@ -11,14 +11,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Asks gdb for the stacks of processes that are not workers. */
-final class NativeStacks {
+public final class NativeStacks {
   private static final int MOST_PROCESSES = 8;
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
   private NativeStacks() {}
 
   /** Empty if gdb is not installed, or there is no process to ask. */
-  static Optional<String> of(List<ProcessHandle> processes) {
+  public static Optional<String> of(List<ProcessHandle> processes) {
     return ExternalCommand.find("gdb")
         .filter(gdb -> !processes.isEmpty())
         .map(

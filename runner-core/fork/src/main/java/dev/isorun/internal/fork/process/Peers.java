@@ -1,11 +1,16 @@
 package dev.isorun.internal.fork.process;
 
+import dev.isorun.internal.fork.os.ProcessTree;
+
 /**
  * How the other ranks of a group affect one rank's timeout and ending. A lone fork has {@link
  * #NONE}.
  */
 public interface Peers {
   Peers NONE = new Peers() {};
+
+  /** The rank's process runs. */
+  default void watching(ProcessTree tree) {}
 
   /** Whether its time should not count yet, because another rank is still starting. */
   default boolean areStarting() {

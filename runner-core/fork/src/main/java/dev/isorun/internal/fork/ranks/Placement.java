@@ -7,11 +7,9 @@ import dev.isorun.internal.fork.launch.Gpus;
 import dev.isorun.internal.fork.launch.Launcher;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.GpuVisibility;
-import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.fork.model.Target;
-import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
@@ -65,7 +63,7 @@ public record Placement(ResourcePool pool, Needs needs, List<String> gpus, List<
               pool.gpuVisibility(needs));
       try (Launcher.Allocation allocation = launcher.allocate(host, request, files)) {
         if (allocation == null) {
-          return notStarted(Exit.Cause.CANCELLED, targets);
+          return TestFork.Report.unstarted(Exit.Cause.CANCELLED, targets);
         }
         List<String> nodes = allocation.nodes();
         whyUnmet = group.whyNotOnNodes(Set.copyOf(nodes).size());
@@ -144,18 +142,7 @@ public record Placement(ResourcePool pool, Needs needs, List<String> gpus, List<
   }
 
   private TestFork.Report skip(String reason, ForkFiles files, TestFork.Listener listener) {
-    LogSlice none = new LogSlice(files.stdout(), 0, 0);
-    for (Target target : targets) {
-      listener.started(target.asked());
-      listener.finished(
-          new TestOutcome(
-              target.asked(), Verdict.of(Verdict.Kind.SKIPPED, reason), 0, List.of(), none, none));
-    }
-    return notStarted(Exit.Cause.ITSELF, List.of());
-  }
-
-  private static TestFork.Report notStarted(Exit.Cause cause, List<Target> remaining) {
-    return new TestFork.Report(
-        new Exit(cause, null, 0, 0, 0, Map.of(), List.of(), List.of()), remaining, 0);
+    Verdict skipped = Verdict.of(Verdict.Kind.SKIPPED, reason);
+    return TestFork.Report.unstarted(targets, skipped, files, listener);
   }
 }

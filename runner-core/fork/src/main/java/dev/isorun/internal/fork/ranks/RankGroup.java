@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.launch.Launcher;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -41,6 +42,7 @@ final class RankGroup {
   private final CountDownLatch running;
   private final Set<String> announced = new HashSet<>();
   private volatile @Nullable Throwable fault;
+  private volatile boolean stuck;
 
   RankGroup(
       ForkHost host,
@@ -59,11 +61,13 @@ final class RankGroup {
       throws IOException {
     int size = allocation.nodes().size();
     Path bootstrap = files.directory().resolve("bootstrap");
+    SkipWatch skips = new SkipWatch(files.temporary(), this::endAsStuck);
     for (int rank = 0; rank < size; rank++) {
-      parts.add(new Part(rank, files.ofRank(rank).create(), listener));
+      parts.add(new Part(rank, files.ofRank(rank).create(), listener, skips));
     }
     RankHub hub = new RankHub(rendezvous, size, allocation.isRemote(), bootstrap);
-    try (hub) {
+    try (hub;
+        skips) {
       List<Thread> threads =
           parts.stream()
               .map(
@@ -86,7 +90,14 @@ final class RankGroup {
     return report(parts.stream().map(part -> requireNonNull(part.report)).toList());
   }
 
-  private static void join(List<Thread> threads) {
+  private void endAsStuck(int skipped, String message) {
+    if (rendezvous.stall() == null) {
+      rendezvous.left(skipped, Verdict.of(Verdict.Kind.FAILED, message));
+      stuck = true;
+    }
+  }
+
+  static void join(List<Thread> threads) {
     boolean interrupted = false;
     for (Thread thread : threads) {
       while (thread.isAlive()) {
@@ -126,13 +137,15 @@ final class RankGroup {
     final int rank;
     private final ForkFiles files;
     private final TestFork.Listener listener;
+    private final SkipWatch skips;
     private final Map<String, TestOutcome> outcomes = new LinkedHashMap<>();
     private TestFork.@Nullable Report report;
     private boolean started;
     private volatile boolean stopped;
     private volatile boolean cutOff;
 
-    Part(int rank, ForkFiles files, TestFork.Listener listener) {
+    Part(int rank, ForkFiles files, TestFork.Listener listener, SkipWatch skips) {
+      this.skips = skips;
       this.rank = rank;
       this.files = files;
       this.listener = listener;
@@ -152,6 +165,7 @@ final class RankGroup {
       } catch (IOException | RuntimeException | Error e) {
         fault = requireNonNullElse(fault, e);
       } finally {
+        skips.ended(rank);
         markStarted();
         markStopped();
       }
@@ -163,6 +177,7 @@ final class RankGroup {
      */
     private boolean hasToGo() {
       return fault != null
+          || stuck
           || (rendezvous.sinceRelease().compareTo(RELEASE_GRACE) > 0
               && rendezvous.stall() == null
               && (!Objects.equals(rendezvous.first(), rank)
@@ -172,7 +187,8 @@ final class RankGroup {
     RankVerdicts.Ended ended() {
       boolean takenDown =
           allocation.wasCut(rank) && requireNonNull(report).exit().cause() == Exit.Cause.ITSELF;
-      return new RankVerdicts.Ended(requireNonNull(report).exit(), outcomes, files, takenDown);
+      return new RankVerdicts.Ended(
+          requireNonNull(report).exit(), outcomes, files, takenDown, skips.skips().get(rank));
     }
 
     private void markStarted() {
@@ -223,10 +239,22 @@ final class RankGroup {
     }
 
     @Override
+    public void skipping(String reason) {
+      skips.skipped(rank, reason);
+    }
+
+    @Override
+    public void watching(ProcessTree tree) {
+      skips.started(rank, tree);
+    }
+
+    @Override
     public void finished(TestOutcome outcome) {
       outcomes.put(outcome.test().id(), outcome);
       Verdict.Kind kind = outcome.verdict().kind();
-      if (kind != Verdict.Kind.PASSED && kind != Verdict.Kind.TIMED_OUT) {
+      if (kind == Verdict.Kind.SKIPPED && outcome.test().engine().equals(TestInfo.GOOGLE_TEST)) {
+        skipping(String.valueOf(outcome.verdict().message()));
+      } else if (kind != Verdict.Kind.PASSED && kind != Verdict.Kind.TIMED_OUT) {
         rendezvous.left(rank, outcome.verdict());
       }
     }
@@ -247,6 +275,8 @@ final class RankGroup {
       markStarted();
       if (cause == Exit.Cause.TIMEOUT) {
         rendezvous.timeOut();
+        // The stacks are next, and only one gdb can attach.
+        skips.close();
       } else if (cause == Exit.Cause.STUCK_EXITING) {
         rendezvous.left(rank, Verdict.of(Verdict.Kind.PASSED, null));
       }

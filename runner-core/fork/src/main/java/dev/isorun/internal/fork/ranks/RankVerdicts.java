@@ -22,6 +22,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one outcome for each test from those of its ranks. */
 record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
@@ -44,8 +45,14 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
    *
    * @param outcomes by id
    * @param takenDown whether the launcher ended it without being asked to
+   * @param skip why its GoogleTest case skipped, whatever became of the process afterwards
    */
-  record Ended(Exit exit, Map<String, TestOutcome> outcomes, ForkFiles files, boolean takenDown) {}
+  record Ended(
+      Exit exit,
+      Map<String, TestOutcome> outcomes,
+      ForkFiles files,
+      boolean takenDown,
+      @Nullable String skip) {}
 
   /** How much a rank's verdict counts towards that of the test. The earliest constant wins. */
   private enum Weight {
@@ -107,7 +114,27 @@ record RankVerdicts(List<Ended> ranks, Rendezvous rendezvous, ForkFiles files) {
     }
     LogSlice none = new LogSlice(files.stdout(), 0, 0);
     long durationMs = parts.stream().mapToLong(part -> part.outcome().durationMs()).max().orElse(0);
-    return new TestOutcome(test, verdict(verdicts), durationMs, warnings, none, none, parts);
+    Verdict verdict = verdict(verdicts);
+    String skip = firstSkip();
+    if (skip != null && verdict.kind() == Verdict.Kind.TIMED_OUT) {
+      verdict = verdict.withMessage(verdict.message() + "; " + skip);
+    } else if (skip != null
+        && verdict.kind() == Verdict.Kind.SKIPPED
+        && verdicts.get(0).weight() == Weight.PASS) {
+      // A serial case in an MPI binary. Rank 0 speaks for it, as in the binary's own output.
+      verdict = verdicts.get(0).verdict();
+      warnings.add(skip);
+    }
+    return new TestOutcome(test, verdict, durationMs, warnings, none, none, parts);
+  }
+
+  private @Nullable String firstSkip() {
+    for (int rank = 0; rank < ranks.size(); rank++) {
+      if (ranks.get(rank).skip() != null) {
+        return "rank " + rank + " skipped: " + ranks.get(rank).skip();
+      }
+    }
+    return null;
   }
 
   private static TestOutcome outcome(Ended ended, TestInfo test) {

@@ -19,6 +19,7 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -52,7 +53,8 @@ public record ProgramFork(Jvm jvm, TestInfo program, Duration timeout) {
     return report(await(host.start(command, jvm.environment(), files), listener), files, listener);
   }
 
-  private Exit await(Fork fork, TestFork.Listener listener) throws IOException {
+  /** Waits for a process that is this one test from its start to its end. */
+  public Exit await(Fork fork, TestFork.Listener listener) throws IOException {
     listener.running(fork.pid());
     listener.started(program);
     return fork.await(
@@ -73,12 +75,17 @@ public record ProgramFork(Jvm jvm, TestInfo program, Duration timeout) {
 
   private TestFork.Report report(Exit exit, ForkFiles files, TestFork.Listener listener) {
 
+    Verdict verdict = verdict(exit, files, timeout);
+    List<String> warnings = new ArrayList<>(Postmortem.warnings(exit, files));
+    if (!verdict.isFailure()) {
+      warnings.addAll(SanitizerReports.in(LogSlice.of(files.stderr())));
+    }
     listener.finished(
         new TestOutcome(
             program,
-            verdict(exit, files, timeout),
+            verdict,
             exit.durationMs(),
-            Postmortem.warnings(exit, files),
+            warnings,
             LogSlice.of(files.stdout()),
             LogSlice.of(files.stderr())));
     return new TestFork.Report(exit, List.of(), exit.durationMs());

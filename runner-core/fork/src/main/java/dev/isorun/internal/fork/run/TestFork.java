@@ -2,6 +2,7 @@ package dev.isorun.internal.fork.run;
 
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
@@ -17,6 +18,7 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One JVM that runs tests.
@@ -55,6 +57,9 @@ public record TestFork(
     /** The running test has failed, although its process may never get to report that. */
     default void failing(Verdict verdict) {}
 
+    /** The running test has skipped, although its process may never get to report that. */
+    default void skipping(String reason) {}
+
     /**
      * A class, or a method that gives invocations, has failed by itself.
      *
@@ -82,7 +87,24 @@ public record TestFork(
    * @param remaining the tests that it did not get to, in their order
    * @param testMs the time spent in tests
    */
-  public record Report(Exit exit, List<Target> remaining, long testMs) {}
+  public record Report(Exit exit, List<Target> remaining, long testMs) {
+    /** Of a fork for which no process was started. */
+    public static Report unstarted(Exit.Cause cause, List<Target> remaining) {
+      return new Report(
+          new Exit(cause, null, 0, 0, 0, Map.of(), List.of(), List.of()), remaining, 0);
+    }
+
+    /** The same, after giving each of its tests the verdict that says why. */
+    public static Report unstarted(
+        List<Target> targets, Verdict verdict, ForkFiles files, Listener listener) {
+      LogSlice none = new LogSlice(files.stdout(), 0, 0);
+      for (Target target : targets) {
+        listener.started(target.asked());
+        listener.finished(new TestOutcome(target.asked(), verdict, 0, List.of(), none, none));
+      }
+      return unstarted(Exit.Cause.ITSELF, List.of());
+    }
+  }
 
   public static Duration startUpLimit(Duration timeout) {
     return timeout.compareTo(LEAST_START_UP) > 0 ? timeout : LEAST_START_UP;

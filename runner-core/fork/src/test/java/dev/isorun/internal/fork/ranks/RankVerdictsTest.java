@@ -38,6 +38,7 @@ class RankVerdictsTest {
   private Rendezvous rendezvous = new Rendezvous(3);
   private final Map<Integer, Verdict> verdicts = new HashMap<>();
   private final Map<Integer, String> stacks = new HashMap<>();
+  private final Map<Integer, String> skips = new HashMap<>();
   private final Set<Integer> takenDown = new HashSet<>();
 
   /** As {@link RankGroup} reports a rank's outcome. */
@@ -69,7 +70,8 @@ class RankVerdictsTest {
             ? Map.of(TEST.id(), new TestOutcome(TEST, verdicts.get(rank), 0, List.of(), none, none))
             : Map.of(),
         FILES,
-        takenDown.contains(rank));
+        takenDown.contains(rank),
+        skips.get(rank));
   }
 
   private TestOutcome merged() {
@@ -84,6 +86,22 @@ class RankVerdictsTest {
 
   private List<String> ofRanks() {
     return merged().ranks().stream().map(rank -> text(rank.outcome())).toList();
+  }
+
+  @Test
+  void aGoogleTestCaseThatOtherRanksSkipHasTheVerdictOfRankZero() {
+    for (int rank : List.of(1, 2)) {
+      skips.put(rank, "serial");
+      verdicts.put(rank, Verdict.of(SKIPPED, "serial"));
+    }
+
+    ends(0, PASSED, null);
+    assertThat(text(merged())).isEqualTo("PASSED null");
+    assertThat(merged().warnings()).containsExactly("rank 1 skipped: serial");
+    ends(0, TIMED_OUT, "timed out");
+    assertThat(text(merged())).isEqualTo("TIMED_OUT timed out; rank 1 skipped: serial");
+    ends(0, FAILED, "late");
+    assertThat(text(merged())).isEqualTo("FAILED rank 0 failed first: late");
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.isorun.internal.runner.order.Suite;
 import dev.isorun.internal.runner.order.Timeline;
 import dev.isorun.internal.runner.order.TrialRunner;
 import dev.isorun.internal.runner.order.foreign.ForeignRun;
+import dev.isorun.internal.runner.plan.Dependencies;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.report.ReportTargets;
 import dev.isorun.internal.runner.report.Reporter;
@@ -24,6 +25,7 @@ import dev.isorun.internal.runner.results.Finding;
 import dev.isorun.internal.runner.results.ResultsFile;
 import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.results.StoredResults;
+import dev.isorun.internal.runner.schedule.FixtureRunner;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
@@ -52,6 +54,11 @@ public final class SearchOrders {
       List<PlannedTest> all = PlannedTest.allIn(plan);
       List<PlannedTest> named = subjects(run, id, all);
       List<Suite> suites = Suite.allIn(all, run.session.pool());
+      // The selection need not hold the test itself, nor therefore its fixtures.
+      boolean incomplete =
+          named.get(0).fork().workload().rules() != null && !run.request.isOfAllTests();
+      Dependencies dependencies =
+          (incomplete ? run.plan(run.request.ofAllTests()) : plan).dependencies();
       return search(
           run,
           plan,
@@ -62,8 +69,12 @@ public final class SearchOrders {
                     trialRunner, ReproArgs.forSameSetup(run), suites, timeline(request, run));
             List<Finding> findings = new ArrayList<>();
             for (PlannedTest test : named) {
+              List<String> ids = new ArrayList<>(Suite.around(test, suites).ids());
+              ids.add(test.id());
               untilInterrupted(
-                  trialRunner, () -> bisector.bisect(test, foreign).ifPresent(findings::add));
+                  trialRunner,
+                  dependencies.around(ids),
+                  () -> bisector.bisect(test, foreign).ifPresent(findings::add));
             }
             return findings;
           });
@@ -104,7 +115,13 @@ public final class SearchOrders {
     }
     try (StoredResults results = ResultsFile.open(last)) {
       Set<Option<?>> build =
-          Set.of(Option.INTEGRATION, Option.TASK, Option.PROFILES, Option.BUILD_ARG);
+          Set.of(
+              Option.INTEGRATION,
+              Option.TASK,
+              Option.PROFILES,
+              Option.BUILD_ARG,
+              Option.PRESET,
+              Option.BUILD_CONFIG);
       boolean hasTest = results.tests().anyMatch(test -> test.id().contains(id));
       List<String> recorded = hasTest ? results.run().projectArgs() : List.of();
       return new RecordedArgs(recorded).only(build).overriddenBy(own);
@@ -148,16 +165,24 @@ public final class SearchOrders {
         run.terminal.info("audit: " + leftOut + " left out (" + why + ")");
       }
       List<String> reproArgs = ReproArgs.forSameSetup(run);
-      return search(run, plan, true, trialRunner -> audit(request, suites, trialRunner, reproArgs));
+      return search(
+          run, plan, true, trialRunner -> audit(request, plan, suites, trialRunner, reproArgs));
     }
   }
 
   private static List<Finding> audit(
-      Request.Audit request, List<Suite> suites, TrialRunner trialRunner, List<String> reproArgs) {
+      Request.Audit request,
+      Plan plan,
+      List<Suite> suites,
+      TrialRunner trialRunner,
+      List<String> reproArgs) {
     AuditReport report = new AuditReport();
     for (Suite suite : suites) {
       Auditor auditor = new Auditor(trialRunner, reproArgs, suite, report);
-      untilInterrupted(trialRunner, () -> auditor.audit(request.rounds(), request.seed()));
+      untilInterrupted(
+          trialRunner,
+          plan.dependencies().around(suite.ids()),
+          () -> auditor.audit(request.rounds(), request.seed()));
       for (String id : auditor.unexplained()) {
         trialRunner.report(
             new SearchEvent.Doubted(
@@ -170,10 +195,11 @@ public final class SearchOrders {
   }
 
   /** An interrupt ends the search, and what has been found until then is still written. */
-  private static void untilInterrupted(TrialRunner trialRunner, Runnable search) {
+  private static void untilInterrupted(
+      TrialRunner trialRunner, Dependencies.Around fixtures, Runnable search) {
     try {
       if (!trialRunner.isInterrupted()) {
-        search.run();
+        FixtureRunner.around(trialRunner.session(), fixtures, search);
       }
     } catch (RuntimeException e) {
       if (!trialRunner.isInterrupted()) {

@@ -84,7 +84,8 @@ public final class Comparison {
       throw new UsageException(
           "the reports hold no test: run the build, and name its target/surefire-reports or build/test-results");
     }
-    return new Comparison(OwnCase.allIn(results), build);
+    List<OwnCase> ofCTest = CTestCases.allIn(results, build);
+    return new Comparison(ofCTest.isEmpty() ? OwnCase.allIn(results) : ofCTest, build);
   }
 
   /** Those of a file, or of every report beneath a directory. */

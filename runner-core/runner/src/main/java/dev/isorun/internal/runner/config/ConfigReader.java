@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.config;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +28,7 @@ final class ConfigReader {
   private static final List<String> PROGRAM_KEYS =
       join(
           keys(OF_PROGRAM),
-          join(NeedsTable.KEYS, List.of("name", "main", "args", "command", "module")));
+          join(NeedsTable.KEYS, List.of("name", "main", "args", "command", "module", "directory")));
 
   private static final List<String> GTEST_KEYS =
       join(PROGRAM_KEYS, List.of(Option.ISOLATION.key()));
@@ -103,6 +104,7 @@ final class ConfigReader {
         main.map(Node::word).orElse(null),
         commandAndArgs(table),
         table.get("module").map(Node::word).orElse(null),
+        table.get("directory").map(Node::path).orElse(null),
         Settings.of(OptionsTable.read(table, OF_PROGRAM)).plusNeeds(NeedsTable.read(table)));
   }
 
@@ -129,6 +131,7 @@ final class ConfigReader {
         table.get("name").map(Node::word).orElse(null),
         commandAndArgs(table),
         table.get("module").map(Node::word).orElse(null),
+        table.get("directory").map(Node::path).orElse(null),
         Settings.of(OptionsTable.read(table, join(OF_PROGRAM, List.of(Option.ISOLATION))))
             .plusNeeds(NeedsTable.read(table)));
   }
@@ -140,6 +143,12 @@ final class ConfigReader {
       words.addAll(OptionsTable.commandLine(command.get()));
       if (words.isEmpty() || words.get(0).isEmpty()) {
         throw command.get().error("'command' is empty: name an executable");
+      }
+      if (table.get("directory").isPresent()
+          && words.get(0).contains("/")
+          && Files.isRegularFile(table.resolve(words.get(0)))) {
+        // It would otherwise be looked for only where the process runs.
+        words.set(0, table.resolve(words.get(0)).toString());
       }
       Optional<Node> forJava = table.get("jvm-arg").or(() -> table.get("java"));
       if (forJava.isPresent()) {

@@ -10,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param name what its ids start with, as those of a module do; null for none
  * @param command the executable and its arguments
  * @param module whose directory and variables to use; null for the project's directory
+ * @param directory where it runs; null for the module's
  */
 public record GoogleTestEntry(
-    @Nullable String name, List<String> command, @Nullable String module, Settings settings) {
+    @Nullable String name,
+    List<String> command,
+    @Nullable String module,
+    @Nullable Path directory,
+    Settings settings) {
 
   /** One binary needs no name. Several go by their file names, or by their paths if those clash. */
   public static List<GoogleTestEntry> ofFiles(List<Path> given, Path root, Settings settings) {
@@ -27,6 +32,7 @@ public record GoogleTestEntry(
                         ? null
                         : String.valueOf(clash ? root.relativize(file) : file.getFileName()),
                     List.of(file.toString()),
+                    null,
                     null,
                     settings))
         .toList();

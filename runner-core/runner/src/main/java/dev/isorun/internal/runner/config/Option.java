@@ -89,7 +89,8 @@ public final class Option<T> {
   public static final Option<String> EXCLUDE =
       option(SELECTION, "--exclude PATTERN", TEXT, REPEATS, PER_TEST).help("Leave these out.");
   public static final Option<String> TAG =
-      option(SELECTION, "--tag EXPR", TEXT, REPEATS, PER_TEST).help("A JUnit tag expression.");
+      option(SELECTION, "--tag EXPR", TEXT, REPEATS, PER_TEST)
+          .help("A JUnit tag expression. CTest's labels are tags.");
   public static final Option<String> MODULE =
       option(SELECTION, "--module M", TEXT, REPEATS, PER_TEST)
           .help("Only this module; . is the root.");
@@ -232,13 +233,19 @@ public final class Option<T> {
           .help("Where the tests are. Default: every directory on the class path.");
   public static final Option<String> BUILD_ARG =
       option(PROJECT, "--build-arg ARG", TEXT, RECORDED, REPEATS)
-          .help("Passed to Maven or Gradle.");
+          .help("Passed to Maven, Gradle or cmake --build.");
   public static final Option<String> PROFILES =
       option(PROJECT, "-P --profiles PROFILES", TEXT, RECORDED, REPEATS)
           .help("Maven profiles to activate. For Gradle, a project property.");
   public static final Option<String> TASK =
       option(PROJECT, "--task NAME", TEXT, RECORDED, REPEATS)
           .help("Run the tests of this Gradle task. Default: those of check.");
+  public static final Option<String> PRESET =
+      option(PROJECT, "--preset NAME", TEXT, RECORDED)
+          .help("In a CMake project's sources: run the tests of this test preset.");
+  public static final Option<String> BUILD_CONFIG =
+      option(PROJECT, "--build-config NAME", TEXT, RECORDED)
+          .help("The CMake configuration to build and test, as for ctest -C.");
   public static final Option<Boolean> INTEGRATION =
       option(PROJECT, "--integration", FLAG, RECORDED)
           .help("Also run Failsafe's tests, against the packaged jar and with their services up.");

@@ -60,14 +60,13 @@ public record Selection(
   }
 
   /** A program's id is its name as it is, so a pattern that is such an id has to be escaped. */
-  public Selection escaping(List<Program> programs) {
+  public Selection escaping(List<String> programs) {
     UnaryOperator<String> escape =
         text -> {
           String name = TestId.parse(text).withoutCell().toString();
-          for (Program program : programs) {
-            if (program.name().equals(text) || program.name().equals(name)) {
-              return TestId.escape(program.name(), "*?!$% ")
-                  + text.substring(program.name().length());
+          for (String program : programs) {
+            if (program.equals(text) || program.equals(name)) {
+              return TestId.escape(program, "*?!$% ") + text.substring(program.length());
             }
           }
           return text;

@@ -43,16 +43,17 @@ public record Suite(
   /** A shuffle turns about half of all pairs of tests around, so six miss one pair in 64. */
   private static final int SHUFFLES_FOR_REVERSE = 6;
 
-  private record Key(IdScope scope, Jvm jvm, @Nullable RankNeeds ranks, boolean inJvm) {}
+  private record Key(IdScope scope, Jvm jvm, @Nullable RankNeeds ranks, List<Object> executable) {}
 
   /** Leaves out the tests that a run would skip here, for lack of a GPU or a resource. */
   public static List<Suite> allIn(List<PlannedTest> planned, ResourcePool pool) {
-    Map<Variant, Key> keys = new IdentityHashMap<>();
+    Map<Variant, Jvm> jvms = new IdentityHashMap<>();
     Map<Key, List<PlannedTest>> groups = new LinkedHashMap<>();
     for (PlannedTest test : planned) {
       if (test.shares() && pool.whyUnmet(test.needs()) == null) {
+        Jvm jvm = jvms.computeIfAbsent(test.variant(), variant -> variant.jvm(1));
         Key key =
-            keys.computeIfAbsent(test.variant(), variant -> keyOf(variant, test.fork().isJvm()));
+            new Key(test.scope(), jvm, test.needs().ranks(), test.fork().workload().executable());
         groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(test);
       }
     }
@@ -61,9 +62,9 @@ public record Suite(
 
   /** The suite that a test is in, or would be in if it had been selected. */
   public static Suite around(PlannedTest test, List<Suite> suites) {
-    Key key = keyOf(test.variant(), test.fork().isJvm());
+    Key key = keyOf(test.variant(), test.fork().workload());
     return suites.stream()
-        .filter(suite -> keyOf(suite.variant, suite.inJvm()).equals(key))
+        .filter(suite -> keyOf(suite.variant, suite.workload).equals(key))
         .findFirst()
         .map(
             suite ->
@@ -79,8 +80,9 @@ public record Suite(
                     test.variant(), test.fork().workload(), List.of(), Set.of(), test.contends()));
   }
 
-  private static Key keyOf(Variant variant, boolean inJvm) {
-    return new Key(variant.scope(), variant.jvm(1), variant.settings().needs().ranks(), inJvm);
+  private static Key keyOf(Variant variant, Workload workload) {
+    return new Key(
+        variant.scope(), variant.jvm(1), variant.settings().needs().ranks(), workload.executable());
   }
 
   private static Suite of(List<PlannedTest> tests) {
@@ -136,6 +138,11 @@ public record Suite(
   /** The whole id. */
   public String id(Target test) {
     return ResultMaker.id(variant, test.asked().id());
+  }
+
+  /** The whole id of each test. */
+  public List<String> ids() {
+    return tests.stream().map(this::id).toList();
   }
 
   /** The id without its class's package. */

@@ -10,8 +10,11 @@ import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.runner.config.GoogleTestEntry;
 import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.config.Program;
 import dev.isorun.internal.runner.config.Settings;
+import dev.isorun.internal.runner.discovery.GoogleTestLine;
 import dev.isorun.internal.runner.discovery.ScannedClass;
+import dev.isorun.internal.runner.project.CTestTest;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.select.IdScope;
@@ -47,9 +50,18 @@ public final class Criteria {
 
   /** Checks the request, so that a mistake shows before the project is built. */
   public Criteria(PlanRequest request) {
+    this(request, List.of());
+  }
+
+  /** The names of CTest's tests, like those of programs, select them whatever they hold. */
+  public Criteria(PlanRequest request, List<CTestTest> ctest) {
+    List<String> names =
+        Stream.concat(
+                request.programs().stream().map(Program::name), ctest.stream().map(CTestTest::name))
+            .toList();
     this.request = request;
-    this.selector = new Selector(request.selection().escaping(request.programs()));
-    this.rules = new Rules(request);
+    this.selector = new Selector(request.selection().escaping(names));
+    this.rules = new Rules(request, names);
     this.cells = request.matrix().cells();
     this.scopes = new IdScopes(cells);
   }
@@ -68,6 +80,7 @@ public final class Criteria {
   public List<TestModule> modulesOf(Project project) {
     for (String name : request.selection().modules()) {
       if (project.part() != Project.Part.EXECUTION
+          && project.ctest().isEmpty()
           && request.googleTests().stream().noneMatch(entry -> name.equals(entry.name()))) {
         module(project, name);
       }
@@ -106,7 +119,7 @@ public final class Criteria {
   }
 
   /** A module's scopes: each config in each cell. */
-  List<IdScope> scopesOf(@Nullable String module) {
+  public List<IdScope> scopesOf(@Nullable String module) {
     List<IdScope> all = new ArrayList<>();
     for (String config : rules.configNames()) {
       cells.forEach(cell -> all.add(scopes.of(module, config, cell)));
@@ -158,8 +171,16 @@ public final class Criteria {
     return scopesOf(entry.name()).stream()
         .filter(selector::takesModule)
         .filter(rules::coversModule)
-        .map(scope -> googleTestVariant(module, scope, rules.settingsOf(entry, scope)))
+        .map(
+            scope ->
+                googleTestVariant(
+                    module.in(entry.directory()), scope, rules.settingsOf(entry, scope)))
         .toList();
+  }
+
+  /** The variant in which to list the GoogleTest binary of one of CTest's tests. */
+  public Variant variantToList(CTestTest test, GoogleTestLine line, IdScope scope) {
+    return CTestSettings.ofCases(test, line, scope, rules.settingsOfClass("", scope));
   }
 
   static Variant googleTestVariant(TestModule module, IdScope scope, Settings given) {

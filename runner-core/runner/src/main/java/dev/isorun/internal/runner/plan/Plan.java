@@ -24,21 +24,27 @@ import java.util.stream.Stream;
  * @param broken the classes that failed before they could be given a fork
  * @param hash of the ids in each fork, taken before any sharding
  */
-public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash, LateSelection late) {
+public record Plan(
+    List<PlannedFork> forks,
+    List<Broken> broken,
+    String hash,
+    LateSelection late,
+    Dependencies dependencies) {
   static final int MOST_TESTS = 1_000_000;
 
   /** A class whose discovery failed. */
   public record Broken(Variant variant, TestInfo test, Verdict verdict) {}
 
   public static Plan of(List<PlannedFork> forks, List<Broken> broken) {
-    return of(forks, broken, LateSelection.ALL);
+    return of(forks, broken, LateSelection.ALL, Dependencies.NONE);
   }
 
-  static Plan of(List<PlannedFork> forks, List<Broken> broken, LateSelection late) {
+  static Plan of(
+      List<PlannedFork> forks, List<Broken> broken, LateSelection late, Dependencies dependencies) {
     Digest digest = new Digest();
     forks.forEach(fork -> digest.addAll(fork.ids()));
     broken.forEach(entry -> digest.add(entry.variant().scope().id(entry.test().id())));
-    return new Plan(List.copyOf(forks), List.copyOf(broken), digest.hex(), late);
+    return new Plan(List.copyOf(forks), List.copyOf(broken), digest.hex(), late, dependencies);
   }
 
   /** Refuses a plan that no machine would finish. */
@@ -77,24 +83,27 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash, La
   /** With the classes that ask for no isolation in one fork per module, config and cell. */
   public Plan withSharedForks() {
     List<PlannedFork> result = new ArrayList<>();
-    Map<Variant, List<PlannedFork>> shared = new LinkedHashMap<>();
+    record Kind(Variant variant, Workload workload) {}
+    Map<Kind, List<PlannedFork>> shared = new LinkedHashMap<>();
     for (PlannedFork fork : forks) {
       if (!fork.isProgram() && fork.variant().isolation() == Isolation.NONE) {
-        shared.computeIfAbsent(fork.variant(), variant -> new ArrayList<>()).add(fork);
+        shared
+            .computeIfAbsent(new Kind(fork.variant(), fork.workload()), kind -> new ArrayList<>())
+            .add(fork);
       } else {
         result.add(fork);
       }
     }
     shared.forEach(
-        (variant, parts) ->
+        (kind, parts) ->
             result.add(
                 PlannedFork.of(
-                        variant,
+                        kind.variant(),
                         parts.stream().flatMap(part -> part.targets().stream()).toList(),
                         parts.stream()
                             .flatMap(part -> part.together().stream())
                             .collect(Collectors.toSet()))
-                    .as(parts.get(0).workload())));
+                    .as(kind.workload())));
     return with(result);
   }
 
@@ -104,11 +113,12 @@ public record Plan(List<PlannedFork> forks, List<Broken> broken, String hash, La
         Stream.concat(forks.stream(), later.forks.stream()).toList(),
         Stream.concat(broken.stream(), later.broken.stream()).toList(),
         hash,
-        late);
+        late,
+        dependencies);
   }
 
   /** The same plan with other forks. */
   public Plan with(List<PlannedFork> others) {
-    return new Plan(others, broken, hash, late);
+    return new Plan(others, broken, hash, late, dependencies);
   }
 }

@@ -35,11 +35,11 @@ public record PlannedFork(
   public boolean isJvm() {
     return workload instanceof Workload.Standalone own
         ? own.program().mainClass() != null
-        : !(workload instanceof Workload.GoogleTest);
+        : !(workload instanceof Workload.GoogleTest || workload instanceof Workload.CTestCommand);
   }
 
   public boolean isProgram() {
-    return workload instanceof Workload.Standalone;
+    return workload instanceof Workload.Standalone || workload instanceof Workload.CTestCommand;
   }
 
   /** Whether it is a group of processes. */

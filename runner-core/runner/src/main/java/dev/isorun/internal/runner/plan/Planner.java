@@ -72,6 +72,8 @@ public final class Planner {
     }
     List<PlannedFork> forks = grouping.forks();
     found.listings().forEach(listing -> forks.addAll(googleTestForks(listing)));
+    CTestPlanner.Planned ctest = CTestPlanner.plan(criteria, matched, found);
+    forks.addAll(ctest.forks());
     Plan.checkSize(forks.size());
     if (project.part() == Project.Part.WHOLE) {
       rules.checkConfigNames(ownConfigs);
@@ -79,7 +81,7 @@ public final class Planner {
     if (project.part() != Project.Part.EXECUTION && request.onlyConfigs().isEmpty()) {
       request.programs().forEach(program -> addProgram(project, program, forks));
     }
-    return Plan.of(forks, broken, selector.filter);
+    return Plan.of(forks, broken, selector.filter, ctest.dependencies());
   }
 
   private void addTests(ModuleTests tests, IdScope scope) {
@@ -165,14 +167,14 @@ public final class Planner {
         cases.add(variant, target, ScannedClass.Cohesion.NONE);
       }
     }
-    Workload workload = new Workload.GoogleTest(listing.binary());
+    Workload workload = new Workload.GoogleTest(listing.binary(), null);
     return cases.forks().stream().map(fork -> fork.as(workload)).toList();
   }
 
   private void addProgram(Project project, Program program, List<PlannedFork> forks) {
     TestInfo info = new TestInfo(program.name(), null, null, null, program.name());
     ScannedClass.Found found = new ScannedClass.Found(info, Set.of());
-    TestModule module = moduleOf(project, program);
+    TestModule module = moduleOf(project, program).in(program.directory());
     if (!criteria.takes(module) || !request.selection().tags().isEmpty()) {
       return;
     }

@@ -31,10 +31,10 @@ final class Rules {
   /** The names of {@code --config} that the file lacks, and so only a test can give itself. */
   private final Set<String> ownConfigs;
 
-  Rules(PlanRequest request) {
+  Rules(PlanRequest request, List<String> programs) {
     this.request = request;
-    this.overrides = ready(request.overrides());
-    this.configs = ready(request.configs());
+    this.overrides = ready(request.overrides(), programs);
+    this.configs = ready(request.configs(), programs);
     this.ownConfigs = new LinkedHashSet<>(request.onlyConfigs());
     request.configs().forEach(config -> ownConfigs.remove(config.name()));
   }
@@ -63,9 +63,9 @@ final class Rules {
     }
   }
 
-  private List<Ready> ready(List<Rule> rules) {
+  private static List<Ready> ready(List<Rule> rules, List<String> programs) {
     return rules.stream()
-        .map(rule -> new Ready(rule, new Selector(rule.selection().escaping(request.programs()))))
+        .map(rule -> new Ready(rule, new Selector(rule.selection().escaping(programs))))
         .toList();
   }
 

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.runner.config.Shard;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.support.Digest;
@@ -29,8 +31,13 @@ public final class Sharding {
     long average = (long) durations.values().stream().mapToLong(ms -> ms).average().orElse(1);
     List<PlannedFork> forks = plan.forks();
     long[] weights = new long[forks.size()];
+    // Forks that are tied together weigh on the first of them, and go where that one goes.
+    int[] firsts = new int[forks.size()];
+    Map<Integer, Integer> chains = new HashMap<>();
     for (int i = 0; i < weights.length; i++) {
-      weights[i] =
+      Dependencies.Step step = plan.dependencies().of(forks.get(i));
+      firsts[i] = step == null ? i : requireNonNullElse(chains.putIfAbsent(step.chain(), i), i);
+      weights[firsts[i]] +=
           FORK_MS
               + forks.get(i).ids().stream()
                   .mapToLong(id -> durations.getOrDefault(id, average))
@@ -39,12 +46,17 @@ public final class Sharding {
     int[] owners = owners(weights, shard.count());
     List<PlannedFork> own =
         IntStream.range(0, owners.length)
-            .filter(i -> owners[i] == shard.index())
+            .filter(i -> owners[firsts[i]] == shard.index())
             .mapToObj(forks::get)
             .toList();
     // Shards that were balanced by different durations do not add up to the plan.
     String hash = new Digest().add(plan.hash()).add(Arrays.toString(owners)).hex();
-    return new Plan(own, shard.index() == 1 ? plan.broken() : List.of(), hash, plan.late());
+    return new Plan(
+        own,
+        shard.index() == 1 ? plan.broken() : List.of(),
+        hash,
+        plan.late(),
+        plan.dependencies());
   }
 
   static int[] owners(long[] weights, int count) {

@@ -1,13 +1,30 @@
 package dev.isorun.internal.runner.plan;
 
+import dev.isorun.internal.fork.ctest.CTestRules;
 import dev.isorun.internal.fork.gtest.GoogleTestBinary;
 import dev.isorun.internal.runner.config.Program;
+import dev.isorun.internal.runner.project.CTestTest;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What kind of process a planned fork is. {@code ForkRunner} has a branch for each kind. */
 public sealed interface Workload {
   Workload TESTS = new Tests();
+
+  /** Null unless the tests are CTest's. */
+  default @Nullable CTestRules rules() {
+    return null;
+  }
+
+  /** Equal for the tests that one process could hold. Empty for those of a JVM. */
+  default List<Object> executable() {
+    return this instanceof GoogleTest cases
+        ? List.of(cases.binary().command(), Optional.ofNullable(cases.rules()))
+        : List.of();
+  }
 
   /** The same kind of tests, run in the order of the fork's targets. Only a JVM takes the job. */
   default Workload inOrder(Message job) {
@@ -27,6 +44,29 @@ public sealed interface Workload {
   /** A program that counts as one test. The fork's only target stands for it. */
   record Standalone(Program program) implements Workload {}
 
-  /** Cases of a GoogleTest binary, in the order of the fork's targets as far as it can run that. */
-  record GoogleTest(GoogleTestBinary binary) implements Workload {}
+  /**
+   * Cases of a GoogleTest binary, in the order of the fork's targets as far as it can run that.
+   *
+   * @param rules null unless they are CTest's
+   */
+  record GoogleTest(GoogleTestBinary binary, @Nullable CTestRules rules) implements Workload {}
+
+  /**
+   * The command of one of CTest's tests, run whole. The fork's only target stands for it.
+   *
+   * @param skip why it is not started; null if it is
+   * @param isStage whether it hands state on to other tests, or takes it over from them. It then
+   *     cannot be ended midway and begun again, and the processes that it leaves may be needed
+   */
+  record CTestCommand(CTestTest test, @Nullable String skip, boolean isStage) implements Workload {
+    @Override
+    public CTestRules rules() {
+      return test.rules();
+    }
+
+    /** Empty if its executable does not exist, even now. */
+    public List<String> command() {
+      return test.command().isEmpty() ? test.commandNow().get() : test.command();
+    }
+  }
 }

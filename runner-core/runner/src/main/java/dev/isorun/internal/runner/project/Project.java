@@ -3,8 +3,12 @@ package dev.isorun.internal.runner.project;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The modules to test, in the order their build would test them. */
-public record Project(Path root, List<TestModule> modules, Part part) {
+/**
+ * The modules to test, in the order their build would test them.
+ *
+ * @param ctest the tests of a CMake build, which has no modules
+ */
+public record Project(Path root, List<TestModule> modules, Part part, List<CTestTest> ctest) {
   /** How much of a project this is. A build that is under way hands its tests over in parts. */
   public enum Part {
     WHOLE,
@@ -12,6 +16,10 @@ public record Project(Path root, List<TestModule> modules, Part part) {
     EXECUTION,
     /** What is left when all executions have run: the programs of the config file. */
     PROGRAMS
+  }
+
+  public Project(Path root, List<TestModule> modules, Part part) {
+    this(root, modules, part, List.of());
   }
 
   public Project(Path root, List<TestModule> modules) {

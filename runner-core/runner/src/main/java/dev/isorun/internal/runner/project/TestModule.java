@@ -46,6 +46,19 @@ public record TestModule(
 
   /** A class path with no build behind it: Surefire's default includes, and assertions on. */
   public static TestModule plain(Path workingDirectory, List<Path> classPath, List<Path> scan) {
+    return plain(workingDirectory, classPath, scan, Map.of());
+  }
+
+  /** No more than where a build runs native programs, and with which variables. */
+  public static TestModule ofPrograms(Path workingDirectory, Map<String, @Nullable String> env) {
+    return plain(workingDirectory, List.of(), List.of(), env);
+  }
+
+  private static TestModule plain(
+      Path workingDirectory,
+      List<Path> classPath,
+      List<Path> scan,
+      Map<String, @Nullable String> env) {
     return new TestModule(
         null,
         workingDirectory,
@@ -56,7 +69,7 @@ public record TestModule(
         List.of("-ea"),
         Map.of(),
         Map.of(),
-        Map.of(),
+        env,
         null,
         FailurePolicy.NONE,
         false,
@@ -65,18 +78,23 @@ public record TestModule(
         Map.of());
   }
 
+  /** The same module in another working directory; null keeps its own. */
+  public TestModule in(@Nullable Path directory) {
+    return directory == null ? this : with(directory, classPath, jvmArgs, junitParameters);
+  }
+
   public TestModule withClassPath(List<Path> entries) {
-    return with(entries, jvmArgs, junitParameters);
+    return with(workingDirectory, entries, jvmArgs, junitParameters);
   }
 
   public TestModule withJvmArgs(List<String> arguments) {
-    return with(classPath, arguments, junitParameters);
+    return with(workingDirectory, classPath, arguments, junitParameters);
   }
 
   public TestModule withMoreJunitParameters(Map<String, String> more) {
     Map<String, String> parameters = new TreeMap<>(junitParameters);
     parameters.putAll(more);
-    return with(classPath, jvmArgs, parameters);
+    return with(workingDirectory, classPath, jvmArgs, parameters);
   }
 
   /** Call before any of its tests is discovered or run. */
@@ -97,10 +115,10 @@ public record TestModule(
   }
 
   private TestModule with(
-      List<Path> entries, List<String> arguments, Map<String, String> parameters) {
+      Path directory, List<Path> entries, List<String> arguments, Map<String, String> parameters) {
     return new TestModule(
         name,
-        workingDirectory,
+        directory,
         entries,
         scan,
         filter,

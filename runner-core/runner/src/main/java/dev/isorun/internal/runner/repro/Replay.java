@@ -10,9 +10,11 @@ import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.runner.console.FailureText;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.plan.Debugging;
+import dev.isorun.internal.runner.plan.Dependencies;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.schedule.FixtureRunner;
 import dev.isorun.internal.runner.schedule.OnDemandScheduler;
 import dev.isorun.internal.runner.schedule.ResultMaker;
 import dev.isorun.internal.runner.select.LateSelection;
@@ -35,20 +37,26 @@ import org.jspecify.annotations.Nullable;
  * @param fork holds the tests that are asked about
  * @param after run before them, in this order
  * @param ordered false to leave the order of all to their engine, which may overlap them
+ * @param fixtures the tests of CTest's that run in forks of their own around it
  */
 public record Replay(
-    PlannedFork fork, List<Target> after, boolean ordered, int slot, LateSelection selection) {
+    PlannedFork fork,
+    List<Target> after,
+    boolean ordered,
+    int slot,
+    LateSelection selection,
+    Dependencies.Around fixtures) {
 
   /** The same replay, waiting for a debugger. */
   public Replay debugged(int port) {
-    return new Replay(Debugging.of(fork, port), after, ordered, slot, selection);
+    return new Replay(Debugging.of(fork, port), after, ordered, slot, selection, fixtures);
   }
 
   /** The same replay with all the invocations of its methods. */
   public Replay withWholeSeries() {
     List<Target> whole =
         fork.targets().stream().map(target -> target.within(null)).distinct().toList();
-    return new Replay(fork.with(whole), after, ordered, slot, selection);
+    return new Replay(fork.with(whole), after, ordered, slot, selection, fixtures);
   }
 
   /** The same replay with the other tests beside its own, as in the run, and not before them. */
@@ -57,7 +65,7 @@ public record Replay(
         after.stream()
             .filter(other -> fork.targets().stream().noneMatch(own -> own.covers(other.asked())))
             .toList();
-    return new Replay(fork, others, false, slot, selection);
+    return new Replay(fork, others, false, slot, selection, fixtures);
   }
 
   /** All of its tests, in the order to run them. */
@@ -103,7 +111,12 @@ public record Replay(
             ? fork.with(order())
             : PlannedFork.of(
                 fork.variant(), order(), fork.workload().inOrder(new Message(Protocol.ORDERED)));
-    return new OnDemandScheduler(session, slot, 1).runAgain(whole, watcher);
+    List<TestFork.Report> report = new ArrayList<>();
+    FixtureRunner.around(
+        session,
+        fixtures,
+        () -> report.add(new OnDemandScheduler(session, slot, 1).runAgain(whole, watcher)));
+    return report.get(0);
   }
 
   private final class Watcher implements TestFork.Listener {

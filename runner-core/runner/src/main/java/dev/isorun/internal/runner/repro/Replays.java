@@ -105,7 +105,16 @@ public final class Replays {
       }
       Replay replay =
           new Replay(
-              fork, earlier.stream().map(PlannedTest::target).toList(), true, slot, plan.late());
+              fork,
+              earlier.stream().map(PlannedTest::target).toList(),
+              true,
+              slot,
+              plan.late(),
+              plan.dependencies()
+                  .around(
+                      Stream.concat(earlier.stream(), tests.stream())
+                          .map(PlannedTest::id)
+                          .toList()));
       found.add(
           new Found(
               replay,
@@ -139,7 +148,13 @@ public final class Replays {
           named.stream()
               .filter(other -> other.canShare() && test.canShare())
               .filter(other -> Objects.equals(other.scope().module(), test.scope().module()))
-              .filter(other -> other.fork().isJvm() == test.fork().isJvm())
+              .filter(
+                  other ->
+                      other
+                          .fork()
+                          .workload()
+                          .executable()
+                          .equals(test.fork().workload().executable()))
               .filter(other -> seen.add(other.target()))
               .toList();
       if (usable.isEmpty()) {

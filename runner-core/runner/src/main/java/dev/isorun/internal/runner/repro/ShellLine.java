@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A replay as one line for a POSIX shell, which needs no isorun process. */
 public final class ShellLine {
@@ -32,6 +33,10 @@ public final class ShellLine {
     if (replay.fork().hasRanks()) {
       throw new UsageException(
           "a test with ranks is no single command, as they meet through isorun: leave out --print");
+    }
+    if (!replay.fixtures().isEmpty()) {
+      throw new UsageException(
+          "a test with fixtures or DEPENDS is no single command: leave out --print");
     }
     Jvm jvm = replay.fork().variant().jvm(replay.slot());
     Environment environment = jvm.environment();
@@ -86,6 +91,9 @@ public final class ShellLine {
         command.addAll(SlotPlaceholder.fill(cases.binary().command(), replay.slot()));
         command.addAll(cases.binary().flagsFor(replay.order(), directory));
         return command;
+      }
+      if (replay.fork().workload() instanceof Workload.CTestCommand own) {
+        return Stream.concat(jvm.wrapper().stream(), own.command().stream()).toList();
       }
       if (!(replay.fork().workload() instanceof Workload.Standalone standalone)) {
         List<Path> worker = Cache.locate(session.state().cache()).bundled("worker");

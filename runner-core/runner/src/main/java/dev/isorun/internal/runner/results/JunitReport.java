@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
@@ -37,6 +38,17 @@ public record JunitReport(
     List<Case> cases,
     Map<String, String> properties,
     int brokenAt) {
+  /** CTest writes these as the messages of skips, although each fails its run. */
+  private static final Set<String> NOT_STARTED_BY_CTEST =
+      Set.of(
+          "Failed to change working directory",
+          "Failed to start",
+          "Fixture dependency failed",
+          "Insufficient resources",
+          "Invalid Test Properties",
+          "Missing Configuration",
+          "Required Files Missing",
+          "Unable to find executable");
 
   /**
    * One {@code testcase}.
@@ -48,7 +60,7 @@ public record JunitReport(
     /** Its class and name, for people. */
     public String label() {
       String owner = className.isEmpty() ? suite : className;
-      return name.isEmpty() ? owner : owner + "#" + name;
+      return name.isEmpty() || name.equals(owner) ? owner : owner + "#" + name;
     }
   }
 
@@ -88,14 +100,18 @@ public record JunitReport(
           case "property" -> properties.put(attribute(in, "name"), attribute(in, "value"));
           case "testcase" -> {
             String suite = requireNonNullElse(name, "");
-            cases.add(
-                new Case(suite, attribute(in, "classname"), attribute(in, "name"), Status.PASSED));
+            Status status =
+                attribute(in, "status").equals("disabled") ? Status.SKIPPED : Status.PASSED;
+            cases.add(new Case(suite, attribute(in, "classname"), attribute(in, "name"), status));
             inCase = true;
           }
           case "failure", "error", "skipped" -> {
             if (inCase) {
               Case open = cases.remove(cases.size() - 1);
-              Status status = in.getLocalName().equals("skipped") ? Status.SKIPPED : Status.FAILED;
+              boolean skipped =
+                  in.getLocalName().equals("skipped")
+                      && !NOT_STARTED_BY_CTEST.contains(attribute(in, "message"));
+              Status status = skipped ? Status.SKIPPED : Status.FAILED;
               cases.add(new Case(open.suite, open.className, open.name, status));
             }
           }

@@ -37,7 +37,7 @@ final class Admission {
       resources.replaceAll((name, amount) -> Math.min(amount, pool.capacity(name)));
       boolean alone = locks.isolates() || Boolean.TRUE.equals(needs.exclusive());
       return new Claim(
-          alone ? Integer.MAX_VALUE : pool.processes(needs),
+          alone ? Integer.MAX_VALUE : Math.max(needs.slots(), pool.processes(needs)),
           pool.gpusHeld(needs),
           resources,
           locks);

@@ -4,12 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.NextStep;
+import dev.isorun.internal.fork.ctest.AmendingListener;
+import dev.isorun.internal.fork.ctest.CTestFork;
+import dev.isorun.internal.fork.ctest.CTestRules;
 import dev.isorun.internal.fork.gtest.GoogleTestFork;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.SlotPlaceholder;
 import dev.isorun.internal.fork.jvm.Startup;
+import dev.isorun.internal.fork.launch.Gpus;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
@@ -23,9 +28,11 @@ import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.overlap.Overlaps;
 import dev.isorun.internal.runner.overlap.Party;
 import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.session.Session;
@@ -35,7 +42,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +59,7 @@ final class ForkRunner {
   private final int maxFailures;
   private final int slot;
   private final Jvm jvm;
-  private boolean guarded = true;
+  private boolean guarded;
 
   /** After {@code maxFailures} failures, the fork leaves the rest of its tests. */
   ForkRunner(Session session, PlannedFork fork, Admission.Grant grant, int maxFailures) {
@@ -62,7 +68,18 @@ final class ForkRunner {
     this.grant = grant;
     this.maxFailures = maxFailures;
     this.slot = session.slots().of(grant.slot());
-    this.jvm = fork.variant().jvm(slot);
+    this.jvm = withVariablesOfCTest(fork, grant).jvm(slot);
+    this.guarded = !(fork.workload() instanceof Workload.CTestCommand command && command.isStage());
+  }
+
+  private static Variant withVariablesOfCTest(PlannedFork fork, Admission.Grant grant) {
+    Variant variant = fork.variant();
+    CTestRules rules = fork.workload().rules();
+    if (rules == null) {
+      return variant;
+    }
+    Settings own = Settings.ofEnv(rules.resources().variablesAtStart(Gpus.numbers(grant.gpus())));
+    return variant.with(own.then(variant.settings()));
   }
 
   /** Lets it overlap with any other fork. Returns this. */
@@ -117,8 +134,8 @@ final class ForkRunner {
   }
 
   private Ended notRun() {
-    Exit exit = new Exit(Exit.Cause.CANCELLED, null, 0, 0, 0, Map.of(), List.of(), List.of());
-    return new Ended(new TestFork.Report(exit, fork.targets(), 0), jvm, List.of());
+    return new Ended(
+        TestFork.Report.unstarted(Exit.Cause.CANCELLED, fork.targets()), jvm, List.of());
   }
 
   private Ended start(
@@ -143,14 +160,18 @@ final class ForkRunner {
       throws IOException {
     boolean loneGoogleTest = fork.workload() instanceof Workload.GoogleTest && !fork.hasRanks();
     ForkFiles files = session.files("fork").recordedIn(recording);
+    CTestRules rules = fork.workload().rules();
+    // CTest tells a test the ids of its GPUs, which would mean others if the rest were hidden.
+    List<String> shown = rules != null && rules.resources().gpus() > 0 ? List.of() : grant.gpus();
     listener.starting(files);
     TestFork.Report report =
-        new Placement(
-                session.pool(), fork.variant().settings().needs(), grant.gpus(), fork.targets())
+        new Placement(session.pool(), fork.variant().settings().needs(), shown, fork.targets())
             .run(
                 session.host(),
                 files,
-                listener,
+                rules != null && fork.workload() instanceof Workload.GoogleTest
+                    ? new AmendingListener(listener, rules)
+                    : listener,
                 (rank, host, own, heard) -> runProcess(rank, host, starter, own, heard));
     // GoogleTest always prints, so every case would otherwise leave a directory behind.
     if (loneGoogleTest && listener.storesOutput() && isUneventful(report.exit(), files.printed())) {
@@ -169,7 +190,15 @@ final class ForkRunner {
       return new OrderedFork(jvm, fork.targets(), timeout, ordered.job())
           .run(host, starter, files, listener);
     }
+    if (fork.workload() instanceof Workload.CTestCommand command) {
+      return runCommand(command, host, files, listener);
+    }
     if (fork.workload() instanceof Workload.GoogleTest cases) {
+      CTestRules rules = cases.rules();
+      Verdict obstacle = rules == null ? null : rules.obstacle(jvm.environment().directory());
+      if (obstacle != null) {
+        return TestFork.Report.unstarted(fork.targets(), obstacle, files, listener);
+      }
       List<String> words = SlotPlaceholder.fill(cases.binary().command(), slot);
       inspectLibraries(words.get(0), files);
       return new GoogleTestFork(jvm, fork.targets(), timeout, files, listener)
@@ -193,6 +222,22 @@ final class ForkRunner {
     return new TestFork(
             jvm, fork.targets(), timeout, maxFailures, fork.variant().module().policy().exitLimit())
         .run(host, starter, files, listener);
+  }
+
+  private TestFork.Report runCommand(
+      Workload.CTestCommand command, ForkHost host, ForkFiles files, TestFork.Listener listener)
+      throws IOException {
+    if (command.skip() != null) {
+      Verdict skipped = Verdict.of(Verdict.Kind.SKIPPED, command.skip());
+      return TestFork.Report.unstarted(fork.targets(), skipped, files, listener);
+    }
+    return new CTestFork(
+            jvm,
+            fork.targets().get(0),
+            command.rules(),
+            fork.variant().timeout(),
+            command.isStage())
+        .run(command.command(), host, files, listener);
   }
 
   private static boolean isUneventful(Exit exit, LogOffsets printed) {

@@ -48,6 +48,7 @@ final class JobQueue {
   private record Waiting(long turn, Job job, PlannedFork planned) {}
 
   private final Admission admission;
+  private final ResourcePool pool;
   private final Steps steps;
   private final Function<PlannedFork, Reach> reaches;
   private final List<Reach> runningReaches = new ArrayList<>();
@@ -69,10 +70,8 @@ final class JobQueue {
     this.admission = new Admission(1, slots, pool);
     this.steps = steps;
     this.reaches = reaches;
-    for (int i = first.size() - 1; i >= 0; i--) {
-      PlannedFork fork = first.get(i).job().fork();
-      addFirst(first.get(i), fork, Admission.Claim.of(fork, pool));
-    }
+    this.pool = pool;
+    add(first);
   }
 
   private void addFirst(Queued queued, PlannedFork planned, Admission.Claim claim) {
@@ -88,6 +87,14 @@ final class JobQueue {
     line.put(job.turn(), job);
     heads.put(line.firstKey(), key);
     waiting++;
+  }
+
+  /** Adds planned forks, at the start or from a running job. They are next, in their order. */
+  synchronized void add(List<Queued> ready) {
+    for (int i = ready.size() - 1; i >= 0; i--) {
+      PlannedFork fork = ready.get(i).job().fork();
+      addFirst(ready.get(i), fork, Admission.Claim.of(fork, pool));
+    }
   }
 
   /** Waits for a job that may start; null when there will be no more. */

@@ -108,6 +108,14 @@ final class Recorder {
     return journal.find(id);
   }
 
+  /** Whether the test passed or skipped in this fork, whatever it did in others. */
+  synchronized boolean wentWellIn(String id, int fork) {
+    return journal.find(id).stream()
+        .flatMap(test -> Stream.concat(test.attempts().stream(), Stream.of(test.outcome())))
+        .filter(outcome -> Objects.equals(outcome.fork(), fork))
+        .anyMatch(outcome -> !outcome.status().isFailure() && outcome.status() != Status.NOT_RUN);
+  }
+
   /** Adds a warning to a result, whose verdict stands. */
   synchronized void warn(String id, String warning) {
     TestResult test = journal.find(id).orElseThrow();

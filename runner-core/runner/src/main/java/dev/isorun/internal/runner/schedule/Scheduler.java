@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.clone.plan.ClonePlan;
@@ -8,6 +10,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
+import dev.isorun.internal.runner.plan.Dependencies;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -111,24 +114,33 @@ public final class Scheduler {
         Collections.nCopies(limits.repeat(), round).stream().flatMap(List::stream).toList();
     while (!jobs.isEmpty()) {
       try {
-        runAll(jobs, shared, durations);
-        runAll(shared.tearDowns().trials(), shared, durations);
+        runAll(jobs, plan.dependencies(), shared, durations);
+        runAll(shared.tearDowns().trials(), Dependencies.NONE, shared, durations);
       } finally {
         jobs = shared.tearDowns().settle();
       }
     }
-    runAll(shared.series().jobs(), shared, durations);
+    runAll(shared.series().jobs(), Dependencies.NONE, shared, durations);
   }
 
-  private static boolean keepsOrder(Stream<PlannedFork> forks) {
-    return forks.anyMatch(fork -> fork.variant().module().order() != ClassOrder.ANY);
+  /** CTest keeps its own order unless it runs tests side by side. */
+  private boolean keepsOrder(Stream<PlannedFork> forks) {
+    return forks.anyMatch(
+        fork ->
+            fork.variant().module().order() != ClassOrder.ANY
+                || (limits.jobs() == 1 && fork.workload().rules() != null));
   }
 
-  private void runAll(List<Job> jobs, JobListener.Shared shared, ForkDurations durations) {
+  private void runAll(
+      List<Job> jobs,
+      Dependencies dependencies,
+      JobListener.Shared shared,
+      ForkDurations durations) {
     if (jobs.isEmpty()) {
       return;
     }
-    JobQueue queue = queue(jobs);
+    DependencyGate gate = new DependencyGate(jobs, dependencies);
+    JobQueue queue = queue(gate.first());
     try {
       Parallel.onThreads(
           limits.jobs(),
@@ -138,7 +150,7 @@ public final class Scheduler {
                 build.work().run();
                 queue.finishBuilding(entry);
               } else {
-                runJob(entry, queue, shared, durations);
+                runJob(entry, queue, gate, shared, durations);
               }
             }
           },
@@ -146,18 +158,32 @@ public final class Scheduler {
             session.host().cancel();
             queue.close();
           });
+      cleanUp(gate, shared, durations);
     } catch (RuntimeException e) {
       session.freeSpace();
       try {
-        queue.left().forEach(job -> recordNotRun(job, "the run could not go on"));
+        Stream.concat(queue.left().stream(), gate.left().stream())
+            .forEach(job -> recordNotRun(job, "the run could not go on"));
       } catch (SetupException full) {
         e.addSuppressed(full);
       }
       throw e;
     }
-    queue.left().forEach(job -> recordNotRun(job, whyNotRun()));
+    Stream.concat(queue.left().stream(), gate.left().stream())
+        .forEach(job -> recordNotRun(job, whyNotRun()));
     if (!queue.left().isEmpty() && !session.host().isStopping()) {
       throw new SetupException("every slot is held by a process that cannot be ended");
+    }
+  }
+
+  /** A run that stops at a failure still cleans up the fixtures that it has set up. */
+  private void cleanUp(DependencyGate gate, JobListener.Shared shared, ForkDurations durations) {
+    for (Job job : gate.cleanUpsDue()) {
+      if (!session.host().isCancelled()) {
+        JobQueue own = queue(List.of(job));
+        DependencyGate open = new DependencyGate(List.of(), Dependencies.NONE);
+        runJob(requireNonNull(own.poll()), own, open, shared, durations);
+      }
     }
   }
 
@@ -204,7 +230,11 @@ public final class Scheduler {
   }
 
   private void runJob(
-      JobQueue.Entry entry, JobQueue queue, JobListener.Shared shared, ForkDurations durations) {
+      JobQueue.Entry entry,
+      JobQueue queue,
+      DependencyGate gate,
+      JobListener.Shared shared,
+      ForkDurations durations) {
     int slot = session.slots().of(entry.grant().slot());
     Job job = entry.job();
     int index = forkIndex.getAndIncrement();
@@ -237,6 +267,7 @@ public final class Scheduler {
       }
       followUps.addAll(job.retriesByName(entry.planned(), listener.displaced.values()));
       next = plan(followUps);
+      release(gate, entry.planned(), followUps.isEmpty(), index, queue);
       completed = true;
     } finally {
       if (session.host().isStopping() || !completed) {
@@ -258,7 +289,7 @@ public final class Scheduler {
       }
     }
     ForkRecord record = maker.fork(variant, ended, slot, startMs, listener.order);
-    recorder.record(index, record, queue.done(), queue.total());
+    recorder.record(index, record, queue.done(), queue.total() + gate.size());
     if (job.goal() == Job.Goal.RUN
         && job.fork() == entry.planned()
         && ended.report().exit().cause() != Exit.Cause.CANCELLED) {
@@ -271,6 +302,23 @@ public final class Scheduler {
     }
     if (retire) {
       session.log().warn("slot " + slot + " is retired: one of its processes cannot be ended");
+    }
+  }
+
+  /** Queues the jobs that have waited for the attempt in fork number {@code index}. */
+  private void release(
+      DependencyGate gate, PlannedFork fork, boolean last, int index, JobQueue queue) {
+    DependencyGate.Released released =
+        gate.ended(
+            fork,
+            last,
+            () ->
+                !recorder.wentWellIn(
+                    ResultMaker.id(fork.variant(), fork.targets().get(0).test().id()), index));
+    released.blocked().forEach(this::recordNotRun);
+    released.blocked().values().forEach(why -> session.log().warn("some tests do not run: " + why));
+    if (!released.ready().isEmpty()) {
+      queue.add(plan(released.ready()));
     }
   }
 

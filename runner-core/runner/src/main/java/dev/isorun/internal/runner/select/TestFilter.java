@@ -123,6 +123,11 @@ public final class TestFilter implements LateSelection {
         : List.copyOf(parts);
   }
 
+  /** Whether an excluding pattern matches the test. */
+  public boolean excludes(TestInfo test, IdScope scope) {
+    return excludes.stream().anyMatch(pattern -> pattern.match(test, scope) != null);
+  }
+
   /** The texts of the including patterns that match this test. */
   public List<String> matching(TestInfo test, IdScope scope) {
     return includesFor(test).stream()
@@ -145,7 +150,7 @@ public final class TestFilter implements LateSelection {
         includesAll()
             || !recorded.select(test, scope).isEmpty()
             || includes.stream().anyMatch(pattern -> pattern.match(test, scope) != null);
-    return included && excludes.stream().noneMatch(pattern -> pattern.match(test, scope) != null);
+    return included && !excludes(test, scope);
   }
 
   @Override
@@ -173,7 +178,10 @@ public final class TestFilter implements LateSelection {
   }
 
   private List<TestPattern> includesFor(TestInfo test) {
-    return includesFor(requireNonNullElse(test.className(), test.id()));
+    // A case also goes by the name of CTest's test.
+    return test.ctestName() != null
+        ? includes
+        : includesFor(requireNonNullElse(test.className(), test.id()));
   }
 
   private List<TestPattern> includesFor(String className) {

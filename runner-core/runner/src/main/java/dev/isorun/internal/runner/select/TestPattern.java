@@ -140,7 +140,8 @@ public record TestPattern(
     }
     String className = requireNonNullElse(test.className(), test.id());
     if (methods == null) {
-      return matchesClassOrOuter(className);
+      String inCTest = test.ctestName();
+      return matchesClassOrOuter(className) || (inCTest != null && matchesClass(inCTest));
     }
     if (test.goesByDisplayName()
         && matchesClassOrOuter(className)

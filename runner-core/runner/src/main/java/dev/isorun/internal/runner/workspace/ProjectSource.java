@@ -6,9 +6,11 @@ import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.handover.Handover;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.BundledSuite;
+import dev.isorun.internal.runner.project.CTestTest;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
+import dev.isorun.internal.runner.project.cmake.CMakeBuild;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
 import dev.isorun.internal.runner.project.freshness.OwnFiles;
 import dev.isorun.internal.runner.project.load.Projects;
@@ -28,6 +30,14 @@ record ProjectSource(Path root, Options options) {
    */
   boolean isBundled() {
     return options.has(Option.SUITE) || options.has(Option.CASES);
+  }
+
+  /** Whether they are CTest's. Maven and Gradle come first, as they may drive CMake themselves. */
+  boolean isCMake() {
+    return !isBundled()
+        && Stream.of(Option.CLASS_PATH, Option.SCAN, Option.BUILD_FACTS, Option.GTEST)
+            .noneMatch(options::has)
+        && (options.has(Option.PRESET) || (CMakeBuild.isAt(root) && !Projects.hasBuild(root)));
   }
 
   boolean isNativeSuite() {
@@ -81,10 +91,18 @@ record ProjectSource(Path root, Options options) {
               root, options.all(Option.CLASS_PATH), options.all(Option.SCAN), log);
       return Optional.of(completed(List.of(module), request));
     }
+    if (isCMake()) {
+      List<CTestTest> tests =
+          CMakeBuild.load(request, options.find(Option.PRESET), options.find(Option.BUILD_CONFIG));
+      return Optional.of(new Project(root, List.of(), Project.Part.WHOLE, tests));
+    }
     OwnFiles.note(request.stateDirectory(), reportFiles());
     boolean hasPrograms = !wanted.programs().isEmpty() || !wanted.googleTests().isEmpty();
     if (options.has(Option.GTEST) || (hasPrograms && !Projects.hasBuild(root))) {
       return Optional.of(new Project(root, List.of()));
+    }
+    if (!Projects.hasBuild(root)) {
+      CMakeBuild.explainIfNear(root);
     }
     if (options.isSet(Option.INTEGRATION)) {
       log.warn("--integration is for Maven: name a Gradle task that check leaves out with --task");

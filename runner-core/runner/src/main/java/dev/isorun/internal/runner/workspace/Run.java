@@ -114,7 +114,7 @@ public final class Run implements AutoCloseable {
    * wanted tests, and stays at that one until {@link #nextPart}.
    */
   public Plan plan(PlanRequest wanted) {
-    Criteria criteria = new Criteria(wanted);
+    Criteria criteria = new Criteria(wanted, source.isCMake() ? part().ctest() : List.of());
     Plan plan;
     do {
       int jobs = jobs(part().modules().stream().map(criteria::commonVariant));
@@ -217,6 +217,9 @@ public final class Run implements AutoCloseable {
   public RunVerdict noTests() {
     Selection selection = request.selection();
     String named = selection.tests().isEmpty() ? "" : " " + ShellWords.join(selection.tests());
+    if (source.isCMake() && request.isOfAllTests()) {
+      return new RunVerdict(RunVerdict.Kind.NO_TESTS, "CTest lists no tests here");
+    }
     return new RunVerdict(
         RunVerdict.Kind.NO_TESTS,
         request.isOfAllTests()

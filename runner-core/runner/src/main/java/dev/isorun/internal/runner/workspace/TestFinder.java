@@ -55,7 +55,8 @@ public final class TestFinder {
           Parallel.map(
               criteria.variantsToList(project, entry), jobs, variant -> list(entry, variant)));
     }
-    return new FoundTests(project, modules, listings);
+    return new FoundTests(
+        project, modules, listings, new CTestFinder(session, criteria).find(project.ctest(), jobs));
   }
 
   private FirstRound discover(TestModule module) {

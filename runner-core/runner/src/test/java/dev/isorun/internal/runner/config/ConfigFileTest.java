@@ -68,8 +68,14 @@ class ConfigFileTest {
     assertThat(file.programs())
         .containsExactly(
             new Program(
-                "smoke", "com.example.Smoke", List.of("--size", "8", ""), null, Settings.NONE),
-            new Program("native", null, List.of("./native_test", "--quick"), null, Settings.NONE));
+                "smoke",
+                "com.example.Smoke",
+                List.of("--size", "8", ""),
+                null,
+                null,
+                Settings.NONE),
+            new Program(
+                "native", null, List.of("./native_test", "--quick"), null, null, Settings.NONE));
     assertThat(file.options().isSet(Option.PAIRWISE)).isTrue();
     assertThat(file.matrix().cells())
         .hasToString("[{P=LL, X=1}, {P=LL, X=null}, {P=LL128, X=null}, {P=Simple}]");

@@ -67,6 +67,6 @@ public final class Projects {
     throw new UsageException(
         request.root()
             + " holds no pom.xml, build.gradle or settings.gradle: name the directory of a Maven"
-            + " or Gradle project, or pass --class-path");
+            + " or Gradle project or of a CMake build, or pass --class-path");
   }
 }

@@ -1,0 +1,149 @@
+package dev.isorun.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The project in fixtures/cmake, with the real {@code ctest} as the judge. It compiles nothing. */
+class CTestIT {
+  private static final Path FIXTURE = Isorun.ROOT.resolve("fixtures/cmake");
+
+  @TempDir Path directory;
+
+  @BeforeAll
+  static void needCMake() {
+    Natives.program("ctest", "cmake");
+    Natives.program("ninja", "ninja-build");
+  }
+
+  private Ran command(String... words) {
+    return Isorun.in(directory).startCommand(List.of(words)).await();
+  }
+
+  private void configure() {
+    command("cmake", "-S", FIXTURE.toString(), "-B", ".", "-G", "Ninja").exitedWith(0);
+  }
+
+  private Ran isorun(String line) {
+    return Isorun.in(directory).run(line.split(" "));
+  }
+
+  private void tests(String text) throws IOException {
+    Files.writeString(directory.resolve("CTestTestfile.cmake"), text);
+  }
+
+  @Test
+  void eachPropertyGivesTheVerdictThatCTestGives() {
+    configure();
+
+    Ran ran = isorun("run -j 4").exitedWith(1);
+    command("ctest", "-j4", "--output-junit", "ctest.xml").exitedWith(8);
+
+    assertThat(isorun("compare .isorun/results.json ctest.xml").exitedWith(0).out())
+        .contains("36 in the build's reports: no difference");
+    assertThat(ran.verdicts().stream().filter(line -> !line.matches(".* (passed|failed)")))
+        .containsExactly(
+            "bad_signal crashed",
+            "bad_timeout timedOut",
+            "bad_without_fixture notRun",
+            "disabled skipped",
+            "skip_code skipped",
+            "skip_expression skipped",
+            "skipped_set_up skipped");
+    assertThat(ran.verdicts())
+        .allMatch(line -> line.startsWith("bad_") != line.matches(".* (passed|skipped)"));
+  }
+
+  @Test
+  void selectionRetriesCellsAndReproKeepAFixtureWhole() {
+    configure();
+
+    assertThat(isorun("run -t retried,reads -e FLAKY=1 --retries 1 -j 4").exitedWith(0).verdicts())
+        .containsExactly(
+            "reads passed", "retried flaky", "start passed", "stop passed", "writes passed");
+    assertThat(
+            isorun("run -t uses,mode --matrix MODE=fast,slow --repeat 2 -j 4").exitedWith(1).out())
+        .contains("mode fails only when MODE=slow", "7 passed, 1 failed");
+    isorun("repro uses{MODE=slow}").exitedWith(0);
+    assertThat(directory.resolve("pid")).doesNotExist();
+    assertThat(isorun("repro bad_without_fixture").exitedWith(3).err())
+        .contains("sets up a required fixture, and did not pass");
+    assertThat(isorun("run --tag quick&!odd").exitedWith(0).verdicts())
+        .containsExactly("built passed");
+    Isorun.in(directory).run("repro", "odd name, [1] (x)").exitedWith(0);
+  }
+
+  @Test
+  void aRunThatStopsEarlyCleansUpAndNoServiceOutlivesIt() throws IOException {
+    tests(
+        """
+        add_test(up sh -c "sleep 60 >/dev/null 2>&1 & echo $! >pid")
+        add_test(fails false)
+        add_test(later true)
+        add_test(down true)
+        set_tests_properties(up PROPERTIES FIXTURES_SETUP f)
+        set_tests_properties(fails later PROPERTIES FIXTURES_REQUIRED f)
+        set_tests_properties(down PROPERTIES FIXTURES_CLEANUP f)
+        """);
+
+    assertThat(isorun("run --fail-fast -j 1").exitedWith(1).verdicts())
+        .containsExactly("down passed", "fails failed", "later notRun", "up passed");
+    assertThat(Isorun.isAlive(Long.parseLong(Isorun.read(directory.resolve("pid")).strip())))
+        .isFalse();
+  }
+
+  @Test
+  void resourceGroupsAreGpusAndWhatCannotBeHonouredIsRefusedByName() throws IOException {
+    tests(
+        """
+        add_test(two sh -c "echo $CTEST_RESOURCE_GROUP_COUNT $CTEST_RESOURCE_GROUP_1 $CTEST_RESOURCE_GROUP_1_GPUS")
+        set_tests_properties(two PROPERTIES RESOURCE_GROUPS "2,gpus:4")
+        add_test(pinned sh -c "echo 'a.c:1:2: runtime error: shift' >&2")
+        set_tests_properties(pinned PROPERTIES PROCESSOR_AFFINITY ON)
+        """);
+    Isorun isorun =
+        Isorun.in(directory).env("CUDA_VISIBLE_DEVICES", null).env("HIP_VISIBLE_DEVICES", null);
+
+    assertThat(isorun("run").exitedWith(3).err())
+        .contains("cannot honour PROCESSOR_AFFINITY in pinned");
+    assertThat(
+            isorun
+                .run("run", "-t", "two", "--gpus", "3,5")
+                .exitedWith(0)
+                .test("two")
+                .get("stdout")
+                .asText())
+        .isEqualTo("2 gpus id:5,slots:4\n");
+    Ran ran =
+        isorun.run("run", "--gpus", "3", "--ignore-setting", "PROCESSOR_AFFINITY").exitedWith(0);
+    assertThat(ran.verdicts()).containsExactly("pinned passed", "two skipped");
+    assertThat(ran.err())
+        .contains("pinned: a sanitizer's report is in its output: a.c:1:2: runtime error: shift");
+  }
+
+  @Test
+  void aPresetAndAConfigurationAreBuiltAndTested() throws IOException {
+    for (String file : List.of("CMakeLists.txt", "CMakePresets.json")) {
+      Files.copy(FIXTURE.resolve(file), directory.resolve(file));
+    }
+    assertThat(isorun("run").exitedWith(2).err()).contains("cmake -S", "--preset");
+    assertThat(isorun("run --preset slow").exitedWith(2).err()).contains("\"quick\"");
+
+    Ran ran = isorun("run --preset quick").exitedWith(0);
+
+    assertThat(ran.tests()).hasSize(2);
+    assertThat(ran.test("built").get("env").has("FROM_PRESET")).isTrue();
+    assertThat(ran.results().at("/forks/0/timeoutMs").asInt()).isEqualTo(7000);
+    assertThat(directory.resolve("out/multi/built-Release")).exists();
+    isorun("run out/multi -t built --no-build").exitedWith(1);
+    isorun("run out/multi -t built --no-build --build-config release").exitedWith(0);
+    assertThat(isorun("run out/multi --build-config Fast").exitedWith(2).err())
+        .contains("known: Debug");
+  }
+}

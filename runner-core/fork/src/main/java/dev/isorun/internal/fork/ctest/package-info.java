@@ -1,0 +1,5 @@
+/** Runs and judges one of CTest's tests, as CTest does. */
+@NullMarked
+package dev.isorun.internal.fork.ctest;
+
+import org.jspecify.annotations.NullMarked;
