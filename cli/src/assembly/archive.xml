@@ -3,6 +3,7 @@
   <id>archive</id>
   <formats>
     <format>tar.gz</format>
+    <format>zip</format>
   </formats>
   <files>
     <file>
@@ -10,6 +11,12 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
       <lineEnding>unix</lineEnding>
+    </file>
+    <file>
+      <source>${project.basedir}/src/dist/bin/isorun.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0644</fileMode>
+      <lineEnding>dos</lineEnding>
     </file>
     <file>
       <source>${project.build.directory}/isorun.jar</source>

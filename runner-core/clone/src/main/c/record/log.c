@@ -24,7 +24,7 @@ enum {
   LOG_SIZE = 16 << 20,
   /* Kept for the records that say that the log is full. */
   LAST_ROOM = 1 << 16,
-  PAGE = 4096,
+  NEVER_USED = 4096,
   POPULATE_WRITE = 23,
   CELLS = 1 << 13,
 };
@@ -140,7 +140,8 @@ void log_lead(void) { leading_thread = pthread_self(); }
 
 /* On a full disk, writing to a new page of the file would raise SIGBUS. */
 static bool has_pages(uint32_t from, uint32_t to) {
-  uint32_t page = (from + PAGE - 1) / PAGE * PAGE;
+  uint32_t size = (uint32_t)getpagesize();
+  uint32_t page = (from + size - 1) / size * size;
   return page > to ||
          syscall(SYS_madvise, (char *)fork_log + page, to - page + 1, POPULATE_WRITE) == 0 ||
          errno != EFAULT;
@@ -233,7 +234,7 @@ void note_again(enum kind kind, const char *name) {
   if (overflows) {
     kind = TREE;
     name = "";
-    record = reserve(offsetof(struct record, name) + 1, LOG_SIZE - PAGE, 0);
+    record = reserve(offsetof(struct record, name) + 1, LOG_SIZE - NEVER_USED, 0);
   }
   if (record != NULL) {
     enum use use = use_of(kind);

@@ -10,8 +10,6 @@ import dev.isorun.internal.runner.faststart.OwnArchive;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
 import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
@@ -68,8 +66,8 @@ public final class Main {
 
   public static void main(String[] args) {
     OperatingSystem.CURRENT.speedUpProcessStarts();
-    System.setOut(utf8(FileDescriptor.out));
-    System.setErr(utf8(FileDescriptor.err));
+    System.setOut(utf8(1));
+    System.setErr(utf8(2));
     // Converters for java.sql and java.time types, which Picocli would look up at every start.
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     System.setProperty("picocli.disable.closures", "true");
@@ -83,8 +81,9 @@ public final class Main {
         });
   }
 
-  private static PrintStream utf8(FileDescriptor descriptor) {
-    return new PrintStream(new BufferedOutputStream(new FileOutputStream(descriptor)), true, UTF_8);
+  private static PrintStream utf8(int descriptor) {
+    return new PrintStream(
+        new BufferedOutputStream(OperatingSystem.CURRENT.standardStream(descriptor)), true, UTF_8);
   }
 
   /** Carries out one command line, and returns its exit code. */

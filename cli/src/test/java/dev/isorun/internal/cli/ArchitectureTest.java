@@ -152,7 +152,20 @@ class ArchitectureTest {
         .resideInAnyPackage(INTERNAL + "fork..", INTERNAL + "runner..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("org.junit..", "picocli..", "com.sun.jna..")
+        .resideInAnyPackage("org.junit..", "picocli..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void theRunnerCallsNativeCodeOnlyOnWindows() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(INTERNAL + "fork..", INTERNAL + "runner..")
+        .and()
+        .resideOutsideOfPackage(INTERNAL + "runner.windows")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.sun.jna..", INTERNAL + "runner.windows")
         .check(CLASSES);
   }
 }

@@ -29,7 +29,15 @@ final class RunnerJar {
         // In one step, since other builds may be reading it.
         Path directory = Files.createDirectories(file.getParentFile().toPath());
         Path partial = Files.write(Files.createTempFile(directory, "partial", null), content);
-        Files.move(partial, file.toPath(), StandardCopyOption.ATOMIC_MOVE);
+        try {
+          Files.move(partial, file.toPath(), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+          // Windows refuses to replace the same jar, which another build has put there and runs.
+          Files.delete(partial);
+          if (file.length() != content.length) {
+            throw e;
+          }
+        }
       }
       extracted = file;
     }

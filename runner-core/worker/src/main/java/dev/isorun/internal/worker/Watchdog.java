@@ -3,22 +3,24 @@ package dev.isorun.internal.worker;
 import dev.isorun.internal.worker.clone.CompilerThresholds;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
+import dev.isorun.internal.worker.support.ProcessHandles;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers requests for a thread dump, and ends the JVM once its parent is gone. It works through
- * files, which need no signals and reach through wrappers and to other hosts.
+ * Answers requests for a thread dump or an exit, and ends the JVM once its parent is gone. It works
+ * through files, which need no signals and reach through wrappers and to other hosts.
  */
 final class Watchdog extends Thread {
   private static final long POLL_MS = 200;
+  private static final int SIGTERM_EXIT_CODE = 143;
   private static final int POLLS_PER_LIFELINE_CHECK = 10;
 
   private final boolean inClone;
   private final @Nullable String lifeline;
-  private final File parent;
+  private final @Nullable String parent;
   private final EventLog events;
   private volatile Thread testThread = Thread.currentThread();
 
@@ -29,7 +31,7 @@ final class Watchdog extends Thread {
     setDaemon(true);
     this.inClone = inClone;
     this.lifeline = setup.find("lifeline");
-    this.parent = new File("/proc/" + setup.find("parent") + "/cwd");
+    this.parent = setup.find("parent");
     this.events = events;
   }
 
@@ -49,6 +51,10 @@ final class Watchdog extends Thread {
         if (dumpRequest.exists() && dumpRequest.delete()) {
           events.emitWithoutFlush(ThreadDump.take(testThread));
         }
+        File endRequest = events.fileOfFork(Protocol.END_FILE);
+        if (endRequest.exists() && endRequest.delete()) {
+          exitAsOnSigterm();
+        }
         if (poll % POLLS_PER_LIFELINE_CHECK == 0 && parentIsGone()) {
           Runtime.getRuntime().halt(1);
         }
@@ -58,9 +64,22 @@ final class Watchdog extends Thread {
     }
   }
 
+  /** On a thread of its own, since this one has to go on watching if a hook hangs. */
+  private static void exitAsOnSigterm() {
+    new Thread(() -> System.exit(SIGTERM_EXIT_CODE), "isorun-end").start();
+  }
+
+  private boolean isParentListed() {
+    if (new File("/proc/self").exists()) {
+      return new File("/proc/" + parent + "/cwd").exists();
+    }
+    return parent != null && ProcessHandles.isKnownToRun(Long.parseLong(parent));
+  }
+
   private boolean parentIsGone() throws IOException {
-    // /proc first: locking loads the network library, which reads settings that a test may yet set.
-    if (lifeline == null || parent.exists()) {
+    // The pid first: locking loads the network library, which reads settings that a test may yet
+    // set.
+    if (lifeline == null || isParentListed()) {
       return false;
     }
     try (RandomAccessFile file = new RandomAccessFile(lifeline, "r")) {

@@ -55,7 +55,7 @@ public final class ExternalCommand {
     Process[] started = new Process[1];
     try {
       int exitCode =
-          new ProcessExecutor(command)
+          new ProcessExecutor(WindowsCommands.exact(command))
               .directory(directory.toFile())
               .environment(env)
               .redirectInput(InputStream.nullInputStream())
@@ -104,7 +104,10 @@ public final class ExternalCommand {
 
   public static Optional<Path> find(String name, @Nullable String searchPath) {
     return Arrays.stream(requireNonNullElse(searchPath, "").split(File.pathSeparator))
-        .map(directory -> new File(directory.isEmpty() ? "." : directory, name))
+        .flatMap(
+            directory ->
+                WindowsCommands.fileNames(name)
+                    .map(file -> new File(directory.isEmpty() ? "." : directory, file)))
         .filter(file -> file.isFile() && file.canExecute())
         .map(file -> file.toPath().toAbsolutePath())
         .findFirst();

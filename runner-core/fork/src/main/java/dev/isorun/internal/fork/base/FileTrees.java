@@ -4,16 +4,23 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Operations on a directory and all that is in it. */
 public final class FileTrees {
   private static final long LEAST_FREE_BYTES = 256L << 20;
+
+  private static final int REPLACE_ATTEMPTS = 20;
 
   private FileTrees() {}
 
@@ -48,6 +55,35 @@ public final class FileTrees {
       } catch (IOException | InvalidPathException e) {
         // The others are still of use.
       }
+    }
+  }
+
+  /**
+   * Moves a file over another in one step. Windows refuses that while the other is open anywhere,
+   * as in a viewer or a virus scanner. There it waits briefly, and at last writes into the open
+   * file.
+   */
+  public static void replace(Path target, Path with) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Files.move(with, target, StandardCopyOption.ATOMIC_MOVE);
+        return;
+      } catch (FileSystemException e) {
+        if (!WindowsCommands.APPLY || !Files.isRegularFile(target)) {
+          throw e;
+        }
+      }
+      boolean same = Files.mismatch(with, target) < 0;
+      if (same || attempt == REPLACE_ATTEMPTS) {
+        if (!same) {
+          try (OutputStream out = Files.newOutputStream(target)) {
+            Files.copy(with, out);
+          }
+        }
+        delete(with);
+        return;
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
     }
   }
 

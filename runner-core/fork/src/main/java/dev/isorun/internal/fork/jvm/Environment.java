@@ -1,6 +1,7 @@
 package dev.isorun.internal.fork.jvm;
 
 import dev.isorun.internal.fork.base.NativeText;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +24,21 @@ public record Environment(Path directory, Map<String, @Nullable String> variable
 
   /** The value that the process will see. */
   public @Nullable String get(String name) {
-    return variables.containsKey(name) || clear ? variables.get(name) : System.getenv(name);
+    String value = clear && !isEssential(name) ? null : System.getenv(name);
+    for (Map.Entry<String, @Nullable String> variable : variables.entrySet()) {
+      value = isSame(variable.getKey(), name) ? variable.getValue() : value;
+    }
+    return value;
+  }
+
+  private static boolean isSame(String name, String other) {
+    return OperatingSystem.CURRENT.variableNames().compare(name, other) == 0;
+  }
+
+  /** Whether this variable is inherited even by a cleared environment. */
+  public static boolean isEssential(String name) {
+    return OperatingSystem.CURRENT.essentialVariables().stream()
+        .anyMatch(essential -> isSame(essential, name));
   }
 
   /** The variables that add arguments to a JVM, where they are set. */
@@ -64,13 +79,12 @@ public record Environment(Path directory, Map<String, @Nullable String> variable
     // Changed in place: a copy would decode and encode the inherited bytes.
     Map<String, String> inherited = builder.environment();
     if (clear) {
-      inherited.clear();
+      inherited.keySet().removeIf(name -> !isEssential(name));
     }
     variables.forEach(
         (name, value) -> {
-          if (value == null) {
-            inherited.remove(name);
-          } else {
+          inherited.keySet().removeIf(other -> isSame(name, other));
+          if (value != null) {
             NativeText.check(name + "=" + value, "the variable " + name);
             inherited.put(name, value);
           }

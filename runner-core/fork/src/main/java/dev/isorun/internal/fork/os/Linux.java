@@ -60,6 +60,11 @@ final class Linux extends Portable {
   }
 
   @Override
+  public boolean showsDescriptors() {
+    return true;
+  }
+
+  @Override
   public List<Path> redirectedOutput() {
     return Stream.of("1", "2")
         .map(descriptor -> Path.of("/proc/self/fd", descriptor))

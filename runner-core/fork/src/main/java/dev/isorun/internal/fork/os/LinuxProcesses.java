@@ -6,7 +6,6 @@ import dev.isorun.internal.fork.base.ExternalCommand;
 import dev.isorun.internal.fork.base.SetupException;
 import java.io.File;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,26 +24,14 @@ import org.jspecify.annotations.Nullable;
  * by its parent, by the marker in its environment, or by the output that it holds open.
  */
 final class LinuxProcesses implements ProcessControl {
-  /**
-   * A script that kills the run's forks if this JVM is killed, which it sees as end of input on a
-   * pipe.
-   */
-  private static final String REAPER =
-      """
-      read -r _ && exit 0
-      marked() { grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3; }
-      pids=$(marked "$1")
-      for p in $pids; do kill -TERM "-$p" "$p"; done
-      sleep 2
-      for p in $pids $(marked "$1"); do kill -KILL "-$p" "$p"; done
-      rm -rf "$2"
-      """;
+  private static final String MARKED =
+      "grep -lsF \"" + MARKER + "=$1\" /proc/[0-9]*/environ | cut -d/ -f3";
 
   private record Stat(long pid, char state, long parent, long session, long startTime) {}
 
   private final Path setsid;
   private final String runToken;
-  private final Process reaper;
+  private final Reaper reaper;
   private final Path temporaryRoot;
   private final OutputPipes pipes;
   private final long ownStartTime;
@@ -63,21 +50,7 @@ final class LinuxProcesses implements ProcessControl {
     this.pipes = new OutputPipes(this.temporaryRoot);
     Stat own = stat("self");
     this.ownStartTime = own == null ? 0 : own.startTime();
-    ProcessBuilder builder =
-        new ProcessBuilder(
-                setsid.toString(),
-                "/bin/sh",
-                "-c",
-                REAPER,
-                "isorun-reaper",
-                MARKER + "=" + runToken + "-",
-                temporaryRoot.toString())
-            .directory(new File("/"))
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.DISCARD);
-    // If this JVM is itself a fork of another run, the script must survive that fork's clean-up.
-    builder.environment().remove(MARKER);
-    this.reaper = builder.start();
+    this.reaper = new Reaper(List.of(setsid.toString()), MARKED, runToken, temporaryRoot);
   }
 
   @Override
@@ -220,10 +193,6 @@ final class LinuxProcesses implements ProcessControl {
   @Override
   public void close() {
     pipes.close();
-    try (OutputStream pipe = reaper.getOutputStream()) {
-      pipe.write('\n');
-    } catch (IOException e) {
-      reaper.destroyForcibly();
-    }
+    reaper.dismiss();
   }
 }

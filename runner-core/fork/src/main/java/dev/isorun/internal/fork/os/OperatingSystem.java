@@ -1,21 +1,42 @@
 package dev.isorun.internal.fork.os;
 
+import dev.isorun.internal.fork.base.Shell;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the runner asks of the system it runs on. {@link Portable} answers with the JDK's means
- * alone, and a class for one system overrides what that system does better.
+ * All that the runner asks of the system it runs on. {@link Portable} answers for any Unix, and a
+ * class for one system overrides what that system does otherwise.
  */
 public interface OperatingSystem {
-  OperatingSystem CURRENT =
-      new File("/proc/self/environ").exists() && System.getProperty("os.name").equals("Linux")
-          ? new Linux()
-          : new Portable();
+  OperatingSystem CURRENT = current();
+
+  private static OperatingSystem current() {
+    String name = System.getProperty("os.name");
+    if (name.startsWith("Windows")) {
+      // The runner provides one that calls the system through JNA, which the test API must not
+      // bring.
+      return ServiceLoader.load(OperatingSystem.class, OperatingSystem.class.getClassLoader())
+          .findFirst()
+          .filter(provided -> System.getProperty("os.arch").endsWith("64"))
+          .orElseGet(Windows::new);
+    }
+    if (name.startsWith("Mac")) {
+      return new MacOs();
+    }
+    return name.equals("Linux") && new File("/proc/self/environ").exists()
+        ? new Linux()
+        : new Portable();
+  }
 
   /** Call before this JVM starts its first process, and only where the JVM is isorun's own. */
   void speedUpProcessStarts();
@@ -38,13 +59,27 @@ public interface OperatingSystem {
   /** The command that runs a script, even if an archive or a checkout has lost its permissions. */
   List<String> commandFor(File script);
 
-  /** Whether a program's bare name has to be left to the system to look up. */
-  boolean findsProgramsItself();
+  /** Words to put before a command that is to outlive this JVM. */
+  List<String> backgrounding();
 
-  /** The most characters that one argument of a command can safely have. */
+  /** The shell into which the user would paste a command. */
+  Shell shell();
+
+  /** Two variables are the same if this finds their names equal. */
+  Comparator<String> variableNames();
+
+  /** The variables that stay in a cleared environment, since hardly a program runs without them. */
+  List<String> essentialVariables();
+
+  /**
+   * Words to put between a wrapper and its program, to restore what the system takes from a script.
+   */
+  List<String> afterWrapper(Function<String, @Nullable String> variables);
+
+  /** The most characters that a JVM's class path, or its options together, can safely have. */
   int longestArgument();
 
-  /** The signal that ended a process with this exit code, if one may have. */
+  /** The signal, or on Windows the fault, that may have ended a process with this exit code. */
   @Nullable String signal(int exitCode);
 
   /** The variable that names libraries to load into a process before all others. */
@@ -56,7 +91,7 @@ public interface OperatingSystem {
   /** Empty where there is none that matters. */
   Optional<ProcessLimit> processLimit();
 
-  /** The bytes that this container may use, or {@link Long#MAX_VALUE}. */
+  /** The bytes that this container or machine has, or {@link Long#MAX_VALUE}. */
   long memoryLimit();
 
   /** The name as {@code uname -n} gives it, without a DNS look-up where that can be avoided. */
@@ -64,6 +99,15 @@ public interface OperatingSystem {
 
   /** Whether this file descriptor of the process is a terminal. */
   boolean isTerminal(int descriptor);
+
+  /** This process's stdout (1) or stderr (2), for text in UTF-8. */
+  OutputStream standardStream(int descriptor);
+
+  /** When a file or its attributes last changed, which no ordinary program can set back. */
+  FileTime changeTime(Path file) throws IOException;
+
+  /** Whether a fork can list its open files and ports. */
+  boolean showsDescriptors();
 
   /** Paths that lead to the files into which this process's output is redirected. */
   List<Path> redirectedOutput();

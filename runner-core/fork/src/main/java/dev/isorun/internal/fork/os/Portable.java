@@ -1,18 +1,26 @@
 package dev.isorun.internal.fork.os;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
+import dev.isorun.internal.fork.base.Shell;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Any system, as far as the JDK shows it. */
+/** Any Unix, as far as the JDK and the usual programs show it. */
 class Portable implements OperatingSystem {
-  private static final boolean WINDOWS = File.separatorChar == '\\';
-  private static final boolean MAC = System.getProperty("os.name").startsWith("Mac");
+  private static final int FILE_TYPE = 0xF000;
+  private static final int CHARACTER_DEVICE = 0x2000;
   private static final List<String> SIGNALS =
       List.of(
           "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
@@ -25,7 +33,11 @@ class Portable implements OperatingSystem {
 
   @Override
   public ProcessControl processControl(String runToken, Path temporaryRoot) throws IOException {
-    return new PortableProcesses();
+    Optional<Path> perl = ExternalCommand.find("perl");
+    Optional<Path> ps = ExternalCommand.find("ps");
+    return perl.isPresent() && ps.isPresent()
+        ? new ProcessGroups(perl.get(), ps.get(), runToken, temporaryRoot)
+        : new PortableProcesses();
   }
 
   @Override
@@ -42,7 +54,7 @@ class Portable implements OperatingSystem {
 
   @Override
   public String script(String name, String windowsSuffix) {
-    return WINDOWS ? name + windowsSuffix : name;
+    return name;
   }
 
   @Override
@@ -50,14 +62,35 @@ class Portable implements OperatingSystem {
     return script.canExecute() ? List.of(script.getPath()) : List.of("sh", script.getPath());
   }
 
+  /** A shell that ends at once, since HotSpot delays its exit by 300 ms while it has a child. */
   @Override
-  public boolean findsProgramsItself() {
-    return WINDOWS;
+  public List<String> backgrounding() {
+    return List.of("sh", "-c", "\"$@\" &", "isorun");
+  }
+
+  @Override
+  public Shell shell() {
+    return Shell.POSIX;
+  }
+
+  @Override
+  public Comparator<String> variableNames() {
+    return Comparator.naturalOrder();
+  }
+
+  @Override
+  public List<String> essentialVariables() {
+    return List.of();
+  }
+
+  @Override
+  public List<String> afterWrapper(Function<String, @Nullable String> variables) {
+    return List.of();
   }
 
   @Override
   public int longestArgument() {
-    return WINDOWS ? 16_000 : 30_000;
+    return 30_000;
   }
 
   /** A process that exits with 128 + n cannot be told from one that signal n ended. */
@@ -72,12 +105,12 @@ class Portable implements OperatingSystem {
 
   @Override
   public String preloadVariable() {
-    return MAC ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
+    return "LD_PRELOAD";
   }
 
   @Override
   public boolean canPreload(String library) {
-    return !library.contains(":") && (MAC || !library.contains(" "));
+    return !library.contains(":") && !library.contains(" ");
   }
 
   @Override
@@ -87,17 +120,41 @@ class Portable implements OperatingSystem {
 
   @Override
   public long memoryLimit() {
-    return Long.MAX_VALUE;
+    return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+        .getTotalMemorySize();
   }
 
   @Override
   public String hostName() throws IOException {
-    return InetAddress.getLocalHost().getHostName();
+    return ExternalCommand.ask("hostname").output().strip();
+  }
+
+  /** Any device but the null one, since {@link System#console} does not tell the streams apart. */
+  @Override
+  public boolean isTerminal(int descriptor) {
+    try {
+      Path stream = Path.of("/dev/fd/" + descriptor);
+      return ((Integer) Files.getAttribute(stream, "unix:mode") & FILE_TYPE) == CHARACTER_DEVICE
+          && !Files.getAttribute(stream, "unix:rdev")
+              .equals(Files.getAttribute(Path.of("/dev/null"), "unix:rdev"));
+    } catch (IOException closed) {
+      return false;
+    }
   }
 
   @Override
-  public boolean isTerminal(int descriptor) {
-    return System.console() != null;
+  public OutputStream standardStream(int descriptor) {
+    return new FileOutputStream(descriptor == 1 ? FileDescriptor.out : FileDescriptor.err);
+  }
+
+  @Override
+  public FileTime changeTime(Path file) throws IOException {
+    return (FileTime) Files.getAttribute(file, "unix:ctime");
+  }
+
+  @Override
+  public boolean showsDescriptors() {
+    return false;
   }
 
   @Override

@@ -128,9 +128,7 @@ public final class Fork {
         }
         host.peers().beforeKill();
         if (cause != Exit.Cause.STUCK_EXITING && !isStopped()) {
-          // SIGTERM first, so that a coverage agent can write and a launcher can clean up.
-          tree.members().forEach(ProcessHandle::destroy);
-          waitFor(TERM_GRACE.toMillis());
+          askToEnd();
         }
       }
     } finally {
@@ -157,6 +155,18 @@ public final class Fork {
         stateEvents,
         leftovers,
         survivors);
+  }
+
+  /** So that a coverage agent can write and a launcher can clean up. Windows has no SIGTERM. */
+  private void askToEnd() throws IOException {
+    if (ProcessHandle.current().supportsNormalTermination()) {
+      tree.members().forEach(ProcessHandle::destroy);
+    } else if (stateEvents.containsKey(Protocol.HELLO)) {
+      files.directory().resolve(Protocol.END_FILE).toFile().createNewFile();
+    } else {
+      return;
+    }
+    waitFor(TERM_GRACE.toMillis());
   }
 
   private boolean endedBadly() {
@@ -320,7 +330,7 @@ public final class Fork {
   private static List<String> describe(List<ProcessHandle> processes) {
     List<String> names = new ArrayList<>();
     for (ProcessHandle process : processes) {
-      String line = process.info().commandLine().orElse("?");
+      String line = process.info().commandLine().or(process.info()::command).orElse("?");
       names.add(
           (line.length() > 120 ? line.substring(0, 120) + "..." : line)
               + (" (pid " + process.pid() + ")"));

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.base.WindowsCommands;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.os.OutputTargets;
@@ -140,7 +141,7 @@ public class ForkHost implements AutoCloseable {
     // ever, and a test's share of the output could not be told by its offset.
     OutputTargets targets = control.openOutput(files);
     ProcessBuilder builder =
-        new ProcessBuilder(words)
+        new ProcessBuilder(new ArrayList<>(WindowsCommands.exact(words)))
             .redirectOutput(ProcessBuilder.Redirect.appendTo(targets.stdout().toFile()))
             .redirectError(ProcessBuilder.Redirect.appendTo(targets.stderr().toFile()));
     environment.applyTo(builder);
@@ -164,15 +165,14 @@ public class ForkHost implements AutoCloseable {
   /** Looked up here, because the fork's own PATH may be cleared. */
   public static String executable(String name, Environment environment) {
     boolean bare = name.indexOf('/') < 0 && name.indexOf(File.separatorChar) < 0;
-    if (bare && OperatingSystem.CURRENT.findsProgramsItself()) {
-      return name;
-    }
     Optional<Path> file =
         bare
             ? ExternalCommand.find(name, environment.get("PATH"))
                 .or(() -> ExternalCommand.find(name))
-            : Optional.of(environment.directory().resolve(name))
-                .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path));
+            : WindowsCommands.fileNames(name)
+                .map(environment.directory()::resolve)
+                .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+                .findFirst();
     String problem = bare ? "it is not on the PATH" : "it is not an executable file";
     return file.orElseThrow(() -> new CannotStartException("cannot run " + name + ": " + problem))
         .toString();

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes a fork's request, and makes the command line that has the worker carry it out. */
 public final class JavaCommand {
   /** Linux refuses an argument over 128 KiB, and Windows a whole line over 32 KiB. */
-  private static final int LONGEST_CLASS_PATH = OperatingSystem.CURRENT.longestArgument();
+  private static final int LONGEST = OperatingSystem.CURRENT.longestArgument();
 
   private JavaCommand() {}
 
@@ -39,14 +39,18 @@ public final class JavaCommand {
   public static List<String> prepare(
       WorkerRequest request, Startup startup, ForkFiles files, @Nullable Path lifeline)
       throws IOException {
-    Jvm jvm = request.jvm();
+    Jvm jvm = fittingCommandLine(request.jvm(), files.directory());
     writeRequest(
-        request,
+        new WorkerRequest(jvm, request.jobs(), request.maxFailures()),
         new Message(Protocol.SETUP).withAll("searchOrder", startup.searchOrder()),
         files,
         lifeline);
     List<String> command = new ArrayList<>(jvm.wrapper());
+    if (!command.isEmpty()) {
+      command.addAll(OperatingSystem.CURRENT.afterWrapper(jvm.environment()::get));
+    }
     command.add(jvm.jdk().java().toString());
+    int firstOption = command.size();
     command.add("-XX:ErrorFile=" + files.crashLog().toString().replace("%", "%%"));
     if (jvm.jdk().feature() > 8) {
       command.add("-XX:-CreateCoredumpOnCrash");
@@ -61,7 +65,48 @@ public final class JavaCommand {
     command.addAll(classPathArgs(jvm.jdk(), startup.classPath(), files.directory()));
     command.add(WorkerMain.class.getName());
     command.add(files.directory().toString());
+    command.stream()
+        .skip(firstOption)
+        .forEach(word -> NativeText.checkForJava(word, "the argument " + word));
     return command;
+  }
+
+  /**
+   * The same JVM with options that a command line can hold. Long ones go to files in {@code
+   * scratch}. A property that no file can take either, as on JDK 8, is set by the worker as it
+   * starts.
+   */
+  static Jvm fittingCommandLine(Jvm jvm, Path scratch) throws IOException {
+    int room = LONGEST;
+    List<String> args = new ArrayList<>();
+    List<String> forWorker = new ArrayList<>();
+    // They stay in order, since a later option wins, and a file cannot name another file.
+    List<String> forFile = new ArrayList<>();
+    for (String arg : jvm.args()) {
+      // With a space and quotes.
+      room -= arg.length() + 3;
+      boolean fits = room >= 0 || arg.startsWith("@");
+      boolean isProperty = arg.startsWith("-D") && arg.contains("=");
+      if (isProperty && (!NativeText.isReadByJava(arg) || (!fits && jvm.jdk().feature() == 8))) {
+        forWorker.add(arg);
+      } else if (fits || jvm.jdk().feature() == 8) {
+        moveToFile(forFile, args, scratch);
+        args.add(arg);
+      } else {
+        forFile.add(
+            NativeText.checkForJava(NativeText.check(arg, "an option"), "the argument " + arg));
+      }
+    }
+    moveToFile(forFile, args, scratch);
+    return with(jvm, args, forWorker);
+  }
+
+  private static void moveToFile(List<String> pending, List<String> args, Path scratch)
+      throws IOException {
+    if (!pending.isEmpty()) {
+      args.add(argumentFile(scratch.resolve("options-" + args.size() + ".args"), pending));
+      pending.clear();
+    }
   }
 
   /** Writes the request file. {@code setup} is completed with what every worker needs. */
@@ -90,27 +135,30 @@ public final class JavaCommand {
   public static List<String> classPathArgs(Jdk jdk, List<Path> entries, Path scratch)
       throws IOException {
     String classPath = NativeText.check(join(entries), "the class path");
-    if (classPath.length() <= LONGEST_CLASS_PATH) {
+    boolean readable = NativeText.isReadByJava(classPath);
+    if (readable && classPath.length() <= LONGEST) {
       return List.of("-cp", classPath);
     }
-    if (jdk.feature() == 8) {
+    if (!readable || jdk.feature() == 8) {
       return List.of("-cp", manifestJar(entries, scratch.resolve("class-path.jar")).toString());
     }
-    return List.of("-cp", argumentFile(scratch.resolve("class-path.args"), classPath));
+    return List.of("-cp", argumentFile(scratch.resolve("class-path.args"), List.of(classPath)));
   }
 
-  /**
-   * Writes one argument to a private file, and returns the word that makes {@code java} read it.
-   */
-  private static String argumentFile(Path file, String argument) throws IOException {
-    String quoted =
-        argument
-            .replace("\\", "\\\\")
-            .replace("\"", "\\\"")
-            .replace("\n", "\\n")
-            .replace("\r", "\\r");
+  /** Writes arguments to a private file, and returns the word that makes {@code java} read it. */
+  private static String argumentFile(Path file, List<String> arguments) throws IOException {
+    String lines =
+        arguments.stream()
+            .map(
+                argument ->
+                    argument
+                        .replace("\\", "\\\\")
+                        .replace("\"", "\\\"")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r"))
+            .collect(Collectors.joining("\"\n\"", "\"", "\"\n"));
     Files.deleteIfExists(file);
-    return "@" + PrivateFiles.write(file, ("\"" + quoted + "\"\n").getBytes(NativeText.CHARSET));
+    return "@" + PrivateFiles.write(file, lines.getBytes(NativeText.CHARSET));
   }
 
   /**
@@ -119,19 +167,28 @@ public final class JavaCommand {
    */
   public static Jvm hidingSecrets(Jvm jvm, Path scratch) throws IOException {
     List<String> args = new ArrayList<>();
-    Map<String, String> properties = new LinkedHashMap<>();
+    List<String> forWorker = new ArrayList<>();
     for (String arg : jvm.args()) {
       if (!arg.startsWith("-D") || !SecretNames.inArgument(arg)) {
         args.add(arg);
-      } else if (jvm.jdk().feature() > 8) {
+      } else if (jvm.jdk().feature() > 8 && NativeText.isReadByJava(arg)) {
         args.add(
             argumentFile(
                 scratch.resolve("secret-" + args.size() + ".args"),
-                NativeText.check(arg, "a secret property")));
+                List.of(NativeText.check(arg, "a secret property"))));
       } else {
-        String[] property = arg.substring(2).split("=", 2);
-        properties.put(property[0], property[1]);
+        forWorker.add(arg);
       }
+    }
+    return with(jvm, args, forWorker);
+  }
+
+  /** {@code forWorker} are options of the form {@code -Dname=value}. */
+  private static Jvm with(Jvm jvm, List<String> args, List<String> forWorker) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (String arg : forWorker) {
+      String[] property = arg.substring(2).split("=", 2);
+      properties.put(property[0], property[1]);
     }
     properties.putAll(jvm.systemProperties());
     return new Jvm(

@@ -23,7 +23,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shared libraries that an executable gets in a fork's environment, according to {@code ldd}.
+ * The shared libraries that an executable gets in a fork's environment, according to {@code ldd},
+ * or on macOS {@code otool}.
  *
  * @param files by the names under which they are linked; empty where that cannot be known
  */
@@ -31,7 +32,7 @@ public record LinkedLibraries(String executable, SortedMap<String, String> files
   private record Key(String name, Path directory, Map<String, @Nullable String> variables) {}
 
   private static final Pattern LINE =
-      Pattern.compile("(?m)^\\s*(?:(\\S+) => )?(.*/([^/\\n]+)) \\(0x");
+      Pattern.compile("(?m)^\\s*(?:(\\S+) => )?(.*/([^/\\n]+)) \\((?:0x|compatibility version)");
   private static final Pattern COLLECTIVES = Pattern.compile("lib[nrm]ccl\\.so.*");
   private static final Map<Key, LinkedLibraries> KNOWN = new ConcurrentHashMap<>();
 
@@ -51,7 +52,11 @@ public record LinkedLibraries(String executable, SortedMap<String, String> files
   private static LinkedLibraries ask(Key key, Environment environment) {
     SortedMap<String, String> files = new TreeMap<>();
     try {
-      List<String> command = List.of("ldd", ForkHost.executable(key.name(), environment));
+      String file = ForkHost.executable(key.name(), environment);
+      List<String> command =
+          ExternalCommand.find("otool").isPresent()
+              ? List.of("otool", "-L", file)
+              : List.of("ldd", file);
       Matcher line =
           LINE.matcher(
               ExternalCommand.run(command, key.directory(), key.variables(), Duration.ofSeconds(30))
@@ -86,14 +91,19 @@ public record LinkedLibraries(String executable, SortedMap<String, String> files
     }
   }
 
+  private boolean links(String name, int version) {
+    return files.containsKey(name + ".so." + version)
+        || files.containsKey(name + "." + version + ".dylib");
+  }
+
   /**
    * Refuses the launcher of another MPI, under which each rank is a world of one and may well pass.
    *
    * @param launcher as in {@code ISORUN_MPI}
    */
   public void checkMpi(@Nullable String launcher) {
-    boolean openMpi = files.containsKey("libmpi.so.40");
-    boolean mpich = files.containsKey("libmpich.so.12") || files.containsKey("libmpi.so.12");
+    boolean openMpi = links("libmpi", 40);
+    boolean mpich = links("libmpich", 12) || links("libmpi", 12);
     if ((openMpi && !mpich && "mpich".equals(launcher))
         || (mpich && !openMpi && "openmpi".equals(launcher))) {
       throw new SetupException(

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a fork ended when it should not have. */
 public final class Postmortem {
-  private static final Pattern SIGNAL_LINE = Pattern.compile("\\b(SIG[A-Z]+) \\(0x");
+  private static final Pattern SIGNAL_LINE =
+      Pattern.compile("\\b(SIG[A-Z]+|EXCEPTION_[A-Z_]+) \\(0x");
   private static final Pattern TERMINATING =
       Pattern.compile("Terminating due to (java\\.lang\\.OutOfMemoryError.*)\\s*\\z");
   private static final long NEARLY_FULL = 64 * 1024;

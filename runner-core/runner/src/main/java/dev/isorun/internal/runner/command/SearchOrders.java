@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.command;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.console.SearchReporter;
@@ -237,6 +238,9 @@ public final class SearchOrders {
   /** Carries out a search with the reporters following it, and writes what it has found. */
   private static RunVerdict search(
       Run run, Plan plan, boolean spaced, Function<TrialRunner, List<Finding>> search) {
+    if (!OperatingSystem.CURRENT.showsDescriptors()) {
+      run.terminal.info("only on Linux can an open file or a bound port be named as the cause");
+    }
     List<Reporter> all = new ArrayList<>(run.context.reporters());
     all.add(new SearchReporter(run.terminal, spaced));
     List<Finding> findings;

@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jdk;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.process.JavaCommand;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.worker.SearchOrder;
@@ -64,20 +65,17 @@ final class ArchiveBuilder {
    */
   static void start(ArchiveFolder folder, Message recipe) throws IOException {
     ArchiveFolder.write(folder.recipe(), recipe.toString());
-    // Through a shell that ends at once, since HotSpot delays its exit by 300 ms while it has a
-    // child.
+    List<String> command = new ArrayList<>(OperatingSystem.CURRENT.backgrounding());
+    command.addAll(
+        List.of(
+            Jdk.current().java().toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            Cache.ownJar().getAbsolutePath(),
+            ArchiveBuilder.class.getName(),
+            folder.path().toString()));
     ProcessBuilder builder =
-        new ProcessBuilder(
-                "sh",
-                "-c",
-                "\"$@\" &",
-                "isorun-archive",
-                Jdk.current().java().toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                Cache.ownJar().getAbsolutePath(),
-                ArchiveBuilder.class.getName(),
-                folder.path().toString())
+        new ProcessBuilder(command)
             .directory(folder.path().toFile())
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD);

@@ -12,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -106,7 +105,7 @@ public record ArchiveFolder(Path path) {
   /** Moves a new archive into the place of the old. Its checksum is its name. */
   void publish(Path dumped) throws IOException {
     deleteArchive();
-    Files.move(dumped, path.resolve(checksum(dumped) + SUFFIX), StandardCopyOption.ATOMIC_MOVE);
+    FileTrees.replace(path.resolve(checksum(dumped) + SUFFIX), dumped);
     Files.deleteIfExists(failureNote());
   }
 

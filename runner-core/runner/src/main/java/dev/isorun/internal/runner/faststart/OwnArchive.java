@@ -7,7 +7,6 @@ import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /**
@@ -23,7 +22,9 @@ public final class OwnArchive {
       return;
     }
     ArchiveFolder folder = new ArchiveFolder(Path.of(location).toAbsolutePath());
-    Path list = folder.path().resolve(ProcessHandle.current().pid() + ".txt");
+    // A batch file does not know the pid.
+    String name = System.getProperty("isorun.classList", "" + ProcessHandle.current().pid());
+    Path list = folder.path().resolve(name + ".txt");
     folder.markUsed();
     if (Files.exists(list) || !System.getProperty("java.vm.info", "").contains("sharing")) {
       folder.deleteArchive();
@@ -37,12 +38,13 @@ public final class OwnArchive {
         ArchiveBuilder.recipe(jdk, JvmOptions.inherited(jdk), List.of(Cache.ownJar().toPath()));
     try {
       // Only a run that got as far as its forks has loaded what later runs will.
-      if (ArchiveFolder.read(list).contains(TestFork.class.getName().replace('.', '/'))
+      String classes = ArchiveFolder.read(list);
+      // On Windows this fails, since the JVM has the file open, and isorun.cmd removes it.
+      list.toFile().delete();
+      if (classes.contains(TestFork.class.getName().replace('.', '/'))
           && folder.failure().isEmpty()) {
-        Files.move(list, folder.classList("runner"), StandardCopyOption.ATOMIC_MOVE);
+        ArchiveFolder.write(folder.classList("runner"), classes);
         ArchiveBuilder.start(folder, recipe);
-      } else {
-        Files.deleteIfExists(list);
       }
     } catch (IOException e) {
       // The next run lists its classes again.

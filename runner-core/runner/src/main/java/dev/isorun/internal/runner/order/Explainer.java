@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
-import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.order.search.Diagnosis;
 import dev.isorun.internal.runner.order.search.Result;
 import dev.isorun.internal.runner.order.search.Search;
@@ -199,7 +199,7 @@ final class Explainer {
     List<String> words = new ArrayList<>(List.of("isorun", "repro", test));
     before.forEach(id -> words.addAll(List.of("--after", id)));
     words.addAll(reproArgs);
-    return ShellWords.join(words);
+    return OperatingSystem.CURRENT.shell().join(words);
   }
 
   private static @Nullable String failure(Trial failed, Suite suite) {

@@ -1,7 +1,7 @@
 package dev.isorun.internal.runner.project;
 
 import dev.isorun.internal.fork.base.SetupException;
-import dev.isorun.internal.fork.base.ShellWords;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ public final class UnsupportedSettingException extends SetupException {
         "isorun cannot honour %s%s: %s"
             .formatted(setting, module == null ? "" : " in " + module, why),
         "Remove it from the build, or run without it: "
-            + ShellWords.join(List.of("--ignore-setting", setting)));
+            + OperatingSystem.CURRENT.shell().join(List.of("--ignore-setting", setting)));
   }
 
   public String reason() {

@@ -17,6 +17,7 @@ import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.IoErrors;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A replay as one line for a POSIX shell, which needs no isorun process. */
+/** A replay as one line for a shell, which needs no isorun process. */
 public final class ShellLine {
   private ShellLine() {}
 
@@ -40,6 +41,15 @@ public final class ShellLine {
     }
     Jvm jvm = replay.fork().variant().jvm(replay.slot());
     Environment environment = jvm.environment();
+    String name = new Digest().addAll(replay.fork().ids()).add(replay.after().toString()).hex();
+    Path directory = session.state().internal("repro").resolve(name);
+    List<String> command = command(replay, jvm, session, directory);
+    return File.separatorChar == '\\'
+        ? BatchScript.write(directory, environment, command)
+        : line(environment, command);
+  }
+
+  private static String line(Environment environment, List<String> command) {
     List<String> words = new ArrayList<>(List.of("env"));
     if (environment.clear()) {
       words.add("-i");
@@ -57,7 +67,7 @@ public final class ShellLine {
               }
             });
     words.addAll(assignments);
-    for (String word : command(replay, jvm, session)) {
+    for (String word : command) {
       if (!word.startsWith("-D") || Secrets.maskArgs(List.of(word)).contains(word)) {
         words.add(ShellWords.quote(word));
       } else {
@@ -76,10 +86,7 @@ public final class ShellLine {
     return ShellWords.quote(prefix) + "\"$" + variable + "\"";
   }
 
-  private static List<String> command(Replay replay, Jvm jvm, Session session) {
-
-    String name = new Digest().addAll(replay.fork().ids()).add(replay.after().toString()).hex();
-    Path directory = session.state().internal("repro").resolve(name);
+  private static List<String> command(Replay replay, Jvm jvm, Session session, Path directory) {
     try {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory.getParent());

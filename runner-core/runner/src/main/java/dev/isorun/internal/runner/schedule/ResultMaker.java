@@ -3,13 +3,13 @@ package dev.isorun.internal.runner.schedule;
 import static dev.isorun.internal.runner.support.Escapes.wellFormed;
 import static java.util.Objects.requireNonNull;
 
-import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.ShownValues;
 import dev.isorun.internal.runner.plan.Variant;
@@ -141,7 +141,7 @@ public final class ResultMaker {
         o,
         List.of(),
         List.of(),
-        ShellWords.join(repro));
+        OperatingSystem.CURRENT.shell().join(repro));
   }
 
   /** The id in results of what a worker calls {@code testId}. */

@@ -2,13 +2,13 @@ package dev.isorun.internal.runner.support;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.base.SetupException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 
 /** Writes a file so that readers, and a run that is killed, never see a part of it. */
 public final class AtomicFile {
@@ -47,7 +47,7 @@ public final class AtomicFile {
     Path partial = directory.resolve(".isorun-" + Digest.unique() + ".tmp");
     try {
       fill(partial, content);
-      Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+      FileTrees.replace(target, partial);
     } finally {
       Files.deleteIfExists(partial);
     }

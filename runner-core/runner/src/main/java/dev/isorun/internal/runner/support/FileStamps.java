@@ -1,8 +1,8 @@
 package dev.isorun.internal.runner.support;
 
+import dev.isorun.internal.fork.os.OperatingSystem;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.FileSystems;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -25,9 +25,6 @@ import java.util.jar.Manifest;
  * the time of the last change to the inode, where there is one, which no program can set back.
  */
 public final class FileStamps {
-  private static final boolean UNIX =
-      FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
-
   /** Directories of tools, which change by themselves and which no build compiles from. */
   private static final Set<String> UNWATCHED =
       Set.of(".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".isorun");
@@ -88,9 +85,7 @@ public final class FileStamps {
 
   static FileTime changeTime(Path file, BasicFileAttributes attributes) {
     try {
-      return UNIX
-          ? (FileTime) Files.getAttribute(file, "unix:ctime")
-          : attributes.lastModifiedTime();
+      return OperatingSystem.CURRENT.changeTime(file);
     } catch (IOException deletedMeanwhile) {
       return attributes.lastModifiedTime();
     }

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.support;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -29,13 +31,15 @@ public final class Inherited {
 
   /** Empty if it is not set. */
   public static String get(String name) {
-    return variables().getOrDefault(name, "");
+    // Unlike the map, this ignores case on Windows.
+    return requireNonNullElse(System.getenv(name), "");
   }
 
   /** A new key of them all, less what shells and benchmark tools change by themselves. */
   public static Digest digest() {
     SortedMap<String, String> steady = new TreeMap<>(variables());
-    steady.keySet().removeAll(VOLATILE);
+    // cmd.exe keeps its last exit code and directories in names that begin with "=".
+    steady.keySet().removeIf(name -> VOLATILE.contains(name) || name.startsWith("="));
     Digest digest = new Digest();
     steady.forEach((name, value) -> digest.add(name).add(value));
     return digest;

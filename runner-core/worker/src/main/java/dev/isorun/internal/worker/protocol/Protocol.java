@@ -26,6 +26,9 @@ public final class Protocol {
   /** The parent creates this to have the worker start no further test. */
   public static final String STOP_FILE = "stop";
 
+  /** Where there is no SIGTERM, the parent creates this to have the JVM run its hooks and exit. */
+  public static final String END_FILE = "end";
+
   /** The parent's answer to {@link #OFFERS_RERUN}: the batches to run next, or nothing. */
   public static final String RERUN_FILE = "rerun";
 

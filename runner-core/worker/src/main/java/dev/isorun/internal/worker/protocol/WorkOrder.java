@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker.protocol;
 
+import dev.isorun.internal.worker.support.ProcessHandles;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -59,11 +60,11 @@ public final class WorkOrder {
     return clonePid != null;
   }
 
-  /** Behind a wrapper, this is not the process that the parent started. Null without /proc. */
+  /** Behind a wrapper, this is not the process that the parent started. */
   private static @Nullable String ownPid() {
     try {
       String name = new File("/proc/self").getCanonicalFile().getName();
-      return name.equals("self") ? null : name;
+      return name.equals("self") ? ProcessHandles.ownPid() : name;
     } catch (IOException e) {
       return null;
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +26,8 @@ public final class InstalledJdks {
   private static final int OLDEST_FOR_RUNNER = 17;
   private static final Pattern VERSION =
       Pattern.compile("(?m)(?:^JAVA_VERSION=| version )\"(\\d[^\"]*)\"");
+
+  private static final String JAVA = File.separatorChar == '\\' ? "java.exe" : "java";
 
   private InstalledJdks() {}
 
@@ -47,7 +50,7 @@ public final class InstalledJdks {
     for (File home : homes) {
       try {
         if (featureOf(versionOf(home)) >= OLDEST_FOR_RUNNER) {
-          return new File(home, "bin/java");
+          return new File(home, "bin/" + JAVA);
         }
       } catch (IOException noJdk) {
         // Another may do.
@@ -71,7 +74,7 @@ public final class InstalledJdks {
     }
     for (String directory : variables.getOrDefault("PATH", "").split(File.pathSeparator)) {
       try {
-        homes.add(Paths.get(directory, "java").toRealPath().resolve("../..").normalize().toFile());
+        homes.add(Paths.get(directory, JAVA).toRealPath().resolve("../..").normalize().toFile());
       } catch (IOException | InvalidPathException e) {
         // This directory has no java.
       }
@@ -81,11 +84,22 @@ public final class InstalledJdks {
             "/usr/java",
             "/opt/java",
             "/Library/Java/JavaVirtualMachines",
+            user + "/Library/Java/JavaVirtualMachines",
             user + "/.sdkman/candidates/java",
             user + "/.jdks",
             user + "/.gradle/jdks")
         .flatMap(parent -> within(new File(parent)))
         .forEach(home -> homes.addAll(Arrays.asList(home, new File(home, "Contents/Home"))));
+    // Homebrew's, on Apple's processors and on Intel's.
+    Stream.of("/opt/homebrew/opt", "/usr/local/opt")
+        .flatMap(parent -> within(new File(parent)))
+        .filter(formula -> formula.getName().startsWith("openjdk"))
+        .forEach(formula -> homes.add(new File(formula, "libexec/openjdk.jdk/Contents/Home")));
+    // On Windows, each vendor has a directory of its own.
+    within(new File(Objects.toString(System.getenv("ProgramFiles"), "")))
+        .flatMap(InstalledJdks::within)
+        .filter(home -> new File(home, "bin/" + JAVA).isFile())
+        .forEach(homes::add);
     // GitHub's runners keep them by vendor, version and processor.
     within(new File(variables.getOrDefault("RUNNER_TOOL_CACHE", "")))
         .filter(tool -> tool.getName().startsWith("Java_"))
@@ -114,7 +128,7 @@ public final class InstalledJdks {
     if (version.find()) {
       return version.group(1);
     }
-    String java = new File(home, "bin/java").getPath();
+    String java = new File(home, "bin/" + JAVA).getPath();
     String output = askVersion(java);
     if (!version.reset(output).find()) {
       throw new IOException(java + " -version gave no version:\n" + output);

@@ -1,11 +1,11 @@
 package dev.isorun.internal.runner.project.tool;
 
+import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -64,7 +64,7 @@ public final class BuildFacts {
     // Only its owner can read a temporary file, and a build's properties may hold secrets.
     Path next = Files.createTempFile(Files.createDirectories(file.getParent()), "facts", ".tmp");
     Files.writeString(next, new Digest().add(lines).hex() + "\n" + lines);
-    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    FileTrees.replace(file, next);
   }
 
   public BuildFacts plus(Message section) {

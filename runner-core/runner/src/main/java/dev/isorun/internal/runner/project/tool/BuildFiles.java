@@ -65,7 +65,7 @@ public final class BuildFiles {
     Path java =
         home.isEmpty()
             ? ExternalCommand.find("java").orElse(Path.of(""))
-            : Path.of(home, "bin/java");
+            : Path.of(home, "bin", OperatingSystem.CURRENT.program("java"));
     digest.addStamp(java);
   }
 
@@ -82,10 +82,11 @@ public final class BuildFiles {
   public static @Nullable Jdk jdk(Path directory, String java) {
     Path location = directory.resolve(java);
     if (!Files.exists(location)) {
-      location = ExternalCommand.find(java).orElse(location);
+      Path suffixed = directory.resolve(OperatingSystem.CURRENT.program(java));
+      location = Files.exists(suffixed) ? suffixed : ExternalCommand.find(java).orElse(location);
     }
     Path own = Jdk.ofUser().home();
-    if (location.equals(own) || location.equals(own.resolve("bin/java"))) {
+    if (location.equals(own) || location.equals(Jdk.ofUser().java())) {
       return null;
     }
     try {
