@@ -145,6 +145,11 @@ static void stop_holding(JNIEnv *env, jclass self) {
   threads_stop_holding();
 }
 
+static void listen_again(JNIEnv *env, jclass self) {
+  (void)self;
+  require(env, listeners_listen());
+}
+
 static void check_thread(JNIEnv *env, jclass self) {
   (void)self;
   require(env, glibc_check_revived_thread());
@@ -256,6 +261,7 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"locateThreads", "(Ljava/lang/Thread;)V", (void *)locate_threads},
       {"holdInClones", "(Ljava/lang/Thread;)V", (void *)hold_in_clones},
       {"stopHolding", "()V", (void *)stop_holding},
+      {"listenAgain", "()V", (void *)listen_again},
       {"checkThread", "()V", (void *)check_thread},
       {"processId", "()J", (void *)process_id},
       {"swapFlag", "([BJ)J", (void *)swap_flag},

@@ -94,6 +94,18 @@ bool resources_make_private(void);
 /* Removes the files that HotSpot names after a process, for jcmd and jps. */
 void resources_remove_files_of(pid_t pid);
 
+/* listeners.c */
+
+void listeners_forget(void);
+/* False unless it is a TCP socket that listens, with no caller waiting. */
+bool listeners_add(int fd);
+/* Frees the template's ports, before its first clone. */
+bool listeners_give_up(void);
+/* An unbound socket like the one that was added with this number, or -1. */
+int listeners_new_socket(int fd, int status_flags);
+/* Binds those sockets. It is a step of its own, since another fork may keep it waiting. */
+bool listeners_listen(void);
+
 /* server.c */
 
 /* What the runner says about one clone. */

@@ -19,6 +19,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/timerfd.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,13 +27,15 @@
 enum { MAX_FILES = 8192, MAX_WATCHES = 1024, MEMORY_DEVICES = 1 };
 #define ATTACH_SOCKET "/tmp/.java_pid"
 
-enum file_kind { REOPENED, DISCARDED, EVENT_COUNTER, EPOLL, ATTACH_LISTENER };
+enum file_kind { REOPENED, DISCARDED, EVENT_COUNTER, EPOLL, TIMER, LISTENER, ATTACH_LISTENER };
 
 static struct open_file {
   int fd, status_flags, fd_flags;
   enum file_kind kind;
   /* The offset of a file, or the value of an event counter. */
   off_t position;
+  int clock;
+  struct itimerspec timer;
 } files[MAX_FILES];
 static int file_count;
 
@@ -153,9 +156,13 @@ static bool inspect_socket(struct open_file *file) {
     return fail_call("getsockname");
   }
   if (address.sun_family != AF_UNIX) {
+    if (listeners_add(file->fd)) {
+      keep(file, LISTENER);
+      return true;
+    }
     /* The port is at the same place for IPv4 and IPv6, in network order. */
     int port = (unsigned char)address.sun_path[0] << 8 | (unsigned char)address.sun_path[1];
-    return fail("it holds a socket (local port %d)", port);
+    return fail("it holds a connection or a datagram socket (local port %d)", port);
   }
   if (strncmp(address.sun_path, ATTACH_SOCKET, strlen(ATTACH_SOCKET)) == 0) {
     int listening = 0;
@@ -217,10 +224,15 @@ static bool inspect_file(int fd, const char *discarded_file) {
   } else if (strcmp(target, "anon_inode:[eventpoll]") == 0) {
     keep(file, EPOLL);
     return inspect_watches(fd, text);
+  } else if (strcmp(target, "anon_inode:[timerfd]") == 0 && strstr(text, "ticks: 0\n") != NULL &&
+             timerfd_gettime(fd, &file->timer) == 0) {
+    file->clock = (int)field(text, "clockid:", 10);
+    keep(file, TIMER);
   } else if (S_ISSOCK(status.st_mode)) {
     return inspect_socket(file);
   } else if (target[0] == '/' && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
-    if ((file->status_flags & O_ACCMODE) != O_RDONLY) {
+    bool is_log = (file->status_flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND);
+    if ((file->status_flags & O_ACCMODE) != O_RDONLY && !is_log) {
       return fail("it has %s open for writing", target);
     }
     if (strstr(text, "\nlock:") != NULL) {
@@ -262,6 +274,7 @@ bool resources_inspect(const char *discarded_file) {
     return fail_call("getcwd");
   }
   file_count = watch_count = 0;
+  listeners_forget();
   for (int i = 0; i < count; i++) {
     if (fds[i] > STDERR_FILENO && !inspect_file(fds[i], discarded_file)) {
       return false;
@@ -299,6 +312,11 @@ static int private_copy(const struct open_file *file) {
     return fd < 0 || eventfd_write(fd, (eventfd_t)file->position) != 0 ? -1 : fd;
   case EPOLL:
     return epoll_create1(0);
+  case TIMER:
+    fd = timerfd_create(file->clock, (file->status_flags & O_NONBLOCK) != 0 ? TFD_NONBLOCK : 0);
+    return fd < 0 || timerfd_settime(fd, 0, &file->timer, NULL) != 0 ? -1 : fd;
+  case LISTENER:
+    return listeners_new_socket(file->fd, file->status_flags);
   case ATTACH_LISTENER:
     return new_attach_listener();
   case DISCARDED:

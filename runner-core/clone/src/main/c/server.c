@@ -138,8 +138,8 @@ static bool handle_request(void) {
     end_template();
   }
   /* The runner counts a process that has a fork's log open as part of that fork. */
-  if (!has_cloned &&
-      !(redirect(STDOUT_FILENO, "/dev/null") && redirect(STDERR_FILENO, "/dev/null"))) {
+  if (!has_cloned && !(redirect(STDOUT_FILENO, "/dev/null") &&
+                       redirect(STDERR_FILENO, "/dev/null") && listeners_give_up())) {
     end_template();
   }
   has_cloned = true;

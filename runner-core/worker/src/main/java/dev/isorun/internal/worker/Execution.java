@@ -41,15 +41,16 @@ final class Execution {
   static void offerReruns(Platform platform, Message first, TestListener listener, EventLog events)
       throws IOException {
     while (first.flag("offerRerun") && listener.takeFailures() > 0) {
-      execute(platform, askForReruns(events), listener, events);
+      execute(platform, offer(Protocol.OFFERS_RERUN, events), listener, events);
     }
   }
 
-  private static List<Message> askForReruns(EventLog events) throws IOException {
+  /** Returns the batches that the parent answers this event with. */
+  static List<Message> offer(String event, EventLog events) throws IOException {
     File answer = events.fileOfFork(Protocol.RERUN_FILE);
     try {
       answer.delete();
-      events.emit(new Message(Protocol.OFFERS_RERUN));
+      events.emit(new Message(event));
       // The watchdog ends this wait if the parent has gone.
       while (!answer.exists()) {
         Thread.interrupted();

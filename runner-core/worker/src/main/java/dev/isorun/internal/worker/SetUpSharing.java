@@ -25,9 +25,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a fork whose set-up is to be shared. Once that is done the process freezes, and this fork's
- * test and those of later forks each run in a clone. If it cannot freeze, it runs its own test.
+ * test and those of later forks each run in a clone. If it cannot freeze, it runs its own test, or
+ * those of its whole class.
  */
-final class SetUpSharing {
+final class SetUpSharing implements TestGate.Chooser {
   private static final long MOST_OUTPUT_BYTES = 4 << 20;
   private static final List<String> COPIED_FILES =
       Arrays.asList(Protocol.STDOUT_FILE, Protocol.STDERR_FILE, Protocol.EVENTS_FILE);
@@ -38,6 +39,7 @@ final class SetUpSharing {
   private final SetUpTemplate template;
   private final Message ownBatch;
   private final @Nullable String springClass;
+  private final boolean application;
 
   SetUpSharing(WorkOrder order, TestListener listener, EventLog events) {
     this.order = order;
@@ -45,6 +47,7 @@ final class SetUpSharing {
     this.events = events;
     this.ownBatch = order.jobs().get(1);
     this.springClass = order.job().find("contextOf");
+    this.application = order.job().flag("application");
     this.template = new SetUpTemplate(order);
   }
 
@@ -67,9 +70,19 @@ final class SetUpSharing {
     }
     WorkOrder clone = freeze();
     Message setup = clone == null ? order.setup() : clone.setup();
-    List<Message> batches =
-        clone == null ? order.jobs().subList(1, order.jobs().size()) : clone.jobs();
+    List<Message> batches = clone == null ? unshared() : clone.jobs();
     Execution.run(setup, batches, listener, events);
+  }
+
+  /** What this JVM is to run, now that it stays unfrozen. */
+  private List<Message> unshared() throws IOException {
+    List<Message> wholeClass =
+        application ? Execution.offer(CloneProtocol.OFFERS_CLASS, events) : Collections.emptyList();
+    if (wholeClass.isEmpty()) {
+      return order.jobs().subList(1, order.jobs().size());
+    }
+    wholeClass.get(0).with("offerRerun", ownBatch.flag("offerRerun"));
+    return wholeClass;
   }
 
   private void shareClass() throws Exception {
@@ -83,7 +96,7 @@ final class SetUpSharing {
           parallel
               ? "Jupiter's parallel execution is on"
               : "of JUnit 4's runners only the default and Spring's allow that");
-      Execution.run(order.setup(), Collections.singletonList(ownBatch), listener, events);
+      Execution.run(order.setup(), unshared(), listener, events);
       return;
     }
     Platform platform = new Platform(order.setup(), events);
@@ -100,25 +113,29 @@ final class SetUpSharing {
 
   private @Nullable TestGate gate(TestNames names) throws ClassNotFoundException {
     if (ownBatch.all("engine").contains(TestNgEngine.ID)) {
-      return new TestNgGate(ownBatch, this::afterSetUp, this::decline);
+      return new TestNgGate(ownBatch, this);
     }
     return ownBatch.find("class") == null
-        ? new JupiterGate(ownBatch, this::afterSetUp)
-        : Junit4Gate.of(ownBatch, test -> names.of(test).id, this::afterSetUp);
+        ? new JupiterGate(ownBatch, this, application)
+        : Junit4Gate.of(ownBatch, test -> names.of(test).id, this);
   }
 
-  private void decline(String reason) {
+  @Override
+  public void decline(String reason) {
     template.decline(new IOException(reason));
   }
 
-  /** Does what would otherwise happen as the first test's instance is made, and then freezes. */
-  private Message afterSetUp(Class<?> testClass) throws Throwable {
+  @Override
+  public Message afterSetUp(Class<?> testClass, boolean canRunSeveral) throws Throwable {
     initialize(testClass);
     if (springClass != null) {
       SpringSupport.loadContext(springClass);
     }
     WorkOrder clone = freeze();
-    return clone == null ? ownBatch : clone.job();
+    if (clone != null) {
+      return clone.job();
+    }
+    return canRunSeveral ? unshared().get(0) : ownBatch;
   }
 
   private static void initialize(Class<?> type) throws ClassNotFoundException {
@@ -130,6 +147,14 @@ final class SetUpSharing {
 
   /** Returns in each clone with its request, or null in this process if it was not frozen. */
   private @Nullable WorkOrder freeze() throws IOException {
+    if (!template.inspect()) {
+      if (template.isInAHurry()) {
+        events.emit(new Message(CloneProtocol.ABANDONS).with("application", application));
+        // The class's tear-down and the shutdown hooks still run.
+        throw new IOException("this attempt is abandoned");
+      }
+      return null;
+    }
     System.out.flush();
     System.err.flush();
     if (!events.awaitLogs()) {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.fork.clone;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.Durations;
@@ -27,7 +28,10 @@ import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +39,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +80,9 @@ public final class Cloner implements Cloning {
   /** The JVMs of which there has been a template, so that cloning as such works for them. */
   private final Set<Jvm> cloned = ConcurrentHashMap.newKeySet();
 
+  /** For each fork that starts an application and may join its class, what it hopes to share. */
+  private final Map<CloneRequest, Optional<SharedSetUp>> applications = new ConcurrentHashMap<>();
+
   private final Map<ClonePlan, Integer> forksByPlan = new ConcurrentHashMap<>();
   private final AtomicBoolean warnedOfLongRun = new AtomicBoolean();
   private volatile int jobs = 1;
@@ -106,17 +114,50 @@ public final class Cloner implements Cloning {
     planner.toAskSpringAbout(possible).forEach(users -> askSpring(users, slot));
     Map<CloneRequest, ClonePlan> plans = planner.plan(possible);
     Map<String, Integer> freshByReason = new HashMap<>();
+    Map<String, List<String>> unsharedByReason = new LinkedHashMap<>();
     for (CloneRequest fork : forks) {
       ClonePlan plan = plans.get(fork);
-      if (plan == null) {
-        freshByReason.merge(
-            objection(fork).orElseGet(() -> planner.whyFresh(fork)), 1, Integer::sum);
-      } else {
+      String whyFresh =
+          plan != null ? null : objection(fork).orElseGet(() -> planner.whyFresh(fork));
+      if (plan != null) {
         expect(fork, plan);
+      }
+      if (fork.mayJoinClass() && planner.startsApplication(fork)) {
+        Optional<SharedSetUp> setUp =
+            Optional.ofNullable(plan).map(ClonePlan::setUp).map(setUps::get);
+        applications.put(fork, setUp);
+        if (setUp.isEmpty()) {
+          String reason =
+              requireNonNullElse(whyFresh, "its engine cannot be frozen after its set-up");
+          unsharedByReason
+              .computeIfAbsent(reason, first -> new ArrayList<>())
+              .addAll(fork.declaringClasses());
+        }
+      } else if (whyFresh != null) {
+        freshByReason.merge(whyFresh, 1, Integer::sum);
       }
     }
     freshByReason.forEach(this::startFresh);
+    unsharedByReason.forEach(this::sayByClass);
     return plans;
+  }
+
+  /** {@code classes} has one entry for each fork. */
+  private void sayByClass(String reason, List<String> classes) {
+    Set<String> seen = new HashSet<>();
+    Set<String> split =
+        classes.stream()
+            .filter(name -> !seen.add(name))
+            .collect(Collectors.toCollection(TreeSet::new));
+    if (!split.isEmpty()) {
+      log.byClass(split, reason);
+    }
+  }
+
+  @Override
+  public boolean runsByClass(CloneRequest fork) {
+    Optional<SharedSetUp> setUp = applications.isEmpty() ? null : applications.get(fork);
+    return setUp != null && setUp.map(SharedSetUp::isGivenUp).orElse(true);
   }
 
   private Optional<String> objection(CloneRequest fork) {
@@ -182,7 +223,7 @@ public final class Cloner implements Cloning {
       setUps
           .computeIfAbsent(
               plan.setUp(), key -> new SharedSetUp(key, planner.codeOf(key.jvm()), host, pool, log))
-          .expect();
+          .expect(fork);
     } else if (fork.sharing() != CloneRequest.Sharing.ANY_SETUP) {
       unshared.putIfAbsent(fork.targets().get(0).scanClass(), fork);
     }
@@ -198,6 +239,9 @@ public final class Cloner implements Cloning {
         throw refusal(e.reason());
       }
       startFresh(e.reason(), forksByPlan.getOrDefault(plan, 0));
+      if (plan.setUp() != null) {
+        requireNonNull(setUps.get(plan.setUp())).giveUp(e.reason());
+      }
       return NextStep.FRESH;
     }
     Template warm = choice.template();

@@ -34,6 +34,14 @@ public interface Cloning extends AutoCloseable {
     return NextStep.FRESH;
   }
 
+  /**
+   * Whether a planned fork should take the rest of its class along, because it starts an
+   * application that cannot be copied.
+   */
+  default boolean runsByClass(CloneRequest fork) {
+    return false;
+  }
+
   /** Whether this class's forks each ran its set-up, and could instead be clones made after it. */
   default boolean couldShareSetUp(String testClass) {
     return false;

@@ -22,6 +22,7 @@ import org.objectweb.asm.Type;
  * @param texts all text constants: names, descriptors and string literals
  * @param types the classes that it refers to
  * @param supertypes its superclass and its interfaces
+ * @param namedByAnnotations the annotations on the class, and the classes that they name
  * @param methods those that it refers to, as {@code owner.name}
  * @param mockedTypes those of its {@code @Mock} fields, and the class literals that it mocks
  * @param usedByStaticInitializer the methods and static fields, as {@code owner.name}
@@ -31,6 +32,7 @@ record ClassFile(
     Set<String> texts,
     Set<String> types,
     Set<String> supertypes,
+    Set<String> namedByAnnotations,
     Set<String> methods,
     Set<String> mockedTypes,
     Set<String> usedByStaticInitializer,
@@ -48,6 +50,7 @@ record ClassFile(
   static @Nullable ClassFile of(ClassReader reader) {
     ClassFile file =
         new ClassFile(
+            new HashSet<>(),
             new HashSet<>(),
             new HashSet<>(),
             new HashSet<>(),
@@ -98,6 +101,12 @@ record ClassFile(
   private ClassVisitor memberReader() {
     return new ClassVisitor(Opcodes.ASM9) {
       @Override
+      public AnnotationVisitor visitAnnotation(String descriptor, boolean visible) {
+        namedByAnnotations.add(Type.getType(descriptor).getInternalName());
+        return classValueReader();
+      }
+
+      @Override
       public FieldVisitor visitField(
           int access,
           String name,
@@ -127,6 +136,27 @@ record ClassFile(
           case "<clinit>" -> codeReader(usedByStaticInitializer);
           default -> methods.contains(MOCK_METHOD) ? codeReader(new HashSet<>()) : null;
         };
+      }
+    };
+  }
+
+  private AnnotationVisitor classValueReader() {
+    return new AnnotationVisitor(Opcodes.ASM9) {
+      @Override
+      public void visit(@Nullable String name, Object value) {
+        if (value instanceof Type named) {
+          namedByAnnotations.add(named.getInternalName());
+        }
+      }
+
+      @Override
+      public AnnotationVisitor visitArray(@Nullable String name) {
+        return this;
+      }
+
+      @Override
+      public AnnotationVisitor visitAnnotation(@Nullable String name, String descriptor) {
+        return this;
       }
     };
   }

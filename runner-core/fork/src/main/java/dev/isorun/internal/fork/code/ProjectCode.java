@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,48 +45,33 @@ public final class ProjectCode {
 
   public enum Feature {
     MOCKITO,
-    SPRING_TEST,
-
-    /** It listens on a port or starts processes, or JUnit 4's default runner does not run it. */
-    UNSHAREABLE,
-    /** It names {@code java.io.tmpdir}, so it may hold on to a path in that directory. */
-    TEMPORARY_DIRECTORY
+    SPRING_TEST
   }
 
   /** The part of a {@link ClassFile} that is worth keeping. */
-  private record Summary(
-      Set<String> types, Set<Feature> features, boolean changesProperties, Set<String> mocked) {}
+  private record Summary(Set<String> types, Set<Feature> features, Set<String> mocked) {}
 
-  private static final Set<String> PROPERTY_SETTERS =
-      Set.of(
-          "java/lang/System.setProperty",
-          "java/lang/System.clearProperty",
-          "java/lang/System.setProperties",
-          "java/lang/System.getProperties");
   private static final Set<String> CLASS_SET_UP_NAMES =
       Set.of(
           "Lorg/junit/jupiter/api/BeforeAll;",
           "Lorg/junit/BeforeClass;",
           "Lorg/junit/ClassRule;",
           "Lorg/testng/annotations/BeforeClass;");
-  private static final List<String> UNSHAREABLE_TYPES =
-      List.of(
-          "java/net/ServerSocket",
-          "java/nio/channels/ServerSocketChannel",
-          "com/sun/net/httpserver/",
-          "java/lang/ProcessBuilder",
-          "org/testcontainers/",
-          "junit/framework/TestCase",
-          "org/junit/runner/RunWith");
+  private static final Pattern APPLICATION_TEST =
+      Pattern.compile(
+          "org/springframework/(boot/.*/\\w+Test|test/context/.*/(SpringExtension|SpringRunner"
+              + "|SpringJUnit\\w+|Abstract\\w+SpringContextTests))"
+              + "|io/quarkus/test/junit/Quarkus(Integration)?Test|io/micronaut/test/.*/MicronautTest");
   private static final Pattern BUILT_JAR = Pattern.compile(".*/(target|build/libs)/[^/]*\\.jar");
 
-  /** What a static initializer may use and still change nothing that a Spring context could see. */
+  /** What an initializer may use and still change nothing that a Spring context could see. */
   private static final Pattern INERT_MEMBER =
       Pattern.compile(
           "java/lang/(String|StringBuilder|Object|Boolean|Character|Integer|Long|Float|Double)\\..*"
               + "|java/lang/Class\\.(desiredAssertionStatus|getName|getSimpleName)"
               + "|java/(math|time|util/regex|util/concurrent/atomic|nio/charset)/(?!.*\\.now$).*"
               + "|java/util/(Arrays|Collections|Optional|UUID|(Array)?List|(Hash)?(Set|Map))\\..*"
+              + "|kotlin/jvm/internal/Intrinsics\\..*"
               + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
 
   private final List<Path> classPath;
@@ -97,6 +83,7 @@ public final class ProjectCode {
   private final Map<String, Optional<Summary>> summaries = new HashMap<>();
   private final Map<String, Usage> usages = new HashMap<>();
   private final Map<Pattern, Boolean> mentioned = new HashMap<>();
+  private final Map<String, Boolean> applications = new HashMap<>();
   private final List<String> services = new ArrayList<>();
 
   public ProjectCode(List<Path> classPath) {
@@ -132,16 +119,7 @@ public final class ProjectCode {
    * library's class, which is not looked into, is so only if it is Spring's.
    */
   public synchronized boolean hasInertInitializer(String className) {
-    String name = className.replace('.', '/');
-    ClassFile file = read(name);
-    if (file == null) {
-      return name.startsWith("org/springframework/");
-    }
-    return file.usedByStaticInitializer().stream()
-        .allMatch(
-            member ->
-                INERT_MEMBER.matcher(member).matches()
-                    || (member.startsWith(name + ".") && !file.methods().contains(member)));
+    return isInert(className, ClassFile::usedByStaticInitializer);
   }
 
   /**
@@ -156,15 +134,48 @@ public final class ProjectCode {
             || file.supertypes().stream().anyMatch(this::hasClassSetUp));
   }
 
-  /** Whether making an instance may set a property, which its Spring context would then see. */
-  public synchronized boolean constructorChangesProperties(String className) {
-    ClassFile file = read(className);
-    Set<String> used = file == null ? Set.of() : file.usedByConstructors();
-    return !Collections.disjoint(used, PROPERTY_SETTERS)
-        || used.stream()
-            .map(member -> member.substring(0, member.lastIndexOf('.')))
-            .flatMap(owner -> summaries.computeIfAbsent(owner, this::summarize).stream())
-            .anyMatch(Summary::changesProperties);
+  /** As {@link #hasInertInitializer}, leaving the constructors of its supertypes aside. */
+  public synchronized boolean hasInertConstructors(String className) {
+    return isInert(className, ClassFile::usedByConstructors);
+  }
+
+  private boolean isInert(String className, Function<ClassFile, Set<String>> used) {
+    String name = className.replace('.', '/');
+    ClassFile file = read(name);
+    if (file == null) {
+      return name.startsWith("org/springframework/");
+    }
+    Set<String> members = new HashSet<>(used.apply(file));
+    file.supertypes().forEach(supertype -> members.remove(supertype + ".<init>"));
+    return members.stream()
+        .allMatch(
+            member ->
+                INERT_MEMBER.matcher(member).matches()
+                    || (member.startsWith(name + ".") && !file.methods().contains(member)));
+  }
+
+  /** Whether the class, a supertype or an annotation of the project's names such a kind of test. */
+  public synchronized boolean startsApplication(String className) {
+    return applications.computeIfAbsent(
+        className.replace('.', '/'),
+        name -> {
+          locate(name);
+          return namesApplication(name, new HashSet<>());
+        });
+  }
+
+  private boolean namesApplication(String name, Set<String> seen) {
+    if (APPLICATION_TEST.matcher(name).matches()) {
+      return true;
+    }
+    ClassFile file = seen.add(name) ? read(name) : null;
+    if (file == null) {
+      return false;
+    }
+    Set<String> around = new HashSet<>(file.supertypes());
+    around.addAll(file.namedByAnnotations());
+    around.add(name.replaceFirst("\\$[^$]*$", ""));
+    return around.stream().anyMatch(other -> namesApplication(other, seen));
   }
 
   /** Whether one of the project's classes or resources, of whatever format, has such text. */
@@ -201,30 +212,20 @@ public final class ProjectCode {
 
   private static Summary summarize(ClassFile file) {
     Set<Feature> features = EnumSet.noneOf(Feature.class);
-    boolean changesProperties = !Collections.disjoint(file.methods(), PROPERTY_SETTERS);
     for (String type : file.types()) {
       if (type.startsWith("org/mockito/")) {
         features.add(Feature.MOCKITO);
       } else if (type.startsWith("org/springframework/") && type.contains("/test/")) {
         features.add(Feature.SPRING_TEST);
       }
-      if (UNSHAREABLE_TYPES.stream().anyMatch(type::startsWith)) {
-        features.add(Feature.UNSHAREABLE);
-      }
-      // Such as JUnit Pioneer's @SetSystemProperty.
-      changesProperties |= type.contains("SystemPropert");
     }
 
-    if (file.texts().stream().anyMatch(text -> text.contains("java.io.tmpdir"))) {
-      features.add(Feature.TEMPORARY_DIRECTORY);
-    }
-    changesProperties |= file.methods().contains("java/security/Security.setProperty");
     Set<String> mocked =
         file.mockedTypes().stream()
             .filter(type -> type.startsWith("java/") || type.startsWith("javax/sql/"))
             .map(type -> type.replace('/', '.'))
             .collect(Collectors.toSet());
-    return new Summary(file.types(), features, changesProperties, mocked);
+    return new Summary(file.types(), features, mocked);
   }
 
   private @Nullable ClassFile read(String name) {

@@ -74,6 +74,11 @@ public final class CountedAttempt implements TestFork.Listener {
   }
 
   @Override
+  public List<Target> takeRestOfClass() {
+    return counts(false) ? listener.takeRestOfClass() : List.of();
+  }
+
+  @Override
   public void finished(TestOutcome outcome) {
     long waitedMs = recording.waited().toMillis() - waitedBeforeMs;
     waitedBeforeMs += waitedMs;

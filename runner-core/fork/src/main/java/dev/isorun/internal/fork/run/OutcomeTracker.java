@@ -78,6 +78,10 @@ final class OutcomeTracker {
     this.mark = start;
     this.files = files;
     this.listener = listener;
+    want(targets);
+  }
+
+  void want(List<Target> targets) {
     for (Target target : targets) {
       wanted
           .computeIfAbsent(target.test().id(), id -> new InvocationProgress())

@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.LogOffsets;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,12 +38,19 @@ final class Round {
       LogOffsets start,
       long eventsBefore) {
     this.tracker = new OutcomeTracker(targets, files, listener, start);
-    this.targets = targets;
+    this.targets = new ArrayList<>(targets);
     this.files = files;
     this.listener = listener;
     this.start = start;
     this.eventsBefore = eventsBefore;
     this.events = eventsBefore;
+  }
+
+  /** Call before any test has started. Returns all of its targets. */
+  List<Target> add(List<Target> more) {
+    targets.addAll(more);
+    tracker.want(more);
+    return targets;
   }
 
   void on(Message event) {

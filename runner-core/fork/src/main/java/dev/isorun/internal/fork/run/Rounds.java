@@ -1,5 +1,6 @@
 package dev.isorun.internal.fork.run;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.model.Target;
@@ -7,6 +8,7 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.Fork;
 import dev.isorun.internal.fork.process.ForkFiles;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
@@ -51,12 +53,20 @@ final class Rounds implements Fork.Observer {
       listener.running(event.number("pid"));
     }
     current.on(event);
-    if (event.type().equals(Protocol.OFFERS_RERUN)) {
-      try {
+    try {
+      if (event.type().equals(Protocol.OFFERS_RERUN)) {
         answer(listener.takesRerun() && !current.tracker.isBroken() ? nextRound(event) : List.of());
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
+      } else if (event.type().equals(CloneProtocol.OFFERS_CLASS)) {
+        List<Target> rest = listener.takeRestOfClass();
+        answer(rest.isEmpty() ? rest : current.add(rest));
+      } else if (event.type().equals(CloneProtocol.ABANDONS)) {
+        if (event.flag("application")) {
+          listener.takeRestOfClass();
+        }
+        requireNonNull(files.recording()).discard();
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

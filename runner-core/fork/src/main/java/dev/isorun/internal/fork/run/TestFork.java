@@ -77,6 +77,14 @@ public record TestFork(
       return List.of();
     }
 
+    /**
+     * The JVM has started an application that cannot be copied. Returns the further tests of its
+     * class that it is to run.
+     */
+    default List<Target> takeRestOfClass() {
+      return List.of();
+    }
+
     /** A second outcome for a test replaces the first. Read its output before returning. */
     void finished(TestOutcome outcome);
   }

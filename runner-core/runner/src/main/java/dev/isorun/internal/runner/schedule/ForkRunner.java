@@ -54,11 +54,11 @@ final class ForkRunner {
   record Ended(TestFork.Report report, Jvm jvm, List<Path> files) {}
 
   private final Session session;
-  private final PlannedFork fork;
   private final Admission.Grant grant;
   private final int maxFailures;
   private final int slot;
   private final Jvm jvm;
+  private PlannedFork fork;
   private boolean guarded;
 
   /** After {@code maxFailures} failures, the fork leaves the rest of its tests. */
@@ -80,6 +80,11 @@ final class ForkRunner {
     }
     Settings own = Settings.ofEnv(rules.resources().variablesAtStart(Gpus.numbers(grant.gpus())));
     return variant.with(own.then(variant.settings()));
+  }
+
+  /** The running fork has taken on more tests, which any further attempt has to run too. */
+  void widen(PlannedFork whole) {
+    fork = whole;
   }
 
   /** Lets it overlap with any other fork. Returns this. */

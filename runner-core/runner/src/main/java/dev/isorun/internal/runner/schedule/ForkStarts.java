@@ -60,6 +60,11 @@ final class ForkStarts {
     return session.overlaps().reachOf(() -> ForkRunner.partyOf(fork));
   }
 
+  /** See {@link Cloning#runsByClass}. */
+  boolean runsByClass(PlannedFork fork) {
+    return request(fork, Reason.FIRST_RUN).filter(session.cloning()::runsByClass).isPresent();
+  }
+
   /** Empty if the fork has to start fresh. */
   Optional<CloneRequest> request(PlannedFork fork, Reason reason) {
     Settings settings = fork.variant().settings();
@@ -80,7 +85,7 @@ final class ForkStarts {
       return Optional.empty();
     }
     Boolean asked = settings.find(Option.SHARE_SETUP);
-    CloneRequest.Sharing sharing = CloneRequest.Sharing.SPRING_CONTEXTS;
+    CloneRequest.Sharing sharing = CloneRequest.Sharing.APPLICATIONS;
     if (!tests || reason != Reason.FIRST_RUN || Boolean.FALSE.equals(asked)) {
       sharing = CloneRequest.Sharing.NOTHING;
     } else if (asked != null) {
@@ -88,6 +93,10 @@ final class ForkStarts {
     }
     return Optional.of(
         new CloneRequest(
-            fork.variant().jvmForAnySlot(), fork.targets(), start == Start.CLONE, sharing));
+            fork.variant().jvmForAnySlot(),
+            fork.targets(),
+            start == Start.CLONE,
+            sharing,
+            sharing != CloneRequest.Sharing.NOTHING && ClassJoiner.mayJoin(fork)));
   }
 }

@@ -31,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +74,8 @@ final class JobListener implements TestFork.Listener {
   /** Becomes the next attempt's with each rerun in this JVM. */
   private Job job;
 
-  private final PlannedFork planned;
+  private PlannedFork planned;
+  private Supplier<List<Target>> restOfClass = List::of;
   private final int index;
   private final Variant variant;
   private final Shared run;
@@ -114,6 +116,22 @@ final class JobListener implements TestFork.Listener {
     this.variant = job.fork().variant();
     this.run = run;
     this.recorder = run.recorder();
+  }
+
+  /** Where the fork gets the further tests that it may offer to run. */
+  void takeRestOfClassFrom(Supplier<List<Target>> source) {
+    restOfClass = source;
+  }
+
+  @Override
+  public List<Target> takeRestOfClass() {
+    return restOfClass.get();
+  }
+
+  /** The fork has taken on more tests, before any of them ran. */
+  void widen(Job whole) {
+    job = whole;
+    planned = whole.fork();
   }
 
   @Override

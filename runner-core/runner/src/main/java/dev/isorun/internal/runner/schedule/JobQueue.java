@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -159,6 +161,27 @@ final class JobQueue {
       heads.put(line.firstKey(), key);
     }
     waiting--;
+  }
+
+  /** Takes out the waiting jobs that have this claim and that the test accepts, in their order. */
+  synchronized List<Job> withdraw(Admission.Claim claim, BiPredicate<Job, PlannedFork> test) {
+    SortedMap<Long, Job> taken = new TreeMap<>();
+    for (Line key : List.copyOf(heads.values())) {
+      NavigableMap<Long, Waiting> line = requireNonNull(lines.get(key));
+      heads.remove(line.firstKey());
+      for (Waiting one :
+          key.claim().equals(claim) ? List.copyOf(line.values()) : List.<Waiting>of()) {
+        if (test.test(one.job(), one.planned())) {
+          taken.put(one.turn(), one.job());
+          line.remove(one.turn());
+        }
+      }
+      if (!line.isEmpty()) {
+        heads.put(line.firstKey(), key);
+      }
+    }
+    waiting -= taken.size();
+    return List.copyOf(taken.values());
   }
 
   private synchronized void lookAgain() {

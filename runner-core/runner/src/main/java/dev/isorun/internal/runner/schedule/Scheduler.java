@@ -230,11 +230,16 @@ public final class Scheduler {
   }
 
   private void runJob(
-      JobQueue.Entry entry,
+      JobQueue.Entry admitted,
       JobQueue queue,
       DependencyGate gate,
       JobListener.Shared shared,
       ForkDurations durations) {
+    ClassJoiner joiner = new ClassJoiner(queue, admitted);
+    if (limits.repeat() == 1 && starts.runsByClass(admitted.planned())) {
+      joiner.join();
+    }
+    JobQueue.Entry entry = joiner.entry();
     int slot = session.slots().of(entry.grant().slot());
     Job job = entry.job();
     int index = forkIndex.getAndIncrement();
@@ -249,9 +254,15 @@ public final class Scheduler {
     boolean retire = false;
     ForkRunner.Ended ended;
     try {
-      ended =
-          new ForkRunner(session, job.fork(), entry.grant(), allowedFailures)
-              .run(listener, durations.wasBrief(job.fork()));
+      ForkRunner runner = new ForkRunner(session, job.fork(), entry.grant(), allowedFailures);
+      listener.takeRestOfClassFrom(() -> joiner.joinWhileRunning(runner, listener));
+      try {
+        ended = runner.run(listener, durations.wasBrief(job.fork()));
+      } finally {
+        entry = joiner.entry();
+        job = entry.job();
+        next = List.of(new JobQueue.Queued(job, Optional.empty()));
+      }
       retire = !ended.report().exit().survivors().isEmpty();
       List<Job> followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       List<Job> retries = listener.retries(ended.report().exit());

@@ -48,6 +48,9 @@ public final class CloneLibrary {
 
   public static native void stopHolding();
 
+  /** In a clone, binds the ports that its template listened on. */
+  static native void listenAgain() throws IOException;
+
   /** Fails if the C library takes this thread for its template's. It leaves it bound to one CPU. */
   static native void checkThread() throws IOException;
 

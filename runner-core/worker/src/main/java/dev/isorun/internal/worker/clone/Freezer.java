@@ -91,6 +91,7 @@ public final class Freezer {
 
   private WorkOrder adopt(List<byte[]> fields) throws IOException, ReflectiveOperationException {
     CompilerThresholds.forYoungClone();
+    CloneLibrary.listenAgain();
     File directory = new File(CloneLibrary.decode(fields.get(1)));
     WorkOrder order = WorkOrder.readInClone(directory, CloneLibrary.processId());
     updateCaches(fields.subList(FIXED_FIELDS, fields.size()));

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker.clone;
 import dev.isorun.internal.worker.touch.RecorderLibrary;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -76,7 +77,17 @@ public final class Internals {
     }
   }
 
-  static Method method(Class<?> type, String name, Class<?>... parameters)
+  /** Calls a method. What that throws comes out as it is. */
+  public static Object call(Object target, Method method, Object @Nullable ... arguments)
+      throws Throwable {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+
+  public static Method method(Class<?> type, String name, Class<?>... parameters)
       throws NoSuchMethodException {
     Method method = type.getDeclaredMethod(name, parameters);
     RecorderLibrary.open(method);

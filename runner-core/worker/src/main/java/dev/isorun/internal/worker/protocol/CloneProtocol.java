@@ -24,8 +24,10 @@ public final class CloneProtocol {
 
   /**
    * Request, before one batch, to freeze after the set-up of its test: socket, scope ({@link
-   * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first), and
-   * forkProperty (repeated: a system property for which each clone has its own value).
+   * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first),
+   * application (whether the set-up includes making an instance of the class, and the fork is to
+   * offer its JVM to the whole class if it cannot freeze), and forkProperty (repeated: a system
+   * property for which each clone has its own value).
    */
   public static final String SHARE = "share";
 
@@ -37,16 +39,27 @@ public final class CloneProtocol {
 
   /**
    * Request to group classes by Spring context: class (repeated). Each that Spring runs gets an
-   * event of this type: class, supertype (repeated), and context, a number, unless something must
-   * come before its context.
+   * event of this type: class, supertype (repeated), plainInstances (whether nothing but the
+   * constructor comes between the class's set-up and its context), and context, a number, unless
+   * something may come before that context.
    */
   public static final String GROUP = "group";
 
   /**
    * The line with which a frozen process greets the runner. setUp marks a frozen set-up, and
-   * heldPath is a path in its temporary directory that it has kept.
+   * heldPath says what has kept the name of its temporary directory. shelfLifeMs is how long its
+   * clones can be taken for new.
    */
   public static final String FROZEN = "frozen";
+
+  /** Event: the set-up cannot be copied. The runner answers as to an offer of a rerun. */
+  public static final String OFFERS_CLASS = "offersClass";
+
+  /**
+   * Event: looking at the set-up has taken time that its test could notice, so this attempt runs no
+   * test and has to be made again: application.
+   */
+  public static final String ABANDONS = "abandons";
 
   /** Event: what follows is isorun's own work, which does not count towards a test's timeout. */
   public static final String CLOCK_STOPPED = "clockStopped";

@@ -15,6 +15,7 @@ public final class SettingWatch {
   public static final String REPLACED = "isorun: all are replaced";
 
   private static final SettingWatch PROPERTIES = new SettingWatch(true, null);
+  private static volatile @Nullable Runnable onTemporaryRead;
   private static boolean started;
   private static boolean watchesSecurity;
 
@@ -88,7 +89,16 @@ public final class SettingWatch {
     }
   }
 
+  /** From now on runs this whenever {@code java.io.tmpdir} is read; null for nothing. */
+  public static void onTemporaryRead(@Nullable Runnable action) {
+    onTemporaryRead = action;
+  }
+
   void read(@Nullable Object name) {
+    Runnable action = onTemporaryRead;
+    if (action != null && "java.io.tmpdir".equals(name)) {
+      action.run();
+    }
     if (REPLACED.equals(name)) {
       note(ALL, false);
       set(ALL);

@@ -110,11 +110,19 @@ public final class ClonePlanner implements AutoCloseable {
     if (fork.sharing() == CloneRequest.Sharing.NOTHING) {
       return Optional.empty();
     }
-    SetUpKey key = contextsOf(fork.jvm()).keyOf(fork);
-    return Optional.ofNullable(
-        key == null && fork.sharing() == CloneRequest.Sharing.ANY_SETUP
-            ? SetUpKey.ofClass(fork, false)
-            : key);
+    if (contextsOf(fork.jvm()).runs(fork)) {
+      return Optional.ofNullable(contextsOf(fork.jvm()).keyOf(fork));
+    }
+    boolean application = fork.engines().contains("junit-jupiter") && startsApplication(fork);
+    return application || fork.sharing() == CloneRequest.Sharing.ANY_SETUP
+        ? Optional.ofNullable(SetUpKey.ofClass(fork, application))
+        : Optional.empty();
+  }
+
+  /** Whether the fork's set-up starts an application, by Spring's word or by its annotations. */
+  public synchronized boolean startsApplication(CloneRequest fork) {
+    return contextsOf(fork.jvm()).runs(fork)
+        || fork.declaringClasses().stream().anyMatch(codeOf(fork.jvm())::startsApplication);
   }
 
   private ClonePlan plan(CloneRequest fork, @Nullable SetUpKey setUp) {
@@ -146,12 +154,11 @@ public final class ClonePlanner implements AutoCloseable {
     return usersOf(plan.template().jvm()).warmUp(warmth);
   }
 
-  /** Whether the fork's class has a set-up, and nothing known keeps that from being shared. */
+  /** Whether the fork's class has a set-up, which might be shared. */
   public boolean couldShareSetUp(CloneRequest fork) {
     ProjectCode code = codeOf(fork.jvm());
     String scanned = fork.targets().get(0).scanClass();
     return SetUpKey.ofClass(fork, false) != null
-        && !code.usageOf(scanned).has(ProjectCode.Feature.UNSHAREABLE)
         && (code.hasClassSetUp(scanned) || code.hasClassSetUp(fork.declaringClasses().get(0)));
   }
 

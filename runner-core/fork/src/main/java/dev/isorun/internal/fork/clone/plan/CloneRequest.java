@@ -14,12 +14,19 @@ import java.util.stream.Collectors;
  *
  * @param jvm with each {@link SlotPlaceholder} left in, since the fork has no slot yet
  * @param required whether a fresh JVM is an error, rather than only slower
+ * @param mayJoinClass whether it may share a JVM with the rest of its class, if it starts an
+ *     application that cannot be copied
  */
-public record CloneRequest(Jvm jvm, List<Target> targets, boolean required, Sharing sharing) {
+public record CloneRequest(
+    Jvm jvm, List<Target> targets, boolean required, Sharing sharing, boolean mayJoinClass) {
+  public CloneRequest(Jvm jvm, List<Target> targets, boolean required, Sharing sharing) {
+    this(jvm, targets, required, sharing, false);
+  }
+
   /** Which set-up the fork may take over from an earlier one, instead of running it again. */
   public enum Sharing {
     NOTHING,
-    SPRING_CONTEXTS,
+    APPLICATIONS,
     ANY_SETUP
   }
 

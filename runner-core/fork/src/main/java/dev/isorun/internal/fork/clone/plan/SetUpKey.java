@@ -14,11 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param scope {@link CloneProtocol#CLASS} or {@link CloneProtocol#CONTEXT}
  * @param name the unique id of the class, or the name of the context
  * @param testClass the class, or one of those that use the context
- * @param spring whether it includes a Spring context
+ * @param application whether it starts one, as with Spring, Quarkus or Micronaut
+ * @param loadsContext whether isorun has to ask Spring for the context, which is known to be next
  */
-public record SetUpKey(Jvm jvm, String scope, String name, String testClass, boolean spring) {
+public record SetUpKey(
+    Jvm jvm,
+    String scope,
+    String name,
+    String testClass,
+    boolean application,
+    boolean loadsContext) {
   /** Null if the fork runs more, or less, than one whole method of Jupiter, JUnit 4 or TestNG. */
-  static @Nullable SetUpKey ofClass(CloneRequest fork, boolean spring) {
+  static @Nullable SetUpKey ofClass(CloneRequest fork, boolean application) {
     Target target = fork.targets().get(0);
     String uniqueId = requireNonNullElse(target.test().uniqueId(), "");
     if (fork.targets().size() > 1
@@ -37,11 +44,17 @@ public record SetUpKey(Jvm jvm, String scope, String name, String testClass, boo
         };
     return name == null
         ? null
-        : new SetUpKey(fork.jvm(), CloneProtocol.CLASS, name, testClass, spring);
+        : new SetUpKey(
+            fork.jvm(),
+            CloneProtocol.CLASS,
+            name,
+            testClass,
+            application,
+            application && target.test().engine().equals("junit-vintage"));
   }
 
   @Override
   public String toString() {
-    return (spring ? "the Spring context of " : "the set-up of ") + testClass;
+    return (application ? "the application of " : "the set-up of ") + testClass;
   }
 }

@@ -22,6 +22,13 @@ final class SpringContexts {
    */
   private final Map<String, Optional<String>> contexts = new HashMap<>();
 
+  /** Those whose context comes straight after their set-up, but for an inert constructor. */
+  private final Set<String> withPlainInstances = new HashSet<>();
+
+  boolean runs(CloneRequest fork) {
+    return contexts.keySet().containsAll(fork.declaringClasses());
+  }
+
   boolean knows(Collection<String> classes) {
     return asked.containsAll(classes);
   }
@@ -31,10 +38,15 @@ final class SpringContexts {
     asked.addAll(classes);
     Map<String, String> firstByNumber = new HashMap<>();
     for (Message answer : answers) {
-      // No freeze can come after a constructor, so such a class builds its own context.
-      if (answer.type().equals(CloneProtocol.GROUP)
-          && answer.all("supertype").stream().noneMatch(code::constructorChangesProperties)) {
-        boolean inert = answer.all("supertype").stream().allMatch(code::hasInertInitializer);
+      if (answer.type().equals(CloneProtocol.GROUP)) {
+        List<String> hierarchy = answer.all("supertype");
+        boolean plain =
+            answer.flag("plainInstances")
+                && hierarchy.stream().allMatch(code::hasInertConstructors);
+        if (plain) {
+          withPlainInstances.add(answer.get("class"));
+        }
+        boolean inert = plain && hierarchy.stream().allMatch(code::hasInertInitializer);
         contexts.put(
             answer.get("class"),
             Optional.ofNullable(inert ? answer.find("context") : null)
@@ -51,8 +63,12 @@ final class SpringContexts {
       return null;
     }
     String first = contexts.getOrDefault(classes.get(0), Optional.empty()).orElse(null);
-    return first == null
+    if (first != null) {
+      return new SetUpKey(fork.jvm(), CloneProtocol.CONTEXT, first, first, true, true);
+    }
+    // Only Jupiter can be frozen once it has made an instance.
+    return fork.engines().contains("junit-jupiter") || withPlainInstances.containsAll(classes)
         ? SetUpKey.ofClass(fork, true)
-        : new SetUpKey(fork.jvm(), CloneProtocol.CONTEXT, first, first, true);
+        : null;
   }
 }

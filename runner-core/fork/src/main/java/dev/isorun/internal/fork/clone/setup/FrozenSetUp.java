@@ -1,31 +1,40 @@
 package dev.isorun.internal.fork.clone.setup;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.template.CloneLauncher;
 import dev.isorun.internal.fork.clone.template.CloneStart;
 import dev.isorun.internal.fork.clone.template.Template;
 import dev.isorun.internal.fork.os.ProcessTree;
+import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A template that was frozen after a set-up, with the files that belong to it. */
 final class FrozenSetUp implements SetUpTurns.Frozen {
   final Template template;
   private final SetUpFiles files;
+  private final Touches touched;
   private final boolean keepsTemporary;
+  private final boolean listens;
+  private final long frozenAt = System.nanoTime();
 
   /**
-   * @param namesTemporary whether the set-up's code or settings name the temporary directory
+   * @param touched by the set-up itself
    */
-  FrozenSetUp(Template template, Touches touched, boolean namesTemporary) throws CannotClone {
+  FrozenSetUp(Template template, Touches touched) throws CannotClone {
     this.template = template;
-    this.files = new SetUpFiles(template.directory(), temporaryOf(template), touched);
-    this.keepsTemporary =
-        namesTemporary || files.usesTemporary() || template.greeting().find("heldPath") != null;
+    this.touched = touched;
+    this.files = new SetUpFiles(template.directory().resolve("saved"), temporaryOf(template));
+    this.keepsTemporary = !files.isEmpty() || template.greeting().find("heldPath") != null;
+    this.listens =
+        Stream.of(Touch.Kind.BOUND, Touch.Kind.GIVEN)
+            .flatMap(kind -> touched.names(kind).stream())
+            .anyMatch(port -> port.startsWith("tcp:"));
   }
 
   /** The set-up's temporary directory, which has to outlast the fork that ran it. */
@@ -35,27 +44,37 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
 
   @Override
   public boolean isUsable() {
-    return template.isUsable();
+    return template.isUsable()
+        && (System.nanoTime() - frozenAt) / 1_000_000 < template.greeting().number("shelfLifeMs");
+  }
+
+  /** Why no further test can have it after this one. The text completes "because ...". */
+  Optional<String> spoiledBy(Recording test) {
+    return test.hasChangedOutside()
+        ? OutsideEffects.changedSince(touched, test.touches())
+            .map(name -> "a test has changed " + name + ", which it had read")
+        : Optional.empty();
   }
 
   @Override
   public boolean isExclusive() {
-    return keepsTemporary || files.firstInContention().isPresent();
+    return keepsTemporary || listens;
   }
 
-  /** One of the files that they have in common. */
-  String commonFile() {
-    return files
-        .firstInContention()
-        .map(Path::toString)
-        .orElse(
-            requireNonNullElse(template.greeting().find("heldPath"), "its temporary directory"));
+  /** What its clones have in common, if they take turns. */
+  String inCommon() {
+    String holder = template.greeting().find("heldPath");
+    return listens
+        ? "its port"
+        : "its temporary directory" + (holder == null ? "" : " (" + holder + ")");
   }
 
   ProcessTree launch(CloneStart start) throws CannotClone {
     Path temporary = keepsTemporary ? temporaryOf(template) : start.files().temporary();
     try {
-      files.restore();
+      if (keepsTemporary) {
+        files.restore();
+      }
       return CloneLauncher.launch(
           template, start.request(), start.host(), start.files(), temporary);
     } catch (IOException e) {

@@ -16,7 +16,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
   interface Frozen {
     boolean isUsable();
 
-    /** Whether its clones use the same files, and so have to take turns. */
+    /** Whether its clones use the same files or port, and so have to take turns. */
     boolean isExclusive();
 
     /** Called when no clone of it runs, and none will. */
@@ -75,13 +75,20 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
   /** The leader has frozen, and counts as its first clone from now on. */
   synchronized void frozen(T setUp, int slot, boolean dependsOnSlot) {
     bySlot |= dependsOnSlot;
-    frozenBySlot.put(bySlot ? slot : ANY_SLOT, setUp);
+    T stale = frozenBySlot.put(bySlot ? slot : ANY_SLOT, setUp);
+    if (stale != null && !inUse.contains(stale)) {
+      stale.discard();
+    }
     inUse.add(setUp);
   }
 
   /** No further fork leads. */
   synchronized void giveUp() {
     givenUp = true;
+  }
+
+  synchronized boolean isGivenUp() {
+    return givenUp;
   }
 
   /** Lets the templates go once all forks of the group have had their turn. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.CloneRequest;
 import dev.isorun.internal.fork.clone.plan.ForkValues;
 import dev.isorun.internal.fork.clone.plan.SetUpKey;
 import dev.isorun.internal.fork.clone.template.CloneLauncher;
@@ -25,19 +26,21 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one set-up once for the forks that have it in common. Thread-safe. */
 public final class SharedSetUp {
-  private static final Pattern TEMPORARY_PLACEHOLDER = Pattern.compile("\\$\\{java\\.io\\.tmpdir");
-
   private final SetUpKey key;
   private final ProjectCode code;
   private final ForkHost host;
   private final TemplatePool pool;
   private final CloneLog log;
   private final SetUpTurns<FrozenSetUp> turns = new SetUpTurns<>();
+
+  /** Those that get a JVM each if this is not shared. */
+  private final Set<String> wholeClasses = new ConcurrentSkipListSet<>();
 
   public SharedSetUp(
       SetUpKey key, ProjectCode code, ForkHost host, TemplatePool pool, CloneLog log) {
@@ -49,8 +52,34 @@ public final class SharedSetUp {
   }
 
   /** Announces a fork. */
-  public void expect() {
+  public void expect(CloneRequest fork) {
     turns.expect();
+    if (key.application() && fork.mayJoinClass()) {
+      wholeClasses.addAll(fork.classes());
+    }
+  }
+
+  /** There is no template to run it in. */
+  public void giveUp(String reason) {
+    turns.giveUp();
+    if (!wholeClasses.isEmpty()) {
+      sayNotShared(reason);
+    }
+  }
+
+  public boolean isGivenUp() {
+    return turns.isGivenUp();
+  }
+
+  private void sayNotShared(String reason) {
+    if (wholeClasses.isEmpty()) {
+      log.warnOnce(
+          key + " is not shared, because " + reason,
+          ". Its %d forks set up for themselves; isolation = \"class\" in an [[override]] would be quicker"
+              .formatted(turns.size()));
+    } else {
+      log.byClass(wholeClasses, "the application cannot be copied: " + reason);
+    }
   }
 
   /**
@@ -101,11 +130,11 @@ public final class SharedSetUp {
         return new ReplaceableClone(setUp.launch(start), start) {
           @Override
           public void release() {
-            turns.leave(setUp);
+            leave(setUp, start);
           }
         };
       } catch (CannotClone e) {
-        log.warnOnce(key + " is no longer shared, because " + e.reason(), "");
+        sayNotShared(e.reason());
         setUp.template.retire();
         giveUp();
         turns.leave(setUp);
@@ -123,7 +152,8 @@ public final class SharedSetUp {
             new Message(CloneProtocol.SHARE)
                 .with("socket", template.socket())
                 .with("scope", key.scope())
-                .with("contextOf", key.spring() ? key.testClass() : null)
+                .with("contextOf", key.loadsContext() ? key.testClass() : null)
+                .with("application", key.application())
                 .withAll("forkProperty", ForkValues.of(key.jvm()).properties().keySet()));
         ProcessTree clone =
             CloneLauncher.launch(
@@ -138,6 +168,16 @@ public final class SharedSetUp {
         giveUp();
         return null;
       }
+    }
+
+    private void leave(FrozenSetUp setUp, CloneStart start) {
+      Optional<String> spoiled = setUp.spoiledBy(requireNonNull(start.files().recording()));
+      if (spoiled.isPresent() && setUp.template.isUsable()) {
+        sayNotShared(spoiled.get());
+        setUp.template.retire();
+        giveUp();
+      }
+      turns.leave(setUp);
     }
 
     private void giveUp() {
@@ -197,11 +237,12 @@ public final class SharedSetUp {
         throw new CannotClone("it has met another fork, or set something too late");
       }
       template.setTouches(recording);
-      boolean namesTemporary =
-          (key.scope().equals(CloneProtocol.CLASS)
-                  && code.usageOf(key.testClass()).has(ProjectCode.Feature.TEMPORARY_DIRECTORY))
-              || (key.spring() && code.mentions(TEMPORARY_PLACEHOLDER));
-      FrozenSetUp frozen = new FrozenSetUp(template, touched, namesTemporary);
+      Optional<String> effect =
+          OutsideEffects.find(recording.readOn(0).stream().map(logged -> logged.touch).toList());
+      if (effect.isPresent()) {
+        throw new CannotClone(effect.get());
+      }
+      FrozenSetUp frozen = new FrozenSetUp(template, touched);
       template.own(process());
       pool.admit(template, log::debug);
       warm.disown(process());
@@ -216,7 +257,7 @@ public final class SharedSetUp {
                   template.bytes() >> 20,
                   read.map(name -> ", in this slot only since it may read " + name).orElse(""),
                   frozen.isExclusive()
-                      ? ", one at a time since they all use " + frozen.commonFile()
+                      ? ", one at a time since they all use " + frozen.inCommon()
                       : ""));
       return frozen;
     }
@@ -241,10 +282,7 @@ public final class SharedSetUp {
     private void notShared(@Nullable String reason) {
       turn.giveUp();
       if (reason != null) {
-        log.warnOnce(
-            key + " is not shared, because " + reason,
-            ". Its %d forks set up for themselves; isolation = \"class\" in an [[override]] would be quicker"
-                .formatted(turns.size()));
+        sayNotShared(reason);
       }
     }
 
@@ -256,7 +294,7 @@ public final class SharedSetUp {
       if (setUp == null) {
         FileTrees.delete(template.directory());
       } else {
-        turns.leave(setUp);
+        turn.leave(setUp, start);
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.isorun.internal.fork.clone.template;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Tells the user about cloning, without repeating what holds for many forks. Thread-safe. */
 public final class CloneLog {
@@ -27,6 +28,22 @@ public final class CloneLog {
   public void explain(String decision) {
     if (told.add(decision)) {
       debug(decision);
+    }
+  }
+
+  /** Says that these classes get a JVM each, in place of one for each test. */
+  public void byClass(Set<String> classes, String reason) {
+    int shown = 5;
+    String names =
+        classes.stream()
+            .limit(shown)
+            .map(name -> name.replaceFirst(".*\\.", ""))
+            .collect(Collectors.joining(", "));
+    String more = classes.size() > shown ? " and " + (classes.size() - shown) + " more" : "";
+    if (told.add(names)) {
+      warn.accept(
+          "one JVM for each class (%s%s), because %s. --isolation method splits them"
+              .formatted(names, more, reason));
     }
   }
 

@@ -220,7 +220,7 @@ class ClonePlannerTest {
             forks(2, jvm(), shared, Sharing.ANY_SETUP),
             both(
                 forks(1, jvm(), Other.class.getName(), Sharing.ANY_SETUP),
-                forks(2, jvm(), Plain.class.getName(), Sharing.SPRING_CONTEXTS)));
+                forks(2, jvm(), Plain.class.getName(), Sharing.APPLICATIONS)));
 
     assertThat(clones(forks, 1))
         .map(plan -> plan.setUp() == null ? "" : plan.setUp().testClass())
@@ -234,9 +234,12 @@ class ClonePlannerTest {
     List<Message> answers = new ArrayList<>();
     for (Map.Entry<String, Integer> known : contexts.entrySet()) {
       String name = classUsing(known.getKey(), "org/springframework/test/context/Base");
-      forks.addAll(forks(1, jvm(), name, Sharing.SPRING_CONTEXTS));
+      forks.addAll(forks(1, jvm(), name, Sharing.APPLICATIONS));
       answers.add(
-          new Message(CloneProtocol.GROUP).with("class", name).with("context", known.getValue()));
+          new Message(CloneProtocol.GROUP)
+              .with("class", name)
+              .with("plainInstances", true)
+              .with("context", known.getValue()));
     }
     planner.add(forks, 1);
     assertThat(planner.toAskSpringAbout(both(forks, forks(2, jvm())))).containsExactly(forks);
@@ -246,7 +249,7 @@ class ClonePlannerTest {
         forks.stream().map(planner.plan(forks)::get).map(Optional::ofNullable).toList();
 
     assertThat(planner.toAskSpringAbout(forks)).isEmpty();
-    assertThat(plans.get(0).orElseThrow().setUp()).hasToString("the Spring context of A");
+    assertThat(plans.get(0).orElseThrow().setUp()).hasToString("the application of A");
     assertThat(plans.get(2)).isEqualTo(plans.get(0));
     assertThat(plans.get(1).orElseThrow().setUp()).isNull();
     assertThat(StartOrder.of(List.of(0, 1, 2), plans::get)).containsExactly(0, 2, 1);

@@ -7,6 +7,7 @@ import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -97,8 +98,13 @@ public final class SpringSupport implements LibrarySupport {
         SpringTestTraits traits = new SpringTestTraits(type);
         if (traits.runsWithSpring) {
           Message answer = new Message(CloneProtocol.GROUP).with("class", name);
-          if (!hooked && !traits.actsBeforeContext) {
-            answer.with("context", numbers.computeIfAbsent(cacheKey(type), key -> numbers.size()));
+          Object bootstrapper = bootstrapperOf(type);
+          boolean plain = !traits.actsOnInstances && hasOnlySpringsListeners(bootstrapper);
+          answer.with("plainInstances", plain);
+          if (plain && !hooked && !traits.actsBeforeContext) {
+            // It is the key of Spring's own cache.
+            Object key = ask(bootstrapper, "buildMergedContextConfiguration");
+            answer.with("context", numbers.computeIfAbsent(key, unused -> numbers.size()));
           }
           answers.add(answer.withAll("supertype", traits.classes));
         }
@@ -109,15 +115,27 @@ public final class SpringSupport implements LibrarySupport {
     return answers;
   }
 
-  /** The {@code MergedContextConfiguration}, which is the key of Spring's own cache. */
-  private static Object cacheKey(Class<?> testClass) throws ReflectiveOperationException {
-    Object bootstrapper =
-        Class.forName(PACKAGE + "BootstrapUtils")
-            .getMethod("resolveTestContextBootstrapper", Class.class)
-            .invoke(null, testClass);
+  /** By methods that are not public, since Spring 5 has no other. */
+  private static Object bootstrapperOf(Class<?> testClass) throws ReflectiveOperationException {
+    Class<?> utilities = Class.forName(PACKAGE + "BootstrapUtils");
+    Method newContext = Internals.method(utilities, "createBootstrapContext", Class.class);
+    return Internals.method(utilities, "resolveTestContextBootstrapper", newContext.getReturnType())
+        .invoke(null, newContext.invoke(null, testClass));
+  }
+
+  private static Object ask(Object bootstrapper, String method)
+      throws ReflectiveOperationException {
     return Class.forName(PACKAGE + "TestContextBootstrapper")
-        .getMethod("buildMergedContextConfiguration")
+        .getMethod(method)
         .invoke(bootstrapper);
+  }
+
+  private static boolean hasOnlySpringsListeners(Object bootstrapper)
+      throws ReflectiveOperationException {
+    List<?> listeners = (List<?>) ask(bootstrapper, "getTestExecutionListeners");
+    return listeners.stream()
+        .map(listener -> listener.getClass().getName())
+        .allMatch(name -> name.matches("org\\.springframework\\.(test|boot|security\\.test)\\..*"));
   }
 
   private static Class<?> withoutInitializing(String name) throws ClassNotFoundException {

@@ -6,20 +6,18 @@ import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.annotation.Annotation;
-import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
 import java.net.URL;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** What a class's annotations say of when its Spring context is loaded. No class is initialized. */
 final class SpringTestTraits {
@@ -31,12 +29,15 @@ final class SpringTestTraits {
   private static final Pattern EARLY_ON_CLASS =
       Pattern.compile(
           "org\\.junit\\.(Ignore|jupiter\\.api\\.(Disabled|condition\\..*))"
-              + "|org\\.springframework\\..*\\.(TestExecutionListeners|IfProfileValue)");
+              + "|org\\.springframework\\..*\\.IfProfileValue");
 
   private static final Pattern EARLY_ON_MEMBER =
       Pattern.compile(
-          "org\\.junit\\.(BeforeClass|ClassRule|jupiter\\.api\\.(BeforeAll|extension\\.(RegisterExtension|ExtendWith)))"
-              + "|org\\.springframework\\..*\\.DynamicPropertySource");
+          "org\\.junit\\.(BeforeClass|ClassRule|jupiter\\.api\\.BeforeAll)|org\\.springframework\\..*\\.DynamicPropertySource");
+
+  /** JUnit 4 skips such a method before it makes an instance. */
+  private static final Pattern SKIPS_METHOD =
+      Pattern.compile("org\\.junit\\.Ignore|org\\.springframework\\..*\\.IfProfileValue");
 
   private static final List<String> LAUNCHER_HOOKS =
       Arrays.asList("LauncherSessionListener", "LauncherInterceptor", "TestExecutionListener");
@@ -47,69 +48,63 @@ final class SpringTestTraits {
   /** Something other than its static initializer has to come before its context. */
   boolean actsBeforeContext;
 
+  /** Something other than its constructor may come between its set-up and its context. */
+  boolean actsOnInstances;
+
   /** The class, its supertypes and the classes that it is nested in. */
   final Set<String> classes = new LinkedHashSet<>();
 
-  private final Set<Class<?>> seenAnnotations = new HashSet<>();
-
   SpringTestTraits(Class<?> testClass) throws ReflectiveOperationException {
-    inspect(testClass);
-  }
-
-  private void inspect(@Nullable Class<?> type) throws ReflectiveOperationException {
-    if (type == null || type.getName().startsWith("java.") || !classes.add(type.getName())) {
-      return;
-    }
-    inspectClassAnnotations(type);
-    List<AnnotatedElement> members = new ArrayList<>(Arrays.asList(type.getDeclaredMethods()));
-    members.addAll(Arrays.asList(type.getDeclaredFields()));
-    for (AnnotatedElement member : members) {
-      actsBeforeContext |= isEarly(member, new HashSet<>());
-    }
-    inspect(type.getSuperclass());
-    for (Class<?> supertype : type.getInterfaces()) {
-      inspect(supertype);
-    }
-    if (!Modifier.isStatic(type.getModifiers())) {
-      inspect(type.getEnclosingClass());
-    }
-  }
-
-  /**
-   * Follows meta-annotations. An extension on a test method only acts once the context is there.
-   */
-  private static boolean isEarly(AnnotatedElement member, Set<Class<?>> seen) {
-    for (Annotation annotation : member.getDeclaredAnnotations()) {
-      Class<?> type = annotation.annotationType();
-      boolean testExtension = type.getName().endsWith(".ExtendWith") && !(member instanceof Field);
-      if ((EARLY_ON_MEMBER.matcher(type.getName()).matches() && !testExtension)
-          || (seen.add(type) && isEarly(type, seen))) {
-        return true;
+    for (Class<?> type : Extensions.hierarchyOf(testClass)) {
+      classes.add(type.getName());
+      for (Annotation annotation : Extensions.annotationsOf(type)) {
+        inspectOnClass(annotation);
+      }
+      for (Field field : type.getDeclaredFields()) {
+        inspect(field);
+      }
+      for (Executable method : type.getDeclaredMethods()) {
+        inspect(method);
+      }
+      for (Executable constructor : type.getDeclaredConstructors()) {
+        inspect(constructor);
       }
     }
-    return false;
   }
 
-  private void inspectClassAnnotations(Class<?> annotated) throws ReflectiveOperationException {
-    for (Annotation annotation : annotated.getDeclaredAnnotations()) {
-      inspectAnnotation(annotation);
+  /** Whoever fills a static field, such as a temporary directory or a mock, does so early. */
+  private void inspect(Field field) throws ReflectiveOperationException {
+    boolean isStatic = Modifier.isStatic(field.getModifiers());
+    for (Annotation annotation : Extensions.annotationsOf(field)) {
+      String name = annotation.annotationType().getName();
+      actsBeforeContext |= isStatic || name.startsWith(Extensions.PACKAGE);
+      actsOnInstances |= isStatic && name.startsWith("org.mockito.");
     }
   }
 
-  private void inspectAnnotation(Annotation annotation) throws ReflectiveOperationException {
+  private void inspect(Executable member) throws ReflectiveOperationException {
+    for (Annotation annotation : Extensions.annotationsOf(member)) {
+      String name = annotation.annotationType().getName();
+      actsBeforeContext |= EARLY_ON_MEMBER.matcher(name).matches();
+      actsOnInstances |= SKIPS_METHOD.matcher(name).matches();
+    }
+    actsOnInstances |= Extensions.of(member).stream().anyMatch(Extensions::makesInstances);
+    for (Parameter parameter : member.getParameters()) {
+      actsBeforeContext |= !Extensions.of(parameter).isEmpty();
+    }
+  }
+
+  private void inspectOnClass(Annotation annotation) throws ReflectiveOperationException {
     String name = annotation.annotationType().getName();
-    if (name.equals("org.junit.jupiter.api.extension.Extensions")) {
-      for (Annotation repeated : (Annotation[]) attribute(annotation, "value")) {
-        inspectAnnotation(repeated);
-      }
-    } else if (name.equals("org.junit.jupiter.api.extension.ExtendWith")) {
-      for (Class<?> extension : (Class<?>[]) attribute(annotation, "value")) {
+    if (name.equals(Extensions.PACKAGE + "ExtendWith")) {
+      for (Class<?> extension : (Class<?>[]) Extensions.attribute(annotation, "value")) {
         noteExtension(extension.getName());
       }
     } else if (name.equals("org.junit.runner.RunWith")) {
-      noteExtension(((Class<?>) attribute(annotation, "value")).getName());
+      noteExtension(((Class<?>) Extensions.attribute(annotation, "value")).getName());
     } else if (name.equals("org.springframework.test.annotation.DirtiesContext")) {
-      actsBeforeContext |= attribute(annotation, "classMode").toString().equals("BEFORE_CLASS");
+      actsBeforeContext |=
+          Extensions.attribute(annotation, "classMode").toString().equals("BEFORE_CLASS");
     } else if (name.equals("org.junit.jupiter.api.condition.DisabledInNativeImage")) {
       actsBeforeContext |= System.getProperty("org.graalvm.nativeimage.imagecode") != null;
     } else if (name.equals("org.springframework.test.context.aot.DisabledInAotMode")) {
@@ -117,8 +112,6 @@ final class SpringTestTraits {
       actsBeforeContext |= (Boolean) detector.getMethod("useGeneratedArtifacts").invoke(null);
     } else if (EARLY_ON_CLASS.matcher(name).matches()) {
       actsBeforeContext = true;
-    } else if (seenAnnotations.add(annotation.annotationType())) {
-      inspectClassAnnotations(annotation.annotationType());
     }
   }
 
@@ -128,11 +121,6 @@ final class SpringTestTraits {
     } else if (!name.equals("org.mockito.junit.jupiter.MockitoExtension")) {
       actsBeforeContext = true;
     }
-  }
-
-  private static Object attribute(Annotation annotation, String name)
-      throws ReflectiveOperationException {
-    return annotation.annotationType().getMethod(name).invoke(annotation);
   }
 
   /** Whether the project has listeners or extensions that run before every class's context. */
@@ -147,12 +135,6 @@ final class SpringTestTraits {
             return true;
           }
         }
-      }
-    }
-    for (URL file : resources("META-INF/spring.factories")) {
-      if (file.toString().matches("file:.*|.*/(target|build/libs)/.*")
-          && load(file).containsKey("org.springframework.test.context.TestExecutionListener")) {
-        return true;
       }
     }
     String autodetection =

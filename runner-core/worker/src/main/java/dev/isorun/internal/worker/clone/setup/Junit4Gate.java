@@ -6,9 +6,11 @@ import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import junit.framework.TestCase;
@@ -35,7 +37,7 @@ public final class Junit4Gate implements TestGate, RunnerScheduler {
   private final Map<String, Object> descriptions = new HashMap<>();
   private List<Description> inOrder = Collections.emptyList();
   private @Nullable ParentRunner<?> classRunner;
-  private @Nullable Object chosen;
+  private final Set<Object> chosen = new HashSet<>();
   private int scheduled;
 
   private Junit4Gate(
@@ -93,13 +95,14 @@ public final class Junit4Gate implements TestGate, RunnerScheduler {
 
   @Override
   public void schedule(Runnable test) {
-    if (chosen == null) {
+    if (chosen.isEmpty()) {
       // Only now, since a project's filter may have removed tests after this one ran.
       inOrder = Objects.requireNonNull(classRunner).getDescription().getChildren();
-      String wanted = chooser.afterSetUpUnchecked(testClass).get("only");
-      chosen = Objects.requireNonNull(descriptions.get(wanted), wanted);
+      for (String wanted : chooser.afterSetUpUnchecked(testClass, true).all("only")) {
+        chosen.add(Objects.requireNonNull(descriptions.get(wanted), wanted));
+      }
     }
-    if (inOrder.get(scheduled++).equals(chosen)) {
+    if (chosen.contains(inOrder.get(scheduled++))) {
       test.run();
     }
   }

@@ -1,13 +1,14 @@
 package dev.isorun.internal.worker.clone.setup;
 
+import dev.isorun.internal.worker.clone.Internals;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +25,18 @@ import org.junit.platform.launcher.TestIdentifier;
 public final class JupiterGate implements TestGate, InvocationHandler {
   private final Message ownBatch;
   private final Chooser chooser;
+  private final boolean makesInstance;
   private final String classId;
-  private final Map<String, TestDescriptor> tests = new HashMap<>();
+  private final Map<String, TestDescriptor> tests = new LinkedHashMap<>();
   private @Nullable TestDescriptor testClass;
   private @Nullable TestDescriptor chosen;
 
-  public JupiterGate(Message ownBatch, Chooser chooser) {
+  /**
+   * @param makesInstance whether the set-up includes an instance of the class, for which an
+   *     extension starts its application
+   */
+  public JupiterGate(Message ownBatch, Chooser chooser, boolean makesInstance) {
+    this.makesInstance = makesInstance;
     this.ownBatch = ownBatch;
     this.chooser = chooser;
     this.classId = ownBatch.get("uid").substring(0, ownBatch.get("uid").lastIndexOf("/["));
@@ -73,14 +80,39 @@ public final class JupiterGate implements TestGate, InvocationHandler {
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] args)
       throws Throwable {
     if (method.getName().equals("prepare")) {
-      ClassSource source = (ClassSource) Objects.requireNonNull(testClass).getSource().get();
-      String wanted = chooser.afterSetUp(source.getJavaClass()).get("uid");
-      chosen = Objects.requireNonNull(tests.get(wanted), wanted);
+      Object context = choose(proxy, Objects.requireNonNull(args)[0]);
+      return Internals.call(Objects.requireNonNull(chosen), method, context);
     }
-    try {
-      return method.invoke(chosen, args);
-    } catch (InvocationTargetException e) {
-      throw e.getTargetException();
+    return Internals.call(Objects.requireNonNull(chosen), method, args);
+  }
+
+  /** Runs all but the last of the chosen tests, and returns the context to prepare that one in. */
+  private Object choose(Object proxy, Object classContext) throws Throwable {
+    ClassSource source = (ClassSource) Objects.requireNonNull(testClass).getSource().get();
+    Class<?> type = source.getJavaClass();
+    Object context = classContext;
+    if (makesInstance) {
+      FirstInstance first = new FirstInstance(classContext);
+      String objection = first.make(type, Objects.requireNonNull(chosen), tests.values());
+      context = first.context();
+      if (first.hasFailed()) {
+        return context;
+      }
+      if (objection != null) {
+        chooser.decline(objection);
+      }
     }
+    SiblingTasks siblings = SiblingTasks.find(proxy);
+    List<String> wanted = chooser.afterSetUp(type, siblings != null).all("uid");
+    List<TestDescriptor> inOrder = new ArrayList<>(tests.values());
+    inOrder.removeIf(test -> !wanted.contains(test.getUniqueId().toString()));
+    if (inOrder.isEmpty()) {
+      throw new IllegalStateException("its class does not have " + wanted);
+    }
+    chosen = inOrder.remove(inOrder.size() - 1);
+    for (TestDescriptor test : inOrder) {
+      Objects.requireNonNull(siblings).run(test, context);
+    }
+    return context;
   }
 }

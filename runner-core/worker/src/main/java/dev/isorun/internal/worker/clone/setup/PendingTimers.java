@@ -3,14 +3,29 @@ package dev.isorun.internal.worker.clone.setup;
 import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.clone.Internals;
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.TimerTask;
+import java.util.concurrent.Delayed;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The tasks that a set-up has scheduled with the JDK's executors and timers. A clone postpones them
- * by the time that its template was frozen, or all that fell due meanwhile would run at once.
+ * by the time that its template was frozen, or all that fell due meanwhile would run at once. The
+ * clock cannot be put back, so that is right only while it has moved little.
  */
 final class PendingTimers {
+  /** The libraries whose timers only look after their own pools and sessions. */
+  private static final Pattern HOUSEKEEPING =
+      Pattern.compile(
+          "(com\\.zaxxer\\.hikari|org\\.apache\\.(catalina|coyote|tomcat)|org\\.eclipse\\.jetty"
+              + "|io\\.agroal|io\\.vertx\\.core\\.impl|io\\.micrometer|ch\\.qos\\.logback"
+              + "|reactor\\.core\\.scheduler\\.BoundedElasticScheduler)[.$].*");
+
   private final Object[] tasks;
   private final Object[] poolTasks;
   private final Object[] timerTasks;
@@ -28,6 +43,37 @@ final class PendingTimers {
 
   private static Object[] instancesOf(@Nullable Class<?> type) throws IOException {
     return type == null ? new Object[0] : CloneLibrary.instancesOf(type);
+  }
+
+  /** The time until the first task is due that a test could notice; the largest number if none. */
+  long millisToFirst() throws ReflectiveOperationException {
+    long first = Long.MAX_VALUE;
+    for (Object[] kind : Arrays.asList(tasks, poolTasks)) {
+      for (Object task : kind) {
+        if (!((Future<?>) task).isDone() && !isHousekeeping(task)) {
+          first = Math.min(first, ((Delayed) task).getDelay(TimeUnit.MILLISECONDS));
+        }
+      }
+    }
+    for (Object task : timerTasks) {
+      int scheduled = 1;
+      if (Internals.field(TimerTask.class, "state").getInt(task) == scheduled
+          && !isHousekeeping(task)) {
+        long due = Internals.field(TimerTask.class, "nextExecutionTime").getLong(task);
+        first = Math.min(first, due - System.currentTimeMillis());
+      }
+    }
+    return first;
+  }
+
+  /** Looks through the JDK's wrappers for the code that a task runs. */
+  private static boolean isHousekeeping(Object task) throws IllegalAccessException {
+    Object inner = task;
+    while (inner != null && inner.getClass().getClassLoader() == null) {
+      Field wrapped = Internals.findField(inner.getClass(), "callable", "task");
+      inner = wrapped == null ? null : wrapped.get(inner);
+    }
+    return inner != null && HOUSEKEEPING.matcher(inner.getClass().getName()).matches();
   }
 
   /** Call while the threads that run them are held. All move alike, so queues keep their order. */

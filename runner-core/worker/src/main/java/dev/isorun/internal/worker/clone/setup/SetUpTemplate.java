@@ -12,6 +12,7 @@ import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.WorkOrder;
 import dev.isorun.internal.worker.touch.RecorderLibrary;
 import dev.isorun.internal.worker.touch.RecorderLibrary.Phase;
+import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,6 +26,12 @@ import org.jspecify.annotations.Nullable;
  * Watches a test's set-up in a clone, and then freezes that clone as a template for other tests.
  */
 public final class SetUpTemplate {
+  /** A clone may start late by one such part of the time to its first timer. */
+  private static final int PARTS_OF_TIMER = 4;
+
+  /** About what a freeze and a few clones take. */
+  private static final long LEAST_SHELF_LIFE_MS = 2000;
+
   private final Message job;
   private final @Nullable String temporary;
   private final ThreadGroup systemGroup = Thread.currentThread().getThreadGroup().getParent();
@@ -34,7 +41,10 @@ public final class SetUpTemplate {
   private final Map<String, String> forkProperties;
 
   private @Nullable UnseededRandoms randoms;
+  private final TemporaryName temporaryName = new TemporaryName();
+  private long shelfLifeMs;
   private boolean declined;
+  private boolean inAHurry;
 
   /** Call before any of the project's code runs. The order's job is {@link CloneProtocol#SHARE}. */
   public SetUpTemplate(WorkOrder order) {
@@ -45,6 +55,7 @@ public final class SetUpTemplate {
     try {
       CompilerThresholds.forSetUp();
       randoms = UnseededRandoms.track(WarmTemplate.generators());
+      SettingWatch.onTemporaryRead(temporaryName);
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {
       decline(e);
     }
@@ -55,6 +66,7 @@ public final class SetUpTemplate {
     if (!declined) {
       declined = true;
       Freezer.decline(job, reason);
+      SettingWatch.onTemporaryRead(null);
       if (randoms != null) {
         randoms.stop();
       }
@@ -62,16 +74,50 @@ public final class SetUpTemplate {
     }
   }
 
+  /**
+   * Call as soon as the set-up has ended, and before {@link #freeze}. Returns false, having
+   * declined, if a clone could tell that it is one.
+   */
+  public boolean inspect() {
+    try {
+      if (!declined) {
+        SettingWatch.onTemporaryRead(null);
+        String unfinished = UnfinishedWork.find();
+        inAHurry = unfinished != null;
+        refuseFor(unfinished);
+        Map<String, Class<?>> initialized = Internals.initializedClasses();
+        long firstTimerMs = new PendingTimers(initialized).millisToFirst();
+        inAHurry = firstTimerMs < LEAST_SHELF_LIFE_MS / 2;
+        shelfLifeMs = firstTimerMs / PARTS_OF_TIMER;
+        refuseFor(
+            shelfLifeMs < LEAST_SHELF_LIFE_MS ? "it has a timer that is due within seconds" : null);
+        refuseFor(NativeState.find(initialized));
+      }
+    } catch (IOException | ReflectiveOperationException | RuntimeException e) {
+      decline(e);
+    }
+    return !declined;
+  }
+
+  /** Whether the set-up has left work that may end during even a short delay of its test. */
+  public boolean isInAHurry() {
+    return inAHurry;
+  }
+
+  private static void refuseFor(@Nullable String reason) throws IOException {
+    if (reason != null) {
+      throw new IOException(reason);
+    }
+  }
+
   /** Returns in each clone with its request, or null in this process if it could not be frozen. */
   public @Nullable WorkOrder freeze() {
-    if (declined) {
-      return null;
-    }
     try {
       RecorderLibrary.enter(Phase.ISORUN);
       Objects.requireNonNull(randoms).stop();
       JdkCaches.forgetLastPaths();
       Freezer.collectGarbage();
+      refuseFor(randoms.findDoubtful(Internals.initializedClasses()));
       List<File> movable = new ArrayList<>();
       if (temporary != null) {
         for (LibrarySupport library : libraries) {
@@ -79,10 +125,16 @@ public final class SetUpTemplate {
         }
       }
       Freezer freezer = new Freezer(randoms.stop());
+      String reader = temporary == null ? null : temporaryName.reader();
       Message greeting =
           new Message(CloneProtocol.FROZEN)
               .with("setUp", true)
-              .with("heldPath", temporary == null ? null : freezer.heldPathIn(temporary, movable));
+              .with("shelfLifeMs", shelfLifeMs)
+              .with(
+                  "heldPath",
+                  temporary == null || reader != null
+                      ? reader
+                      : freezer.heldPathIn(temporary, movable));
       PendingTimers timers = new PendingTimers(Internals.initializedClasses());
       holdProjectThreads();
       WorkOrder clone = freezer.freeze(job, greeting);

@@ -11,12 +11,15 @@ import org.junit.platform.launcher.TestExecutionListener;
 public interface TestGate extends PostDiscoveryFilter, TestExecutionListener {
   /** Chooses the test. What it throws fails the test, as a failure to make its instance would. */
   interface Chooser {
-    /** Returns a batch that holds one test of the class. */
-    Message afterSetUp(Class<?> testClass) throws Throwable;
+    /** Returns a batch that holds one test of the class, or several if the gate can run them. */
+    Message afterSetUp(Class<?> testClass, boolean canRunSeveral) throws Throwable;
 
-    default Message afterSetUpUnchecked(Class<?> testClass) {
+    /** Says that this set-up cannot be shared. The text completes "because ...". */
+    void decline(String reason);
+
+    default Message afterSetUpUnchecked(Class<?> testClass, boolean canRunSeveral) {
       try {
-        return afterSetUp(testClass);
+        return afterSetUp(testClass, canRunSeveral);
       } catch (RuntimeException | Error e) {
         throw e;
       } catch (Throwable e) {

@@ -2,7 +2,6 @@ package dev.isorun.internal.worker.clone.setup;
 
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.testng.TestNgEngine;
-import java.util.function.Consumer;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.UniqueId;
@@ -11,12 +10,10 @@ import org.junit.platform.engine.UniqueId;
 public final class TestNgGate implements TestGate, TestNgEngine.Chooser {
   private final Message ownBatch;
   private final Chooser chooser;
-  private final Consumer<String> decline;
 
-  public TestNgGate(Message ownBatch, Chooser chooser, Consumer<String> decline) {
+  public TestNgGate(Message ownBatch, Chooser chooser) {
     this.ownBatch = ownBatch;
     this.chooser = chooser;
-    this.decline = decline;
   }
 
   @Override
@@ -32,11 +29,11 @@ public final class TestNgGate implements TestGate, TestNgEngine.Chooser {
 
   @Override
   public UniqueId afterSetUp(Class<?> testClass) {
-    return UniqueId.parse(chooser.afterSetUpUnchecked(testClass).get("uid"));
+    return UniqueId.parse(chooser.afterSetUpUnchecked(testClass, false).get("uid"));
   }
 
   @Override
   public void decline(String reason) {
-    decline.accept(reason);
+    chooser.decline(reason);
   }
 }

@@ -1,0 +1,86 @@
+package dev.isorun.internal.runner.schedule;
+
+import dev.isorun.internal.fork.model.Target;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Workload;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Has an admitted fork take over the waiting forks of its class, so that an application which
+ * cannot be copied starts only once for them.
+ */
+final class ClassJoiner {
+  private final JobQueue queue;
+  private JobQueue.Entry entry;
+
+  ClassJoiner(JobQueue queue, JobQueue.Entry entry) {
+    this.queue = queue;
+    this.entry = entry;
+  }
+
+  /** Only where nobody has asked for an isolation, or for a JVM of the test's own. */
+  static boolean mayJoin(PlannedFork fork) {
+    return fork.variant().settings().find(Option.ISOLATION) == null
+        && fork.workload().equals(Workload.TESTS)
+        && fork.together().isEmpty()
+        && !fork.declared()
+        && !fork.hasRanks();
+  }
+
+  /** The admitted one, with all that it has taken over. */
+  JobQueue.Entry entry() {
+    return entry;
+  }
+
+  /** Returns the tests that are added. */
+  List<Target> join() {
+    PlannedFork own = entry.planned();
+    if (!isFirstRun(entry.job(), own)) {
+      return List.of();
+    }
+    List<Target> rest =
+        queue
+            .withdraw(
+                entry.grant().claim(),
+                (job, planned) -> isFirstRun(job, planned) && isOfSameClass(own, planned))
+            .stream()
+            .flatMap(job -> job.fork().targets().stream())
+            .toList();
+    if (!rest.isEmpty()) {
+      PlannedFork whole = own.with(Stream.concat(own.targets().stream(), rest.stream()).toList());
+      entry = new JobQueue.Entry(Job.first(whole), whole, entry.grant(), entry.reach());
+    }
+    return rest;
+  }
+
+  /** As {@link #join}, for a fork that has started. */
+  List<Target> joinWhileRunning(ForkRunner runner, JobListener listener) {
+    List<Target> rest = join();
+    if (!rest.isEmpty()) {
+      runner.widen(entry.planned());
+      listener.widen(entry.job());
+    }
+    return rest;
+  }
+
+  private static boolean isFirstRun(Job job, PlannedFork planned) {
+    return job.goal() == Job.Goal.RUN
+        && job.fork() == planned
+        && mayJoin(planned)
+        && planned.targets().stream().allMatch(target -> target.range() == null);
+  }
+
+  private static boolean isOfSameClass(PlannedFork one, PlannedFork other) {
+    Target first = one.targets().get(0);
+    return other.targets().stream()
+            .allMatch(
+                target ->
+                    target.scanClass().equals(first.scanClass())
+                        && target.test().engine().equals(first.test().engine())
+                        && Objects.equals(target.test().className(), first.test().className()))
+        && one.variant().equals(other.variant());
+  }
+}
