@@ -15,7 +15,8 @@ import picocli.CommandLine.Spec;
 
 /** A command that turns its arguments into a {@link Request} for the runner. */
 abstract class RunnerCommand implements Callable<Integer> {
-  static final String PATH_HELP = "A Maven or Gradle project. Default: the current directory.";
+  static final String PATH_HELP =
+      "A Maven or Gradle project, or a CMake build. Default: the current directory.";
 
   private final Predicate<Option<?>> taken;
   private @Nullable CommandSpec command;

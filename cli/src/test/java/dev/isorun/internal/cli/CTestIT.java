@@ -125,6 +125,12 @@ class CTestIT {
     assertThat(ran.verdicts()).containsExactly("pinned passed", "two skipped");
     assertThat(ran.err())
         .contains("pinned: a sanitizer's report is in its output: a.c:1:2: runtime error: shift");
+    assertThat(isorun.run("run", "-t", "two", "--gpus", "").exitedWith(0).verdicts())
+        .containsExactly("two passed");
+    Files.writeString(
+        directory.resolve("CTestCustom.cmake"),
+        "set(CTEST_CUSTOM_PRE_TEST ${CTEST_CUSTOM_PRE_TEST} \"\" )\nset(CTEST_CUSTOM_POST_TEST true)");
+    assertThat(isorun("run -t two").exitedWith(3).err()).contains("honour CTEST_CUSTOM_POST_TEST");
   }
 
   @Test

@@ -218,6 +218,8 @@ class GoogleTestIT {
             "whole::Protocol#IsKnown passed",
             "x::Protocol#IsKnown passed");
     assertThat(ran.test("Exchange#SwapsRanks").get("ranks")).hasSize(2);
+    assertThat(isorun("run -t whole --isolation none").exitedWith(1).out())
+        .contains("4 passed, 1 failed");
     assertThat(isorun("run -t early").exitedWith(1).tests()).hasSize(1);
     assertThat(isorun("bisect Defaults.ChunkSizeIs128K").exitedWith(1).out())
         .contains("passes alone and fails after whole::ChunkSize#FollowsTheVariable");

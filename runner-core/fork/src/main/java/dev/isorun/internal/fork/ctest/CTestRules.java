@@ -31,6 +31,24 @@ public record CTestRules(
     return willFail || !passExpressions.isEmpty();
   }
 
+  /** Whether a GoogleTest case needs a process to itself, so that all the output is its own. */
+  public boolean readsOutput() {
+    return !failExpressions.isEmpty()
+        || !skipExpressions.stream().allMatch(GOOGLE_TEST_SKIP::equals);
+  }
+
+  /** The same rules for a machine with no GPUs to share out. */
+  public CTestRules withoutResources() {
+    return new CTestRules(
+        willFail,
+        passExpressions,
+        failExpressions,
+        skipExpressions,
+        skipCode,
+        requiredFiles,
+        new ResourceGroups(List.of()));
+  }
+
   /** Whether more than "0 passes" is to be applied to a process that has exited. */
   boolean isElaborate() {
     return overrulesExitCode()
@@ -91,9 +109,11 @@ public record CTestRules(
     if (verdict.isFailure() || skippedForCTest) {
       return outcome;
     }
-    // To CTest, 77 is no skip unless SKIP_RETURN_CODE says so.
+    // To CTest, 77 is no skip unless SKIP_RETURN_CODE says so. The code of a pass may be due to
+    // another case of its process.
+    Integer ofSkip = verdict.kind() == Verdict.Kind.SKIPPED ? code : null;
     return forbiddenIn(output)
-        .or(() -> code == null ? Optional.empty() : whyNotPassed(code, output))
+        .or(() -> ofSkip == null ? Optional.empty() : whyNotPassed(ofSkip, output))
         .map(why -> outcome.with(new Verdict(Verdict.Kind.FAILED, why, null, code, null)))
         .orElse(outcome);
   }

@@ -189,7 +189,7 @@ final class CTestPlanner {
           command.skip() == null ? variant : variant.with(variant.settings().withNeeds(Needs.NONE));
     } else {
       variant = CTestSettings.ofCases(test, requireNonNull(listed.binary()).line(), scope, given);
-      variant = graph.isTied(test.name()) ? variant.alone() : variant;
+      variant = graph.isTied(test.name()) || test.rules().readsOutput() ? variant.alone() : variant;
     }
     return variants.computeIfAbsent(variant, Function.identity());
   }

@@ -40,4 +40,22 @@ public record CTestTest(
    */
   public record Ties(
       Set<String> depends, Set<String> requires, Set<String> setsUp, Set<String> cleansUp) {}
+
+  public CTestTest with(CTestRules other) {
+    return new CTestTest(
+        name,
+        command,
+        commandNow,
+        directory,
+        variables,
+        timeout,
+        labels,
+        locks,
+        serial,
+        processors,
+        ties,
+        other,
+        disabled,
+        unsupported);
+  }
 }

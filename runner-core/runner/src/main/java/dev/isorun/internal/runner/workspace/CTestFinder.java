@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.gtest.GoogleTestBinary;
+import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.runner.discovery.GoogleTestLine;
@@ -60,10 +61,11 @@ final class CTestFinder {
   }
 
   /** Each test in each config and cell. Up to {@code jobs} binaries are listed at a time. */
-  List<FoundTests.OfCTest> find(List<CTestTest> tests, int jobs) {
-    if (tests.isEmpty()) {
+  List<FoundTests.OfCTest> find(List<CTestTest> listed, int jobs) {
+    if (listed.isEmpty()) {
       return List.of();
     }
+    List<CTestTest> tests = listed.stream().map(this::forThisMachine).toList();
     List<IdScope> scopes = criteria.scopesOf(null);
     Plan.checkSize((long) tests.size() * scopes.size());
     CTestGraph graph = new CTestGraph(tests);
@@ -108,6 +110,19 @@ final class CTestFinder {
       }
     }
     return found;
+  }
+
+  /**
+   * Where isorun knows of no GPU, a test runs as under a {@code ctest} with no resource file. It
+   * may have another make of GPU, or do without.
+   */
+  private CTestTest forThisMachine(CTestTest test) {
+    ResourcePool pool = session.pool();
+    boolean unserved =
+        test.rules().resources().gpus() > 0
+            && pool.gpus().isEmpty()
+            && !pool.leavesGpusToLauncher(new Needs(null, 1, Map.of(), null));
+    return unserved ? test.with(test.rules().withoutResources()) : test;
   }
 
   /**

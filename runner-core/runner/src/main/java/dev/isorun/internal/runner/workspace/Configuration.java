@@ -62,7 +62,7 @@ public record Configuration(Path root, Options given, ConfigFile file, Options o
     if (!Files.isDirectory(root)) {
       throw new UsageException(
           root
-              + " is not a directory: name a Maven or Gradle project, or select tests with --test");
+              + " is not a directory: name a project or a CMake build, or select tests with --test");
     }
     return root;
   }

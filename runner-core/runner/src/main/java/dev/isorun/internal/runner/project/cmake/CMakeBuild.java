@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.ShellWords;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.project.CTestTest;
+import dev.isorun.internal.runner.project.UnsupportedSettingException;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
@@ -103,6 +104,12 @@ public final class CMakeBuild {
             ? new TestPreset(request.root(), null, Map.of(), null)
             : TestPreset.resolve(preset, request);
     BuildTree tree = BuildTree.at(setUp.directory());
+    for (String hook : tree.hooks()) {
+      if (!request.ignoredSettings().contains(hook)) {
+        throw UnsupportedSettingException.of(
+            null, hook, "CTest does not list its commands, as it would those of a fixture");
+      }
+    }
     String chosen =
         choose(configuration != null ? configuration : setUp.configuration(), tree, request.log());
     CMakeBuild build = new CMakeBuild(request, tree, chosen, preset);
