@@ -40,6 +40,9 @@ public final class WorkerMain {
       System.setErr(new Unclosable(FileDescriptor.err));
     }
     order.setSystemProperties();
+    if (order.job().type().equals(Protocol.STAND_BY)) {
+      order = StandBy.await(order);
+    }
     if (order.setup().flag("recorded")) {
       SettingWatch.start(order.job().type().equals(CloneProtocol.TEMPLATE));
     }

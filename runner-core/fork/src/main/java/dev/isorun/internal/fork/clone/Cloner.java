@@ -272,8 +272,12 @@ public final class Cloner implements Cloning {
     if (lost.compareTo(LONG_RUN) >= 0 && !host.isCancelled() && !warnedOfLongRun.getAndSet(true)) {
       log.warnOnce(
           "%d forks cannot be cloned, because %s".formatted(forks, reason),
-          ". Starting fresh JVMs for them will take about %s or more; --isolation class needs fewer"
-              .formatted(Durations.format(Duration.ofSeconds(lost.toSeconds()))));
+          ". Starting fresh JVMs for them will take about %s or more; --isolation class needs fewer%s"
+              .formatted(
+                  Durations.format(Duration.ofSeconds(lost.toSeconds())),
+                  jobs == 1 && host.recorder().isEmpty()
+                      ? ", and --jobs runs several at once if the tests share no file or port"
+                      : ""));
     }
   }
 

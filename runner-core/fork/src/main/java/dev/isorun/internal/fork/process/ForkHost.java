@@ -128,6 +128,13 @@ public class ForkHost implements AutoCloseable {
   /** Starts any program, with an empty stdin. */
   public Fork start(List<String> command, Environment environment, ForkFiles files)
       throws IOException {
+    Fork fork = startWithOpenInput(command, environment, files);
+    fork.tree().process().getOutputStream().close();
+    return fork;
+  }
+
+  Fork startWithOpenInput(List<String> command, Environment environment, ForkFiles files)
+      throws IOException {
     // A build may name one that does not exist yet, such as a directory for each slot.
     environment.directory().toFile().mkdirs();
     if (!Files.isDirectory(environment.directory())) {
@@ -158,7 +165,6 @@ public class ForkHost implements AutoCloseable {
       }
       throw e;
     }
-    tree.process().getOutputStream().close();
     return watch(tree, files);
   }
 

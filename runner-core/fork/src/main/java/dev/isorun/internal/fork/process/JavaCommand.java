@@ -89,6 +89,7 @@ public final class JavaCommand {
       boolean isProperty = arg.startsWith("-D") && arg.contains("=");
       if (isProperty && (!NativeText.isReadByJava(arg) || (!fits && jvm.jdk().feature() == 8))) {
         forWorker.add(arg);
+        room += arg.length() + 3;
       } else if (fits || jvm.jdk().feature() == 8) {
         moveToFile(forFile, args, scratch);
         args.add(arg);
@@ -113,6 +114,12 @@ public final class JavaCommand {
   public static void writeRequest(
       WorkerRequest request, Message setup, ForkFiles files, @Nullable Path lifeline)
       throws IOException {
+    writeRequest(request, setup, files, lifeline, files.request());
+  }
+
+  static void writeRequest(
+      WorkerRequest request, Message setup, ForkFiles files, @Nullable Path lifeline, Path file)
+      throws IOException {
     Jvm jvm = request.jvm();
     Map<String, String> properties = new LinkedHashMap<>();
     properties.put("java.class.path", join(jvm.classPath()));
@@ -123,7 +130,7 @@ public final class JavaCommand {
         .with("recorded", files.recording() != null)
         .with("maxFailures", request.maxFailures());
     setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(files.request()))) {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
       out.write(setup.encode());
       for (Message job : request.jobs()) {
         out.write(job.encode());

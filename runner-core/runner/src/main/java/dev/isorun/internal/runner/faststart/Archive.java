@@ -83,6 +83,11 @@ final class Archive {
     }
   }
 
+  /** It may not exist yet. */
+  Path classList(Task task) {
+    return folder.classList(task.name());
+  }
+
   private void keepList(Task task) {
     Path draft = drafts.get(task);
     if (draft != null && draft.toFile().renameTo(folder.classList(task.name()).toFile())) {

@@ -135,6 +135,16 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
     }
   }
 
+  @Override
+  public boolean allowsSpares() {
+    return fast;
+  }
+
+  @Override
+  public Optional<Path> classesLoadedBy(Jvm jvm) {
+    return fast ? archive(jvm).map(archive -> archive.classList(Task.TESTS)) : Optional.empty();
+  }
+
   private Startup startup(Jvm jvm, Task task) {
     Startup plain = plain(jvm);
     return archive(jvm).map(archive -> archive.startup(plain, task)).orElse(plain);

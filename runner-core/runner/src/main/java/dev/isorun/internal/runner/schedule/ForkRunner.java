@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.NextStep;
+import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.ctest.AmendingListener;
 import dev.isorun.internal.fork.ctest.CTestFork;
 import dev.isorun.internal.fork.ctest.CTestRules;
@@ -20,6 +21,7 @@ import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.process.LogOffsets;
+import dev.isorun.internal.fork.process.SpareJvm;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.CountedAttempt;
@@ -28,6 +30,7 @@ import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
 import dev.isorun.internal.fork.run.TestFork;
 import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.overlap.Overlaps;
 import dev.isorun.internal.runner.overlap.Party;
@@ -60,6 +63,7 @@ final class ForkRunner {
   private final Jvm jvm;
   private PlannedFork fork;
   private boolean guarded;
+  private @Nullable Spares spares;
 
   /** After {@code maxFailures} failures, the fork leaves the rest of its tests. */
   ForkRunner(Session session, PlannedFork fork, Admission.Grant grant, int maxFailures) {
@@ -85,6 +89,12 @@ final class ForkRunner {
   /** The running fork has taken on more tests, which any further attempt has to run too. */
   void widen(PlannedFork whole) {
     fork = whole;
+  }
+
+  /** Lets it use a JVM that was started early, and start one for the next fork. Returns this. */
+  ForkRunner using(Spares early) {
+    spares = early;
+    return this;
   }
 
   /** Lets it overlap with any other fork. Returns this. */
@@ -157,14 +167,43 @@ final class ForkRunner {
     }
     WorkerStarters.Task task =
         fork.isProgram() ? WorkerStarters.Task.PROGRAM : WorkerStarters.Task.TESTS;
-    return session.starters().run(jvm, task, brief, starter -> place(starter, recording, listener));
+    Spares early = recording == null && mayStartEarly() ? spares : null;
+    return session
+        .starters()
+        .run(
+            jvm,
+            task,
+            brief,
+            starter ->
+                early == null
+                    ? place(starter, recording, listener)
+                    : placeEarly(early, new Spares.Key(jvm, brief), starter, listener));
+  }
+
+  private boolean mayStartEarly() {
+    Settings settings = fork.variant().settings();
+    return fork.workload() instanceof Workload.Tests
+        && session.pool().isPlain(settings.needs())
+        && settings.get(Option.START, Start.AUTO) == Start.AUTO;
+  }
+
+  private Ended placeEarly(
+      Spares early, Spares.Key key, WorkerStarter fresh, TestFork.Listener listener)
+      throws IOException {
+    SpareJvm spare = early.take(slot, key);
+    early.prepare(slot, key, fresh);
+    return spare == null ? place(fresh, null, listener) : placeIn(spare.files(), spare, listener);
   }
 
   private Ended place(
       WorkerStarter starter, @Nullable Recording recording, TestFork.Listener listener)
       throws IOException {
+    return placeIn(session.files("fork").recordedIn(recording), starter, listener);
+  }
+
+  private Ended placeIn(ForkFiles files, WorkerStarter starter, TestFork.Listener listener)
+      throws IOException {
     boolean loneGoogleTest = fork.workload() instanceof Workload.GoogleTest && !fork.hasRanks();
-    ForkFiles files = session.files("fork").recordedIn(recording);
     CTestRules rules = fork.workload().rules();
     // CTest tells a test the ids of its GPUs, which would mean others if the rest were hidden.
     List<String> shown = rules != null && rules.resources().gpus() > 0 ? List.of() : grant.gpus();

@@ -38,6 +38,7 @@ public final class Scheduler {
   private final Session session;
   private final RunLimits limits;
   private final ForkStarts starts;
+  private final Spares spares;
   private final ResultMaker maker;
   private final Recorder recorder;
   private final AtomicInteger forkIndex = new AtomicInteger();
@@ -62,6 +63,7 @@ public final class Scheduler {
     this.limits = limits;
     this.maxFailures = limits.maxFailures();
     this.starts = new ForkStarts(session, limits.jobs());
+    this.spares = new Spares(session, limits.jobs());
     this.maker = maker;
     this.recorder = new Recorder(journal, reporters, limits.repeat() > 1);
     this.timeLimits = new TimeLimitCheck(session);
@@ -141,7 +143,7 @@ public final class Scheduler {
     }
     DependencyGate gate = new DependencyGate(jobs, dependencies);
     JobQueue queue = queue(gate.first());
-    try {
+    try (spares) {
       Parallel.onThreads(
           limits.jobs(),
           thread -> {
@@ -254,7 +256,8 @@ public final class Scheduler {
     boolean retire = false;
     ForkRunner.Ended ended;
     try {
-      ForkRunner runner = new ForkRunner(session, job.fork(), entry.grant(), allowedFailures);
+      ForkRunner runner =
+          new ForkRunner(session, job.fork(), entry.grant(), allowedFailures).using(spares);
       listener.takeRestOfClassFrom(() -> joiner.joinWhileRunning(runner, listener));
       try {
         ended = runner.run(listener, durations.wasBrief(job.fork()));

@@ -8,6 +8,9 @@ public final class Protocol {
   /** A {@link #SETUP}, then one {@link #DISCOVER}, one {@link #MAIN} or any number of batches. */
   public static final String REQUEST_FILE = "request";
 
+  /** Takes the place of the request of a {@link #STAND_BY} worker. */
+  public static final String LATER_REQUEST_FILE = "later-request";
+
   /** Every event has {@code at}, in ms, and {@code out} and {@code err}, the output's lengths. */
   public static final String EVENTS_FILE = "events";
 
@@ -40,6 +43,12 @@ public final class Protocol {
 
   /** Request: class, buildClass, tagExpression, includeEngine, excludeEngine, each repeated. */
   public static final String DISCOVER = "discover";
+
+  /**
+   * Request to load the classes in classList, and to wait for the end of the standard input. By
+   * then there is a {@link #LATER_REQUEST_FILE}, unless the parent has died.
+   */
+  public static final String STAND_BY = "standBy";
 
   /** Request: class, arg. */
   public static final String MAIN = "main";

@@ -16,10 +16,10 @@ public final class WorkOrder {
   private final List<Message> messages;
   private final @Nullable Long clonePid;
 
-  private WorkOrder(File directory, @Nullable Long clonePid) throws IOException {
+  private WorkOrder(File directory, String name, @Nullable Long clonePid) throws IOException {
     this.directory = directory;
     this.clonePid = clonePid;
-    this.messages = readMessages(new File(directory, Protocol.REQUEST_FILE));
+    this.messages = readMessages(new File(directory, name));
   }
 
   public static List<Message> readMessages(File file) throws IOException {
@@ -33,11 +33,15 @@ public final class WorkOrder {
   }
 
   public static WorkOrder read(File directory) throws IOException {
-    return new WorkOrder(directory, null);
+    return new WorkOrder(directory, Protocol.REQUEST_FILE, null);
+  }
+
+  public static WorkOrder readLater(File directory) throws IOException {
+    return new WorkOrder(directory, Protocol.LATER_REQUEST_FILE, null);
   }
 
   public static WorkOrder readInClone(File directory, long pid) throws IOException {
-    return new WorkOrder(directory, pid);
+    return new WorkOrder(directory, Protocol.REQUEST_FILE, pid);
   }
 
   /** Not through NIO, which loads the network library before a test can choose its IP stack. */
