@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,9 +20,9 @@ enum { ADDED_ENTRIES = 3, LIBRARY_NAME_SIZE = 128, OWN_TEXT_SIZE = 2 * PATH_MAX 
 /* Whether a function looks its program up on the PATH, and starts it in a new process. */
 enum { SEARCHES = 1, SPAWNS = 2 };
 
-static size_t count_of(char *const *environment) {
+static size_t count_of(char *const *texts) {
   size_t count = 0;
-  while (environment != NULL && environment[count] != NULL) {
+  while (texts != NULL && texts[count] != NULL) {
     count++;
   }
   return count;
@@ -59,8 +60,23 @@ static size_t room_for(char *const *environment) {
          (own == NULL ? 0 : 2 * strlen(own));
 }
 
+/* ldconfig is a static program. JNA runs it in this way, in which it only prints its cache. */
+static bool lists_libraries(const char *program, char *const *arguments) {
+  const char *file = strrchr(program, '/');
+  return file != NULL && strcmp(file, "/ldconfig") == 0 && count_of(arguments) == 2 &&
+         strcmp(arguments[1], "-p") == 0;
+}
+
+/* Under a tight limit on its memory, a program would have no room for the library and the log. */
+static bool has_room_to_record(void) {
+  enum { LEAST_BYTES = 256 << 20 };
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur >= LEAST_BYTES;
+}
+
 /* Notes that a program starts, and returns the environment to start it with. */
-static char *const *with_library(const char *name, int how, char *const *environment, char **room) {
+static char *const *with_library(const char *name, char *const *arguments, int how,
+                                 char *const *environment, char **room) {
   char found[PATH_MAX], first[LIBRARY_NAME_SIZE];
   const char *program = name == NULL ? NULL : locate(name, (how & SEARCHES) != 0, found);
   if (program == NULL) {
@@ -69,9 +85,13 @@ static char *const *with_library(const char *name, int how, char *const *environ
   if ((how & SPAWNS) != 0 || !log_is_first_process()) {
     note(CHILD, program);
   }
+  if (lists_libraries(program, arguments)) {
+    note_path(READ, AT_FDCWD, "/etc/ld.so.cache");
+    return environment;
+  }
   /* A run of isorun inside this one has logs of its own, and another user cannot open this one. */
   if (variable_in(environment, LOG_VARIABLE) != NULL ||
-      syscall(SYS_faccessat, AT_FDCWD, log_path(), W_OK) != 0 ||
+      syscall(SYS_faccessat, AT_FDCWD, log_path(), W_OK) != 0 || !has_room_to_record() ||
       !is_recordable(program, first, sizeof first)) {
     note(TREE, "");
     return environment;
@@ -94,20 +114,21 @@ static char *const *with_library(const char *name, int how, char *const *environ
 }
 
 /* On the stack, since a child of vfork shares its parent's heap. */
-#define PASS_ON(name, how, environment)                                                            \
-  environment = (long)with_library(TEXT(name), how, (char *const *)environment,                    \
-                                   alloca(room_for((char *const *)environment)))
+#define PASS_ON(name, arguments, how, environment)                                                 \
+  environment =                                                                                    \
+      (long)with_library(TEXT(name), (char *const *)arguments, how, (char *const *)environment,    \
+                         alloca(room_for((char *const *)environment)))
 
 static const char *path_of_descriptor(long fd, char *into) {
   sprintf(into, "/proc/self/fd/%d", (int)fd);
   return into;
 }
 
-WRAP(execve, PASS_ON(a, 0, c))
-WRAP(execvpe, PASS_ON(a, SEARCHES, c))
-WRAP(fexecve, PASS_ON(path_of_descriptor(a, (char[32]){0}), 0, c))
-WRAP_FULLY(posix_spawn, "GLIBC_2.15", PASS_ON(b, SPAWNS, f), ENOSYS, )
-WRAP_FULLY(posix_spawnp, "GLIBC_2.15", PASS_ON(b, SPAWNS | SEARCHES, f), ENOSYS, )
+WRAP(execve, PASS_ON(a, b, 0, c))
+WRAP(execvpe, PASS_ON(a, b, SEARCHES, c))
+WRAP(fexecve, PASS_ON(path_of_descriptor(a, (char[32]){0}), b, 0, c))
+WRAP_FULLY(posix_spawn, "GLIBC_2.15", PASS_ON(b, e, SPAWNS, f), ENOSYS, )
+WRAP_FULLY(posix_spawnp, "GLIBC_2.15", PASS_ON(b, e, SPAWNS | SEARCHES, f), ENOSYS, )
 
 /* libc's own forms of these would go round the wrappers above. */
 EXPORTED int execv(const char *path, char *const arguments[]) {
@@ -158,7 +179,7 @@ static char *append_quoted(char *end, const char *text) {
 
 /* libc starts the shell unseen. So that one is told to start another, which has the library. */
 static const char *through_recorded_shell(const char *command, char **room, char *line) {
-  char *const *environment = with_library("/bin/sh", SPAWNS, environ, room);
+  char *const *environment = with_library("/bin/sh", NULL, SPAWNS, environ, room);
   if (environment == environ) {
     return command;
   }

@@ -21,13 +21,14 @@ static void note_effect(enum effect effect, enum kind kind, long at, long name) 
   for (unsigned type = type_at(directory, path), noted = ~type; type != noted;
        noted = type, type = type_at(directory, path)) {
     bool fails = effect == CREATES ? type != 0 : effect != REPLACES && type == 0;
-    note_path(fails ? LOOKED : kind, directory, path);
     if (!fails && (effect == DELETES || type == 0)) {
       note_path(ENTRY, directory, path);
     }
     if (effect == DELETES && type == S_IFDIR) {
       note_path(LISTED, directory, path);
     }
+    /* Last, since a fork that is halted before this has changed nothing yet. */
+    note_path(fails ? LOOKED : kind, directory, path);
   }
 }
 
@@ -62,7 +63,19 @@ static void looks(long directory, long path) {
 
 static void makes(long directory, long path) { note_effect(CREATES, CHANGED, directory, path); }
 
-static void deletes(long directory, long path) { note_effect(DELETES, DELETED, directory, path); }
+/* A link brings and takes all the paths beneath it. */
+static void makes_link(long directory, long path) {
+  makes(directory, path);
+  note_path(TREE, (int)directory, TEXT(path));
+  log_set_has_links();
+}
+
+static void deletes(long directory, long path) {
+  note_effect(DELETES, DELETED, directory, path);
+  if (type_at((int)directory, TEXT(path)) == S_IFLNK) {
+    note_path(TREE, (int)directory, TEXT(path));
+  }
+}
 
 static void alters(long directory, long path) { note_effect(ALTERS, CHANGED, directory, path); }
 
@@ -126,6 +139,8 @@ WRAP(access, looks(CWD, a))
 WRAP(eaccess, looks(CWD, a))
 WRAP(euidaccess, looks(CWD, a))
 WRAP(faccessat, looks(a, b))
+WITH_64(statvfs, looks(CWD, a), UNSUPPORTED)
+WRAP(pathconf, looks(CWD, a))
 WRAP(chdir, looks(CWD, a))
 WRAP(readlink, looks(CWD, a))
 WRAP(readlinkat, looks(a, b))
@@ -140,10 +155,12 @@ WITH_64(scandir, (looks(CWD, a), note_path(LISTED, CWD, TEXT(a))), UNSUPPORTED)
 
 WRAP(mkdir, makes(CWD, a))
 WRAP(mkdirat, makes(a, b))
+WRAP_OR(mknod, makes(CWD, a), syscall(SYS_mknodat, CWD, a, b, c))
+WRAP_OR(mknodat, makes(a, b), syscall(SYS_mknodat, a, b, c, d))
 WRAP(mkfifo, makes(CWD, a))
 WRAP(mkfifoat, makes(a, b))
-WRAP(symlink, makes(CWD, b))
-WRAP(symlinkat, makes(b, c))
+WRAP(symlink, makes_link(CWD, b))
+WRAP(symlinkat, makes_link(b, c))
 WRAP(link, links(CWD, a, CWD, b))
 WRAP(linkat, links(a, b, c, d))
 WRAP(unlink, deletes(CWD, a))
@@ -164,9 +181,15 @@ WRAP(utime, alters(CWD, a))
 WRAP(utimes, alters(CWD, a))
 WRAP(lutimes, alters(CWD, a))
 WRAP(utimensat, alters(a, b))
+WRAP(futimesat, b == 0 ? note_descriptor(CHANGED, (int)a) : alters(a, b))
 WRAP(futimes, note_descriptor(CHANGED, (int)a))
 WRAP(futimens, note_descriptor(CHANGED, (int)a))
 WRAP(fchmod, note_descriptor(CHANGED, (int)a))
+WRAP(fchown, note_descriptor(CHANGED, (int)a))
+WRAP(setxattr, alters(CWD, a))
+WRAP(fsetxattr, note_descriptor(CHANGED, (int)a))
+WRAP(removexattr, alters(CWD, a))
+WRAP(fremovexattr, note_descriptor(CHANGED, (int)a))
 
 WITH_64(fcntl, controls(a, b, c), syscall(SYS_fcntl, a, b, c))
 WITH_64(lockf, locks(a, (int)b == F_TLOCK || (int)b == F_TEST, true), UNSUPPORTED)

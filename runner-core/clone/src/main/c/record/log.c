@@ -35,12 +35,12 @@ struct log {
   /* A record's offset, at or before the end. */
   _Atomic uint32_t next;
   _Atomic int32_t first_process;
-  atomic_bool asks_always, closed, changed_outside, given_up;
+  atomic_bool asks_always, closed, changed_outside, given_up, has_links;
   /* The paths of this library, of the board or none, and of the private directories, then "". */
   char paths[];
 };
 
-enum state { UNWRITTEN = 0, CHECKING = '?', ASKING = 'a', DONE = 'd' };
+enum state { UNWRITTEN = 0, CHECKING = '?', ASKING = 'a', DONE = 'd', REFUSED = 'r' };
 
 struct record {
   /* With the name's NUL. The next record starts at a multiple of four. */
@@ -134,6 +134,10 @@ bool log_is_private(const char *path) {
   return false;
 }
 
+bool log_has_links(void) { return fork_log->has_links; }
+
+void log_set_has_links(void) { fork_log->has_links = true; }
+
 bool log_is_first_process(void) { return getpid() == fork_log->first_process; }
 
 void log_lead(void) { leading_thread = pthread_self(); }
@@ -222,10 +226,10 @@ static void ask(struct record *record) {
   }
 }
 
-void note_again(enum kind kind, const char *name) {
+bool note_again(enum kind kind, const char *name) {
   enum { ROOM_TO_SAY_SO = 256 };
   if (is_full) {
-    return;
+    return true;
   }
   size_t size = offsetof(struct record, name) + strlen(name) + 1;
   struct record *record =
@@ -252,6 +256,7 @@ void note_again(enum kind kind, const char *name) {
     }
   }
   is_full |= overflows;
+  return record == NULL || record->state != REFUSED;
 }
 
 static uint64_t key_of(enum kind kind, const char *name) {
@@ -264,15 +269,17 @@ bool is_noted(enum kind kind, const char *name) {
 
 void set_noted(enum kind kind, const char *name) { set_add(&noted_names, key_of(kind, name)); }
 
-void note(enum kind kind, const char *name) {
-  if (!is_noted(kind, name)) {
-    note_again(kind, name);
-    set_noted(kind, name);
+bool note(enum kind kind, const char *name) {
+  if (!is_noted(kind, name) && !note_again(kind, name)) {
+    return false;
   }
+  set_noted(kind, name);
+  return true;
 }
 
 void log_give_up(void) {
   fork_log->given_up = true;
+  fork_log->asks_always = true;
   if (!fork_log->changed_outside) {
     kill(getpid(), SIGKILL);
   }

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { NAME_SIZE = 2 * PATH_MAX + 4, OPENAT2 = 437, RESOLVE_NO_LINKS = 4 };
+enum { OPENAT2 = 437, RESOLVE_NO_LINKS = 4 };
 
 static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
@@ -19,11 +19,11 @@ bool is_beneath(const char *path, const char *directory) {
   return starts_with(path, directory) && strchr("/", path[strlen(directory)]) != NULL;
 }
 
-/* Those of the system, the run and the JVM's tools, and the NVIDIA driver's daemon. */
+/* Those of the system and the JVM's tools, and the NVIDIA driver's daemon. */
 static bool is_ignored(const char *path) {
   const char *file = strrchr(path, '/') + 1;
   return is_beneath(path, "/proc") || is_beneath(path, "/sys") ||
-         (is_beneath(path, "/dev") && !is_beneath(path, "/dev/shm")) || log_is_private(path) ||
+         (is_beneath(path, "/dev") && !is_beneath(path, "/dev/shm")) ||
          starts_with(path, "/tmp/hsperfdata_") || starts_with(file, ".java_pid") ||
          starts_with(file, ".attach_pid") || strstr(path, "/nvidia-persistenced/") != NULL;
 }
@@ -69,11 +69,10 @@ static bool may_have_link(int directory, const char *path) {
 }
 
 /* The name with its links followed, as far as it exists. */
-static bool resolve(int directory, const char *path, char *name) {
+static bool resolve(int directory, const char *path, bool follows_last, char *name) {
   size_t length = strlen(path);
-  long fd;
-  strcpy(name, path);
-  while ((fd = syscall(SYS_openat, directory, name, O_PATH | O_CLOEXEC)) < 0) {
+  long fd = follows_last ? syscall(SYS_openat, directory, path, O_PATH | O_CLOEXEC) : -1;
+  for (strcpy(name, path); fd < 0; fd = syscall(SYS_openat, directory, name, O_PATH | O_CLOEXEC)) {
     const char *slash = memrchr(path, '/', length);
     if (slash == NULL || slash == path) {
       return false;
@@ -95,26 +94,42 @@ static void name_for(enum kind kind, char *name) {
   }
 }
 
-void note_path(enum kind kind, int directory, const char *path) {
-  char name[NAME_SIZE];
-  name[0] = '\0';
-  if (path == NULL || path[0] == '\0' || strlen(path) >= PATH_MAX ||
-      (path[0] != '/' && path_of(directory, name) < 0)) {
-    return;
+/* No more than a name needs, since the caller's stack may be a small one. */
+static size_t size_for(const char *path) { return PATH_MAX + strlen(path) + 4; }
+
+static bool note_link_target(enum kind kind, int directory, const char *path) {
+  if (!may_have_link(directory, path)) {
+    return true;
   }
-  extend(name, path);
-  if (is_ignored(name)) {
-    return;
+  char name[size_for(path)];
+  bool follows_last = kind != DELETED && kind != TREE && kind != ENTRY;
+  if (!resolve(directory, path, follows_last, name) || is_ignored(name) || log_is_private(name)) {
+    return true;
   }
   name_for(kind, name);
-  if (is_noted(kind, name)) {
-    return;
+  return note(kind, name);
+}
+
+bool note_path(enum kind kind, int directory, const char *path) {
+  if (path == NULL || path[0] == '\0' || strlen(path) >= PATH_MAX) {
+    return true;
   }
-  note(kind, name);
-  if (may_have_link(directory, path) && resolve(directory, path, name) && !is_ignored(name)) {
-    name_for(kind, name);
-    note(kind, name);
+  char name[size_for(path)];
+  name[0] = '\0';
+  if (path[0] != '/' && path_of(directory, name) < 0) {
+    return true;
   }
+  extend(name, path);
+  if (log_is_private(name)) {
+    return !log_has_links() || note_link_target(kind, directory, path);
+  }
+  if (is_ignored(name)) {
+    return true;
+  }
+  name_for(kind, name);
+  /* The target first: once the name is noted, other threads pass without a look. */
+  return (is_noted(kind, name) && !log_has_links()) ||
+         (note_link_target(kind, directory, path) && note(kind, name));
 }
 
 void note_descriptor(enum kind kind, int fd) {

@@ -87,6 +87,7 @@ bool is_recordable(const char *program, char *first, size_t size) {
     bool is_binary = memcmp(start.line, ELFMAG, SELFMAG) == 0;
     bool recordable = is_binary && syscall(SYS_fstat, fd, &status) == 0 &&
                       (status.st_mode & (S_ISUID | S_ISGID)) == 0 &&
+                      syscall(SYS_fgetxattr, fd, "security.capability", NULL, 0) < 0 &&
                       is_recordable_binary(fd, &start.header, first, size);
     syscall(SYS_close, fd);
     if (is_binary) {

@@ -60,14 +60,20 @@ const char *log_path(void);
 const char *log_library(void);
 /* Whether the path is beneath one of the run's own directories. */
 bool log_is_private(const char *path);
+/* Whether the fork has made a symbolic link, which may lead out of those directories. */
+bool log_has_links(void);
+void log_set_has_links(void);
 bool log_is_first_process(void);
 /* Makes the calling thread the one that runs the tests. */
 void log_lead(void);
-/* Appends a record unless this process has before. Returns once the fork may go on. */
-void note(enum kind kind, const char *name);
+/*
+ * Appends a record unless this process has before, and waits until the fork may go on. Returns
+ * false if the runner refuses the touch, which it does only for a connection.
+ */
+bool note(enum kind kind, const char *name);
 /* The parts of note, for callers that know only afterwards whether a record need be repeated. */
 bool is_noted(enum kind kind, const char *name);
-void note_again(enum kind kind, const char *name);
+bool note_again(enum kind kind, const char *name);
 void set_noted(enum kind kind, const char *name);
 /* Tells the runner that the attempt does not count, and ends it if that leaves nothing behind. */
 void log_give_up(void);
@@ -85,7 +91,7 @@ void set_clear(struct name_set *set);
 
 bool is_beneath(const char *path, const char *directory);
 /* Notes a path, which starts from an open directory or from AT_FDCWD, and where links lead it. */
-void note_path(enum kind kind, int directory, const char *path);
+bool note_path(enum kind kind, int directory, const char *path);
 /* Notes the file that a descriptor has open. */
 void note_descriptor(enum kind kind, int fd);
 /* The S_IFMT bits of what is at the path, without following a last link; 0 if nothing is. */

@@ -87,21 +87,21 @@ static bool is_new_server(const struct endpoint *peer) {
          !is_noted(CONNECTED, peer->name);
 }
 
-static void reaches(long fd, long address, long size) {
+/* Returns whether the fork may. */
+static bool reaches(long fd, long address, long size) {
   struct endpoint peer;
   if (!endpoint_of(fd, (const struct sockaddr *)address, size, &peer)) {
-    return;
+    return true;
   }
   if (peer.is_path) {
     note_path(LOOKED, AT_FDCWD, peer.name);
-    if (peer.is_stream && type_at(AT_FDCWD, peer.name) != 0) {
-      note_path(CONNECTED, AT_FDCWD, peer.name);
-    }
-  } else if (!peer.is_stream) {
-    note(KNOCKED, peer.name);
-  } else if (is_new_server(&peer)) {
-    note_again(CONNECTED, peer.name);
+    return !peer.is_stream || type_at(AT_FDCWD, peer.name) == 0 ||
+           note_path(CONNECTED, AT_FDCWD, peer.name);
   }
+  if (!peer.is_stream) {
+    return note(KNOCKED, peer.name);
+  }
+  return !is_new_server(&peer) || note_again(CONNECTED, peer.name);
 }
 
 /* Takes the connection back if nothing listens. On loopback that is known at once. */
@@ -120,17 +120,19 @@ static void has_connected(long fd, long address, long size, int error) {
   }
 }
 
-static void sends(long fd, long message) {
+static bool sends(long fd, long message) {
   const struct msghdr *header = (const struct msghdr *)message;
-  if (header != NULL) {
-    reaches(fd, (long)header->msg_name, header->msg_namelen);
-  }
+  return header == NULL || reaches(fd, (long)header->msg_name, header->msg_namelen);
 }
 
+#define REFUSE_UNLESS(allowed)                                                                     \
+  if (!(allowed))                                                                                  \
+  return (errno = ECONNREFUSED, -1)
+
 WRAP_FULLY(bind, NULL, binds(a, b, c), UNSUPPORTED, if ((int)result == 0) has_bound(a))
-WRAP_FULLY(connect, NULL, reaches(a, b, c), UNSUPPORTED,
+WRAP_FULLY(connect, NULL, REFUSE_UNLESS(reaches(a, b, c)), UNSUPPORTED,
            has_connected(a, b, c, (int)result == 0 ? 0 : saved_errno))
-WRAP(sendto, reaches(a, e, f))
-WRAP(sendmsg, sends(a, b))
+WRAP(sendto, REFUSE_UNLESS(reaches(a, e, f)))
+WRAP(sendmsg, REFUSE_UNLESS(sends(a, b)))
 WRAP(getaddrinfo, note(UNSEEN, "a look-up of a host's name"))
 WRAP(getnameinfo, note(UNSEEN, "a look-up of a host's name"))

@@ -142,7 +142,8 @@ class BisectIT {
 
   private void findsThePartnerOnPort(int port) throws IOException {
     String property = "-Dport=" + port;
-    Polluted.in(directory).run("run", "-t", "polluted.beside.*", "-j", "2", property).exitedWith(1);
+    String run = "run -t polluted.beside.* -j 2 --overlap-at all " + property;
+    Polluted.in(directory).run(run.split(" ")).exitedWith(1);
 
     Ran ran = bisect("PortTest#binds", "polluted.beside.*", property).exitedWith(1);
 
@@ -152,7 +153,7 @@ class BisectIT {
     String cure = findings().get(0).get("cures").get(0).asText();
     Path config = directory.resolve("isorun.toml");
     Files.writeString(config, Isorun.read(config) + cure.substring(cure.indexOf("[[")));
-    Isorun.in(directory).run("run", "-t", "polluted.beside.*", "-j", "2", property).exitedWith(0);
+    Isorun.in(directory).run(run.split(" ")).exitedWith(0);
   }
 
   @Test

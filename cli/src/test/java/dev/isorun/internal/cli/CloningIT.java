@@ -30,6 +30,10 @@ class CloningIT {
   private static final String FOR_ARCHIVE =
       "sun\\.misc\\.Unsafe|jdk\\.internal\\.vm\\.annotation\\..*|com\\.sun\\.proxy\\..*";
 
+  /** What reads the class file of System, for a template to watch {@code setProperties}. */
+  private static final String FOR_SYSTEM_CLASS =
+      "jdk\\.internal\\.(jimage\\..*|module\\.SystemModuleFinders)|sun\\.net\\.www\\.protocol\\.jrt\\..*";
+
   @TempDir Path directory;
 
   private Ran run(String... args) {
@@ -42,23 +46,17 @@ class CloningIT {
 
     Ran ran = run("-t", "IdentityTest,Mock*", "--unset-env", "REMOVED").exitedWith(0);
 
-    assertThat(starts(ran)).hasSize(17).containsOnly("clone");
-    assertThat(ran.distinctPids()).isEqualTo(17);
+    assertThat(starts(ran)).hasSize(14).containsOnly("clone");
+    assertThat(ran.distinctPids()).isEqualTo(14);
     assertThat(printed(ran, "unique=")).hasSize(20).doesNotHaveDuplicates();
     assertThat(printed(ran, "hook ran")).hasSize(2);
     assertThat(log(directory)).filteredOn("initialized"::equals).hasSize(14);
     assertThat(log(directory))
         .filteredOn(line -> line.startsWith("started"))
-        .hasSize(17)
+        .hasSize(14)
         .allMatch(line -> line.contains("com.example."));
-    assertThat(ran.err())
-        .contains(
-            "a template for Mockito", "MockitoSettingsTest may set net.bytebuddy.experimental");
-    assertThat(ran.results().get("tests").findValues("warnings"))
-        .filteredOn(warnings -> !warnings.isEmpty())
-        .singleElement()
-        .asString()
-        .contains("the system property net.bytebuddy.raw changed after");
+    assertThat(ran.err()).contains("a template for Mockito");
+    assertThat(ran.results().get("tests").findValues("warnings")).allMatch(JsonNode::isEmpty);
     assertThat(templates(ran)).hasSize(2);
     CloningFixture.awaitEndOfTemplates(ran);
   }
@@ -107,7 +105,9 @@ class CloningIT {
     args[args.length - 1] = "clone";
     Ran cloned = CloningFixture.run(isorun, directory, args).exitedWith(0);
 
-    assertThat(starts(cloned)).containsOnly("clone");
+    // Jupiter's samples start the common pool, so the test that sizes it has to start again.
+    assertThat(starts(cloned)).containsExactlyInAnyOrder("clone", "clone", "clone", "fresh");
+    assertThat(cloned.err()).contains("FirstSettingsTest#commonPool starts again colder");
     assertThat(cloned.test("IpStackTest#prints").get("stdout"))
         .isEqualTo(fresh.get("IpStackTest#prints").get("stdout"));
     Set<String> extra =
@@ -120,6 +120,7 @@ class CloningIT {
         .asText()
         .lines()
         .forEach(extra::remove);
+    extra.removeIf(name -> name.matches(FOR_SYSTEM_CLASS));
     assertThat(extra).allMatch(name -> name.matches(WARMED) || name.matches(FOR_ARCHIVE));
     assertThat(List.of("java.io.File$TempDirectory", "java.util.concurrent.ForkJoinPool"))
         .allMatch(StaticInitializers::readsASetting);

@@ -31,7 +31,7 @@ class CloningOnEachJdkIT {
   }
 
   /** From the homes that ISORUN_TEST_JDKS lists. */
-  private static Jdk find(int release) {
+  static Jdk find(int release) {
     Optional<Jdk> found =
         Stream.of(System.getenv().getOrDefault("ISORUN_TEST_JDKS", "").split(File.pathSeparator))
             .filter(home -> !home.isEmpty())

@@ -20,6 +20,7 @@ class DoctorIT {
     Ran ran = Isorun.in(directory).env("ISORUN_NET_PLUGIN", plugin.toString()).run("doctor");
     assertThat(ran.exitedWith(0).out())
         .contains(Jdk.current().home() + " (runs isorun)", "jupiter-cache (writable)")
+        .containsPattern("found +recorder +forks that would meet are kept apart")
         .containsPattern("found +Java \\S+ +forks are clones")
         .containsPattern("found +mpi +(Open MPI|Hydra) \\d")
         .containsPattern("found +libfabric +\\d+\\.\\d+.*libfabric\\.so")

@@ -40,6 +40,9 @@ class GradleIT {
     assertThat(isorun.run("list").exitedWith(0).err()).contains("since they run no tests: lint");
     assertThat(keptFacts(project, "aroundTests"))
         .contains(":core:prepare", ":core:slowTest", "database");
+    assertThat(keptFacts(project, "maxParallelForks"))
+        .as("only those that are stated")
+        .containsExactlyInAnyOrder("1", "2");
     assertThat(project.resolve("included/build/test-results/test/TEST-example.IncludedTest.xml"))
         .as("a listing runs no test")
         .doesNotExist();

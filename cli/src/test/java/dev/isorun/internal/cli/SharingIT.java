@@ -73,7 +73,7 @@ class SharingIT {
     Ran ran =
         Isorun.in(directory)
             .env("CUDA_VISIBLE_DEVICES", "0,1")
-            .run("run", "-j", "2", "--matrix", "WHO=a,b");
+            .run("run", "-j", "2", "--overlap-at", ".", "--matrix", "WHO=a,b");
 
     assertThat(ran.exitedWith(0).verdicts())
         .containsExactly("meets{WHO=a} passed", "meets{WHO=b} passed");

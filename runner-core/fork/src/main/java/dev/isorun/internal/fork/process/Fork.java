@@ -220,7 +220,7 @@ public final class Fork {
       if (quiet.compareTo(exiting ? exitLimit : progressed ? timeout : startUp) > 0) {
         return exiting ? Exit.Cause.STUCK_EXITING : Exit.Cause.TIMEOUT;
       }
-      if (host.isStopping() && !stopSent) {
+      if (!stopSent && (host.isStopping() || (recording != null && recording.isDiscarded()))) {
         stopSent = files.directory().resolve(Protocol.STOP_FILE).toFile().createNewFile();
       }
       observer.waiting(quiet);

@@ -9,6 +9,7 @@ public final class LoggedTouch {
 
   final int offset;
   boolean asking;
+  boolean refused;
 
   LoggedTouch(Touch touch, boolean leading, int offset) {
     this.touch = touch;
@@ -16,8 +17,8 @@ public final class LoggedTouch {
     this.offset = offset;
   }
 
-  /** As of the last {@link Recording#readOn}. */
-  public boolean isAsking() {
-    return asking;
+  /** Whether the fork has gone on with it, as of the last {@link Recording#readOn}. */
+  public boolean isCarriedOut() {
+    return !asking && !refused;
   }
 }

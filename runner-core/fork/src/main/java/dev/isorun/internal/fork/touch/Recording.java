@@ -99,13 +99,14 @@ public final class Recording implements AutoCloseable {
     return log.hasChangedOutside();
   }
 
-  public synchronized void allow(LoggedTouch touch) {
-    log.allow(touch);
+  /** Ends the fork's wait. Only a connection can be refused. */
+  public synchronized void answer(LoggedTouch touch, boolean allowed) {
+    log.answer(touch, allowed);
   }
 
-  /** Has the fork ask before each new touch, whatever the board says. */
-  public synchronized void setAsksAlways(boolean always) {
-    log.setAsksAlways(always);
+  /** From now on the fork asks before each new touch, whatever the board says. */
+  public synchronized void askAlways() {
+    log.askAlways();
   }
 
   /** Stops or starts the fork's clock. */
@@ -132,6 +133,7 @@ public final class Recording implements AutoCloseable {
   /** From now on the attempt's outcomes do not count, and it has to be made again. */
   public synchronized void discard() {
     discarded = true;
+    askAlways();
   }
 
   public synchronized boolean isDiscarded() {

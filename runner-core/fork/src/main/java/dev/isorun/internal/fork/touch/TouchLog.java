@@ -29,7 +29,7 @@ final class TouchLog implements AutoCloseable {
   private static final int CLOSED = 17;
   private static final int CHANGED_OUTSIDE = 18;
   private static final int GIVEN_UP = 19;
-  private static final int PATHS = 20;
+  private static final int PATHS = 21;
 
   /** The room after the header that is on disk from the start. */
   private static final int FIRST_ROOM = 512;
@@ -40,6 +40,7 @@ final class TouchLog implements AutoCloseable {
   private static final int NAME = 7;
   private static final byte ASKING = 'a';
   private static final byte DONE = 'd';
+  private static final byte REFUSED = 'r';
 
   private final RandomAccessFile file;
 
@@ -90,8 +91,8 @@ final class TouchLog implements AutoCloseable {
     return read(GIVEN_UP, 1).get() != 0;
   }
 
-  void setAsksAlways(boolean always) {
-    write(ASKS_ALWAYS, (byte) (always ? 1 : 0));
+  void askAlways() {
+    write(ASKS_ALWAYS, (byte) 1);
   }
 
   /** Returns the touches that are new, and updates whether the earlier ones are asking. */
@@ -133,7 +134,7 @@ final class TouchLog implements AutoCloseable {
     if (known != null) {
       known.asking = state == ASKING;
     }
-    if (known != null && state == DONE) {
+    if (known != null && (state == DONE || state == REFUSED)) {
       open.remove(offset);
     } else {
       open.put(offset, known);
@@ -141,12 +142,13 @@ final class TouchLog implements AutoCloseable {
   }
 
   List<LoggedTouch> questions() {
-    return open.values().stream().filter(Objects::nonNull).filter(LoggedTouch::isAsking).toList();
+    return open.values().stream().filter(Objects::nonNull).filter(logged -> logged.asking).toList();
   }
 
-  void allow(LoggedTouch touch) {
+  void answer(LoggedTouch touch, boolean allowed) {
     touch.asking = false;
-    write(touch.offset + STATE, DONE);
+    touch.refused = !allowed;
+    write(touch.offset + STATE, allowed ? DONE : REFUSED);
   }
 
   private ByteBuffer read(int offset, int length) {

@@ -105,7 +105,7 @@ public final class Option<T> {
           .help(
               "Forks at once. Default: the build's fork count, else the cores that memory allows.");
   public static final Option<String> OVERLAP_AT =
-      option(FORKS, "--overlap-at PLACE", TEXT, RECORDED, REPEATS)
+      option(FORKS, "--overlap-at PLACE", ValueType.PLACE, RECORDED, REPEATS)
           .help("A port or path that forks may use at the same time, or all.");
   public static final Option<Duration> TIMEOUT =
       option(FORKS, "--timeout TIME", DURATION, PER_TEST, RECORDED)

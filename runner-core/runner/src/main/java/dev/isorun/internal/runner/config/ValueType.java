@@ -42,6 +42,20 @@ public record ValueType<T>(Syntax syntax, Function<String, T> parser) {
   static final ValueType<Path> PATH = path(path -> path);
   static final ValueType<Duration> DURATION = text(Durations::parse);
 
+  /** A port's number, a path or "all". */
+  static final ValueType<String> PLACE =
+      text(
+          text -> {
+            if (text.isBlank() || text.matches(".*:\\d+|\\d+\\s*,.*")) {
+              throw new UsageException(
+                  "must be one port's number, one path or all, not '" + text + "'");
+            }
+            String place = NativeText.check(text.strip(), "the path " + text);
+            return place.matches("-?\\d+")
+                ? number(1, 65535).parser.apply(place).toString()
+                : place;
+          });
+
   /** The same values, written in another form. */
   ValueType<T> as(Syntax other) {
     return new ValueType<>(other, parser);

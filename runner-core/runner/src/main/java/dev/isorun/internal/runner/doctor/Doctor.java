@@ -13,6 +13,7 @@ public final class Doctor {
 
   public static void examine(Terminal terminal) {
     print(terminal, "JDKs (choose the forks' with --java)", JdkChecks.all());
+    print(terminal, "\nForks side by side", List.of(RecorderCheck.run()));
     print(terminal, "\nCloning", CloningChecks.all());
     print(terminal, "\nFast start", FastStartChecks.all());
     print(

@@ -83,14 +83,7 @@ final class Lessons {
         touched.all().stream()
             .filter(touch -> touch.kind().isShared() || touch.kind() == Touch.Kind.SETTING_LATE)
             .filter(touch -> contended.contains(touch.name()));
-    // A colder start sets it in time, and shows only that it is still set.
-    Stream<Touch> kept =
-        expected.stream()
-            .filter(
-                touch ->
-                    !whole
-                        || (touch.kind() == Touch.Kind.SETTING_LATE
-                            && touched.has(Touch.Kind.SETTING_SET, touch.name())));
+    Stream<Touch> kept = expected.stream().filter(touch -> !whole || isStillSet(touch, touched));
     Set<Touch> touches = limited(Stream.concat(seen, kept));
     Set<Touch> earlier = byFork.remove(party.id());
     if (!touches.isEmpty()) {
@@ -100,6 +93,15 @@ final class Lessons {
       byClass.put(party.testClass(), touches);
     }
     changed |= !touches.equals(requireNonNullElse(earlier, Set.of()));
+  }
+
+  /** A colder start sets it in time, and shows only that it is still set. */
+  private static boolean isStillSet(Touch expected, Touches touched) {
+    String all = Touch.PROPERTY + Touch.ALL;
+    // A fresh JVM does not show System.setProperties. In Java 8 it only says that it has read all.
+    boolean unseen = expected.name().equals(all) || touched.has(Touch.Kind.SETTING_READ, all);
+    return expected.kind() == Touch.Kind.SETTING_LATE
+        && (unseen || touched.has(Touch.Kind.SETTING_SET, expected.name()));
   }
 
   /** Changes come first, since they are what others have to wait for. */

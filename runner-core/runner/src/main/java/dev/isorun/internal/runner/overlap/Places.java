@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.overlap;
 
 import dev.isorun.internal.fork.touch.Touch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -11,7 +12,7 @@ import java.util.Set;
 final class Places {
   private static final String ALL = "all";
 
-  private final Path root;
+  private final String root;
   private final Set<String> freePorts = new HashSet<>();
   private final List<String> freePaths = new ArrayList<>();
   private final boolean allFree;
@@ -20,14 +21,24 @@ final class Places {
    * @param free where the user lets forks overlap: ports, paths from {@code root}, or "all"
    */
   Places(Path root, List<String> free) {
-    this.root = root;
-    this.allFree = free.contains(ALL);
+    this.root = withoutLinks(root) + "/";
+    this.allFree = free.stream().anyMatch(ALL::equalsIgnoreCase);
     for (String place : free) {
       if (place.matches("\\d{1,5}")) {
         freePorts.addAll(List.of("tcp:" + place, "udp:" + place));
       } else {
+        // A fork that goes through a link touches both names.
         freePaths.add(root.resolve(place).normalize().toString());
+        freePaths.add(withoutLinks(root.resolve(place)));
       }
+    }
+  }
+
+  private static String withoutLinks(Path path) {
+    try {
+      return path.toFile().getCanonicalPath();
+    } catch (IOException e) {
+      return path.toString();
     }
   }
 
@@ -54,8 +65,7 @@ final class Places {
     String name = one.name();
     String place = name;
     if (name.startsWith("/")) {
-      Path path = Path.of(name);
-      place = (path.startsWith(root) ? root.relativize(path) : path).toString();
+      place = name.startsWith(root) ? name.substring(root.length()) : name;
       place = name.endsWith("/") ? "the directory " + (place.isEmpty() ? "." : place) : place;
     } else if (!name.startsWith("unix:")) {
       place = (name.startsWith("udp:") ? "UDP port " : "port ") + name.substring("tcp:".length());

@@ -73,7 +73,7 @@ final class Seat {
 
   private void takeBackConnection(List<LoggedTouch> same) {
     for (LoggedTouch earlier : same) {
-      if (earlier.touch.kind() == Touch.Kind.CONNECTED && !earlier.isAsking()) {
+      if (earlier.touch.kind() == Touch.Kind.CONNECTED && earlier.isCarriedOut()) {
         same.remove(earlier);
         changes.remove(earlier);
         return;
@@ -90,13 +90,20 @@ final class Seat {
                 .anyMatch(own -> own.kind() == Touch.Kind.GIVEN || own.kind() == Touch.Kind.BOUND));
   }
 
+  /** Whether the touch would be its first connection to a server outside it. */
+  boolean isNewServer(Touch touch) {
+    return touch.kind() == Touch.Kind.CONNECTED
+        && minds(touch)
+        && touchesOf(touch.name()).noneMatch(touch::equals);
+  }
+
   /** What it has done to a name, without what it still asks for. */
   Stream<Touch> touchesOf(String name) {
     return carriedOut(byName.getOrDefault(name, List.of()).stream());
   }
 
   private static Stream<Touch> carriedOut(Stream<LoggedTouch> touches) {
-    return touches.filter(logged -> !logged.isAsking()).map(logged -> logged.touch);
+    return touches.filter(LoggedTouch::isCarriedOut).map(logged -> logged.touch);
   }
 
   /** What it holds that another fork's touch would meet. */
@@ -133,5 +140,25 @@ final class Seat {
 
   Stream<Touch> changes() {
     return carriedOut(changes.stream());
+  }
+
+  /** Stops the fork if that leaves no trace, other than lines in logs if that may be. */
+  boolean tryStop(boolean despiteLogs) {
+    Predicate<Touch> harmless =
+        change ->
+            change.kind() == Touch.Kind.GIVEN
+                || change.kind() == Touch.Kind.BOUND
+                || change.kind() == Touch.Kind.ENTRY
+                || (despiteLogs && change.kind() == Touch.Kind.APPENDED);
+    if (!changes().allMatch(harmless)) {
+      return false;
+    }
+    // Its other threads still run.
+    recording.askAlways();
+    catchUp();
+    if (changes().allMatch(harmless)) {
+      recording.stop();
+    }
+    return recording.isStopped();
   }
 }

@@ -121,8 +121,13 @@ final class ForkRunner {
         }
         CountedAttempt counted = new CountedAttempt(listener, recording);
         Ended ended = start(cloning, recording, counted, brief);
-        if (attempt.counts() || !ended.report().exit().survivors().isEmpty()) {
+        if (attempt.counts()) {
           return new Ended(counted.of(ended.report()), jvm, ended.files());
+        }
+        Exit exit = ended.report().exit();
+        if (!exit.survivors().isEmpty()) {
+          // This slot is lost, so another has to take the tests.
+          return new Ended(new TestFork.Report(exit, fork.targets(), 0), jvm, ended.files());
         }
         ended.files().forEach(FileTrees::delete);
         ended.files().forEach(file -> file.toFile().getParentFile().delete());

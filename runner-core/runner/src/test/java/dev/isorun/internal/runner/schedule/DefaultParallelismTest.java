@@ -2,6 +2,9 @@ package dev.isorun.internal.runner.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.TestModule;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -14,6 +17,14 @@ class DefaultParallelismTest {
   void jobsFitTheContainersMemory(int cores, long mebibytes, String arg, int jobs) {
     assertThat(DefaultParallelism.fitting(cores, mebibytes << 20, Stream.of(List.of(arg))))
         .isEqualTo(jobs);
+  }
+
+  @Test
+  void forksThatCannotBeKeptApartRunOneAtATime() {
+    Path root = Path.of(".");
+    Project project = new Project(root, List.of(TestModule.plain(root, List.of(), List.of())));
+
+    assertThat(DefaultParallelism.of(project, Stream.empty(), false)).isEqualTo(1);
   }
 
   @Test

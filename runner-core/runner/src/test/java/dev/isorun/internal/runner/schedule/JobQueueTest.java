@@ -15,6 +15,7 @@ import dev.isorun.internal.fork.model.Needs;
 import dev.isorun.internal.fork.model.RankNeeds;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.overlap.Reach;
 import dev.isorun.internal.runner.plan.PlannedFork;
@@ -24,6 +25,7 @@ import dev.isorun.internal.runner.select.IdScope;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +33,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class JobQueueTest {
@@ -176,6 +179,28 @@ class JobQueueTest {
 
     assertThat(ids(admit(queue(forks, 1, 4, PLAIN))))
         .containsExactly("reader", "other reader", "free");
+  }
+
+  @Test
+  void aJobThatTurnsOutToMeetARunningOneIsOvertaken() {
+    Reach port = new Reach(Reach.NONE.party(), Set.of(new Touch(Touch.Kind.BOUND, "tcp:80")));
+    Map<String, Reach> known = new HashMap<>(Map.of("a", port));
+    JobQueue queue =
+        new JobQueue(
+            Stream.of("a", "b", "c", "free").map(id -> fresh(Job.first(plain(id)))).toList(),
+            4,
+            PLAIN,
+            (plan, slot, changed) -> NextStep.FRESH,
+            fork -> known.getOrDefault(fork.ids().get(0), Reach.NONE));
+    known.putAll(Map.of("b", port, "c", port));
+
+    List<JobQueue.Entry> running = admit(queue);
+    assertThat(ids(running)).containsExactly("a", "free");
+    for (String id : List.of("b", "c")) {
+      queue.finish(running.get(0), List.of(), false);
+      running = admit(queue);
+      assertThat(ids(running)).containsExactly(id);
+    }
   }
 
   @Test

@@ -111,6 +111,13 @@ public final class SettingWatch {
     note(name, true);
   }
 
+  /** For a call that reads a setting, and may then change it. Returns the name. */
+  Object updated(Object name) {
+    read(name);
+    set(name);
+    return name;
+  }
+
   /** Notes a setting unless it keeps its value, and returns the old one. */
   @Nullable Object changed(Object name, @Nullable Object old, @Nullable Object value) {
     if (old == null ? value != null : !old.equals(value)) {

@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for a {@link Properties} in Java 8. A copy of it is a plain one. */
@@ -51,6 +53,48 @@ final class WatchedProperties extends Properties {
   @Override
   public @Nullable Object remove(Object name) {
     return watch.changed(name, super.remove(name), null);
+  }
+
+  @Override
+  public boolean remove(Object name, Object value) {
+    return super.remove(watch.updated(name), value);
+  }
+
+  @Override
+  public @Nullable Object replace(Object name, Object value) {
+    return super.replace(watch.updated(name), value);
+  }
+
+  @Override
+  public boolean replace(Object name, Object old, Object value) {
+    return super.replace(watch.updated(name), old, value);
+  }
+
+  @Override
+  public void replaceAll(BiFunction<? super Object, ? super Object, ?> values) {
+    watch.updated(SettingWatch.ALL);
+    super.replaceAll(values);
+  }
+
+  @Override
+  public Object computeIfAbsent(Object name, Function<? super Object, ?> value) {
+    return super.computeIfAbsent(watch.updated(name), value);
+  }
+
+  @Override
+  public Object computeIfPresent(Object name, BiFunction<? super Object, ? super Object, ?> value) {
+    return super.computeIfPresent(watch.updated(name), value);
+  }
+
+  @Override
+  public Object compute(Object name, BiFunction<? super Object, ? super Object, ?> value) {
+    return super.compute(watch.updated(name), value);
+  }
+
+  @Override
+  public Object merge(
+      Object name, Object value, BiFunction<? super Object, ? super Object, ?> how) {
+    return super.merge(watch.updated(name), value, how);
   }
 
   @Override

@@ -79,52 +79,45 @@ final class WatchedTable extends ConcurrentHashMap<Object, Object> {
     }
   }
 
-  /** For a call that reads a property, and may then change it. */
-  private Object updated(Object name) {
-    watch.read(name);
-    watch.set(name);
-    return name;
-  }
-
   @Override
   public boolean remove(Object name, Object value) {
-    return super.remove(updated(name), value);
+    return super.remove(watch.updated(name), value);
   }
 
   @Override
   public @Nullable Object replace(Object name, Object value) {
-    return super.replace(updated(name), value);
+    return super.replace(watch.updated(name), value);
   }
 
   @Override
   public boolean replace(Object name, Object old, Object value) {
-    return super.replace(updated(name), old, value);
+    return super.replace(watch.updated(name), old, value);
   }
 
   @Override
   public void replaceAll(BiFunction<? super Object, ? super Object, ?> values) {
-    updated(SettingWatch.ALL);
+    watch.updated(SettingWatch.ALL);
     super.replaceAll(values);
   }
 
   @Override
   public Object computeIfAbsent(Object name, Function<? super Object, ?> value) {
-    return super.computeIfAbsent(updated(name), value);
+    return super.computeIfAbsent(watch.updated(name), value);
   }
 
   @Override
   public Object computeIfPresent(Object name, BiFunction<? super Object, ? super Object, ?> value) {
-    return super.computeIfPresent(updated(name), value);
+    return super.computeIfPresent(watch.updated(name), value);
   }
 
   @Override
   public Object compute(Object name, BiFunction<? super Object, ? super Object, ?> value) {
-    return super.compute(updated(name), value);
+    return super.compute(watch.updated(name), value);
   }
 
   @Override
   public Object merge(
       Object name, Object value, BiFunction<? super Object, ? super Object, ?> how) {
-    return super.merge(updated(name), value, how);
+    return super.merge(watch.updated(name), value, how);
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.isorun.internal.fork.clone.plan.CloneSupport;
+import dev.isorun.internal.fork.os.BundledLibrary;
+import dev.isorun.internal.fork.touch.TouchRecorder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -13,12 +15,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CloneLibraryTest {
+  @TempDir Path directory;
+
   @Test
-  void needsNothingOfARecentGlibc(@TempDir Path directory) throws IOException {
-    assumeTrue(
-        CloneSupport.LIBRARY.objection().isEmpty(),
-        () -> CloneSupport.LIBRARY.objection().orElseThrow());
-    Path library = CloneSupport.LIBRARY.extract(List.of(directory));
+  void theCloningLibraryNeedsNothingOfARecentGlibc() throws IOException {
+    checkSymbols(CloneSupport.LIBRARY, " dlsym\n", " pthread_getspecific\n");
+  }
+
+  @Test
+  void theRecorderNeedsNothingOfARecentGlibc() throws IOException {
+    checkSymbols(TouchRecorder.LIBRARY, " dlsym\n", " dlvsym\n", " dlerror\n");
+  }
+
+  private void checkSymbols(BundledLibrary bundled, String... unversioned) throws IOException {
+    assumeTrue(bundled.objection().isEmpty(), () -> bundled.objection().orElseThrow());
+    Path library = bundled.extract(List.of(directory));
 
     Process nm = new ProcessBuilder("nm", "--dynamic", library.toString()).start();
     String symbols = new String(nm.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -31,6 +42,6 @@ class CloneLibraryTest {
         .isNotEmpty()
         .allMatch(minor -> minor <= 17);
     // A version would tie them to libc.so.6, which has had them only since glibc 2.34.
-    assertThat(symbols).contains(" dlopen\n", " dlsym\n", " pthread_getspecific\n");
+    assertThat(symbols).contains(unversioned);
   }
 }

@@ -62,7 +62,6 @@ public final class GradleTask {
         Map.of("org.gradle.test.worker", "${isorun.slot}"),
         parameters,
         env,
-        // Gradle does not tell a 1 that was written from its default.
         task.has("maxParallelForks") ? Integer.valueOf(task.number("maxParallelForks")) : null,
         policy(task),
         task.text("forkEvery").equals("1"),

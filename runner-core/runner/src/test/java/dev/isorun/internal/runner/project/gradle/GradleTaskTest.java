@@ -32,6 +32,12 @@ class GradleTaskTest {
   }
 
   @Test
+  void aForkCountIsKnownOnlyIfTheBuildStatesIt() {
+    assertThat(module("maxParallelForks=1").forkCount()).isEqualTo(1);
+    assertThat(module().forkCount()).isNull();
+  }
+
+  @Test
   void failuresAndTimeAreJudgedAsGradleWould() {
     String[] facts = {
       "retry.maxRetries=2",
