@@ -79,17 +79,17 @@ class CloningOnEachJdkIT {
             "--unset-env",
             "REMOVED",
             "-t",
-            "IdentityTest,MocksTest#mocks*+inherits*+hasItsOwnRandomNumbers,SharedStateTest");
+            "IdentityTest,MocksTest#mocks*+inherits*+hasItsOwnRandomNumbers,SharedStateTest,AppPortTest");
 
     assertThat(ran.exitedWith(1).verdicts())
-        .hasSize(13)
+        .hasSize(15)
         .filteredOn(verdict -> !verdict.endsWith(" passed"))
         .containsExactly("SharedStateTest#fails failed");
     assertThat(starts(ran)).containsOnly("clone");
-    assertThat(ran.distinctPids()).isEqualTo(13);
+    assertThat(ran.distinctPids()).isEqualTo(15);
     assertThat(printed(ran, "unique=")).hasSize(10 + 7 + 4 * 9).doesNotHaveDuplicates();
     assertThat(printed(ran, "hook ran")).hasSize(1);
-    assertThat(log(directory)).containsOnlyOnce("SharedStateTest set up");
+    assertThat(log(directory)).containsOnlyOnce("SharedStateTest set up", "AppPortTest");
     assertThat(ran.err()).contains("a template for Mockito");
     CloningFixture.awaitEndOfTemplates(ran);
   }

@@ -4,9 +4,11 @@ import static dev.isorun.internal.cli.CloningFixture.log;
 import static dev.isorun.internal.cli.CloningFixture.printed;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -60,9 +62,55 @@ class SharedSetUpIT {
     assertThat(printed(ran, "unique=")).hasSize(4 * 9).doesNotHaveDuplicates();
     assertThat(ran.err())
         .containsOnlyOnce("is not shared")
-        .contains("SharedSocketTest is not shared, because it holds a socket")
+        .contains("SharedSocketTest is not shared, because it holds a connection")
         .doesNotContainPattern("SharedStateTest .*one at a time");
     CloningFixture.awaitEndOfTemplates(ran);
+  }
+
+  @Test
+  void anApplicationIsCopiedOrElseStartsOnceForItsClass() {
+    Ran ran = CloningFixture.run(Isorun.in(directory), directory, "-t", "App*", "--retries", "1");
+
+    assertThat(ran.exitedWith(0).verdicts())
+        .hasSize(20)
+        .filteredOn(verdict -> !verdict.endsWith(" passed"))
+        .containsExactly("AppFileTest#failsOnce flaky");
+    assertThat(startsAndForks(ran))
+        .containsExactly(
+            // Its first start is abandoned, since looking at it has given its thread time.
+            "AppBusyTest 2 1",
+            // The class, its nested class, and the retry.
+            "AppFileTest 3 3",
+            "AppInstanceTest 1 2",
+            "AppOrderTest 1 2",
+            "AppPortTest 1 2",
+            "AppSeedTest 1 1",
+            "AppTemporaryTest 1 2",
+            "AppTimerTest 1 1");
+    assertThat(printed(ran, "unique=")).hasSize(4).doesNotHaveDuplicates();
+    assertThat(ran.err())
+        .containsPattern("each class \\(AppBusyTest\\), .* still at work in \\S*AppBusyTest.load")
+        .containsPattern("each class \\(AppFileTest\\), .* it writes \\S*schema")
+        .containsPattern("each class \\(AppSeedTest\\), .* it keeps a java.util.SplittableRandom")
+        .containsPattern("each class \\(AppTimerTest\\), .* it has a timer")
+        .containsPattern("AppPortTest is a template .* one at a time since they all use its port");
+  }
+
+  /** For each class, how often its application has started, and how many forks ran its tests. */
+  private List<String> startsAndForks(Ran ran) {
+    List<String> starts = log(directory);
+    List<JsonNode> forks = ran.results().get("forks").findValues("order");
+    return starts.stream()
+        .distinct()
+        .sorted()
+        .map(
+            name ->
+                "%s %d %d"
+                    .formatted(
+                        name,
+                        Collections.frequency(starts, name),
+                        forks.stream().filter(tests -> tests.toString().contains(name)).count()))
+        .toList();
   }
 
   @Test
@@ -74,7 +122,7 @@ class SharedSetUpIT {
             Isorun.in(directory), directory, "-t", "MovesAsideTest", "--share-setup");
 
     assertThat(ran.exitedWith(0).err())
-        .containsPattern("is not shared, because it deletes .*settings");
+        .containsPattern("is not shared, because it (deletes|writes) .*settings");
   }
 
   @Test
@@ -99,7 +147,7 @@ class SharedSetUpIT {
     assertThat(printed(ran, "uuid=")).hasSize(4).doesNotHaveDuplicates();
     assertThat(ran.err())
         .containsPattern(
-            "Spring context of \\S+Dirty(Again|State)Test is a template for 4 forks \\(pid \\d+, \\d+ MB\\)\n")
+            "application of \\S+Dirty(Again|State)Test is a template for 4 forks \\(pid \\d+, \\d+ MB\\)\n")
         .contains("DirtyOrderTest is a template for 2 forks");
     // Each test is shown the one start of its context.
     List<String> started =

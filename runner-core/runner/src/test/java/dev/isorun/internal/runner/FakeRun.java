@@ -2,7 +2,6 @@ package dev.isorun.internal.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.launch.LaunchChoice;
 import dev.isorun.internal.fork.launch.ResourcePool;
 import dev.isorun.internal.fork.model.TestInfo;
@@ -72,7 +71,7 @@ final class FakeRun implements AutoCloseable {
             new Cancellation(),
             List.of(),
             workers,
-            host -> Cloning.NONE);
+            host -> workers.cloning);
     Path classes = Files.createDirectories(directory.resolve("classes"));
     for (TestInfo test : workers.tests()) {
       Files.write(classes.resolve(test.className() + ".class"), new byte[0]);

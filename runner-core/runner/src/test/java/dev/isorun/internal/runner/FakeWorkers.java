@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner;
 
+import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.os.ProcessTree;
@@ -9,6 +10,7 @@ import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.StreamlessProcess;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.runner.session.WorkerStarters;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
@@ -30,6 +32,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class FakeWorkers implements WorkerStarters {
   /** The tests and invocations that each JVM ran. */
   final List<List<String>> jvms = new CopyOnWriteArrayList<>();
+
+  Cloning cloning = Cloning.NONE;
+
+  /** Whether the next JVM offers to run its whole class, and counts on being given it. */
+  boolean offersClass;
 
   private final Map<String, List<String>> scripts = new LinkedHashMap<>();
   private final Map<String, Integer> runs = new HashMap<>();
@@ -68,6 +75,17 @@ final class FakeWorkers implements WorkerStarters {
     for (Message job : request.jobs()) {
       if (job.type().equals(Protocol.DISCOVER)) {
         job.all("class").forEach(name -> discover(name, events));
+      } else if (offersClass) {
+        offersClass = false;
+        events.add(new Message(CloneProtocol.OFFERS_CLASS));
+        String ofClass = job.get("uid").replaceFirst("[^/]*$", "");
+        survives =
+            execute(
+                tests().stream()
+                    .map(TestInfo::uniqueId)
+                    .filter(uid -> uid.startsWith(ofClass))
+                    .toList(),
+                events);
       } else {
         survives = execute(job.all("uid"), events);
       }

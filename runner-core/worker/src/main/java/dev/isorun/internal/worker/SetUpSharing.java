@@ -116,7 +116,7 @@ final class SetUpSharing implements TestGate.Chooser {
       return new TestNgGate(ownBatch, this);
     }
     return ownBatch.find("class") == null
-        ? new JupiterGate(ownBatch, this, application)
+        ? new JupiterGate(ownBatch, this, order.job())
         : Junit4Gate.of(ownBatch, test -> names.of(test).id, this);
   }
 

@@ -117,41 +117,45 @@ public final class Cloner implements Cloning {
     Map<String, List<String>> unsharedByReason = new LinkedHashMap<>();
     for (CloneRequest fork : forks) {
       ClonePlan plan = plans.get(fork);
-      String whyFresh =
-          plan != null ? null : objection(fork).orElseGet(() -> planner.whyFresh(fork));
+      Optional<String> objection = objection(fork);
       if (plan != null) {
         expect(fork, plan);
       }
       if (fork.mayJoinClass() && planner.startsApplication(fork)) {
-        Optional<SharedSetUp> setUp =
-            Optional.ofNullable(plan).map(ClonePlan::setUp).map(setUps::get);
-        applications.put(fork, setUp);
-        if (setUp.isEmpty()) {
-          String reason =
-              requireNonNullElse(whyFresh, "its engine cannot be frozen after its set-up");
+        Optional<String> why = objection.or(() -> planner.whyNoSetUp(fork));
+        if (why.isPresent()) {
+          applications.put(fork, Optional.empty());
           unsharedByReason
-              .computeIfAbsent(reason, first -> new ArrayList<>())
-              .addAll(fork.declaringClasses());
+              .computeIfAbsent(why.get(), first -> new ArrayList<>())
+              .addAll(fork.classes());
+          continue;
         }
-      } else if (whyFresh != null) {
-        freshByReason.merge(whyFresh, 1, Integer::sum);
+        if (plan != null && plan.setUp() != null) {
+          applications.put(fork, Optional.of(requireNonNull(setUps.get(plan.setUp()))));
+        }
+      }
+      if (plan == null) {
+        freshByReason.merge(objection.orElseGet(() -> planner.whyFresh(fork)), 1, Integer::sum);
       }
     }
     freshByReason.forEach(this::startFresh);
-    unsharedByReason.forEach(this::sayByClass);
+    unsharedByReason.forEach(this::noteByClass);
     return plans;
   }
 
   /** {@code classes} has one entry for each fork. */
-  private void sayByClass(String reason, List<String> classes) {
+  private void noteByClass(String reason, List<String> classes) {
     Set<String> seen = new HashSet<>();
     Set<String> split =
         classes.stream()
             .filter(name -> !seen.add(name))
             .collect(Collectors.toCollection(TreeSet::new));
-    if (!split.isEmpty()) {
-      log.byClass(split, reason);
-    }
+    log.byClass(split, reason);
+  }
+
+  @Override
+  public void sayWhichRanByClass() {
+    log.sayByClass();
   }
 
   @Override

@@ -42,6 +42,9 @@ public interface Cloning extends AutoCloseable {
     return false;
   }
 
+  /** Tells the user which classes have run in that way since the last call, and why. */
+  default void sayWhichRanByClass() {}
+
   /** Whether this class's forks each ran its set-up, and could instead be clones made after it. */
   default boolean couldShareSetUp(String testClass) {
     return false;

@@ -48,6 +48,14 @@ public final class ProjectCode {
     SPRING_TEST
   }
 
+  /** How the instances of a test class differ, as far as its constructors show that. */
+  public enum Instances {
+    ALIKE,
+    /** Each takes the time or a random value, and making one more would change nothing. */
+    UNIQUE_AND_INERT,
+    UNIQUE
+  }
+
   /** The part of a {@link ClassFile} that is worth keeping. */
   private record Summary(Set<String> types, Set<Feature> features, Set<String> mocked) {}
 
@@ -73,6 +81,9 @@ public final class ProjectCode {
               + "|java/util/(Arrays|Collections|Optional|UUID|(Array)?List|(Hash)?(Set|Map))\\..*"
               + "|kotlin/jvm/internal/Intrinsics\\..*"
               + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
+
+  private static final Pattern UNIQUE_VALUE =
+      Pattern.compile(".*(\\.(now|currentTimeMillis|nanoTime)|[rR]andom.*|/Date\\.<init>)");
 
   private final List<Path> classPath;
 
@@ -139,6 +150,38 @@ public final class ProjectCode {
     return isInert(className, ClassFile::usedByConstructors);
   }
 
+  /** Counts the constructors of its supertypes, and of the classes that it is nested in. */
+  public synchronized Instances instancesOf(String className) {
+    Map<String, ClassFile> hierarchy = new HashMap<>();
+    addHierarchy(className.replace('.', '/'), hierarchy);
+    Function<ClassFile, Set<String>> others =
+        file ->
+            file.usedByConstructors().stream()
+                .filter(UNIQUE_VALUE.asMatchPredicate().negate())
+                .collect(Collectors.toSet());
+    if (hierarchy.values().stream()
+        .allMatch(file -> others.apply(file).equals(file.usedByConstructors()))) {
+      return Instances.ALIKE;
+    }
+    return hierarchy.keySet().stream().allMatch(name -> isInert(name, others))
+        ? Instances.UNIQUE_AND_INERT
+        : Instances.UNIQUE;
+  }
+
+  private void addHierarchy(String name, Map<String, ClassFile> found) {
+    ClassFile file = found.containsKey(name) ? null : read(name);
+    if (file != null) {
+      found.put(name, file);
+      file.supertypes().forEach(supertype -> addHierarchy(supertype, found));
+      addHierarchy(outerOf(name), found);
+    }
+  }
+
+  /** Its own name for a class that is not nested. */
+  private static String outerOf(String name) {
+    return name.replaceFirst("\\$[^$]*$", "");
+  }
+
   private boolean isInert(String className, Function<ClassFile, Set<String>> used) {
     String name = className.replace('.', '/');
     ClassFile file = read(name);
@@ -174,7 +217,7 @@ public final class ProjectCode {
     }
     Set<String> around = new HashSet<>(file.supertypes());
     around.addAll(file.namedByAnnotations());
-    around.add(name.replaceFirst("\\$[^$]*$", ""));
+    around.add(outerOf(name));
     return around.stream().anyMatch(other -> namesApplication(other, seen));
   }
 

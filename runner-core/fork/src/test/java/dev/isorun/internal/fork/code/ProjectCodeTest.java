@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -33,6 +34,31 @@ class ProjectCodeTest {
     static void prepare() {}
   }
 
+  static class Stamped {
+    final Instant made = Instant.now();
+  }
+
+  static class StampedAndBusy extends Stamped {
+    final Thread helper = new Thread();
+  }
+
+  private static ProjectCode ownCode() throws URISyntaxException {
+    return new ProjectCode(
+        List.of(Path.of(Slow.class.getProtectionDomain().getCodeSource().getLocation().toURI())));
+  }
+
+  @Test
+  void instancesDifferIfAConstructorTakesTheTime() throws URISyntaxException {
+    assertThat(
+            Stream.of(Slow.class, Stamped.class, StampedAndBusy.class)
+                .map(Class::getName)
+                .map(ownCode()::instancesOf))
+        .containsExactly(
+            ProjectCode.Instances.ALIKE,
+            ProjectCode.Instances.UNIQUE_AND_INERT,
+            ProjectCode.Instances.UNIQUE);
+  }
+
   @Test
   void aSettingMayBeNamedInAFileOfAnyFormat(@TempDir Path resources) throws IOException {
     Files.writeString(resources.resolve("application.conf"), "db = ${org.gradle.test.worker}");
@@ -44,12 +70,8 @@ class ProjectCodeTest {
 
   @Test
   void onlyWhatRunsBeforeAClassesTestsIsItsSetUp() throws URISyntaxException {
-    ProjectCode code =
-        new ProjectCode(
-            List.of(
-                Path.of(Slow.class.getProtectionDomain().getCodeSource().getLocation().toURI())));
     assertThat(Stream.of(OnlyUsesSlow.class, ExtendsSlow.class, Prepared.class).map(Class::getName))
-        .filteredOn(code::hasClassSetUp)
+        .filteredOn(ownCode()::hasClassSetUp)
         .containsExactly(ExtendsSlow.class.getName(), Prepared.class.getName());
   }
 }

@@ -6,6 +6,7 @@ import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Workload;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -35,17 +36,37 @@ final class ClassJoiner {
     return entry;
   }
 
-  /** Returns the tests that are added. */
-  List<Target> join() {
-    PlannedFork own = entry.planned();
-    if (!isFirstRun(entry.job(), own)) {
-      return List.of();
+  /** Takes over those forks of the class, and of its nested classes, that are to run by class. */
+  void joinBeforeStart(Predicate<PlannedFork> runsByClass) {
+    if (runsByClass.test(entry.planned())) {
+      join(runsByClass);
     }
+  }
+
+  /**
+   * For a fork that has run the set-up of one class, and so cannot take on the classes around or
+   * within that. Returns the tests that are added.
+   */
+  List<Target> joinWhileRunning(ForkRunner runner, JobListener listener) {
+    String own = entry.planned().targets().get(0).test().className();
+    List<Target> rest =
+        join(
+            other ->
+                other.targets().stream()
+                    .allMatch(target -> Objects.equals(target.test().className(), own)));
+    if (!rest.isEmpty()) {
+      runner.widen(entry.planned());
+      listener.widen(entry.job());
+    }
+    return rest;
+  }
+
+  private List<Target> join(Predicate<PlannedFork> wanted) {
+    PlannedFork own = entry.planned();
     List<Target> rest =
         queue
             .withdraw(
-                entry.grant().claim(),
-                (job, planned) -> isFirstRun(job, planned) && isOfSameClass(own, planned))
+                entry, (job, planned) -> mayTakeOver(entry, job, planned) && wanted.test(planned))
             .stream()
             .flatMap(job -> job.fork().targets().stream())
             .toList();
@@ -56,14 +77,11 @@ final class ClassJoiner {
     return rest;
   }
 
-  /** As {@link #join}, for a fork that has started. */
-  List<Target> joinWhileRunning(ForkRunner runner, JobListener listener) {
-    List<Target> rest = join();
-    if (!rest.isEmpty()) {
-      runner.widen(entry.planned());
-      listener.widen(entry.job());
-    }
-    return rest;
+  /** Whether an admitted job and a waiting one are first runs of parts of one class. */
+  static boolean mayTakeOver(JobQueue.Entry admitted, Job job, PlannedFork planned) {
+    return isOfSameClass(admitted.planned(), planned)
+        && isFirstRun(admitted.job(), admitted.planned())
+        && isFirstRun(job, planned);
   }
 
   private static boolean isFirstRun(Job job, PlannedFork planned) {
@@ -79,8 +97,7 @@ final class ClassJoiner {
             .allMatch(
                 target ->
                     target.scanClass().equals(first.scanClass())
-                        && target.test().engine().equals(first.test().engine())
-                        && Objects.equals(target.test().className(), first.test().className()))
+                        && target.test().engine().equals(first.test().engine()))
         && one.variant().equals(other.variant());
   }
 }

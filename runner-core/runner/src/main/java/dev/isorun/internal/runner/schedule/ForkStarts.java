@@ -65,6 +65,10 @@ final class ForkStarts {
     return request(fork, Reason.FIRST_RUN).filter(session.cloning()::runsByClass).isPresent();
   }
 
+  void sayWhichRanByClass() {
+    session.cloning().sayWhichRanByClass();
+  }
+
   /** Empty if the fork has to start fresh. */
   Optional<CloneRequest> request(PlannedFork fork, Reason reason) {
     Settings settings = fork.variant().settings();

@@ -18,6 +18,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,11 @@ final class JobQueue {
   private final ResourcePool pool;
   private final Steps steps;
   private final Function<PlannedFork, Reach> reaches;
+  private final Predicate<PlannedFork> runsByClass;
+
+  /** The running jobs that have not yet come to {@link #withdraw} others. */
+  private final List<Entry> mayYetTakeOver = new ArrayList<>();
+
   private final List<Reach> runningReaches = new ArrayList<>();
   private final Map<Line, NavigableMap<Long, Waiting>> lines = new HashMap<>();
   private final NavigableMap<Long, Line> heads = new TreeMap<>();
@@ -68,7 +74,9 @@ final class JobQueue {
       int slots,
       ResourcePool pool,
       Steps steps,
-      Function<PlannedFork, Reach> reaches) {
+      Function<PlannedFork, Reach> reaches,
+      Predicate<PlannedFork> runsByClass) {
+    this.runsByClass = runsByClass;
     this.admission = new Admission(1, slots, pool);
     this.steps = steps;
     this.reaches = reaches;
@@ -134,24 +142,35 @@ final class JobQueue {
       if (!admission.hasSlotsFor(key.claim()) || ++tried > MOST_LINES_TRIED) {
         break;
       }
-      if (!heads.containsKey(next.turn()) || runningReaches.stream().anyMatch(reach::meets)) {
+      if (!heads.containsKey(next.turn())
+          || runningReaches.stream().anyMatch(reach::meets)
+          || awaitsTakeOver(next)) {
         continue;
       }
       Optional<ClonePlan> plan = key.plan().map(own -> own.setting(reach.lateSettings()));
       Admission.Grant grant =
           admission.tryGrant(key.claim(), slot -> steps.next(plan, slot, this::lookAgain));
       if (grant != null) {
+        Entry entry = new Entry(next.job(), next.planned(), grant, reach);
         if (grant.step() instanceof NextStep.BuildTemplate) {
           building++;
         } else {
           removeFirst(key);
           runningReaches.add(reach);
+          mayYetTakeOver.add(entry);
           running++;
         }
-        return new Entry(next.job(), next.planned(), grant, reach);
+        return entry;
       }
     }
     return null;
+  }
+
+  /** Given out now, it would start its class's application a second time. */
+  private boolean awaitsTakeOver(Waiting next) {
+    return mayYetTakeOver.stream()
+            .anyMatch(entry -> ClassJoiner.mayTakeOver(entry, next.job(), next.planned()))
+        && runsByClass.test(next.planned());
   }
 
   private void removeFirst(Line key) {
@@ -163,8 +182,9 @@ final class JobQueue {
     waiting--;
   }
 
-  /** Takes out the waiting jobs that have this claim and that the test accepts, in their order. */
-  synchronized List<Job> withdraw(Admission.Claim claim, BiPredicate<Job, PlannedFork> test) {
+  /** Takes out the waiting jobs that claim what this one has and that the test accepts. */
+  synchronized List<Job> withdraw(Entry taker, BiPredicate<Job, PlannedFork> test) {
+    Admission.Claim claim = taker.grant().claim();
     SortedMap<Long, Job> taken = new TreeMap<>();
     for (Line key : List.copyOf(heads.values())) {
       NavigableMap<Long, Waiting> line = requireNonNull(lines.get(key));
@@ -181,6 +201,8 @@ final class JobQueue {
       }
     }
     waiting -= taken.size();
+    mayYetTakeOver.removeIf(entry -> entry == taker);
+    notifyAll();
     return List.copyOf(taken.values());
   }
 
@@ -210,6 +232,7 @@ final class JobQueue {
       admission.release(entry.grant());
     }
     runningReaches.remove(entry.reach());
+    mayYetTakeOver.removeIf(other -> other == entry);
     running--;
     done++;
     notifyAll();

@@ -123,6 +123,7 @@ public final class Scheduler {
       }
     }
     runAll(shared.series().jobs(), Dependencies.NONE, shared, durations);
+    starts.sayWhichRanByClass();
   }
 
   /** CTest keeps its own order unless it runs tests side by side. */
@@ -200,7 +201,8 @@ public final class Scheduler {
           limits.jobs(),
           session.pool(),
           starts::next,
-          starts::reachOf);
+          starts::reachOf,
+          this::runsByClass);
     } catch (SetupException e) {
       jobs.forEach(job -> recordNotRun(job, "the run could not go on"));
       throw e;
@@ -213,6 +215,10 @@ public final class Scheduler {
             .plan(jobs.stream().map(job -> starts.request(job.fork(), reason(job))).toList())
             .iterator();
     return jobs.stream().map(job -> new JobQueue.Queued(job, plans.next())).toList();
+  }
+
+  private boolean runsByClass(PlannedFork fork) {
+    return limits.repeat() == 1 && starts.runsByClass(fork);
   }
 
   private ForkStarts.Reason reason(Job job) {
@@ -238,9 +244,7 @@ public final class Scheduler {
       JobListener.Shared shared,
       ForkDurations durations) {
     ClassJoiner joiner = new ClassJoiner(queue, admitted);
-    if (limits.repeat() == 1 && starts.runsByClass(admitted.planned())) {
-      joiner.join();
-    }
+    joiner.joinBeforeStart(this::runsByClass);
     JobQueue.Entry entry = joiner.entry();
     int slot = session.slots().of(entry.grant().slot());
     Job job = entry.job();

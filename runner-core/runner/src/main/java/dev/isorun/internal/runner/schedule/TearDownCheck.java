@@ -66,7 +66,9 @@ final class TearDownCheck {
 
   /** Whether the fork's class has other forks too. */
   boolean isSplit(PlannedFork fork) {
-    return splitClasses.contains(Key.of(fork).className());
+    Key key = Key.of(fork);
+    // A fork may have taken over all the others.
+    return splitClasses.contains(key.className()) && !fork.targets().containsAll(targetsOf(key));
   }
 
   synchronized void hold(PlannedFork part, Held failures) {

@@ -287,7 +287,8 @@ class JobQueueTest {
         2,
         PLAIN,
         (own, slot, changed) -> own.isPresent() ? step.get() : NextStep.FRESH,
-        fork -> Reach.NONE);
+        fork -> Reach.NONE,
+        fork -> false);
   }
 
   private static JobQueue.Queued fresh(Job job) {
@@ -303,6 +304,7 @@ class JobQueueTest {
         slots,
         pool,
         (plan, slot, changed) -> NextStep.FRESH,
-        fork -> Reach.NONE);
+        fork -> Reach.NONE,
+        fork -> false);
   }
 }

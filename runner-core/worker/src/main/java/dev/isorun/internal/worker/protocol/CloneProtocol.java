@@ -26,8 +26,9 @@ public final class CloneProtocol {
    * Request, before one batch, to freeze after the set-up of its test: socket, scope ({@link
    * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first),
    * application (whether the set-up includes making an instance of the class, and the fork is to
-   * offer its JVM to the whole class if it cannot freeze), and forkProperty (repeated: a system
-   * property for which each clone has its own value).
+   * offer its JVM to the whole class if it cannot freeze), spareInstance (whether each clone is to
+   * make an instance of its own all the same), and forkProperty (repeated: a system property for
+   * which each clone has its own value).
    */
   public static final String SHARE = "share";
 

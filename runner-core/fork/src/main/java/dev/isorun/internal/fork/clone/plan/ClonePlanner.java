@@ -101,6 +101,13 @@ public final class ClonePlanner implements AutoCloseable {
         .orElse("too few have the same JVM to repay a template");
   }
 
+  /** Why a fork that starts an application can share it with no other, however many there are. */
+  public synchronized Optional<String> whyNoSetUp(CloneRequest fork) {
+    return setUpOf(fork).isPresent()
+        ? Optional.empty()
+        : Optional.of("tests of this kind cannot be frozen once their application has started");
+  }
+
   /** The plan that a fork would have as a member of a group, whose set-up is not known yet. */
   public synchronized ClonePlan planBeforeSetUp(CloneRequest fork) {
     return plan(new CloneRequest(fork.jvm(), fork.targets(), true, fork.sharing()), null);

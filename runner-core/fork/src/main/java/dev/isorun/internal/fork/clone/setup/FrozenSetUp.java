@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork.clone.setup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.template.CloneLauncher;
@@ -21,12 +23,15 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
   private final Touches touched;
   private final boolean keepsTemporary;
   private final boolean listens;
+  private final boolean delayed;
   private final long frozenAt = System.nanoTime();
 
   /**
    * @param touched by the set-up itself
+   * @param delayed whether it has had to wait for another fork, which then holds for its clones too
    */
-  FrozenSetUp(Template template, Touches touched) throws CannotClone {
+  FrozenSetUp(Template template, Touches touched, boolean delayed) throws CannotClone {
+    this.delayed = delayed;
     this.template = template;
     this.touched = touched;
     this.files = new SetUpFiles(template.directory().resolve("saved"), temporaryOf(template));
@@ -71,6 +76,9 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
 
   ProcessTree launch(CloneStart start) throws CannotClone {
     Path temporary = keepsTemporary ? temporaryOf(template) : start.files().temporary();
+    if (delayed) {
+      requireNonNull(start.files().recording()).markDelayed();
+    }
     try {
       if (keepsTemporary) {
         files.restore();

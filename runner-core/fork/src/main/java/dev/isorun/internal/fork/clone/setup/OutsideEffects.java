@@ -14,6 +14,9 @@ import java.util.function.Function;
  * that is copied with it, while each clone's tear-down would undo it.
  */
 final class OutsideEffects {
+  /** Quarkus's index of the test classes, which it makes again whenever it finds none. */
+  private static final String CACHE = "/test-classes.idx";
+
   private OutsideEffects() {}
 
   /** Its first change, other than to a log. The text completes "because ...". */
@@ -41,7 +44,7 @@ final class OutsideEffects {
                     : null;
             default -> null;
           };
-      if (effect != null) {
+      if (effect != null && !name.endsWith(CACHE)) {
         return Optional.of(effect);
       }
     }
@@ -60,6 +63,7 @@ final class OutsideEffects {
   static Optional<String> changedSince(Touches setUp, Touches test) {
     Set<Touch.Kind> reads = Set.of(Touch.Kind.LOOKED, Touch.Kind.READ, Touch.Kind.LISTED);
     return test.all().stream()
+        .filter(change -> !change.name().endsWith(CACHE))
         .filter(change -> change.kind().isChange() && !setUp.all().contains(change))
         .filter(
             change ->

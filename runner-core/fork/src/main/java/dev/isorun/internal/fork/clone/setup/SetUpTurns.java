@@ -33,6 +33,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
   record Role<T>(@Nullable T frozen, boolean leads, boolean exclusive) {}
 
   private static final int ANY_SLOT = 0;
+  private static final int MOST_DISTURBANCES = 2;
 
   private final Map<Integer, T> frozenBySlot = new HashMap<>();
   private final List<T> inUse = new ArrayList<>();
@@ -40,6 +41,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
   private boolean givenUp;
   private int expected;
   private int entered;
+  private int disturbances;
 
   synchronized void expect() {
     expected++;
@@ -58,7 +60,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
 
   synchronized Role<T> roleIn(int slot) {
     T frozen = frozenBySlot.get(bySlot ? slot : ANY_SLOT);
-    if (frozen != null && frozen.isUsable()) {
+    if (frozen != null && frozen.isUsable() && !givenUp) {
       return new Role<>(frozen, false, frozen.isExclusive() && !bySlot);
     }
     return new Role<>(null, !givenUp && expected - entered > 1, !givenUp && !bySlot);
@@ -82,9 +84,20 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
     inUse.add(setUp);
   }
 
-  /** No further fork leads. */
+  /** No further fork leads, or is a clone of the set-up. */
   synchronized void giveUp() {
     givenUp = true;
+    discardUnused();
+  }
+
+  /** A leader's attempt has not counted. Returns whether another fork is to try in its place. */
+  synchronized boolean triesAgain() {
+    return ++disturbances <= MOST_DISTURBANCES;
+  }
+
+  /** Whether a fork that has yet to start still hopes to share the set-up. */
+  synchronized boolean awaitsMore() {
+    return !givenUp && entered < expected;
   }
 
   synchronized boolean isGivenUp() {
@@ -94,10 +107,18 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
   /** Lets the templates go once all forks of the group have had their turn. */
   synchronized void leave(T setUp) {
     inUse.remove(setUp);
-    if (entered >= expected) {
-      List<T> done = frozenBySlot.values().stream().filter(one -> !inUse.contains(one)).toList();
-      frozenBySlot.values().removeAll(done);
-      done.forEach(Frozen::discard);
+    if (!inUse.contains(setUp) && !frozenBySlot.containsValue(setUp)) {
+      // A newer one has replaced it.
+      setUp.discard();
     }
+    if (entered >= expected || givenUp) {
+      discardUnused();
+    }
+  }
+
+  private void discardUnused() {
+    List<T> done = frozenBySlot.values().stream().filter(one -> !inUse.contains(one)).toList();
+    frozenBySlot.values().removeAll(done);
+    done.forEach(Frozen::discard);
   }
 }

@@ -118,6 +118,10 @@ public final class SharedSetUp {
      * @param warm the template that the fork would otherwise be a clone of
      */
     public @Nullable ProcessTree start(Template warm, CloneStart start) throws IOException {
+      if (turns.isGivenUp()) {
+        // Since its admission, so the request may by now be for its whole class.
+        return null;
+      }
       turns.enter(role);
       if (role.frozen() != null) {
         return follow(role.frozen(), start);
@@ -135,7 +139,6 @@ public final class SharedSetUp {
         };
       } catch (CannotClone e) {
         sayNotShared(e.reason());
-        setUp.template.retire();
         giveUp();
         turns.leave(setUp);
         return null;
@@ -144,6 +147,13 @@ public final class SharedSetUp {
 
     private @Nullable ProcessTree lead(Template warm, CloneStart start) throws IOException {
       try {
+        ProjectCode.Instances instances =
+            key.application() && !key.loadsContext()
+                ? code.instancesOf(key.testClass())
+                : ProjectCode.Instances.ALIKE;
+        if (instances == ProjectCode.Instances.UNIQUE) {
+          throw new CannotClone("each instance of its class takes the time or a random value");
+        }
         Template template = pool.open(key.toString(), host);
         WorkerRequest request = start.request();
         List<Message> jobs = new ArrayList<>(request.jobs());
@@ -154,6 +164,7 @@ public final class SharedSetUp {
                 .with("scope", key.scope())
                 .with("contextOf", key.loadsContext() ? key.testClass() : null)
                 .with("application", key.application())
+                .with("spareInstance", instances == ProjectCode.Instances.UNIQUE_AND_INERT)
                 .withAll("forkProperty", ForkValues.of(key.jvm()).properties().keySet()));
         ProcessTree clone =
             CloneLauncher.launch(
@@ -164,7 +175,7 @@ public final class SharedSetUp {
                 Files.createDirectory(FrozenSetUp.temporaryOf(template)));
         return new Leader(clone, start, template, warm, this);
       } catch (CannotClone e) {
-        log.debug(key + " is not shared, because " + e.reason());
+        sayNotShared(e.reason());
         giveUp();
         return null;
       }
@@ -172,9 +183,8 @@ public final class SharedSetUp {
 
     private void leave(FrozenSetUp setUp, CloneStart start) {
       Optional<String> spoiled = setUp.spoiledBy(requireNonNull(start.files().recording()));
-      if (spoiled.isPresent() && setUp.template.isUsable()) {
+      if (spoiled.isPresent() && turns.awaitsMore()) {
         sayNotShared(spoiled.get());
-        setUp.template.retire();
         giveUp();
       }
       turns.leave(setUp);
@@ -233,7 +243,11 @@ public final class SharedSetUp {
       }
       Recording recording = requireNonNull(start.files().recording());
       Touches touched = recording.touches();
-      if (recording.isDiscarded() || recording.wasDelayed() || !recording.questions().isEmpty()) {
+      if (!recording.questions().isEmpty()) {
+        // One of its threads has been frozen while it waited for another fork.
+        recording.discard();
+      }
+      if (recording.isDiscarded()) {
         throw new CannotClone("it has met another fork, or set something too late");
       }
       template.setTouches(recording);
@@ -242,7 +256,7 @@ public final class SharedSetUp {
       if (effect.isPresent()) {
         throw new CannotClone(effect.get());
       }
-      FrozenSetUp frozen = new FrozenSetUp(template, touched);
+      FrozenSetUp frozen = new FrozenSetUp(template, touched, recording.wasDelayed());
       template.own(process());
       pool.admit(template, log::debug);
       warm.disown(process());
@@ -275,7 +289,12 @@ public final class SharedSetUp {
     private void decline(@Nullable String reason) {
       decided = true;
       template.thaw();
-      notShared(reason);
+      boolean disturbed = requireNonNull(start.files().recording()).isDiscarded();
+      if (disturbed && !template.hasDeclined() && turns.triesAgain()) {
+        log.debug("another fork tries to freeze " + key + ", since this attempt does not count");
+      } else {
+        notShared(reason);
+      }
     }
 
     /** {@code reason} is null if the set-up failed or was skipped, which its test reports. */
@@ -283,6 +302,8 @@ public final class SharedSetUp {
       turn.giveUp();
       if (reason != null) {
         sayNotShared(reason);
+      } else if (key.scope().equals(CloneProtocol.CONTEXT) && !host.isCancelled()) {
+        log.byClass(wholeClasses, "the application's first start failed");
       }
     }
 

@@ -1,12 +1,20 @@
 package dev.isorun.internal.fork.clone.template;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Tells the user about cloning, without repeating what holds for many forks. Thread-safe. */
 public final class CloneLog {
+  private static final int NAMES_SHOWN = 5;
+
+  private record WholeClasses(String reason, Set<String> names) {}
+
+  private final Map<String, WholeClasses> byClass = new LinkedHashMap<>();
   private final Consumer<String> debug;
   private final Consumer<String> warn;
   private final Set<String> told = ConcurrentHashMap.newKeySet();
@@ -31,25 +39,40 @@ public final class CloneLog {
     }
   }
 
-  /** Says that these classes get a JVM each, in place of one for each test. */
-  public void byClass(Set<String> classes, String reason) {
-    int shown = 5;
-    String names =
-        classes.stream()
-            .limit(shown)
-            .map(name -> name.replaceFirst(".*\\.", ""))
-            .collect(Collectors.joining(", "));
-    String more = classes.size() > shown ? " and " + (classes.size() - shown) + " more" : "";
-    if (told.add(names)) {
+  /** Notes, for {@link #sayByClass}, that these classes get a JVM each and their tests do not. */
+  public synchronized void byClass(Set<String> classes, String reason) {
+    if (!classes.isEmpty()) {
+      explain("one JVM for each of " + classes + ", because " + reason);
+      byClass
+          .computeIfAbsent(kindOf(reason), kind -> new WholeClasses(reason, new TreeSet<>()))
+          .names()
+          .addAll(classes);
+    }
+  }
+
+  /** Gives one line for each kind of reason that has been noted since the last call. */
+  public synchronized void sayByClass() {
+    for (WholeClasses classes : byClass.values()) {
+      String names =
+          classes.names().stream()
+              .limit(NAMES_SHOWN)
+              .map(name -> name.replaceFirst(".*\\.", ""))
+              .collect(Collectors.joining(", "));
+      int more = classes.names().size() - NAMES_SHOWN;
       warn.accept(
           "one JVM for each class (%s%s), because %s. --isolation method splits them"
-              .formatted(names, more, reason));
+              .formatted(names, more > 0 ? " and " + more + " more" : "", classes.reason()));
     }
+    byClass.clear();
+  }
+
+  private static String kindOf(String reason) {
+    return reason.replaceAll("^.*because |\\d+|/\\S*", "");
   }
 
   /** Warns once for each kind of reason, however many classes and ports that holds for. */
   public void warnOnce(String reason, String advice) {
-    if (told.add(reason.replaceAll("^.*because |\\d+|/\\S*", ""))) {
+    if (told.add(kindOf(reason))) {
       warn.accept(reason + advice);
     } else {
       debug(reason);

@@ -120,6 +120,11 @@ public final class Template {
     }
   }
 
+  /** Whether the process has itself found that it cannot be copied. */
+  public boolean hasDeclined() {
+    return declined() != null;
+  }
+
   private @Nullable String declined() {
     Path file = directory.resolve(CloneProtocol.DECLINED_FILE);
     return Files.exists(file) ? new LogSlice(file, 0, file.toFile().length()).read(2048) : null;

@@ -91,4 +91,29 @@ class SetUpTurnsTest {
     turns.leave(setUp);
     assertThat(setUp.usable).isFalse();
   }
+
+  @Test
+  void aSetUpThatANewerOneHasReplacedIsDiscardedWithItsOwnLastClone() {
+    lead(5);
+    turns.frozen(setUp, 1, false);
+    turns.frozen(new Fake(), 2, false);
+    assertThat(setUp.usable).isTrue();
+
+    turns.leave(setUp);
+
+    assertThat(setUp.usable).isFalse();
+  }
+
+  @Test
+  void aSpoiledSetUpServesNobodyAndIsDiscardedOnceItsClonesHaveEnded() {
+    lead(5);
+    turns.frozen(setUp, 1, false);
+
+    turns.giveUp();
+
+    assertThat(turns.roleIn(2).frozen()).isNull();
+    assertThat(setUp.usable).isTrue();
+    turns.leave(setUp);
+    assertThat(setUp.usable).isFalse();
+  }
 }

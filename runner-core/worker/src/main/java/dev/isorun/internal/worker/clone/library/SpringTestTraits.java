@@ -11,6 +11,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.net.URL;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -39,6 +40,9 @@ final class SpringTestTraits {
   private static final Pattern SKIPS_METHOD =
       Pattern.compile("org\\.junit\\.Ignore|org\\.springframework\\..*\\.IfProfileValue");
 
+  private static final String NOT_ON_A_JVM =
+      "org\\.(junit|springframework)\\..*\\.DisabledIn(NativeImage|AotMode)";
+
   private static final List<String> LAUNCHER_HOOKS =
       Arrays.asList("LauncherSessionListener", "LauncherInterceptor", "TestExecutionListener");
   private static final String AUTODETECTION = "junit.jupiter.extensions.autodetection.enabled";
@@ -57,7 +61,14 @@ final class SpringTestTraits {
   SpringTestTraits(Class<?> testClass) throws ReflectiveOperationException {
     for (Class<?> type : Extensions.hierarchyOf(testClass)) {
       classes.add(type.getName());
-      for (Annotation annotation : Extensions.annotationsOf(type)) {
+      List<Annotation> annotations = Extensions.annotationsOf(type);
+      for (Annotation annotation : new ArrayList<>(annotations)) {
+        if (annotation.annotationType().getName().matches(NOT_ON_A_JVM)) {
+          // What it stands for is judged here, and not by the condition that it carries.
+          annotations.removeAll(Extensions.annotationsOf(annotation.annotationType()));
+        }
+      }
+      for (Annotation annotation : annotations) {
         inspectOnClass(annotation);
       }
       for (Field field : type.getDeclaredFields()) {
@@ -83,11 +94,17 @@ final class SpringTestTraits {
   }
 
   private void inspect(Executable member) throws ReflectiveOperationException {
+    boolean isSeries = false;
+    boolean isConditional = false;
     for (Annotation annotation : Extensions.annotationsOf(member)) {
       String name = annotation.annotationType().getName();
+      isSeries |= name.equals("org.junit.jupiter.api.TestTemplate");
+      isConditional |= EARLY_ON_CLASS.matcher(name).matches();
       actsBeforeContext |= EARLY_ON_MEMBER.matcher(name).matches();
       actsOnInstances |= SKIPS_METHOD.matcher(name).matches();
     }
+    // Jupiter makes an instance for a plain method that it skips, but none for a series.
+    actsBeforeContext |= isSeries && isConditional;
     actsOnInstances |= Extensions.of(member).stream().anyMatch(Extensions::makesInstances);
     for (Parameter parameter : member.getParameters()) {
       actsBeforeContext |= !Extensions.of(parameter).isEmpty();

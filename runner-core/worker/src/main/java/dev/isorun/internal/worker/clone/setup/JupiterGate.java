@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker.clone.setup;
 
 import dev.isorun.internal.worker.clone.Internals;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.lang.reflect.InvocationHandler;
@@ -26,17 +27,19 @@ public final class JupiterGate implements TestGate, InvocationHandler {
   private final Message ownBatch;
   private final Chooser chooser;
   private final boolean makesInstance;
+  private final boolean instanceIsSpare;
   private final String classId;
   private final Map<String, TestDescriptor> tests = new LinkedHashMap<>();
   private @Nullable TestDescriptor testClass;
   private @Nullable TestDescriptor chosen;
 
   /**
-   * @param makesInstance whether the set-up includes an instance of the class, for which an
-   *     extension starts its application
+   * @param share the {@link CloneProtocol#SHARE} request. An application's set-up includes an
+   *     instance of the class, since an extension may start it only for that
    */
-  public JupiterGate(Message ownBatch, Chooser chooser, boolean makesInstance) {
-    this.makesInstance = makesInstance;
+  public JupiterGate(Message ownBatch, Chooser chooser, Message share) {
+    this.makesInstance = share.flag("application");
+    this.instanceIsSpare = share.flag("spareInstance");
     this.ownBatch = ownBatch;
     this.chooser = chooser;
     this.classId = ownBatch.get("uid").substring(0, ownBatch.get("uid").lastIndexOf("/["));
@@ -94,10 +97,10 @@ public final class JupiterGate implements TestGate, InvocationHandler {
     if (makesInstance) {
       FirstInstance first = new FirstInstance(classContext);
       String objection = first.make(type, Objects.requireNonNull(chosen), tests.values());
-      context = first.context();
       if (first.hasFailed()) {
-        return context;
+        return first.context();
       }
+      context = instanceIsSpare ? classContext : first.context();
       if (objection != null) {
         chooser.decline(objection);
       }

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
  * name, so that clones have to have the same directory.
  */
 final class TemporaryName implements Runnable {
-  /** The JDK's copies are updated in each clone, and so are those of Spring's mock servlet. */
+  /** Each clone updates the copies of the JDK and of Spring's mock servlet. A seed keeps none. */
   private static final Pattern UPDATED =
       Pattern.compile(
           "java\\.io\\.File\\$TempDirectory|java\\.nio\\.file\\.TempFileHelper"
+              + "|sun\\.security\\.provider\\.SeedGenerator.*"
               + "|org\\.springframework\\.mock\\.web\\.MockServletContext");
 
   private static final Pattern PASSES_ON =
