@@ -75,7 +75,7 @@ public final class Main {
     Interrupts.run(
         process.cancellation(),
         () -> {
-          int code = execute(process, args);
+          int code = execute(process, OperatingSystem.CURRENT.ownArguments(args));
           OwnArchive.tend();
           return code;
         });

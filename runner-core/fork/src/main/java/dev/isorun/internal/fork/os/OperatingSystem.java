@@ -47,6 +47,9 @@ public interface OperatingSystem {
    */
   ProcessControl processControl(String runToken, Path temporaryRoot) throws IOException;
 
+  /** This process's arguments as they were typed, from those that {@code main} was given. */
+  String[] ownArguments(String[] given);
+
   /** Words to put before a command, so that Ctrl-C in the terminal does not reach it. */
   List<String> detaching();
 

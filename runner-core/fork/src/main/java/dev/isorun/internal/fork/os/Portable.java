@@ -41,6 +41,11 @@ class Portable implements OperatingSystem {
   }
 
   @Override
+  public String[] ownArguments(String[] given) {
+    return given;
+  }
+
+  @Override
   public List<String> detaching() {
     return ExternalCommand.find("sh")
         .map(sh -> List.of(sh.toString(), "-c", "trap '' INT; exec \"$@\"", "sh"))

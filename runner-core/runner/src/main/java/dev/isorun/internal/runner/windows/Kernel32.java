@@ -25,6 +25,8 @@ interface Kernel32 extends Library {
 
   boolean CloseHandle(long handle);
 
+  WString GetCommandLineW();
+
   long GetStdHandle(int which);
 
   boolean GetConsoleMode(long console, int[] mode);

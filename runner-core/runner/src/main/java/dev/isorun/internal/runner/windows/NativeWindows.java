@@ -2,6 +2,9 @@ package dev.isorun.internal.runner.windows;
 
 import static dev.isorun.internal.runner.windows.Kernel32.SYSTEM;
 
+import com.sun.jna.Function;
+import com.sun.jna.WString;
+import dev.isorun.internal.fork.base.NativeText;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.os.Windows;
 import java.io.FilterOutputStream;
@@ -10,7 +13,9 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Windows, with job objects, its console and its times of files. */
 public final class NativeWindows extends Windows {
@@ -23,6 +28,28 @@ public final class NativeWindows extends Windows {
   @Override
   public ProcessControl processControl(String runToken, Path temporaryRoot) {
     return new JobObjects();
+  }
+
+  /** java.exe has replaced the characters that the system's code page lacks. */
+  @Override
+  public String[] ownArguments(String[] given) {
+    WString line = SYSTEM.GetCommandLineW();
+    if (NativeText.isReadByJava(line.toString())) {
+      return given;
+    }
+    int[] count = new int[1];
+    String[] typed =
+        Function.getFunction("shell32", "CommandLineToArgvW")
+            .invokePointer(new Object[] {line, count})
+            .getWideStringArray(0, count[0]);
+    int first = Arrays.asList(typed).indexOf("-jar") + 2;
+    if (typed.length - first != given.length) {
+      // java.exe has expanded a wildcard, so the words cannot be paired.
+      return given;
+    }
+    return IntStream.range(0, given.length)
+        .mapToObj(i -> NativeText.isReadByJava(typed[first + i]) ? given[i] : typed[first + i])
+        .toArray(String[]::new);
   }
 
   /** Also has the console act on escape sequences. One that cannot gets plain text. */
