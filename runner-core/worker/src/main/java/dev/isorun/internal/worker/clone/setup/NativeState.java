@@ -25,6 +25,8 @@ final class NativeState {
     }
     Class<?> keeper =
         initialized.getOrDefault("jdk.internal.loader.NativeLibraries", ClassLoader.class);
+    // From JDK 26 on.
+    keeper = initialized.getOrDefault("jdk.internal.loader.NativeLibraries$Holder", keeper);
     String jdk = System.getProperty("java.home").replaceFirst("/jre$", "") + "/";
     for (Object library :
         ((Collection<?>) Internals.getStatic(keeper, "loadedLibraryNames")).toArray()) {
