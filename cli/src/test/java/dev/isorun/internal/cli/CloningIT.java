@@ -41,6 +41,14 @@ class CloningIT {
   }
 
   @Test
+  void whatIsorunSetsForJUnit6CostsNoWarmUp() {
+    Ran ran = Isorun.in(Fixtures.copy("hello", directory)).run("run", "-v", "--start", "clone");
+
+    assertThat(ran.exitedWith(0).err()).doesNotContain("without a warm-up");
+    assertThat(starts(ran)).containsOnly("clone");
+  }
+
+  @Test
   void eachCloneIsAProcessOfItsOwn() throws IOException {
     CloningFixture.register(directory, "TestExecutionListener", "LoggingListener");
 

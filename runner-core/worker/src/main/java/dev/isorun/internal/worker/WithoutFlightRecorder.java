@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.touch.SettingWatch;
 import java.util.Collection;
 import java.util.Collections;
 import org.junit.platform.engine.TestEngine;
@@ -31,18 +32,18 @@ final class WithoutFlightRecorder implements LauncherConfig {
     try {
       return LauncherFactory.openSession(new WithoutFlightRecorder());
     } finally {
-      System.clearProperty(NATIVE_IMAGE);
+      SettingWatch.setUnnoticed(NATIVE_IMAGE, null);
     }
   }
 
   private static boolean beforeServicesLoad() {
-    System.clearProperty(NATIVE_IMAGE);
+    SettingWatch.setUnnoticed(NATIVE_IMAGE, null);
     return true;
   }
 
   @Override
   public Collection<PostDiscoveryFilter> getAdditionalPostDiscoveryFilters() {
-    System.setProperty(NATIVE_IMAGE, "isorun");
+    SettingWatch.setUnnoticed(NATIVE_IMAGE, "isorun");
     return Collections.emptyList();
   }
 

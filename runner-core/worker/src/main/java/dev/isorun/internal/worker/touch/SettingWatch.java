@@ -16,6 +16,7 @@ public final class SettingWatch {
 
   private static final SettingWatch PROPERTIES = new SettingWatch(true, null);
   private static volatile @Nullable Runnable onTemporaryRead;
+  private static volatile @Nullable String unnoticed;
   private static boolean started;
   private static boolean watchesSecurity;
 
@@ -107,8 +108,24 @@ public final class SettingWatch {
     }
   }
 
+  /** Sets a property, or clears it for null, without that counting as a test's doing. */
+  public static void setUnnoticed(String name, @Nullable String value) {
+    unnoticed = name;
+    try {
+      if (value == null) {
+        System.clearProperty(name);
+      } else {
+        System.setProperty(name, value);
+      }
+    } finally {
+      unnoticed = null;
+    }
+  }
+
   void set(@Nullable Object name) {
-    note(name, true);
+    if (name == null || !name.equals(unnoticed)) {
+      note(name, true);
+    }
   }
 
   /** For a call that reads a setting, and may then change it. Returns the name. */

@@ -161,8 +161,12 @@ final class UnseededRandoms extends AbstractCollection<Object> {
   synchronized @Nullable String findDoubtful(Map<String, Class<?>> initialized)
       throws IOException, ReflectiveOperationException {
     String doubt = "it keeps a %s, whose seed may or may not be a constant";
+    // H2 seeds its own from the system, in a way that looks like a constant.
+    Class<?> h2 = initialized.get("org.h2.util.MathUtils");
+    Field ofH2 = h2 == null ? null : Internals.findField(h2, "secureRandom");
+    Object fresh = ofH2 == null ? null : ofH2.get(null);
     for (Object generator : CloneLibrary.instancesOf(Random.class)) {
-      if (isDoubtful(generator)) {
+      if (generator != fresh && isDoubtful(generator)) {
         return String.format(doubt, generator.getClass().getName());
       }
     }
