@@ -191,7 +191,8 @@ class JobQueueTest {
             4,
             PLAIN,
             (plan, slot, changed) -> NextStep.FRESH,
-            fork -> known.getOrDefault(fork.ids().get(0), Reach.NONE));
+            fork -> known.getOrDefault(fork.ids().get(0), Reach.NONE),
+            fork -> false);
     known.putAll(Map.of("b", port, "c", port));
 
     List<JobQueue.Entry> running = admit(queue);
