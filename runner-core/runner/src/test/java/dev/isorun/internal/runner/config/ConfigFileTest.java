@@ -136,6 +136,8 @@ class ConfigFileTest {
           jobs = 1;jobs = 2|2|not valid TOML
           ;timeout = 'soon'|2|not a duration
           retries = -1|1|whole number
+          overlap-at = [80, 70000]|1|from 1 to 65535
+          overlap-at = 'localhost:5432'|1|one port's number
           fail-fast = 'yes'|1|true or false
           jobs = [1]|1|a single value
           test = [;'a',;'']|3|is empty
