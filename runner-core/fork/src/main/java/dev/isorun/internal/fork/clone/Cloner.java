@@ -130,7 +130,7 @@ public final class Cloner implements Cloning {
               .addAll(fork.classes());
           continue;
         }
-        if (plan != null && plan.setUp() != null) {
+        if (plan != null && plan.setUp() != null && plan.setUp().application()) {
           applications.put(fork, Optional.of(requireNonNull(setUps.get(plan.setUp()))));
         }
       }

@@ -73,9 +73,10 @@ public final class CountedAttempt implements TestFork.Listener {
     return counts(false) ? listener.beginRerun() : List.of();
   }
 
+  /** Not after a wait, since any failure would then discard the results of the whole class. */
   @Override
   public List<Target> takeRestOfClass() {
-    return counts(false) ? listener.takeRestOfClass() : List.of();
+    return counts(false) && !recording.wasDelayed() ? listener.takeRestOfClass() : List.of();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.isorun.internal.fork.clone.setup;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
@@ -23,15 +22,12 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
   private final Touches touched;
   private final boolean keepsTemporary;
   private final boolean listens;
-  private final boolean delayed;
   private final long frozenAt = System.nanoTime();
 
   /**
    * @param touched by the set-up itself
-   * @param delayed whether it has had to wait for another fork, which then holds for its clones too
    */
-  FrozenSetUp(Template template, Touches touched, boolean delayed) throws CannotClone {
-    this.delayed = delayed;
+  FrozenSetUp(Template template, Touches touched) throws CannotClone {
     this.template = template;
     this.touched = touched;
     this.files = new SetUpFiles(template.directory().resolve("saved"), temporaryOf(template));
@@ -76,9 +72,6 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
 
   ProcessTree launch(CloneStart start) throws CannotClone {
     Path temporary = keepsTemporary ? temporaryOf(template) : start.files().temporary();
-    if (delayed) {
-      requireNonNull(start.files().recording()).markDelayed();
-    }
     try {
       if (keepsTemporary) {
         files.restore();

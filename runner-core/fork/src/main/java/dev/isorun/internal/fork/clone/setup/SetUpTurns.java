@@ -90,7 +90,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
     discardUnused();
   }
 
-  /** A leader's attempt has not counted. Returns whether another fork is to try in its place. */
+  /** A leader was disturbed. Returns whether another fork is to try in its place. */
   synchronized boolean triesAgain() {
     return ++disturbances <= MOST_DISTURBANCES;
   }

@@ -247,7 +247,7 @@ public final class SharedSetUp {
         // One of its threads has been frozen while it waited for another fork.
         recording.discard();
       }
-      if (recording.isDiscarded()) {
+      if (isDisturbed()) {
         throw new CannotClone("it has met another fork, or set something too late");
       }
       template.setTouches(recording);
@@ -256,7 +256,7 @@ public final class SharedSetUp {
       if (effect.isPresent()) {
         throw new CannotClone(effect.get());
       }
-      FrozenSetUp frozen = new FrozenSetUp(template, touched, recording.wasDelayed());
+      FrozenSetUp frozen = new FrozenSetUp(template, touched);
       template.own(process());
       pool.admit(template, log::debug);
       warm.disown(process());
@@ -286,12 +286,17 @@ public final class SharedSetUp {
       }
     }
 
+    /** Whether it may have come out otherwise than it would alone in a fresh JVM. */
+    private boolean isDisturbed() {
+      Recording recording = requireNonNull(start.files().recording());
+      return recording.isDiscarded() || recording.wasDelayed();
+    }
+
     private void decline(@Nullable String reason) {
       decided = true;
       template.thaw();
-      boolean disturbed = requireNonNull(start.files().recording()).isDiscarded();
-      if (disturbed && !template.hasDeclined() && turns.triesAgain()) {
-        log.debug("another fork tries to freeze " + key + ", since this attempt does not count");
+      if (isDisturbed() && !template.hasDeclined() && turns.triesAgain()) {
+        log.debug("another fork tries to freeze " + key + ", since this one was disturbed");
       } else {
         notShared(reason);
       }
