@@ -150,6 +150,12 @@ static void listen_again(JNIEnv *env, jclass self) {
   require(env, listeners_listen());
 }
 
+static void exit_at_once(JNIEnv *env, jclass self) {
+  (void)env;
+  (void)self;
+  identity_exit_at_once();
+}
+
 static void check_thread(JNIEnv *env, jclass self) {
   (void)self;
   require(env, glibc_check_revived_thread());
@@ -262,6 +268,7 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"holdInClones", "(Ljava/lang/Thread;)V", (void *)hold_in_clones},
       {"stopHolding", "()V", (void *)stop_holding},
       {"listenAgain", "()V", (void *)listen_again},
+      {"exitAtOnce", "()V", (void *)exit_at_once},
       {"checkThread", "()V", (void *)check_thread},
       {"processId", "()J", (void *)process_id},
       {"swapFlag", "([BJ)J", (void *)swap_flag},

@@ -123,6 +123,8 @@ const struct clone_request *server_freeze(const char *socket_path, const char *g
 
 /* Gives a clone its own log in the recorder's library, before its other threads go on. */
 bool identity_record(const struct clone_request *request);
+/* Ends a clone with status 0, without the handlers that exit() would run. */
+void identity_exit_at_once(void);
 /* Gives a running clone the environment, crash log and exit record that its request names. */
 bool identity_adopt(const struct clone_request *request);
 

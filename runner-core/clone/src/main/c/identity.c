@@ -26,6 +26,11 @@ static void record_exit(int status, void *unused) {
   }
 }
 
+void identity_exit_at_once(void) {
+  record_exit(0, NULL);
+  _exit(0);
+}
+
 static bool change_variable(const char *entry) {
   if (strchr(entry, '=') == NULL) {
     return unsetenv(entry) == 0 || fail_call("unsetenv");

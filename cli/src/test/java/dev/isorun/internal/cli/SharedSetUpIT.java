@@ -87,6 +87,7 @@ class SharedSetUpIT {
             "AppSeedTest 1 1",
             "AppTemporaryTest 1 2",
             "AppTimerTest 1 1");
+    assertThat(printed(ran, "shut down")).hasSize(2);
     assertThat(printed(ran, "unique=")).hasSize(4).doesNotHaveDuplicates();
     assertThat(ran.err())
         .containsPattern("each class \\(AppBusyTest\\), .* still at work in \\S*AppBusyTest.load")

@@ -51,6 +51,9 @@ public final class CloneLibrary {
   /** In a clone, binds the ports that its template listened on. */
   static native void listenAgain() throws IOException;
 
+  /** Ends a clone with status 0, and tells neither the JVM nor native code. */
+  public static native void exitAtOnce();
+
   /** Fails if the C library takes this thread for its template's. It leaves it bound to one CPU. */
   static native void checkThread() throws IOException;
 

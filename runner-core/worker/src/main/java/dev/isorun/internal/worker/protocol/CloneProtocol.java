@@ -27,8 +27,9 @@ public final class CloneProtocol {
    * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first),
    * application (whether the set-up includes making an instance of the class, and the fork is to
    * offer its JVM to the whole class if it cannot freeze), spareInstance (whether each clone is to
-   * make an instance of its own all the same), and forkProperty (repeated: a system property for
-   * which each clone has its own value).
+   * make an instance of its own all the same), quickExit (whether the JVM is known to have no
+   * native agent), and forkProperty (repeated: a system property for which each clone has its own
+   * value).
    */
   public static final String SHARE = "share";
 

@@ -1,6 +1,5 @@
 package dev.isorun.internal.fork.clone.setup;
 
-
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.template.CloneLauncher;

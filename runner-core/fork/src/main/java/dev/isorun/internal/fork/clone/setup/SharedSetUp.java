@@ -42,6 +42,9 @@ public final class SharedSetUp {
   /** Those that get a JVM each if this is not shared. */
   private final Set<String> wholeClasses = new ConcurrentSkipListSet<>();
 
+  /** Unless it is required, a JVM with an unknown agent is not cloned. */
+  private volatile boolean mayHaveAnyAgent;
+
   public SharedSetUp(
       SetUpKey key, ProjectCode code, ForkHost host, TemplatePool pool, CloneLog log) {
     this.key = key;
@@ -54,6 +57,9 @@ public final class SharedSetUp {
   /** Announces a fork. */
   public void expect(CloneRequest fork) {
     turns.expect();
+    if (fork.required()) {
+      mayHaveAnyAgent = true;
+    }
     if (key.application() && fork.mayJoinClass()) {
       wholeClasses.addAll(fork.classes());
     }
@@ -164,6 +170,7 @@ public final class SharedSetUp {
                 .with("scope", key.scope())
                 .with("contextOf", key.loadsContext() ? key.testClass() : null)
                 .with("application", key.application())
+                .with("quickExit", !mayHaveAnyAgent)
                 .with("spareInstance", instances == ProjectCode.Instances.UNIQUE_AND_INERT)
                 .withAll("forkProperty", ForkValues.of(key.jvm()).properties().keySet()));
         ProcessTree clone =

@@ -136,6 +136,9 @@ public final class SetUpTemplate {
                       ? reader
                       : freezer.heldPathIn(temporary, movable));
       PendingTimers timers = new PendingTimers(Internals.initializedClasses());
+      if (job.flag("quickExit")) {
+        QuickExit.install();
+      }
       holdProjectThreads();
       WorkOrder clone = freezer.freeze(job, greeting);
       adjust(timers, clone);
