@@ -46,6 +46,7 @@ static void opens(long directory, long path, long flags) {
     note_effect(ALTERS, kind, directory, path);
   } else {
     note_path(READ, (int)directory, TEXT(path));
+    probes_notice((int)directory, TEXT(path));
   }
 }
 

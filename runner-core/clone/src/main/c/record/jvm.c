@@ -38,6 +38,15 @@ static void enter_phase(JNIEnv *env, jclass self, jint next) {
   set_phase((enum phase)next);
 }
 
+static void start_probes(JNIEnv *env, jclass self, jstring directory) {
+  (void)self;
+  const char *path = (*env)->GetStringUTFChars(env, directory, NULL);
+  if (path != NULL) {
+    probes_start(env, path);
+    (*env)->ReleaseStringUTFChars(env, directory, path);
+  }
+}
+
 static void open_member(JNIEnv *env, jclass self, jobject member) {
   (void)self;
   jclass type = (*env)->FindClass(env, "java/lang/reflect/AccessibleObject");
@@ -78,6 +87,7 @@ void jvm_notice(const char *path) {
       {"noteSetting", "(Ljava/lang/String;ZZ)V", (void *)note_setting},
       {"variableWasSet", "()Z", (void *)variable_was_set},
       {"setPhase", "(I)V", (void *)enter_phase},
+      {"startProbes", "(Ljava/lang/String;)V", (void *)start_probes},
       {"open", "(Ljava/lang/reflect/AccessibleObject;)V", (void *)open_member},
       {"swap", "(Ljava/lang/Object;Ljava/lang/reflect/Field;Ljava/lang/Object;)Ljava/lang/Object;",
        (void *)swap_field},

@@ -11,7 +11,7 @@
 
 enum { OPENAT2 = 437, RESOLVE_NO_LINKS = 4 };
 
-static bool starts_with(const char *text, const char *start) {
+bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 

@@ -20,6 +20,7 @@
 __asm__(".symver dlsym,dlsym@");
 __asm__(".symver dlvsym,dlvsym@");
 __asm__(".symver dlerror,dlerror@");
+__asm__(".symver dlopen,dlopen@");
 #endif
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -50,6 +51,13 @@ enum kind {
   SETTING_SET = 's',
   SETTING_CACHED = 'C',
   SETTING_LATE = 'L',
+  LOADED = 'y',
+  EXITED = 'z',
+  CLASS_DEFINED = 'D',
+  CLASS_SCANNED = 'S',
+  CLASS_READ = 'R',
+  EXECUTED = 'M',
+  SAW_LINES = 'T',
 };
 
 /* log.c */
@@ -89,6 +97,7 @@ void set_clear(struct name_set *set);
 
 /* paths.c */
 
+bool starts_with(const char *text, const char *start);
 bool is_beneath(const char *path, const char *directory);
 /* Notes a path, which starts from an open directory or from AT_FDCWD, and where links lead it. */
 bool note_path(enum kind kind, int directory, const char *path);
@@ -106,6 +115,7 @@ void setting_set(const char *name);
 /* While a template warms up, what it reads counts as cached. While isorun acts, nothing counts. */
 enum phase { TESTING, WARMING, ISORUN };
 void set_phase(enum phase next);
+bool is_testing(void);
 /* Whether a test has changed the environment through libc. */
 bool has_set_variable(void);
 const char *variable_in(char *const *environment, const char *name);
@@ -122,6 +132,13 @@ bool is_recordable(const char *program, char *first, size_t size);
 
 /* Binds the worker's native methods if this is the path that it looks at to ask for that. */
 void jvm_notice(const char *path);
+
+/* probes.c */
+
+/* `env` is the caller's JNIEnv. The directory is the runner's ProbeStore. */
+void probes_start(void *env, const char *directory);
+/* If probes are on and this is a class file, notes what it is opened for. */
+void probes_notice(int directory, const char *path);
 
 /* wrapping.c */
 

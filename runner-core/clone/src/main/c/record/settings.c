@@ -58,6 +58,8 @@ void start_recording(void) {
 
 void set_phase(enum phase next) { phase = next; }
 
+bool is_testing(void) { return phase == TESTING; }
+
 void setting_read(const char *name) {
   if (phase == ISORUN) {
     return;

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 struct endpoint {
   /* A port's name, a Unix socket's path, or "unix:" and an abstract socket's name. */
@@ -125,6 +126,15 @@ static bool sends(long fd, long message) {
   return header == NULL || reaches(fd, (long)header->msg_name, header->msg_namelen);
 }
 
+/* Logging libraries ask for the machine's own address as they start. */
+static void looks_up(const char *host) {
+  char own[256] = "";
+  gethostname(own, sizeof own - 1);
+  if (host != NULL && strcmp(host, own) != 0 && strcmp(host, "localhost") != 0) {
+    note(UNSEEN, "a look-up of a host's name");
+  }
+}
+
 #define REFUSE_UNLESS(allowed)                                                                     \
   if (!(allowed))                                                                                  \
   return (errno = ECONNREFUSED, -1)
@@ -134,5 +144,5 @@ WRAP_FULLY(connect, NULL, REFUSE_UNLESS(reaches(a, b, c)), UNSUPPORTED,
            has_connected(a, b, c, (int)result == 0 ? 0 : saved_errno))
 WRAP(sendto, REFUSE_UNLESS(reaches(a, e, f)))
 WRAP(sendmsg, REFUSE_UNLESS(sends(a, b)))
-WRAP(getaddrinfo, note(UNSEEN, "a look-up of a host's name"))
+WRAP(getaddrinfo, looks_up(TEXT(a)))
 WRAP(getnameinfo, note(UNSEEN, "a look-up of a host's name"))

@@ -51,6 +51,7 @@ public final class Main {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", () -> new RunCommand().spec());
     commands.put("list", () -> new ListCommand());
+    commands.put("inputs", () -> new InputsCommand());
     commands.put("rerun", () -> new RerunCommand());
     commands.put("repro", () -> new ReproCommand());
     commands.put("bisect", () -> new BisectCommand());

@@ -9,6 +9,7 @@ import dev.isorun.internal.runner.command.Request;
 import dev.isorun.internal.runner.command.RerunTests;
 import dev.isorun.internal.runner.command.RunTests;
 import dev.isorun.internal.runner.command.SearchOrders;
+import dev.isorun.internal.runner.command.ShowInputs;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
@@ -87,6 +88,8 @@ public final class Runner implements AutoCloseable {
       return RunTests.run(run, context);
     } else if (request instanceof Request.ListTests list) {
       return ListTests.list(list, context);
+    } else if (request instanceof Request.Inputs inputs) {
+      return ShowInputs.show(inputs, context);
     } else if (request instanceof Request.Rerun rerun) {
       return RerunTests.rerun(rerun, context);
     } else if (request instanceof Request.Repro repro) {

@@ -7,6 +7,7 @@ import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.protocol.WorkOrder;
+import dev.isorun.internal.worker.touch.RecorderLibrary;
 import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -54,6 +55,9 @@ public final class WorkerMain {
       order = WarmTemplate.serve(order.job(), new SampleRuns(order));
     }
     Message setup = order.setup();
+    if (setup.find("probes") != null && SettingWatch.isStarted()) {
+      RecorderLibrary.startProbes(setup.get("probes"));
+    }
     Message job = order.job();
     EventLog events = new EventLog(order.directory(), System.out, System.err);
     events.emit(order.hello());

@@ -128,6 +128,7 @@ public final class JavaCommand {
         .with("parent", ProcessHandle.current().pid())
         .with("lifeline", lifeline)
         .with("recorded", files.recording() != null)
+        .with("probes", files.recording() == null ? null : files.recording().probes())
         .with("maxFailures", request.maxFailures());
     setup.withPairs("property", properties).withPairs("parameter", jvm.junitParameters());
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {

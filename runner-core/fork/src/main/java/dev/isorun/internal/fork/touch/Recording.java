@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one attempt of a fork touches, and what the runner has decided about the attempt for that.
@@ -21,6 +22,7 @@ public final class Recording implements AutoCloseable {
   private final TouchLog log;
   private final List<LoggedTouch> own = new ArrayList<>();
   private Touches inherited = Touches.NONE;
+  private @Nullable Path probes;
   private long waitingSince;
   private long waitedNanos;
   private boolean waiting;
@@ -59,6 +61,17 @@ public final class Recording implements AutoCloseable {
    */
   public synchronized void number(int fork, int oldest) {
     log.number(fork, oldest);
+  }
+
+  /**
+   * Call before the fork starts, to have a JVM note its methods through the probes in this place.
+   */
+  public synchronized void useProbes(Path directory) {
+    probes = directory;
+  }
+
+  public synchronized @Nullable Path probes() {
+    return probes;
   }
 
   /** The fork is a clone of a process that had touched these. */

@@ -48,7 +48,21 @@ public record Touch(Kind kind, String name) {
     /** A template has read it while warming up, which a fresh JVM would not have done yet. */
     SETTING_CACHED('C'),
     /** A clone has set what its template had cached. */
-    SETTING_LATE('L');
+    SETTING_LATE('L'),
+    /** A native library that it had when it exited. */
+    LOADED('y'),
+    /** Its first process has exited in order, so that the log is complete. */
+    EXITED('z'),
+    /** With probes on: the JDK's class loader has opened this class file. */
+    CLASS_DEFINED('D'),
+    /** Spring has opened it, to read its declarations and annotations. */
+    CLASS_SCANNED('S'),
+    /** Anything else has opened it. */
+    CLASS_READ('R'),
+    /** A class's hash, a space, and 1 or 0 for each of its probes. An empty one comes last. */
+    EXECUTED('M'),
+    /** It has seen line numbers or the names of local variables. */
+    SAW_LINES('T');
 
     private static final Kind[] VALUES = values();
 

@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.runner.affected.Reuse;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Variant;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class PlanExecution implements AutoCloseable {
   private final Session session;
   private Plan plan;
+  private Reuse reuse;
   private final RunInfo started;
   private final long startedAt;
   private final ResultMaker maker;
@@ -54,12 +56,14 @@ public final class PlanExecution implements AutoCloseable {
         run.infoOf(plan),
         run.startedAt,
         ReproArgs.forLastResults(run.session.state()));
+    reuse = Reuse.of(run.session, run.options, run.workspace.cache().directory());
   }
 
   /** {@code startedAt} is the {@link System#nanoTime} at which the command began. */
   public PlanExecution(
       Session session, Plan plan, RunInfo started, long startedAt, List<String> reproArgs) {
     this.session = session;
+    this.reuse = Reuse.none(session);
     this.plan = plan;
     this.started = started;
     this.startedAt = startedAt;
@@ -80,7 +84,8 @@ public final class PlanExecution implements AutoCloseable {
       Function<Journal, Optional<Plan>> laterParts,
       Supplier<List<String>> otherFailures) {
     ForkDurations durations = new ForkDurations(session.state());
-    Scheduler scheduler = new Scheduler(session, limits, maker, journal, reporters, startedAt);
+    Scheduler scheduler =
+        new Scheduler(session, limits, reuse, maker, journal, reporters, startedAt);
     try {
       session.reserveSpace();
       announce(plan, limits, reporters);
@@ -105,6 +110,7 @@ public final class PlanExecution implements AutoCloseable {
 
     durations.save();
     fatal = scheduler.fatal();
+    buildFailures.addAll(reuse.finish());
     buildFailures.addAll(BuildJudge.excessFlakes(plan, journal));
     buildFailures.addAll(BuildJudge.unforgivenSetUps(plan, journal));
     // These quote what the build has printed.

@@ -20,6 +20,9 @@ public sealed interface Request {
   /** Show what {@link Run} would fork. */
   record ListTests(@Nullable Path project, Options options) implements Request {}
 
+  /** Show what the tests that {@code id} selects have read, or else which settings all have. */
+  record Inputs(@Nullable Path project, @Nullable String id, Options options) implements Request {}
+
   /** Run what did not pass in {@code results}, or else in the last run. */
   record Rerun(@Nullable Path project, @Nullable Path results, Options options)
       implements Request {}

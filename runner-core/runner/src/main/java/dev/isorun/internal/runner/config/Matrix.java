@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.UsageException;
+import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,6 +53,12 @@ public record Matrix(
       axes.put(axis.getKey(), split(axis.getValue()));
     }
     return new Matrix(axes, List.of(), List.of(), false);
+  }
+
+  /** The same for {@code --matrix-property}. The axis is named {@code -DK}. */
+  static Matrix parseProperty(String option) {
+    parse(List.of(option));
+    return parse(List.of(Touch.PROPERTY + option));
   }
 
   private static List<@Nullable String> split(String text) {

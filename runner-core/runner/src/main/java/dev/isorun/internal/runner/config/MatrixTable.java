@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.config;
 
 import dev.isorun.internal.fork.base.SecretNames;
+import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.worker.protocol.TestId;
 import java.util.List;
 import java.util.Map;
@@ -19,22 +20,38 @@ final class MatrixTable {
           .map(item -> item.as(text -> Matrix.parse(List.of(text))))
           .reduce(Matrix.NONE, Matrix::then);
     }
-    matrix.allowOnly(List.of("env", "include", "exclude", "pairwise"), "in [matrix]");
+    matrix.allowOnly(List.of("env", "property", "include", "exclude", "pairwise"), "in [matrix]");
     SortedMap<String, List<@Nullable String>> axes = new TreeMap<>();
     for (Node axis : matrix.get("env").map(Node::entries).orElse(List.of())) {
-      if (axis.items().isEmpty()) {
-        throw axis.error("the axis " + axis.key() + " has no values: add one, or remove it");
-      }
-      axes.put(
-          OptionsTable.variableName(axis),
-          axis.items().stream().map(OptionsTable::variableValue).toList());
+      axes.put(OptionsTable.variableName(axis), valuesOf(axis));
     }
+    matrix.get("property").ifPresent(table -> addProperties(table, Touch.PROPERTY, axes));
     matrix.list("exclude").forEach(row -> row.entries().forEach(entry -> checkOnAxis(entry, axes)));
     return new Matrix(
         axes,
         matrix.list("include").stream().map(MatrixTable::row).toList(),
         matrix.list("exclude").stream().map(MatrixTable::row).toList(),
         matrix.get("pairwise").map(Node::flag).orElse(false));
+  }
+
+  /** TOML takes a name with dots and no quotes for tables within tables. */
+  private static void addProperties(
+      Node table, String prefix, Map<String, List<@Nullable String>> axes) {
+    for (Node entry : table.entries()) {
+      String name = prefix + OptionsTable.variableName(entry);
+      if (entry.isTable()) {
+        addProperties(entry, name + ".", axes);
+      } else {
+        axes.put(name, valuesOf(entry));
+      }
+    }
+  }
+
+  private static List<@Nullable String> valuesOf(Node axis) {
+    if (axis.items().isEmpty()) {
+      throw axis.error("the axis " + axis.key() + " has no values: add one, or remove it");
+    }
+    return axis.items().stream().map(OptionsTable::variableValue).toList();
   }
 
   private static SortedMap<String, @Nullable String> row(Node row) {

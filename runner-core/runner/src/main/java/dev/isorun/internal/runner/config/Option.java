@@ -176,10 +176,30 @@ public final class Option<T> {
               REPEATS,
               NO_KEY)
           .help("Run once per value; <unset> is one. Several axes multiply.");
+  public static final Option<Matrix> MATRIX_PROPERTY =
+      option(
+              ENVIRONMENT,
+              "--matrix-property K=a,b",
+              text(Matrix::parseProperty).as(Syntax.AXIS),
+              RECORDED,
+              REPEATS,
+              NO_KEY)
+          .help("An axis of a system property.");
   public static final Option<Boolean> PAIRWISE =
       option(ENVIRONMENT, "--pairwise", FLAG, RECORDED)
           .help("Only enough cells to cover every pair of values.");
 
+  public static final Option<Boolean> AFFECTED =
+      option(LIMITS, "--affected", FLAG, NEGATABLE)
+          .help("Reuse a recorded pass where nothing that the test read has changed.");
+  public static final Option<Boolean> CHECK_AFFECTED =
+      option(LIMITS, "--check-affected", FLAG)
+          .help("Run and record all tests; name any failure that --affected would have missed.");
+  public static final Option<Path> RECORDS =
+      option(LIMITS, "--records DIR", PATH)
+          .help("For --affected. Default: in the state directory.");
+  public static final Option<Boolean> ALWAYS_RUN =
+      option(LIMITS, "--always-run", FLAG, PER_TEST).help("Never reuse these tests' passes.");
   public static final Option<Boolean> FAIL_FAST =
       option(LIMITS, "--fail-fast", FLAG).help("Start no test after the first failure.");
   public static final Option<Integer> MAX_FAILURES =

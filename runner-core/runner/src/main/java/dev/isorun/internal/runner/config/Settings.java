@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.isorun.internal.fork.model.DeclaredSettings;
 import dev.isorun.internal.fork.model.GpuVisibility;
 import dev.isorun.internal.fork.model.Needs;
+import dev.isorun.internal.fork.touch.Touch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,18 @@ public record Settings(
 
   public static Settings ofEnv(Map<String, @Nullable String> env) {
     return new Settings(env, List.of(), Map.of(), Needs.NONE);
+  }
+
+  /** The variables and the system properties of a matrix's cell. */
+  public static Settings ofCell(Map<String, @Nullable String> cell) {
+    Map<String, @Nullable String> env = new TreeMap<>(cell);
+    env.keySet().removeIf(name -> name.startsWith(Touch.PROPERTY));
+    List<String> properties =
+        cell.entrySet().stream()
+            .filter(axis -> !env.containsKey(axis.getKey()) && axis.getValue() != null)
+            .map(axis -> axis.getKey() + "=" + axis.getValue())
+            .toList();
+    return new Settings(env, properties, Map.of(), Needs.NONE);
   }
 
   /** The settings among the options of one source. */

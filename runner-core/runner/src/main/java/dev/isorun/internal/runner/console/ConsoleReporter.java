@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.runner.report.MatrixReport;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.report.RunEvent;
+import dev.isorun.internal.runner.report.StatusText;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.Status;
 import dev.isorun.internal.runner.results.Summary;
@@ -30,6 +31,7 @@ public final class ConsoleReporter implements Reporter {
   private final Map<Status, Integer> counts = new EnumMap<>(Status.class);
   private final SetUpAdvice advice;
   private final TimeEstimate estimate = new TimeEstimate();
+  private int reused;
   private int forksDone;
   private int forksPlanned;
 
@@ -85,7 +87,7 @@ public final class ConsoleReporter implements Reporter {
                 .remaining(forksPlanned)
                 .map(left -> ", about " + Durations.format(left) + " left")
                 .orElse(""),
-            tally(Summary.of(counts)));
+            tally(Summary.of(counts, reused)));
   }
 
   private void testFinished(TestResult test, @Nullable Status replaced) {
@@ -96,6 +98,13 @@ public final class ConsoleReporter implements Reporter {
       counts.merge(replaced, -1, Integer::sum);
     }
     boolean verbose = terminal.verbosity() == Terminal.Verbosity.VERBOSE;
+    if (test.reused()) {
+      reused++;
+      if (verbose) {
+        say(line(terminal.paint(Terminal.Style.FAINT, " REUSED"), 0, test.label()));
+      }
+      return;
+    }
     boolean routine = test.status() == Status.PASSED || test.status() == Status.SKIPPED;
     if (test.status() == Status.NOT_RUN
         || test.status() == replaced
@@ -147,7 +156,9 @@ public final class ConsoleReporter implements Reporter {
 
   private String tally(Summary summary) {
     StringBuilder tally =
-        new StringBuilder(terminal.paint(Terminal.Style.GREEN, summary.passed() + " passed"));
+        new StringBuilder(
+            terminal.paint(
+                Terminal.Style.GREEN, summary.passed() + " passed" + StatusText.ofReused(summary)));
     add(tally, summary.failed(), "failed", Terminal.Style.RED);
     add(tally, summary.crashed(), "crashed", Terminal.Style.RED);
     add(tally, summary.timedOut(), "timed out", Terminal.Style.RED);

@@ -117,7 +117,7 @@ final class Rules {
     IdScope uncelled = new IdScope(scope.module(), null, Collections.emptySortedMap());
     return settingsOf(found, uncelled)
         .then(program.settings())
-        .then(Settings.ofEnv(scope.cellEnv()));
+        .then(Settings.ofCell(scope.cellEnv()));
   }
 
   /** A binary's own settings come before the overrides, which can then single out its cases. */
@@ -149,7 +149,7 @@ final class Rules {
       settings = applies.test(override) ? settings.then(override.rule().settings()) : settings;
     }
     settings = scope.config() == null ? settings : settings.then(config(scope).rule().settings());
-    return scope.cell().isEmpty() ? settings : settings.then(Settings.ofEnv(scope.cellEnv()));
+    return scope.cell().isEmpty() ? settings : settings.then(Settings.ofCell(scope.cellEnv()));
   }
 
   private Ready config(IdScope scope) {

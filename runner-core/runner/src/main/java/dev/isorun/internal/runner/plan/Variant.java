@@ -89,7 +89,13 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
 
   /** The build's JVM arguments, then the user's, with placeholders not yet filled in. */
   public List<String> jvmArgs() {
-    return Stream.concat(module.jvmArgs().stream(), settings.jvmArgs().stream()).toList();
+    return Stream.concat(module.jvmArgs().stream(), settings.jvmArgs().stream())
+        .filter(argument -> !isUnsetByCell(argument.split("=", 2)[0]))
+        .toList();
+  }
+
+  private boolean isUnsetByCell(String axis) {
+    return scope.cellEnv().containsKey(axis) && scope.cellEnv().get(axis) == null;
   }
 
   /** The JVM for a fork in this slot. */
@@ -122,6 +128,7 @@ public record Variant(TestModule module, IdScope scope, Settings settings) {
         properties.remove(arg.substring(2).split("=", 2)[0]);
       }
     }
+    properties.keySet().removeIf(name -> isUnsetByCell("-D" + name));
     return properties;
   }
 

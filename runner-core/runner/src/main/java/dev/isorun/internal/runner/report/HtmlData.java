@@ -146,6 +146,7 @@ final class HtmlData {
     fields.putAll(outcome(test.outcome(), limit));
     fields.put("attempts", test.attempts().stream().map(each -> outcome(each, limit)).toList());
     fields.put("ranks", test.ranks().stream().map(each -> outcome(each, limit)).toList());
+    fields.put("reused", test.reused() ? true : null);
     fields.put("repro", test.repro());
     return withoutEmpty(fields);
   }

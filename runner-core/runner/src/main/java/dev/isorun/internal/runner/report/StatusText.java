@@ -35,11 +35,20 @@ public final class StatusText {
     return summary.total() == 0 ? total : total + ": " + counts(summary);
   }
 
+  /** To follow the number of passes. */
+  public static String ofReused(Summary summary) {
+    return summary.reused() == 0 ? "" : " (" + summary.reused() + " reused)";
+  }
+
   static String counts(Summary summary) {
     StringJoiner counts = new StringJoiner(", ");
     for (Status status : Status.values()) {
       if (summary.count(status) > 0) {
-        counts.add(summary.count(status) + " " + of(status));
+        counts.add(
+            summary.count(status)
+                + " "
+                + of(status)
+                + (status == Status.PASSED ? ofReused(summary) : ""));
       }
     }
     return counts.toString();

@@ -142,7 +142,7 @@ final class TextGrid {
     for (Row row : rows) {
       Map<Status, Integer> counts = new EnumMap<>(Status.class);
       row.statuses().values().forEach(status -> counts.merge(status, 1, Integer::sum));
-      lines.add(name(row.name()) + StatusText.counts(Summary.of(counts)));
+      lines.add(name(row.name()) + StatusText.counts(Summary.of(counts, 0)));
     }
     return lines;
   }

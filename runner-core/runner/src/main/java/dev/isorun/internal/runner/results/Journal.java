@@ -50,7 +50,7 @@ public final class Journal implements StoredResults {
       @Nullable ForkRecord fork,
       @Nullable RunInfo finished) {}
 
-  private record TestLine(Supplier<TestResult> result, Status status) {}
+  private record TestLine(Supplier<TestResult> result, Status status, boolean reused) {}
 
   private final LineFile file;
   private final NavigableMap<String, TestLine> tests = new TreeMap<>();
@@ -58,6 +58,7 @@ public final class Journal implements StoredResults {
   private final Map<Status, Integer> counts = new EnumMap<>(Status.class);
   private RunInfo run;
   private boolean hasCells;
+  private int reused;
 
   Journal(LineFile file, RunInfo started) {
     this.file = file;
@@ -86,9 +87,11 @@ public final class Journal implements StoredResults {
   /** Replaces any earlier result with the same id, and returns the status of that one. */
   public @Nullable Status record(TestResult result) {
     Supplier<TestResult> stored = store(result, Line::test, "test", result);
-    TestLine replaced = tests.put(result.id(), new TestLine(stored, result.status()));
+    TestLine replaced =
+        tests.put(result.id(), new TestLine(stored, result.status(), result.reused()));
     counts.merge(result.status(), 1, Integer::sum);
     hasCells |= result.cell() != null;
+    reused += (result.reused() ? 1 : 0) - (replaced != null && replaced.reused() ? 1 : 0);
     if (replaced == null) {
       return null;
     }
@@ -147,7 +150,7 @@ public final class Journal implements StoredResults {
 
   @Override
   public Summary summary() {
-    return Summary.of(counts);
+    return Summary.of(counts, reused);
   }
 
   @Override

@@ -2,7 +2,11 @@ package dev.isorun.internal.runner.results;
 
 import java.util.Map;
 
-/** How many tests have each status. */
+/**
+ * How many tests have each status.
+ *
+ * @param reused how many of the passed ones were not run
+ */
 public record Summary(
     int total,
     int passed,
@@ -11,9 +15,10 @@ public record Summary(
     int timedOut,
     int skipped,
     int flaky,
-    int notRun) {
+    int notRun,
+    int reused) {
 
-  public static Summary of(Map<Status, Integer> counts) {
+  public static Summary of(Map<Status, Integer> counts, int reused) {
     return new Summary(
         counts.values().stream().mapToInt(Integer::intValue).sum(),
         counts.getOrDefault(Status.PASSED, 0),
@@ -22,7 +27,8 @@ public record Summary(
         counts.getOrDefault(Status.TIMED_OUT, 0),
         counts.getOrDefault(Status.SKIPPED, 0),
         counts.getOrDefault(Status.FLAKY, 0),
-        counts.getOrDefault(Status.NOT_RUN, 0));
+        counts.getOrDefault(Status.NOT_RUN, 0),
+        reused);
   }
 
   public int count(Status status) {

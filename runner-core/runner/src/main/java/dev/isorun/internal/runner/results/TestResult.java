@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param outcome how the last attempt ended
  * @param attempts the earlier attempts, oldest first
  * @param ranks by rank
+ * @param reused whether it is an earlier pass, which stands because nothing that it read has
+ *     changed
  */
 public record TestResult(
     String id,
@@ -37,7 +39,8 @@ public record TestResult(
     @JsonUnwrapped Outcome outcome,
     List<Outcome> attempts,
     List<Outcome> ranks,
-    String repro) {
+    String repro,
+    boolean reused) {
 
   /** A file that is read may lack a field. */
   public TestResult {
@@ -91,6 +94,7 @@ public record TestResult(
         last,
         earlier,
         byRank,
-        repro);
+        repro,
+        reused);
   }
 }

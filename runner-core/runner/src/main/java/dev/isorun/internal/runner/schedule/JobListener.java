@@ -11,6 +11,7 @@ import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.run.TestFork;
+import dev.isorun.internal.runner.affected.Reuse;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.plan.PlannedFork;
@@ -62,6 +63,7 @@ final class JobListener implements TestFork.Listener {
       LateSelection selection,
       SeriesCheck series,
       TearDownCheck tearDowns,
+      ReusedForks reused,
       Runnable afterResult) {}
 
   final List<String> order = new ArrayList<>();
@@ -99,6 +101,7 @@ final class JobListener implements TestFork.Listener {
    */
   private final Map<TestInfo, TestResult> held = new LinkedHashMap<>();
 
+  private Reuse.@Nullable Witness witness;
   private boolean reranHere;
   private long rerunMs;
 
@@ -116,6 +119,10 @@ final class JobListener implements TestFork.Listener {
     this.variant = job.fork().variant();
     this.run = run;
     this.recorder = run.recorder();
+  }
+
+  void alsoTell(Reuse.Witness other) {
+    witness = other;
   }
 
   /** Where the fork gets the further tests that it may offer to run. */
@@ -141,6 +148,9 @@ final class JobListener implements TestFork.Listener {
     running.clear();
     passed.clear();
     standing.addAll(failedHere);
+    if (witness != null) {
+      witness.starting(files);
+    }
   }
 
   @Override
@@ -270,6 +280,9 @@ final class JobListener implements TestFork.Listener {
     }
     rerunMs += reranHere && own ? outcome.durationMs() : 0;
     TestResult result = resultOf(outcome);
+    if (witness != null) {
+      witness.finished(result.info().withId(outcome.test().id()), outcome.verdict());
+    }
     boolean inTearDown = isTearDownFailure(outcome);
     tearDownFailed |= inTearDown;
     if (outcome.verdict().kind() == Verdict.Kind.PASSED) {

@@ -59,7 +59,11 @@ public final class ResultMaker {
     UnaryOperator<String> clean = cleaner(variant);
     TestResult result =
         result(
-            variant, outcome.test(), fields(outcome, pid, fork, outcome.verdict(), clean), clean);
+            variant,
+            outcome.test(),
+            fields(outcome, pid, fork, outcome.verdict(), clean),
+            clean,
+            false);
     if (Stream.of(outcome.stdout(), outcome.stderr())
         .anyMatch(slice -> slice.to() - slice.from() > 2L * keptBytes(outcome.verdict()))) {
       wholeOutput.remember(result, outcome.stdout(), outcome.stderr(), clean);
@@ -117,11 +121,33 @@ public final class ResultMaker {
             "",
             "",
             verdict.empty());
-    return result(variant, test, fields, clean);
+    return result(variant, test, fields, clean, false);
+  }
+
+  /**
+   * The result of a test whose earlier pass stands. Every report shows its message or its output.
+   */
+  TestResult reused(Variant variant, TestInfo test) {
+    String notice = "reused: it was not run, since nothing that it read has changed";
+    Outcome fields =
+        new Outcome(
+            Status.PASSED,
+            0,
+            notice,
+            null,
+            List.of(),
+            null,
+            null,
+            null,
+            null,
+            "isorun: " + notice + "\n",
+            "",
+            false);
+    return result(variant, test, fields, cleaner(variant), true);
   }
 
   private TestResult result(
-      Variant variant, TestInfo test, Outcome o, UnaryOperator<String> clean) {
+      Variant variant, TestInfo test, Outcome o, UnaryOperator<String> clean, boolean reused) {
     IdScope scope = variant.scope();
     String id = id(variant, test.id());
     List<String> repro = new ArrayList<>(List.of("isorun", "repro", id));
@@ -141,7 +167,8 @@ public final class ResultMaker {
         o,
         List.of(),
         List.of(),
-        OperatingSystem.CURRENT.shell().join(repro));
+        OperatingSystem.CURRENT.shell().join(repro),
+        reused);
   }
 
   /** The id in results of what a worker calls {@code testId}. */

@@ -10,6 +10,8 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.Exit;
+import dev.isorun.internal.runner.affected.PlanRecords;
+import dev.isorun.internal.runner.affected.Reuse;
 import dev.isorun.internal.runner.plan.Dependencies;
 import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
@@ -37,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler {
   private final Session session;
   private final RunLimits limits;
+  private final Reuse reuse;
   private final ForkStarts starts;
   private final Spares spares;
   private final ResultMaker maker;
@@ -55,12 +58,14 @@ public final class Scheduler {
   public Scheduler(
       Session session,
       RunLimits limits,
+      Reuse reuse,
       ResultMaker maker,
       Journal journal,
       ReporterThread reporters,
       long startedAt) {
     this.session = session;
     this.limits = limits;
+    this.reuse = reuse;
     this.maxFailures = limits.maxFailures();
     this.starts = new ForkStarts(session, limits.jobs());
     this.spares = new Spares(session, limits.jobs());
@@ -108,10 +113,12 @@ public final class Scheduler {
             plan.late(),
             new SeriesCheck(plan.late()),
             new TearDownCheck(plan),
+            new ReusedForks(reuse, recorder, maker, plan.late()),
             this::stopAtFailureLimit);
     List<PlannedFork> forks =
         keepsOrder(plan.forks().stream()) ? plan.forks() : durations.longestFirst(plan.forks());
-    List<Job> round = forks.stream().map(Job::first).toList();
+    reuse.begin(plan);
+    List<Job> round = shared.reused().without(forks).stream().map(Job::first).toList();
     List<Job> jobs =
         Collections.nCopies(limits.repeat(), round).stream().flatMap(List::stream).toList();
     while (!jobs.isEmpty()) {
@@ -243,6 +250,12 @@ public final class Scheduler {
       DependencyGate gate,
       JobListener.Shared shared,
       ForkDurations durations) {
+    // Another cell may have run the same tests meanwhile.
+    PlanRecords.Decision decision = shared.reused().decide(admitted);
+    if (shared.reused().take(admitted.planned(), decision)) {
+      queue.finish(admitted, List.of(), false);
+      return;
+    }
     ClassJoiner joiner = new ClassJoiner(queue, admitted);
     joiner.joinBeforeStart(this::runsByClass);
     JobQueue.Entry entry = joiner.entry();
@@ -251,6 +264,8 @@ public final class Scheduler {
     int index = forkIndex.getAndIncrement();
     long startMs = elapsedMs();
     JobListener listener = new JobListener(job, entry.planned(), index, shared);
+    Reuse.Witness witness = reuse.witness(admitted.planned(), decision);
+    listener.alsoTell(witness);
     int allowedFailures =
         job.mayBeRetried() || job.goal() != Job.Goal.RUN
             ? Integer.MAX_VALUE
@@ -270,6 +285,12 @@ public final class Scheduler {
         job = entry.job();
         next = List.of(new JobQueue.Queued(job, Optional.empty()));
       }
+      Exit exit = ended.report().exit();
+      witness.ended(
+          entry == admitted
+              && ended.report().remaining().isEmpty()
+              && exit.cause() == Exit.Cause.ITSELF
+              && exit.leftovers().isEmpty());
       retire = !ended.report().exit().survivors().isEmpty();
       List<Job> followUps = new ArrayList<>(job.continuations(ended.report().remaining()));
       List<Job> retries = listener.retries(ended.report().exit());

@@ -71,6 +71,15 @@ public final class Digest {
     return add("end of file");
   }
 
+  /** Of a file's bytes alone. Unlike any other if it cannot be read. */
+  public static String ofContent(Path file) {
+    try {
+      return new Digest().addContent(file).hex();
+    } catch (IOException e) {
+      return unique();
+    }
+  }
+
   /** Of the paths and the bytes of files. Unlike any other if one cannot be read. */
   public static String ofFiles(Iterable<Path> files) {
     try {

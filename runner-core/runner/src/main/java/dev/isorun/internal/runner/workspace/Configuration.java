@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +100,10 @@ public record Configuration(Path root, Options given, ConfigFile file, Options o
         given.all(Option.CONFIG),
         cases == null ? programs : environment.tuningCases().apply(cases),
         binaries.isEmpty() ? file.googleTests() : binaries,
-        matrix.then(given.all(Option.MATRIX).stream().reduce(Matrix.NONE, Matrix::then)));
+        matrix.then(
+            Stream.concat(
+                    given.all(Option.MATRIX).stream(), given.all(Option.MATRIX_PROPERTY).stream())
+                .reduce(Matrix.NONE, Matrix::then)));
   }
 
   ResourcePool pool() {

@@ -64,7 +64,7 @@ function testRow(test) {
       el('summary', {},
           badge(test.status),
           el('span', {class: 'id', title: test.id}, nameInGroup(test)),
-          el('span', {class: 'quiet'}, duration(test.durationMs)),
+          el('span', {class: 'quiet'}, test.reused ? 'reused' : duration(test.durationMs)),
           gist && el('span', {class: 'gist quiet'}, gist.slice(0, 300))));
   row.test = test;
   row.fill = () => row.children.length > 1 || row.append(testDetails(test));

@@ -55,7 +55,8 @@ class GradleAnswerTest {
             Samples.outcome(Status.PASSED, null, null, ""),
             List.of(),
             List.of(),
-            "");
+            "",
+            false);
     Path answer = directory.resolve("answer");
     try (Journal results =
         Samples.journal(directory, test, Samples.test("other::B#b", Status.FAILED))) {

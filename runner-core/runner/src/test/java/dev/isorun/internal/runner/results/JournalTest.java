@@ -34,7 +34,7 @@ class JournalTest {
       assertThat(journal.record(test("B#b", FLAKY))).isEqualTo(FAILED);
 
       assertThat(all(journal)).containsExactly(test("A#a", PASSED), test("B#b", FLAKY));
-      assertThat(journal.summary()).isEqualTo(new Summary(2, 1, 0, 0, 0, 0, 1, 0));
+      assertThat(journal.summary()).isEqualTo(new Summary(2, 1, 0, 0, 0, 0, 1, 0, 0));
       assertThat(journal.find("B#b")).contains(test("B#b", FLAKY));
       assertThat(journal.find("C#c")).isEmpty();
     }

@@ -70,7 +70,7 @@ class ResultsFileTest {
     try (StoredResults read = ResultsFile.open(file)) {
       assertThat(all(read)).extracting(TestResult::id).containsExactly("a", "b");
       assertThat(all(read).get(1).outcome().stdout()).isEqualTo("\\uD800é");
-      assertThat(read.summary()).isEqualTo(new Summary(2, 1, 0, 0, 1, 0, 0, 0));
+      assertThat(read.summary()).isEqualTo(new Summary(2, 1, 0, 0, 1, 0, 0, 0, 0));
       assertThat(read.run().jobs()).isEqualTo(3);
       assertThat(read.forks().get(0).order()).containsExactly("b");
     }

@@ -83,7 +83,8 @@ public final class Samples {
         outcome,
         List.of(),
         List.of(),
-        "isorun repro '" + id + "'");
+        "isorun repro '" + id + "'",
+        false);
   }
 
   public static TestResult inCell(String test, SortedMap<String, String> cell, Status status) {

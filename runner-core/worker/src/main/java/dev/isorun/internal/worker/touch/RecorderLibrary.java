@@ -48,6 +48,12 @@ public final class RecorderLibrary {
   /** A clone that sets what its template has cached may be ended here. */
   static native void noteSetting(String name, boolean isProperty, boolean isSet);
 
+  /**
+   * From now on notes which of the project's methods are executed. Call once, before any of its
+   * classes loads. A JVM in which this fails leaves no record.
+   */
+  public static native void startProbes(String directory);
+
   /** Whether a test has changed the environment from native code. */
   static native boolean variableWasSet();
 

@@ -1,0 +1,49 @@
+package dev.isorun.internal.runner.affected;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Tells whether recorded inputs are still as they were when this was made. Thread-safe. */
+final class InputCheck {
+  private final ProjectClasses classes;
+  private final FileStates files;
+  private final Map<Character, Map<String, String>> states = new ConcurrentHashMap<>();
+
+  InputCheck(ProjectClasses classes, FileStates files) {
+    this.classes = classes;
+    this.files = files;
+  }
+
+  boolean hasChanged(Input input, Surroundings surroundings) {
+    if (input.kind() == Input.SETTING) {
+      return !surroundings.stateOf(input.name()).equals(input.state());
+    }
+    if (input.kind() == Input.CLASS) {
+      String hash = classes.hashOf(surroundings.pathOf(input.name()));
+      return !input.state().equals(hash)
+          && Optional.ofNullable(hash)
+              .flatMap(classes::digestOf)
+              .filter(
+                  digest ->
+                      digest
+                          .hash(input.methods(), input.countsLines(), classes::has)
+                          .equals(input.partsHash()))
+              .isEmpty();
+    }
+    return !states
+        .computeIfAbsent(input.kind(), kind -> new ConcurrentHashMap<>())
+        .computeIfAbsent(input.name(), name -> stateOf(input.kind(), surroundings.pathOf(name)))
+        .equals(input.state());
+  }
+
+  private String stateOf(char kind, String path) {
+    try {
+      return FileStates.Depth.of(kind).map(depth -> files.of(Path.of(path), depth)).orElse("");
+    } catch (InvalidPathException e) {
+      return "";
+    }
+  }
+}

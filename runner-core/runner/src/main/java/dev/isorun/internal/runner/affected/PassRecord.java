@@ -1,0 +1,91 @@
+package dev.isorun.internal.runner.affected;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.isorun.internal.fork.model.ReportNames;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.worker.protocol.Message;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is kept of a fork's last run.
+ *
+ * @param key that of its {@link Surroundings} and its workload
+ * @param ranBecause why it was not reused then
+ * @param objection why it cannot be reused; null if all its tests passed and all that it read is
+ *     known
+ * @param shared the name of the inputs that it has in common with other clones of its template
+ */
+record PassRecord(
+    String key,
+    String ranBecause,
+    @Nullable String objection,
+    @Nullable String shared,
+    List<Input> inputs,
+    List<TestInfo> tests) {
+  static PassRecord unusable(String ranBecause, String objection) {
+    return new PassRecord("", ranBecause, objection, null, List.of(), List.of());
+  }
+
+  List<String> lines() {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        text(
+            new Message("fork")
+                .with("key", key)
+                .with("ranBecause", ranBecause)
+                .with("objection", objection)
+                .with("shared", shared)));
+    for (TestInfo test : tests) {
+      lines.add(
+          text(
+              new Message("test")
+                  .with("id", test.id())
+                  .with("uid", test.uniqueId())
+                  .with("class", test.className())
+                  .with("method", test.methodName())
+                  .with("name", test.displayName())
+                  .with("invocation", test.invocation())
+                  .with("legacyName", test.reportNames().legacyName())
+                  .with("classDisplayName", test.reportNames().classDisplayName())));
+    }
+    inputs.forEach(input -> lines.add(input.line()));
+    return lines;
+  }
+
+  private static String text(Message message) {
+    String line = new String(message.encode(), ISO_8859_1);
+    return line.substring(0, line.length() - 1);
+  }
+
+  static PassRecord parse(List<String> lines) {
+    Message fork = Message.decode(lines.get(0));
+    List<TestInfo> tests = new ArrayList<>();
+    List<Input> inputs = new ArrayList<>();
+    for (String line : lines.subList(1, lines.size())) {
+      if (line.startsWith("test\t")) {
+        Message test = Message.decode(line);
+        tests.add(
+            new TestInfo(
+                test.get("id"),
+                test.find("uid"),
+                test.find("class"),
+                test.find("method"),
+                test.get("name"),
+                test.find("invocation"),
+                new ReportNames(test.find("legacyName"), test.find("classDisplayName"))));
+      } else {
+        inputs.add(Input.parse(line));
+      }
+    }
+    return new PassRecord(
+        fork.get("key"),
+        fork.get("ranBecause"),
+        fork.find("objection"),
+        fork.find("shared"),
+        inputs,
+        tests);
+  }
+}

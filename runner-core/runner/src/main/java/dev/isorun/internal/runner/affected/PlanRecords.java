@@ -1,0 +1,255 @@
+package dev.isorun.internal.runner.affected;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
+import dev.isorun.internal.runner.config.Option;
+import dev.isorun.internal.runner.plan.Plan;
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.plan.Workload;
+import dev.isorun.internal.runner.session.Session;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one plan's forks: which of them can be reused, and what is to be kept.
+ * Thread-safe.
+ */
+public final class PlanRecords {
+  /**
+   * Whether a fork has to run.
+   *
+   * @param reason completes "because ..."; null if it need not
+   * @param tests those that passed in the record that stands for it
+   */
+  public record Decision(@Nullable String reason, List<TestInfo> tests) {
+    static Decision run(String reason) {
+      return new Decision(reason, List.of());
+    }
+  }
+
+  /** What a template has left for its clones' records; the name is null if there can be none. */
+  private record Shared(@Nullable String name, String objection) {}
+
+  private final Plan plan;
+  private final Session session;
+  private final RecordStore store;
+  private final FileStates files;
+  private final ProjectClasses classes;
+  private final InputCheck check;
+  private final Map<Variant, Surroundings> surroundings = new HashMap<>();
+  private final Map<List<Object>, Optional<String>> sharedChanges = new ConcurrentHashMap<>();
+  private final Map<Touches, Map<Surroundings, Shared>> templates = new IdentityHashMap<>();
+  private boolean hasProbes;
+
+  PlanRecords(Plan plan, Session session, RecordStore store, List<Path> own) throws IOException {
+    this.plan = plan;
+    this.session = session;
+    this.store = store;
+    Map<Path, String> jarHashes = new HashMap<>();
+    Path root = FileTrees.real(session.root());
+    for (Variant variant : plan.variants()) {
+      surroundings.computeIfAbsent(
+          variant, unused -> new Surroundings(variant, root, own, jarHashes));
+    }
+    this.files = new FileStates(FileTrees.real(session.state().path()));
+    this.classes =
+        new ProjectClasses(
+            surroundings.values().stream()
+                .flatMap(Surroundings::classDirectories)
+                .collect(Collectors.toCollection(TreeSet::new)));
+    this.check = new InputCheck(classes, files);
+  }
+
+  private Surroundings surroundingsOf(PlannedFork fork) {
+    return requireNonNull(surroundings.get(fork.variant()));
+  }
+
+  /** Why it always runs, as far as the plan tells. */
+  private Optional<String> objection(PlannedFork fork) {
+    if (!session.pool().isPlain(fork.variant().settings().needs())) {
+      return Optional.of("it has ranks, GPUs or resources");
+    }
+    if (plan.dependencies().of(fork) != null) {
+      return Optional.of("it is tied to other tests");
+    }
+    if (fork.variant().settings().get(Option.ALWAYS_RUN, false)) {
+      return Optional.of("always-run is set for it");
+    }
+    return session
+        .host()
+        .whyNoRecorder()
+        .or(() -> fork.isJvm() ? surroundingsOf(fork).objection() : Optional.empty());
+  }
+
+  private String keyOf(PlannedFork fork) {
+    Surroundings own = surroundingsOf(fork);
+    Object work =
+        fork.workload() instanceof Workload.CTestCommand command
+            ? List.of(command.command(), command.rules())
+            : fork.workload();
+    return fork.workload().equals(Workload.TESTS)
+        ? own.key
+        : Hashes.oneWay(List.of(own.key, own.portable(work.toString())));
+  }
+
+  /** Goes by its own record, and then by those of its tests in other cells. */
+  public Decision decide(PlannedFork fork) {
+    Optional<String> objection = objection(fork);
+    if (objection.isPresent()) {
+      return Decision.run(objection.get());
+    }
+    RecordStore.Name name = RecordStore.Name.of(fork);
+    PassRecord own = store.read(name).orElse(null);
+    if (own != null && own.objection() != null) {
+      return Decision.run(own.objection());
+    }
+    Decision decision = own == null ? Decision.run("it has no record") : decide(fork, own);
+    for (Iterator<RecordStore.Name> others = store.siblingsOf(name).iterator();
+        decision.reason() != null && others.hasNext(); ) {
+      decision =
+          store
+              .read(others.next())
+              .filter(other -> other.objection() == null)
+              .map(other -> decide(fork, other))
+              .filter(other -> other.reason() == null)
+              .orElse(decision);
+    }
+    return decision;
+  }
+
+  private Decision decide(PlannedFork fork, PassRecord record) {
+    Surroundings own = surroundingsOf(fork);
+    if (!record.key().equals(keyOf(fork))) {
+      return Decision.run("a jar, the JDK, isorun or a setting of its process has changed");
+    }
+    String shared = record.shared();
+    return firstChange(record.inputs(), own)
+        .or(
+            () ->
+                shared == null
+                    ? Optional.empty()
+                    : sharedChanges.computeIfAbsent(
+                        List.of(shared, own),
+                        key ->
+                            store
+                                .readShared(shared)
+                                .map(inputs -> firstChange(inputs, own))
+                                .orElse(Optional.of("a part of its record is missing"))))
+        .map(Decision::run)
+        .orElseGet(() -> new Decision(null, record.tests()));
+  }
+
+  private Optional<String> firstChange(List<Input> inputs, Surroundings own) {
+    for (Input input : inputs) {
+      if (check.hasChanged(input, own)) {
+        return Optional.of(input.describe() + " has changed");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Call before a fork starts, to have it note all that its record needs. */
+  void prepare(PlannedFork fork, Recording recording) throws IOException {
+    if (objection(fork).isEmpty()) {
+      recording.keep();
+      recording.useProbes(probes());
+    }
+  }
+
+  private synchronized Path probes() throws IOException {
+    Path directory = session.state().internal("probes");
+    if (!hasProbes) {
+      ProbeStore.fill(directory, classes.byHash());
+      hasProbes = true;
+    }
+    return directory;
+  }
+
+  /**
+   * The record of a fork whose tests have all passed.
+   *
+   * @param since when it started, in epoch milliseconds
+   */
+  PassRecord recordOf(
+      PlannedFork fork, Recording recording, long since, String ranBecause, List<TestInfo> tests)
+      throws CannotReuse, IOException {
+    Optional<String> objection = objection(fork);
+    if (objection.isPresent()) {
+      throw new CannotReuse(objection.get());
+    }
+    Surroundings own = surroundingsOf(fork);
+    Touches touched = recording.touches();
+    InputCollector collector = new InputCollector(own, classes, files, since).add(touched, false);
+    if (!touched.has(Touch.Kind.EXITED, "")
+        || (fork.isJvm() && !touched.has(Touch.Kind.EXECUTED, ""))) {
+      throw new CannotReuse("not all that it read was recorded");
+    }
+    List<Input> inputs =
+        new ArrayList<>(collector.addClasses(recording.inherited().and(touched)).inputs());
+    if (!fork.isJvm() && !(fork.workload() instanceof Workload.GoogleTest)) {
+      // Shells and interpreters copy the environment unseen.
+      inputs.add(new Input(Input.SETTING, Touch.ALL, own.stateOf(Touch.ALL), ""));
+    }
+    return new PassRecord(
+        keyOf(fork), ranBecause, null, sharedBy(recording.inherited(), own), inputs, tests);
+  }
+
+  private synchronized @Nullable String sharedBy(Touches template, Surroundings own)
+      throws CannotReuse, IOException {
+    if (template.all().isEmpty()) {
+      return null;
+    }
+    Map<Surroundings, Shared> known = templates.computeIfAbsent(template, first -> new HashMap<>());
+    Shared shared = known.get(own);
+    if (shared == null) {
+      try {
+        shared =
+            new Shared(
+                store.writeShared(
+                    new InputCollector(own, classes, files, classes.readAt)
+                        .add(template, true)
+                        .inputs()),
+                "");
+      } catch (CannotReuse e) {
+        shared = new Shared(null, e.reason());
+      }
+      known.put(own, shared);
+    }
+    if (shared.name() == null) {
+      throw new CannotReuse(shared.objection());
+    }
+    return shared.name();
+  }
+
+  /** What the fork's record holds, for people; empty if it has none. */
+  public Optional<InputReport> report(PlannedFork fork) {
+    return store
+        .read(RecordStore.Name.of(fork))
+        .map(
+            record -> {
+              List<Input> inputs = new ArrayList<>(record.inputs());
+              Optional.ofNullable(record.shared())
+                  .flatMap(store::readShared)
+                  .ifPresent(inputs::addAll);
+              Surroundings own = surroundingsOf(fork);
+              return new InputReport(record, inputs, input -> check.hasChanged(input, own));
+            });
+  }
+}

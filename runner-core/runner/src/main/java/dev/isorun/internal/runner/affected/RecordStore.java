@@ -1,0 +1,148 @@
+package dev.isorun.internal.runner.affected;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.select.IdScope;
+import dev.isorun.internal.runner.support.AtomicFile;
+import dev.isorun.internal.runner.support.Digest;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
+/**
+ * A directory of records, a file for each fork, so that those of several machines can be copied
+ * together. A file that is damaged or of another format counts as absent. Thread-safe.
+ */
+final class RecordStore {
+  private static final String FORMAT = "isorun record 1 ";
+  private static final String SHARED = "shared";
+  private static final Pattern NAME =
+      Pattern.compile("(\\p{XDigit}{24}|" + SHARED + ")-\\p{XDigit}{24}");
+  private static final Duration KEPT_UNUSED = Duration.ofDays(30);
+
+  /**
+   * The name of a fork's file.
+   *
+   * @param tests the same in each cell
+   */
+  record Name(String tests, String cell) {
+    static Name of(PlannedFork fork) {
+      IdScope scope = fork.variant().scope();
+      List<String> ids =
+          new ArrayList<>(List.of(String.valueOf(scope.module()), String.valueOf(scope.config())));
+      fork.targets().forEach(target -> ids.add(target.test().id() + " " + target.range()));
+      return new Name(Hashes.oneWay(ids), Hashes.oneWay(List.of(scope.cell().toString())));
+    }
+
+    @Override
+    public String toString() {
+      return tests + "-" + cell;
+    }
+  }
+
+  private final Path directory;
+  private final Map<String, Set<Name>> byTests = new ConcurrentHashMap<>();
+  private final Set<String> used = ConcurrentHashMap.newKeySet();
+
+  RecordStore(Path directory) {
+    this.directory = directory;
+    for (String file : requireNonNullElse(directory.toFile().list(), new String[0])) {
+      if (NAME.matcher(file).matches()) {
+        index(
+            new Name(file.substring(0, file.indexOf('-')), file.substring(file.indexOf('-') + 1)));
+      }
+    }
+  }
+
+  private void index(Name name) {
+    byTests.computeIfAbsent(name.tests(), first -> ConcurrentHashMap.newKeySet()).add(name);
+  }
+
+  boolean isEmpty() {
+    return byTests.isEmpty();
+  }
+
+  /** The records of the same tests in other cells. */
+  List<Name> siblingsOf(Name name) {
+    return byTests.getOrDefault(name.tests(), Set.of()).stream()
+        .filter(other -> !other.equals(name))
+        .toList();
+  }
+
+  Optional<PassRecord> read(Name name) {
+    return readLines(name).map(PassRecord::parse);
+  }
+
+  Optional<List<Input>> readShared(String hash) {
+    return readLines(new Name(SHARED, hash))
+        .map(lines -> lines.stream().map(Input::parse).toList());
+  }
+
+  private Optional<List<String>> readLines(Name name) {
+    if (!byTests.getOrDefault(name.tests(), Set.of()).contains(name)) {
+      return Optional.empty();
+    }
+    used.add(name.toString());
+    try {
+      String text = Files.readString(directory.resolve(name.toString()));
+      String body = text.substring(text.indexOf('\n') + 1);
+      return text.startsWith(headerOf(body)) ? Optional.of(lines(body)) : Optional.empty();
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Not {@code String.lines}, to which a carriage return in a name would end a line. */
+  private static List<String> lines(String body) {
+    return body.isEmpty() ? List.of() : List.of(body.split("\n"));
+  }
+
+  private static String headerOf(String body) {
+    return FORMAT + new Digest().add(body).hex() + "\n";
+  }
+
+  void write(Name name, PassRecord record) throws IOException {
+    writeLines(name, record.lines());
+  }
+
+  /** Returns the name for {@link #readShared}. */
+  String writeShared(List<Input> inputs) throws IOException {
+    List<String> lines = inputs.stream().map(Input::line).sorted().toList();
+    String hash = Hashes.oneWay(lines);
+    writeLines(new Name(SHARED, hash), lines);
+    return hash;
+  }
+
+  private void writeLines(Name name, List<String> lines) throws IOException {
+    String body = String.join("\n", lines);
+    used.add(name.toString());
+    Path file = directory.resolve(name.toString());
+    // An old pass must not outlast a newer failure that finds no room.
+    Files.deleteIfExists(file);
+    AtomicFile.write(file, out -> out.write((headerOf(body) + body).getBytes(UTF_8)));
+    index(name);
+  }
+
+  /** Deletes the records that this run has had no use for, and that were written long ago. */
+  void prune() {
+    long oldest = System.currentTimeMillis() - KEPT_UNUSED.toMillis();
+    byTests.values().stream()
+        .flatMap(Set::stream)
+        .map(Name::toString)
+        .filter(name -> !used.contains(name))
+        .map(name -> directory.resolve(name).toFile())
+        .filter(file -> file.lastModified() < oldest)
+        .forEach(File::delete);
+  }
+}

@@ -1,0 +1,241 @@
+package dev.isorun.internal.runner.affected;
+
+import dev.isorun.internal.fork.base.FileTrees;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.os.ProcessControl;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.runner.plan.Variant;
+import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.runner.support.FileStamps;
+import dev.isorun.internal.runner.support.Inherited;
+import dev.isorun.internal.runner.support.JvmFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is the same for the forks of one variant. What no recorder can see a test read goes into
+ * the key, which has to be equal for a record to count. Paths in the project are known by names
+ * that hold in any checkout. Thread-safe.
+ */
+final class Surroundings {
+  private static final String PROJECT = "${project}";
+
+  /** The state of a property that is no axis, so that the key stands for it. */
+  private static final String IN_KEY = "-";
+
+  /** The variables that the loader and libc read without asking through {@code getenv}. */
+  private static final Pattern READ_UNSEEN =
+      Pattern.compile(
+          "(LD|MALLOC|GLIBC|LC)_.*|LANG|LANGUAGE|LOCPATH|NLSPATH|GCONV_PATH|TZ|TZDIR|HOSTALIASES|LOCALDOMAIN|RES_OPTIONS");
+
+  /** Those that differ between any two shells or forks, and that listing them all cannot be for. */
+  private static final Pattern OF_THE_MOMENT =
+      Pattern.compile("_|OLDPWD|SHLVL|" + ProcessControl.MARKER);
+
+  /** The JDK reads these as it starts, before any read can be seen. */
+  private static final Pattern OF_THE_JDK =
+      Pattern.compile(
+          "-D(java|javax|jdk|sun|com\\.sun|user|file|line|path|os|native|std(in|out|err)|https?|socks\\w*)\\..*");
+
+  private static final Pattern AGENT = Pattern.compile("-(javaagent:|agentlib:|agentpath:|Xrun).*");
+  private static final Pattern MOCKITO_AGENT =
+      Pattern.compile("-javaagent:([^=]*/)?(mockito-core|byte-buddy-agent)[^=/]*");
+
+  final Jvm jvm;
+  final String key;
+
+  private final String root;
+
+  /**
+   * The values of the matrix's properties whose reads can be seen, by {@code -D} and their names.
+   */
+  private final Map<String, @Nullable String> axes = new TreeMap<>();
+
+  private final Set<String> inKey = new HashSet<>();
+  private final Set<String> aboveKey = new HashSet<>();
+  private final List<String> ignoredTrees = new ArrayList<>();
+  private final Map<String, String> settings = new ConcurrentHashMap<>();
+
+  /**
+   * @param own isorun's own directories
+   * @param jarHashes is kept by the caller, for all variants
+   */
+  Surroundings(Variant variant, Path root, List<Path> own, Map<Path, String> jarHashes) {
+    this.jvm = variant.jvmForAnySlot();
+    this.root = root.toString();
+    variant
+        .scope()
+        .cellEnv()
+        .forEach(
+            (name, value) -> {
+              if (name.startsWith(Touch.PROPERTY) && !OF_THE_JDK.matcher(name).matches()) {
+                axes.put(name, value);
+              }
+            });
+    Path jdk = FileTrees.real(jvm.jdk().home());
+    for (Path home : List.of(jvm.jdk().home(), jdk)) {
+      Stream.of("bin", "lib", "jre/bin", "jre/lib").forEach(part -> ignore(home.resolve(part)));
+    }
+    own.forEach(this::ignore);
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+    ignoredTrees.add(temporary + "/isorun-");
+    noteAbove(temporary.resolve("any"));
+    noteAbove(root);
+    List<String> parts = new ArrayList<>(List.of(hashOf(Cache.ownJar().toPath(), jarHashes)));
+    parts.addAll(
+        List.of(
+            jvm.jdk().version(),
+            Digest.ofContent(jdk.resolve("release")),
+            System.getProperty("os.arch"),
+            System.getProperty("user.name")));
+    parts.addAll(
+        List.of(
+            jvm.wrapper().toString(),
+            variant.timeout().toString(),
+            jvm.environment().directory().toString()));
+    jvm.options().stream()
+        .filter(option -> !axes.containsKey(option.replaceFirst("(?s)=.*", "")))
+        .forEach(parts::add);
+    Map<String, String> properties = new TreeMap<>(jvm.systemProperties());
+    properties.keySet().removeIf(name -> axes.containsKey(Touch.PROPERTY + name));
+    parts.addAll(List.of(properties.toString(), new TreeMap<>(jvm.junitParameters()).toString()));
+    variables()
+        .forEach(
+            (name, value) ->
+                parts.add(READ_UNSEEN.matcher(name).matches() ? name + "=" + value : ""));
+    parts.removeIf(String::isEmpty);
+    List<Path> code = new ArrayList<>(JvmFiles.of(jvm));
+    code.addAll(FileStamps.linkedFrom(code));
+    for (Path entry : code) {
+      if (Files.isRegularFile(entry)) {
+        for (Path name : List.of(entry.toAbsolutePath().normalize(), FileTrees.real(entry))) {
+          inKey.add(name.toString());
+          noteAbove(name);
+        }
+        parts.add(entry.getFileName() + " " + hashOf(entry, jarHashes));
+      } else {
+        parts.add(entry.toString());
+      }
+    }
+    this.key = Hashes.oneWay(parts.stream().map(this::portable).toList());
+  }
+
+  private void ignore(Path tree) {
+    for (Path name : List.of(tree, FileTrees.real(tree))) {
+      ignoredTrees.add(name + "/");
+      noteAbove(name.resolve("any"));
+    }
+  }
+
+  private void noteAbove(Path path) {
+    for (Path above = path.getParent(); above != null; above = above.getParent()) {
+      aboveKey.add(above.toString());
+    }
+  }
+
+  /** A jar's hash leaves out its times, so that one which is built again stays the same. */
+  private static String hashOf(Path file, Map<Path, String> known) {
+    return known.computeIfAbsent(
+        file,
+        unused -> {
+          try (ZipFile jar = new ZipFile(file.toFile())) {
+            Digest digest = new Digest();
+            jar.stream()
+                .forEach(
+                    entry ->
+                        digest.add(entry.getName() + " " + entry.getCrc() + " " + entry.getSize()));
+            return digest.hex();
+          } catch (IOException noJar) {
+            return Digest.ofContent(file);
+          }
+        });
+  }
+
+  /** Why no fork here can be reused. The text completes "because ...". */
+  Optional<String> objection() {
+    return jvm.options().stream()
+        .filter(
+            option -> AGENT.matcher(option).matches() && !MOCKITO_AGENT.matcher(option).matches())
+        .findFirst()
+        .map(agent -> agent.contains("jacoco") ? "coverage is measured" : "it runs with an agent");
+  }
+
+  /** The class path's directories, and those of a module path. */
+  Stream<Path> classDirectories() {
+    return JvmFiles.of(jvm).stream().filter(Files::isDirectory).map(FileTrees::real);
+  }
+
+  String portable(String text) {
+    return text.replace(root, PROJECT).replace(System.getProperty("user.home") + "/", "${home}/");
+  }
+
+  String nameOf(String path) {
+    return path.equals(root) || path.startsWith(root + "/")
+        ? "." + path.substring(root.length())
+        : path;
+  }
+
+  String pathOf(String name) {
+    return name.startsWith(".") ? root + name.substring(1) : name;
+  }
+
+  /** Whether the key stands for it, or it is isorun's own. */
+  boolean covers(Touch touch) {
+    String path = touch.name();
+    if (inKey.contains(path) || (touch.kind() == Touch.Kind.LOOKED && aboveKey.contains(path))) {
+      return true;
+    }
+    for (String tree : ignoredTrees) {
+      if (path.startsWith(tree)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A hash of a variable's or a property's value, or of all that can differ under one key. */
+  String stateOf(String setting) {
+    if (setting.startsWith(Touch.PROPERTY)
+        && !axes.containsKey(setting)
+        && (axes.isEmpty() || !setting.equals(Touch.PROPERTY + Touch.ALL))) {
+      return IN_KEY;
+    }
+    return settings.computeIfAbsent(
+        setting, name -> Hashes.oneWay(List.of(key, name, portable(valueOf(name)))));
+  }
+
+  private String valueOf(String setting) {
+    if (setting.equals(Touch.ALL)) {
+      return variables().toString();
+    }
+    if (setting.equals(Touch.PROPERTY + Touch.ALL)) {
+      return axes.toString();
+    }
+    String value =
+        setting.startsWith(Touch.PROPERTY) ? axes.get(setting) : jvm.environment().get(setting);
+    return value == null ? "unset" : "=" + value;
+  }
+
+  private SortedMap<String, String> variables() {
+    SortedMap<String, String> all =
+        new TreeMap<>(jvm.environment().clear() ? Map.of() : Inherited.variables());
+    jvm.environment().variables().forEach((name, value) -> all.compute(name, (same, old) -> value));
+    all.keySet().removeIf(OF_THE_MOMENT.asMatchPredicate());
+    return all;
+  }
+}
