@@ -95,7 +95,7 @@ class AffectedIT {
     String edits = Files.readString(Isorun.ROOT.resolve("fixtures/affected/edits.txt"));
     Ran before =
         run(Isorun.in(checkout("before", edits, false)), "run", "--affected").exitedWith(0);
-    Isorun elsewhere = Isorun.in(checkout("after", edits, true)).env("ADDED", "");
+    Isorun elsewhere = Isorun.in(checkout("after", edits, true)).env("ADDED", "after");
 
     Ran inputs = run(elsewhere, "inputs", "BodyTest").exitedWith(0);
     Ran after = run(elsewhere, "run", "--affected", "--junit-xml", "reports").exitedWith(1);

@@ -15,6 +15,9 @@ public record Touch(Kind kind, String name) {
   /** In place of a setting's name, stands for all variables or all properties. */
   public static final String ALL = "*";
 
+  /** Is read beside {@link #ALL} by code that sees all variables' values, and not just names. */
+  public static final String ALL_VALUES = "=";
+
   /** What was done. For files that includes attempts on one that is not there. */
   public enum Kind {
     /** It has learnt whether a file is there, and its attributes. */

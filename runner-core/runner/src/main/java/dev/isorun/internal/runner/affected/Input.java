@@ -57,7 +57,10 @@ record Input(char kind, String name, String state, String detail) {
       boolean property = name.startsWith(Touch.PROPERTY);
       String own = property ? name.substring(Touch.PROPERTY.length()) : name;
       if (own.equals(Touch.ALL)) {
-        return property ? "the list of all properties" : "the list of all variables";
+        return property ? "the list of all properties" : "the list of variables' names";
+      }
+      if (name.equals(Touch.ALL_VALUES)) {
+        return "the whole environment";
       }
       return (property ? "the property " : "the variable ") + own;
     }

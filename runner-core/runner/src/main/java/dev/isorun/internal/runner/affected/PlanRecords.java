@@ -205,7 +205,7 @@ public final class PlanRecords {
         new ArrayList<>(collector.addClasses(recording.inherited().and(touched)).inputs());
     if (!fork.isJvm() && !(fork.workload() instanceof Workload.GoogleTest)) {
       // Shells and interpreters copy the environment unseen.
-      inputs.add(new Input(Input.SETTING, Touch.ALL, own.stateOf(Touch.ALL), ""));
+      inputs.add(new Input(Input.SETTING, Touch.ALL_VALUES, own.stateOf(Touch.ALL_VALUES), ""));
     }
     return new PassRecord(
         keyOf(fork), ranBecause, null, sharedBy(recording.inherited(), own), inputs, tests);

@@ -221,6 +221,9 @@ final class Surroundings {
 
   private String valueOf(String setting) {
     if (setting.equals(Touch.ALL)) {
+      return variables().keySet().toString();
+    }
+    if (setting.equals(Touch.ALL_VALUES)) {
       return variables().toString();
     }
     if (setting.equals(Touch.PROPERTY + Touch.ALL)) {

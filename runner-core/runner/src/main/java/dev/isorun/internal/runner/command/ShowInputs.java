@@ -94,7 +94,7 @@ public final class ShowInputs {
     print(
         "Of "
             + StatusText.count(tests, "test")
-            + " with a record, so many read each variable and -Dproperty (* is a list of all):");
+            + " with a record, so many read each variable and -Dproperty (* is all names, = all values):");
     readers.entrySet().stream()
         .sorted(
             Comparator.comparing(

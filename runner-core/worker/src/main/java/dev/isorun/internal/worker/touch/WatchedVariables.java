@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class WatchedVariables extends HashMap<Object, Object> {
   private static final String OWNER = "java.lang.ProcessEnvironment";
 
+  /** Is read beside {@link SettingWatch#ALL} by code that sees more than the names. */
+  private static final String ALL_VALUES = "=";
+
   private final SettingWatch watch;
   private volatile boolean used;
 
@@ -107,6 +110,7 @@ public final class WatchedVariables extends HashMap<Object, Object> {
   @Override
   public Set<Map.Entry<Object, Object>> entrySet() {
     read(SettingWatch.ALL);
+    read(ALL_VALUES);
     return super.entrySet();
   }
 
@@ -119,7 +123,13 @@ public final class WatchedVariables extends HashMap<Object, Object> {
   @Override
   public Collection<Object> values() {
     read(SettingWatch.ALL);
+    read(ALL_VALUES);
     return super.values();
+  }
+
+  @Override
+  public boolean containsValue(@Nullable Object value) {
+    return values().contains(value);
   }
 
   /** For a child process, whose environment is not this one's. */
