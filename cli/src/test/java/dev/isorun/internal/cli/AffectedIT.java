@@ -125,6 +125,10 @@ class AffectedIT {
         main class A { static int f() { return 1; } }
         Variable
         test assertNotEquals("c", System.getenv("MODE")); assertEquals("hunter2hunter2", System.getenv("TOKEN"));
+        Names
+        test assertTrue(System.getenv().keySet().stream().anyMatch("MODE"::equals));
+        Values
+        test assertFalse(System.getenv().toString().contains("MODE=c"));
         Property
         test assertNotEquals("2", System.getProperty("app.level"));
         """;
@@ -139,12 +143,13 @@ class AffectedIT {
             .exitedWith(1);
 
     assertThat(ran.verdicts())
-        .hasSize(18)
+        .hasSize(30)
         .filteredOn(verdict -> verdict.endsWith(" failed"))
-        .hasSize(5)
-        .allMatch(verdict -> verdict.matches("Variable.*MODE=c.*|Property.*-Dapp.level=2.*"));
+        .hasSize(7)
+        .allMatch(
+            verdict -> verdict.matches("(Variable|Values).*MODE=c.*|Property.*-Dapp.level=2.*"));
     // Each passing value runs once, and each failure.
-    assertThat(ran.results().get("forks")).hasSize(1 + (2 + 2) + (1 + 3));
+    assertThat(ran.results().get("forks")).hasSize(1 + (2 + 2) + 1 + (2 + 2) + (1 + 3));
     assertThat(run(isorun, "inputs", cells).out())
         .containsPattern("\\d +MODE\\R")
         .contains("-Dapp.level");

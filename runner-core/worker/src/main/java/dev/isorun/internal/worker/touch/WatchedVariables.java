@@ -129,7 +129,9 @@ public final class WatchedVariables extends HashMap<Object, Object> {
 
   @Override
   public boolean containsValue(@Nullable Object value) {
-    return values().contains(value);
+    read(SettingWatch.ALL);
+    read(ALL_VALUES);
+    return super.containsValue(value);
   }
 
   /** For a child process, whose environment is not this one's. */
