@@ -97,6 +97,7 @@ static any_function in_jvm(any_function *known, const char *name) {
         (any_function)(found != NULL ? found
                                      : dlsym(dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD), name));
   }
+  // cppcheck-suppress CastIntegerToAddressAtReturn ; it is a pointer to a function
   return *known;
 }
 
