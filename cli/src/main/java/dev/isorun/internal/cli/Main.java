@@ -50,6 +50,7 @@ public final class Main {
   private static Map<String, Supplier<Object>> commands(String... args) {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", () -> new RunCommand().spec());
+    commands.put("watch", () -> new WatchCommand());
     commands.put("list", () -> new ListCommand());
     commands.put("inputs", () -> new InputsCommand());
     commands.put("rerun", () -> new RerunCommand());

@@ -93,6 +93,9 @@ public final class SurefireListener implements MojoExecutionListener {
   @Override
   public void afterMojoExecutionSuccess(MojoExecutionEvent event) {
     PlanTrimmer.finished(event);
+    if (!SurefireMojo.runsTests(event.getExecution())) {
+      CompilerReader.report(event);
+    }
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.isorun.internal.runner.command.RerunTests;
 import dev.isorun.internal.runner.command.RunTests;
 import dev.isorun.internal.runner.command.SearchOrders;
 import dev.isorun.internal.runner.command.ShowInputs;
+import dev.isorun.internal.runner.command.WatchTests;
 import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
@@ -17,6 +18,7 @@ import dev.isorun.internal.runner.results.RunVerdict;
 import dev.isorun.internal.runner.support.Cancellation;
 import dev.isorun.internal.runner.workspace.Configuration;
 import dev.isorun.internal.runner.workspace.RequestContext;
+import dev.isorun.internal.runner.workspace.Run;
 import dev.isorun.internal.runner.workspace.RunEnvironment;
 import dev.isorun.internal.runner.workspace.Workspace;
 import java.nio.file.Path;
@@ -85,7 +87,9 @@ public final class Runner implements AutoCloseable {
 
   private static RunVerdict dispatch(Request request, RequestContext context) {
     if (request instanceof Request.Run run) {
-      return RunTests.run(run, context);
+      return RunTests.run(run, Run.Goal.STAND_FOR_BUILD, context);
+    } else if (request instanceof Request.Watch watch) {
+      return WatchTests.watch(watch, context);
     } else if (request instanceof Request.ListTests list) {
       return ListTests.list(list, context);
     } else if (request instanceof Request.Inputs inputs) {

@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.affected;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.isorun.internal.runner.support.ClassShape;
 import dev.isorun.internal.runner.support.Digest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -48,26 +49,17 @@ final class ClassDigest {
   /** Throws whatever ASM throws for a file that is damaged, or too new for it. */
   ClassDigest(byte[] bytes) {
     this.reader = new ClassReader(bytes);
-    this.shape = readShape();
+    this.shape = ClassShape.hash(reader, 0);
+    readMethods();
     codeOf(false).values().forEach(code -> made.addAll(code.lambdas()));
   }
 
-  private long readShape() {
-    ClassWriter writer = new ClassWriter(0);
+  private void readMethods() {
     reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
+        new ClassVisitor(Opcodes.ASM9) {
           @Override
           public void visitSource(@Nullable String file, @Nullable String debug) {
             source = file + " " + debug;
-          }
-
-          @Override
-          public void visitInnerClass(
-              String name, @Nullable String outer, @Nullable String simpleName, int access) {
-            // The others are those that its code happens to mention.
-            if (name.equals(reader.getClassName()) || reader.getClassName().equals(outer)) {
-              super.visitInnerClass(name, outer, simpleName, access);
-            }
           }
 
           @Override
@@ -78,15 +70,13 @@ final class ClassDigest {
               @Nullable String signature,
               String @Nullable [] exceptions) {
             methods.add(name + descriptor);
-            if ((access & Opcodes.ACC_SYNTHETIC) != 0 && name.startsWith("lambda$")) {
+            if (ClassShape.isLambda(access, name)) {
               lambdas.add(name + descriptor);
-              return null;
             }
-            return super.visitMethod(access, name, descriptor, signature, exceptions);
+            return null;
           }
         },
         ClassReader.SKIP_CODE);
-    return new Digest().add(writer.toByteArray()).value();
   }
 
   private Map<String, Code> codeOf(boolean withLines) {

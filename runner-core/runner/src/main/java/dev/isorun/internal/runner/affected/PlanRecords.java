@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  */
 public final class PlanRecords {
+  static final String FAILED = "it failed last time";
+  private static final String NEW = "it has no record";
+
   /**
    * Whether a fork has to run.
    *
@@ -41,6 +44,18 @@ public final class PlanRecords {
   public record Decision(@Nullable String reason, List<TestInfo> tests) {
     static Decision run(String reason) {
       return new Decision(reason, List.of());
+    }
+
+    /** 0 for a fork that has failed, 1 for a new or edited test, and else 2. */
+    public int urgency(PlannedFork fork) {
+      String why = String.valueOf(reason);
+      boolean edited =
+          fork.targets().stream()
+              .anyMatch(
+                  target ->
+                      why.contains(
+                          String.valueOf(target.test().className()).replace('.', '/') + ".class"));
+      return why.equals(FAILED) ? 0 : edited || why.equals(NEW) ? 1 : 2;
     }
   }
 
@@ -120,7 +135,7 @@ public final class PlanRecords {
     if (own != null && own.objection() != null) {
       return Decision.run(own.objection());
     }
-    Decision decision = own == null ? Decision.run("it has no record") : decide(fork, own);
+    Decision decision = own == null ? Decision.run(NEW) : decide(fork, own);
     for (Iterator<RecordStore.Name> others = store.siblingsOf(name).iterator();
         decision.reason() != null && others.hasNext(); ) {
       decision =

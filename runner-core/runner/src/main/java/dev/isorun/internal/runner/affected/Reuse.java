@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.plan.Plan;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -43,6 +45,7 @@ public final class Reuse {
   private final Path directory;
   private final List<Path> own;
   private final List<String> wrongSkips = new CopyOnWriteArrayList<>();
+  private @Nullable Set<String> written;
   private @Nullable RecordStore store;
   private volatile @Nullable PlanRecords records;
 
@@ -84,6 +87,15 @@ public final class Reuse {
       store = new RecordStore(directory);
     }
     return store;
+  }
+
+  /** For a round of {@code watch}. Call first; {@code paths} then gets those that forks change. */
+  public void watch(Set<String> paths) {
+    written = paths;
+  }
+
+  public boolean isWatched() {
+    return written != null;
   }
 
   public boolean skipsTests() {
@@ -181,7 +193,7 @@ public final class Reuse {
     public void finished(TestInfo test, Verdict verdict) {
       failed |= verdict.isFailure();
       if (verdict.kind() != Verdict.Kind.PASSED) {
-        objection = failed ? "it failed last time" : "it did not pass last time";
+        objection = failed ? PlanRecords.FAILED : "it did not pass last time";
       } else if (records != null) {
         passed.put(test.id(), test);
       }
@@ -192,6 +204,13 @@ public final class Reuse {
      */
     public void ended(boolean whole) {
       PlanRecords known = records;
+      Set<String> paths = written;
+      if (paths != null && recording != null) {
+        recording.touches().all().stream()
+            .filter(touch -> touch.kind().isChange())
+            .map(Touch::name)
+            .forEach(paths::add);
+      }
       if (failed && mode == Mode.CHECK && decision != null && decision.reason() == null) {
         wrongSkips.add(
             "%s failed, and --affected would have reused its pass: see `isorun inputs`"
@@ -208,7 +227,7 @@ public final class Reuse {
           store()
               .write(
                   RecordStore.Name.of(planned),
-                  PassRecord.unusable(ranBecause, "it failed last time"));
+                  PassRecord.unusable(ranBecause, PlanRecords.FAILED));
         }
       } catch (IOException e) {
         throw IoErrors.cannot("write in " + directory, e);

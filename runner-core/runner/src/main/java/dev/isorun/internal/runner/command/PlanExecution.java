@@ -57,6 +57,9 @@ public final class PlanExecution implements AutoCloseable {
         run.startedAt,
         ReproArgs.forLastResults(run.session.state()));
     reuse = Reuse.of(run.session, run.options, run.workspace.cache().directory());
+    if (run.goal == Run.Goal.WATCH) {
+      reuse.watch(run.workspace.writtenByTests());
+    }
   }
 
   /** {@code startedAt} is the {@link System#nanoTime} at which the command began. */

@@ -2,6 +2,7 @@ package dev.isorun.internal.runner.command;
 
 import dev.isorun.internal.runner.Runner;
 import dev.isorun.internal.runner.config.Options;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ public sealed interface Request {
 
   /** Run the project's tests. */
   record Run(@Nullable Path project, Options options) implements Request {}
+
+  /** Run the affected tests after each save, until {@code keys} says to quit. */
+  record Watch(@Nullable Path project, InputStream keys, Options options) implements Request {}
 
   /** Show what {@link Run} would fork. */
   record ListTests(@Nullable Path project, Options options) implements Request {}

@@ -103,7 +103,8 @@ final class RunPipeline {
     Plan plan = debugged(run, run.ownPartOf(whole));
     RunLimits limits = limits(run, plan);
     try (PlanExecution execution = new PlanExecution(run, plan);
-        EventStream events = targets.openEvents()) {
+        // One stream serves all rounds of a watch, as one of its reporters.
+        EventStream events = run.goal == Run.Goal.WATCH ? null : targets.openEvents()) {
       Journal results;
       try (ReporterThread reporters =
           new ReporterThread(reporters(run, whole, targets, events), run.session.host()::cancel)) {

@@ -22,15 +22,15 @@ public final class RunTests implements RunPipeline.TestSource {
     this.fromPom = fromPom;
   }
 
-  public static RunVerdict run(Request.Run request, RequestContext context) {
+  public static RunVerdict run(Request.Run request, Run.Goal goal, RequestContext context) {
     Path handover = request.options().find(Option.BUILD_FACTS);
     if (handover != null) {
       return RunForBuild.run(request, handover, context);
     }
     try {
-      return run(request, Options.NONE, context);
+      return run(request, goal, Options.NONE, context);
     } catch (BuildOptions.FoundInPom found) {
-      return run(request, found.options, context);
+      return run(request, goal, found.options, context);
     }
   }
 
@@ -38,10 +38,11 @@ public final class RunTests implements RunPipeline.TestSource {
    * @throws BuildOptions.FoundInPom before any test has run, if {@code fromPom} is empty and the
    *     build has options for isorun
    */
-  private static RunVerdict run(Request.Run request, Options fromPom, RequestContext context) {
+  private static RunVerdict run(
+      Request.Run request, Run.Goal goal, Options fromPom, RequestContext context) {
     Configuration configuration =
         Configuration.read(request.project(), fromPom.plus(request.options()));
-    try (Run run = new Run(configuration, Run.Goal.STAND_FOR_BUILD, context)) {
+    try (Run run = new Run(configuration, goal, context)) {
       return RunPipeline.run(run, new RunTests(run, request.options(), fromPom));
     }
   }

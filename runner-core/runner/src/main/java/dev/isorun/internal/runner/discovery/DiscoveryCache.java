@@ -6,6 +6,7 @@ import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Cache;
+import dev.isorun.internal.runner.support.ClassShape;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.FileStamps;
 import dev.isorun.internal.runner.support.JvmFiles;
@@ -27,12 +28,13 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
 
 /**
  * Remembers the discovery of classes whose tests follow from class files alone. It holds while the
  * JDK's release, the JVM's options and the content of every file on its class path stay the same,
- * including the entries that the manifests of its jars add. So it outlives a build that writes the
- * same classes again, and a move to another machine.
+ * including the entries that the manifests of its jars add. Of a class file in a directory only the
+ * {@link ClassShape} counts. So it outlives an edit to a method, and a move to another machine.
  */
 final class DiscoveryCache {
   private static final int KEPT_FILES = 200;
@@ -74,11 +76,36 @@ final class DiscoveryCache {
     for (Path entry : Stream.concat(entries.stream(), linked.stream()).toList()) {
       Set<Path> files = new TreeSet<>();
       long stamp = FileStamps.of(entry, stateDirectory::equals, (path, at) -> files.add(path));
-      String content = contents.computeIfAbsent("" + stamp, unknown -> Digest.ofFiles(files));
+      String content = contents.computeIfAbsent("" + stamp, unknown -> contentOf(files));
       line.withPair("content", stamp, content);
       all.add(content);
     }
     return line.with("all", all.hex());
+  }
+
+  private static String contentOf(Set<Path> files) {
+    Digest digest = new Digest();
+    for (Path file : files) {
+      digest.add(
+          file
+              + " "
+              + (file.toString().endsWith(".class") ? seenOf(file) : Digest.ofContent(file)));
+    }
+    return digest.hex();
+  }
+
+  /** Discovery runs the code of a class only if that extends JUnit, as an orderer does. */
+  private static String seenOf(Path classFile) {
+    try {
+      ClassReader reader = new ClassReader(Files.readAllBytes(classFile));
+      if (Stream.concat(Stream.ofNullable(reader.getSuperName()), Stream.of(reader.getInterfaces()))
+          .noneMatch(name -> name.startsWith("org/junit/"))) {
+        return Long.toString(ClassShape.hash(reader, 0));
+      }
+    } catch (IOException | RuntimeException e) {
+      // It cannot be taken apart, and so counts whole.
+    }
+    return Digest.ofContent(classFile);
   }
 
   /** Returns the header of the file if that still holds. */

@@ -48,6 +48,13 @@ public final class JavaAgents {
     }
   }
 
+  public static TestModule withoutCoverage(TestModule module) {
+    return module.withJvmArgs(
+        module.jvmArgs().stream()
+            .filter(argument -> !argument.matches(OPTION + "[^=]*jacoco[^=/]*\\.jar(=.*)?"))
+            .toList());
+  }
+
   private static boolean overwrites(String argument) {
     return argument.startsWith(OPTION)
         && argument.contains("jacoco")

@@ -5,6 +5,7 @@ import static dev.isorun.internal.runner.results.JsonOutput.line;
 import dev.isorun.internal.runner.results.JsonOutput;
 import dev.isorun.internal.runner.results.Results;
 import dev.isorun.internal.runner.results.TestResult;
+import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.IoErrors;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -45,11 +46,20 @@ public final class EventStream implements Reporter, AutoCloseable {
 
   @Override
   public void on(RunEvent event) {
+    write(stream -> stream.write(lineOf(event)));
+  }
+
+  /** For a round of {@code watch} that has failed other than by its tests. */
+  public void error(String message) {
+    write(stream -> stream.write(line("event", "error", "message", message)));
+  }
+
+  private void write(AtomicFile.Content line) {
     if (broken) {
       return;
     }
     try {
-      out.write(lineOf(event));
+      line.writeTo(out);
       out.flush();
     } catch (IOException e) {
       broken = true;

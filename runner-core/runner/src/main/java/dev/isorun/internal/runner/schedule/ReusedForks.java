@@ -5,7 +5,12 @@ import dev.isorun.internal.runner.affected.PlanRecords;
 import dev.isorun.internal.runner.affected.Reuse;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.select.LateSelection;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a plan's forks their recorded passes in place of running them, where those still stand. */
@@ -22,11 +27,28 @@ final class ReusedForks {
     this.selection = selection;
   }
 
-  /** The forks that are left to run, in the order that gives later ones the best chance. */
-  List<PlannedFork> without(List<PlannedFork> forks) {
-    return reuse.skipsTests()
-        ? reuse.cellByCell(forks.stream().filter(fork -> !take(fork, reuse.decide(fork))).toList())
-        : forks;
+  /**
+   * The forks that are left to run, in the order that gives later cells the best chance. Someone
+   * who watches gets the last failures first, then edited tests, then the quickest.
+   */
+  List<PlannedFork> without(List<PlannedFork> longestFirst, boolean keepsOrder) {
+    if (!reuse.skipsTests()) {
+      return longestFirst;
+    }
+    List<PlannedFork> left = new ArrayList<>();
+    Map<PlannedFork, Integer> urgencies = new IdentityHashMap<>();
+    for (PlannedFork fork : longestFirst) {
+      PlanRecords.Decision decision = reuse.decide(fork);
+      if (!take(fork, decision)) {
+        left.add(fork);
+        urgencies.put(fork, decision.urgency(fork));
+      }
+    }
+    if (reuse.isWatched() && !keepsOrder) {
+      Collections.reverse(left);
+      left.sort(Comparator.comparingInt(fork -> urgencies.getOrDefault(fork, 0)));
+    }
+    return reuse.cellByCell(left);
   }
 
   /** Null unless the job is a planned fork's first run. */

@@ -115,10 +115,10 @@ public final class Scheduler {
             new TearDownCheck(plan),
             new ReusedForks(reuse, recorder, maker, plan.late()),
             this::stopAtFailureLimit);
-    List<PlannedFork> forks =
-        keepsOrder(plan.forks().stream()) ? plan.forks() : durations.longestFirst(plan.forks());
+    boolean keepsOrder = keepsOrder(plan.forks().stream());
+    List<PlannedFork> forks = keepsOrder ? plan.forks() : durations.longestFirst(plan.forks());
     reuse.begin(plan);
-    List<Job> round = shared.reused().without(forks).stream().map(Job::first).toList();
+    List<Job> round = shared.reused().without(forks, keepsOrder).stream().map(Job::first).toList();
     List<Job> jobs =
         Collections.nCopies(limits.repeat(), round).stream().flatMap(List::stream).toList();
     while (!jobs.isEmpty()) {

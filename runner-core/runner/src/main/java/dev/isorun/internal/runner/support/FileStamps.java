@@ -12,13 +12,20 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Fingerprints of files that need no reading of them. Besides size and modification time they use
@@ -28,6 +35,10 @@ public final class FileStamps {
   /** Directories of tools, which change by themselves and which no build compiles from. */
   private static final Set<String> UNWATCHED =
       Set.of(".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".isorun");
+
+  /** Swap files, backups and half-saved files of Vim, Emacs, Kate and JetBrains' editors. */
+  private static final Pattern OF_EDITORS =
+      Pattern.compile("\\..*\\.(sw[a-px]|kate-swp)|.*~|\\.#.*|#.*#|4913|.*___jb_\\w+___");
 
   private FileStamps() {}
 
@@ -81,6 +92,24 @@ public final class FileStamps {
       throw IoErrors.cannot("read " + root, e);
     }
     return sum[0];
+  }
+
+  /** The time of each file's last change, leaving out editors' own and what is {@code skipped}. */
+  public static Map<Path, Long> each(Path root, Predicate<Path> skipped) {
+    Map<Path, Long> times = new HashMap<>();
+    of(
+        root,
+        path ->
+            OF_EDITORS.matcher(String.valueOf(path.getFileName())).matches() || skipped.test(path),
+        times::put);
+    return times;
+  }
+
+  /** The files that are not the same in two results of {@link #each}. */
+  public static Set<Path> differing(Map<Path, Long> before, Map<Path, Long> after) {
+    return Stream.concat(before.keySet().stream(), after.keySet().stream())
+        .filter(file -> !Objects.equals(before.get(file), after.get(file)))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   static FileTime changeTime(Path file, BasicFileAttributes attributes) {

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.workspace;
 import dev.isorun.internal.runner.handover.BuildAnswer;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.Project;
+import dev.isorun.internal.runner.project.freshness.QuickBuild;
 import dev.isorun.internal.runner.project.load.PausedBuild;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.results.Journal;
@@ -24,12 +25,18 @@ public final class ProjectParts implements Iterator<Project>, AutoCloseable {
   private final ProjectSource source;
   private final PlanRequest wanted;
   private final ProjectRequest request;
+  private final @Nullable QuickBuild quick;
   private final Cancellation cancellation;
   private boolean begun;
   private @Nullable PausedBuild paused;
 
   ProjectParts(
-      ProjectSource source, PlanRequest wanted, ProjectRequest request, Cancellation cancellation) {
+      ProjectSource source,
+      PlanRequest wanted,
+      ProjectRequest request,
+      @Nullable QuickBuild quick,
+      Cancellation cancellation) {
+    this.quick = quick;
     this.source = source;
     this.wanted = wanted;
     this.request = request;
@@ -50,7 +57,7 @@ public final class ProjectParts implements Iterator<Project>, AutoCloseable {
       Optional<Project> whole =
           integration
               ? Optional.empty()
-              : cancellation.interruptibly(() -> source.load(wanted, request));
+              : cancellation.interruptibly(() -> source.load(wanted, request, quick));
       if (whole.isPresent()) {
         return whole.get();
       }

@@ -7,12 +7,14 @@ import dev.isorun.internal.runner.handover.Handover;
 import dev.isorun.internal.runner.plan.PlanRequest;
 import dev.isorun.internal.runner.project.BundledSuite;
 import dev.isorun.internal.runner.project.CTestTest;
+import dev.isorun.internal.runner.project.JavaAgents;
 import dev.isorun.internal.runner.project.PlainClassPath;
 import dev.isorun.internal.runner.project.Project;
 import dev.isorun.internal.runner.project.TestModule;
 import dev.isorun.internal.runner.project.cmake.CMakeBuild;
 import dev.isorun.internal.runner.project.frameworks.Frameworks;
 import dev.isorun.internal.runner.project.freshness.OwnFiles;
+import dev.isorun.internal.runner.project.freshness.QuickBuild;
 import dev.isorun.internal.runner.project.load.Projects;
 import dev.isorun.internal.runner.project.maven.MavenBuild;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
@@ -22,6 +24,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Where a command's tests come from: a build, a class path, or a suite in isorun.jar. */
 record ProjectSource(Path root, Options options) {
@@ -55,7 +58,7 @@ record ProjectSource(Path root, Options options) {
         && MavenBuild.isAt(root);
   }
 
-  private List<Path> reportFiles() {
+  List<Path> reportFiles() {
     return options.given().stream()
         .filter(given -> given.option().group == Option.Group.REPORTS)
         .map(given -> Path.of(given.text()))
@@ -65,8 +68,10 @@ record ProjectSource(Path root, Options options) {
   /**
    * Builds it if need be. With programs or GoogleTest binaries to run, a directory needs no build
    * and no class path. Empty if the tests have to come from a {@link PausedBuild}.
+   *
+   * @param quick null unless the project is watched, in which case no coverage is measured
    */
-  Optional<Project> load(PlanRequest wanted, ProjectRequest request) {
+  Optional<Project> load(PlanRequest wanted, ProjectRequest request, @Nullable QuickBuild quick) {
     Cache cache = request.cache();
     Log log = request.log();
     boolean hasClassPath = options.has(Option.CLASS_PATH) || options.has(Option.SCAN);
@@ -107,7 +112,13 @@ record ProjectSource(Path root, Options options) {
     if (options.isSet(Option.INTEGRATION)) {
       log.warn("--integration is for Maven: name a Gradle task that check leaves out with --task");
     }
-    return Projects.load(request).map(modules -> completed(modules, request));
+    return Projects.load(request, quick)
+        .map(
+            modules ->
+                quick == null
+                    ? modules
+                    : modules.stream().map(JavaAgents::withoutCoverage).toList())
+        .map(modules -> completed(modules, request));
   }
 
   private Project completed(List<TestModule> modules, ProjectRequest request) {

@@ -45,6 +45,8 @@ public final class Run implements AutoCloseable {
     /** None runs, so none of their services is needed. */
     LIST,
     RUN_TESTS,
+    /** Someone waits for the first failure, after an edit. */
+    WATCH,
     /** The verdict is to be the build's. If all tests run, so do the build's steps after them. */
     STAND_FOR_BUILD
   }
@@ -101,7 +103,13 @@ public final class Run implements AutoCloseable {
             && !options.isSet(Option.NO_BUILD)
             && options.get(Option.SHARD, new Shard(1, 1)).count() == 1;
     ProjectRequest build = workspace.buildRequest(options, goal != Goal.LIST, allTests, terminal);
-    this.parts = new ProjectParts(source, request, build, context.cancellation());
+    this.parts =
+        new ProjectParts(
+            source,
+            request,
+            build,
+            goal == Goal.WATCH ? workspace.quickBuild() : null,
+            context.cancellation());
     this.session = workspace.newSession(configuration, terminal, context.cancellation());
   }
 

@@ -6,20 +6,31 @@ import dev.isorun.internal.fork.clone.Cloning;
 import dev.isorun.internal.fork.clone.template.CloneLog;
 import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.fork.touch.Touches;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.faststart.FreshStarters;
+import dev.isorun.internal.runner.project.freshness.QuickBuild;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
 import dev.isorun.internal.runner.support.Cache;
 import dev.isorun.internal.runner.support.Cancellation;
+import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.FileStamps;
 import dev.isorun.internal.runner.support.JvmFiles;
 import dev.isorun.internal.runner.support.Log;
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A project that is kept ready to run tests: its build, its discovered tests, its templates and the
@@ -33,6 +44,8 @@ public final class Workspace implements AutoCloseable {
   private final StateDirectory state;
   private final Cache cache;
   private final TemplatePool templates;
+  private final QuickBuild quickBuild = new QuickBuild();
+  private final Set<String> writtenByTests = ConcurrentHashMap.newKeySet();
 
   /** Starts nothing until a run needs it. */
   public Workspace(Path root, StateDirectory state) {
@@ -44,6 +57,15 @@ public final class Workspace implements AutoCloseable {
 
   public Cache cache() {
     return cache;
+  }
+
+  public QuickBuild quickBuild() {
+    return quickBuild;
+  }
+
+  /** The paths that forks have changed while the project was watched. The watcher empties it. */
+  public Set<String> writtenByTests() {
+    return writtenByTests;
   }
 
   /** The directory and the processes of one run. */
@@ -62,17 +84,47 @@ public final class Workspace implements AutoCloseable {
         host -> fast ? new Cloner(host, templates, fresh, cloneLog) : Cloning.NONE);
   }
 
-  /** Changes with whatever a template of this JVM may have loaded, or read as its settings. */
-  private String stampOf(Jvm jvm) {
+  /**
+   * Changes with whatever a template of this JVM has loaded, or read as its settings. In the class
+   * path's directories only what it has touched counts, so that it outlives an edit.
+   */
+  private String stampOf(Jvm jvm, @Nullable Touches touched) {
     List<Path> files = new ArrayList<>(JvmFiles.of(jvm));
     files.addAll(FileStamps.linkedFrom(files));
+    Digest digest = new Digest();
+    Path own = state.path().toAbsolutePath().normalize();
+    if (touched != null && !touched.all().contains(Touch.EVERYTHING)) {
+      List<Path> directories = files.stream().filter(Files::isDirectory).toList();
+      files.removeAll(directories);
+      List<String> trees =
+          directories.stream()
+              .flatMap(tree -> Stream.of(tree.toAbsolutePath().normalize(), FileTrees.real(tree)))
+              .map(tree -> tree + "/")
+              .distinct()
+              .toList();
+      digest.addAll(trees);
+      for (Touch touch : touched.all()) {
+        if (touch.kind().isShared() && trees.stream().anyMatch(touch.name()::startsWith)) {
+          digest.add(stampOf(touch));
+        }
+      }
+    }
     files.addAll(JvmFiles.namedByProperties(jvm));
     files.add(jvm.jdk().java());
-    Path own = state.path().toAbsolutePath().normalize();
-    return files.stream()
-        .map(file -> FileStamps.of(file, own::equals, (path, changedAt) -> {}))
-        .toList()
-        .toString();
+    files.forEach(
+        file -> digest.add(Long.toString(FileStamps.of(file, own::equals, (path, at) -> {}))));
+    return digest.hex();
+  }
+
+  private static String stampOf(Touch touch) {
+    File file = new File(touch.name());
+    if (file.isFile()) {
+      return Long.toString(FileStamps.of(file.toPath()));
+    }
+    String[] names = touch.kind() == Touch.Kind.LISTED ? file.list() : null;
+    return names == null
+        ? Boolean.toString(file.exists())
+        : new TreeSet<>(List.of(names)).toString();
   }
 
   /** What one run asks of the build. The arguments are those of {@link ProjectRequest}. */
@@ -94,6 +146,7 @@ public final class Workspace implements AutoCloseable {
 
   @Override
   public void close() {
+    quickBuild.close();
     templates.close();
   }
 }

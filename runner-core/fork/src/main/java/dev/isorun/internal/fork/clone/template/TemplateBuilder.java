@@ -77,7 +77,7 @@ public final class TemplateBuilder {
       requireProven(key.jvm());
       String stamp = pool.stampOf(key);
       template = build(key.jvm(), warmUp, parent);
-      pool.keep(key, new TemplatePool.Kept(template, warmUp, stamp, parent));
+      pool.keep(key, template, warmUp, parent, stamp);
     } else {
       debug.accept("the template for " + template + " is kept from an earlier run");
     }

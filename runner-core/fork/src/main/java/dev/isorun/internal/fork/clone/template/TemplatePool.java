@@ -11,6 +11,7 @@ import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -24,7 +25,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,15 +35,21 @@ import org.jspecify.annotations.Nullable;
 public final class TemplatePool implements AutoCloseable {
   private static final int LEAST_CAPACITY = 6;
 
+  /** Gives a text that changes with the files that a JVM has loaded. */
+  public interface Stamps {
+    /** With null for {@code touched}, with all that it may load. */
+    String of(Jvm jvm, @Nullable Touches touched);
+  }
+
   /**
-   * A warm template, and the stamp that its JVM's files had before it started.
+   * A warm template, and the stamp of the files that it has touched.
    *
    * @param parent the template that it was made from, and has inherited whatever that had loaded
    */
   record Kept(Template template, WarmUp warmUp, String stamp, @Nullable Template parent) {}
 
   private final Path libraryFallback;
-  private final Function<Jvm, String> stamps;
+  private final Stamps stamps;
   private final List<Template> templates = new ArrayList<>();
   private final Set<Template> admitted = new HashSet<>();
   private final Map<TemplateKey, Kept> kept = new ConcurrentHashMap<>();
@@ -57,16 +63,15 @@ public final class TemplatePool implements AutoCloseable {
 
   /**
    * @param libraryFallback takes the native library if the temporary directory is mounted noexec
-   * @param stamps gives a text that changes with the files that a JVM loads
    */
-  public TemplatePool(Path libraryFallback, Function<Jvm, String> stamps) {
+  public TemplatePool(Path libraryFallback, Stamps stamps) {
     this.libraryFallback = libraryFallback;
     this.stamps = stamps;
   }
 
   /** A pool that serves only one run, during which no file is expected to change. */
   public static TemplatePool forOneRun(Path libraryFallback) {
-    return new TemplatePool(libraryFallback, jvm -> "");
+    return new TemplatePool(libraryFallback, (jvm, touched) -> "");
   }
 
   /** Makes room for a set-up for each job, the next one, and two warm templates beneath them. */
@@ -123,15 +128,28 @@ public final class TemplatePool implements AutoCloseable {
     return template;
   }
 
+  /** Of all that a template for this key may load. */
   String stampOf(TemplateKey key) {
-    return stamps.apply(key.jvm());
+    return stamps.of(key.jvm(), null);
   }
 
-  void keep(TemplateKey key, Kept template) {
-    kept.put(key, template);
+  /** A template under which a file has changed since {@code stampBefore} serves no later run. */
+  void keep(
+      TemplateKey key,
+      Template template,
+      WarmUp warmUp,
+      @Nullable Template parent,
+      String stampBefore) {
+    String stamp = stamps.of(key.jvm(), template.touches());
+    kept.put(
+        key,
+        new Kept(template, warmUp, stampBefore.equals(stampOf(key)) ? stamp : "changed", parent));
   }
 
-  /** Whether it has the template, and no file of its JVM has changed. If one has, it ends it. */
+  /**
+   * Whether it has the template, and no file that this has read has changed. If one has, it ends
+   * it.
+   */
   public boolean has(TemplateKey key) {
     return find(key, any -> true) != null;
   }
@@ -142,7 +160,9 @@ public final class TemplatePool implements AutoCloseable {
     if (found == null) {
       return null;
     }
-    if (found.template().isUsable() && suits.test(found) && found.stamp().equals(stampOf(key))) {
+    if (found.template().isUsable()
+        && suits.test(found)
+        && found.stamp().equals(stamps.of(key.jvm(), found.template().touches()))) {
       return found.template();
     }
     kept.remove(key, found);

@@ -54,14 +54,21 @@ final class BuildStamps {
 
   /** Of all but the sources and the main classes, which is what {@code --no-build} relies on. */
   String settings() {
+    Digest digest = new Digest().add(surroundings());
+    for (String kind : List.of("scan", "testClassesDirectory")) {
+      facts.paths(kind).forEach(path -> digest.add(stampOf(path)));
+    }
+    return digest.hex();
+  }
+
+  /** Of all but the sources and the classes. */
+  String surroundings() {
     Digest digest = Inherited.digest();
     tool.identify(digest);
     for (Path file : facts.paths("present")) {
       digest.add(Boolean.toString(file.toFile().exists()));
     }
-    for (String kind : List.of("library", "scan", "testClassesDirectory")) {
-      facts.paths(kind).forEach(path -> digest.add(stampOf(path)));
-    }
+    facts.paths("library").forEach(path -> digest.add(stampOf(path)));
     addInputs(digest, facts.paths("setting"));
     List<Path> trees = facts.paths("tree");
     trees.add(tool.top());
@@ -99,8 +106,22 @@ final class BuildStamps {
   String contents() {
     Digest digest = new Digest();
     addInputs(digest, facts.paths("source"));
-    facts.paths("output").forEach(path -> digest.add(stampOf(path)));
-    return digest.hex();
+    return digest.add(outputs()).hex();
+  }
+
+  /** Of what was compiled. */
+  String outputs() {
+    return new Digest().addAll(facts.paths("output").stream().map(this::stampOf).toList()).hex();
+  }
+
+  /** Of each source file, but for those that editors keep beside them. */
+  Map<Path, Long> sources() {
+    Map<Path, Long> sources = new HashMap<>();
+    for (Path root : outermost(facts.paths("source"))) {
+      sources.putAll(
+          FileStamps.each(root, path -> generated.contains(path) || ownFiles.contains(path)));
+    }
+    return sources;
   }
 
   /**

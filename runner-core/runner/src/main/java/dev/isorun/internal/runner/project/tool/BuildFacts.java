@@ -106,10 +106,16 @@ public final class BuildFacts {
 
   /** The sections that describe a Surefire execution or a test task, in the build's order. */
   public List<BuildFacts> testSections() {
+    return sectionsWith("tests").stream()
+        .sorted(Comparator.comparingInt(section -> section.number("position")))
+        .toList();
+  }
+
+  /** The sections that have this key, each by itself. */
+  public List<BuildFacts> sectionsWith(String key) {
     return sections.stream()
         .map(section -> of(section).ignoring(ignored))
-        .filter(section -> section.has("tests"))
-        .sorted(Comparator.comparingInt(section -> section.number("position")))
+        .filter(section -> section.has(key))
         .toList();
   }
 

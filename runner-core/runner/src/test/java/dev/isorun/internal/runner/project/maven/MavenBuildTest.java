@@ -63,7 +63,7 @@ class MavenBuildTest {
 
   @Test
   void aDirectoryWithNoBuildIsAUsageError() {
-    assertThatThrownBy(() -> Projects.load(new RecordingLog().request(root, true)))
+    assertThatThrownBy(() -> Projects.load(new RecordingLog().request(root, true), null))
         .isInstanceOf(UsageException.class)
         .hasMessageContainingAll("pom.xml", "--class-path");
   }
