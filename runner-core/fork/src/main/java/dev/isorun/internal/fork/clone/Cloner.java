@@ -95,7 +95,7 @@ public final class Cloner implements Cloning {
     this.pool = pool;
     this.jvms = jvms;
     this.log = log;
-    this.planner = new ClonePlanner(pool::has, log::explain);
+    this.planner = new ClonePlanner(pool::isPaidFor, log::explain);
     this.builder = new TemplateBuilder(host, pool, jvms::forTemplate, log::debug);
     this.templates = new WarmTemplates(planner, builder, log::explain);
   }

@@ -75,6 +75,7 @@ public final class WatchTests {
     this.workspace = context.workspaces().apply(first);
     this.paths = new WatchedPaths(first, workspace.cache().directory());
     this.events = events;
+    workspace.expectManyRuns();
   }
 
   /** Returns the verdict of the last round. */

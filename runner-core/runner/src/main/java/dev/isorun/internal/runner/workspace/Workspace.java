@@ -59,6 +59,11 @@ public final class Workspace implements AutoCloseable {
     return cache;
   }
 
+  /** For {@code watch}. */
+  public void expectManyRuns() {
+    templates.expectManyRuns();
+  }
+
   public QuickBuild quickBuild() {
     return quickBuild;
   }

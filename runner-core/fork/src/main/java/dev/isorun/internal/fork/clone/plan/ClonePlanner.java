@@ -30,7 +30,7 @@ public final class ClonePlanner implements AutoCloseable {
 
   private static final int MOCKITO_FORKS_TO_REPAY = 2;
 
-  private final Predicate<TemplateKey> isBuilt;
+  private final Predicate<TemplateKey> isPaidFor;
   private final Consumer<String> explain;
   private final Map<TemplateKey, TemplateUsers> users = new HashMap<>();
   private final Map<List<Path>, ProjectCode> projects = new HashMap<>();
@@ -39,11 +39,11 @@ public final class ClonePlanner implements AutoCloseable {
   private int jobs = 1;
 
   /**
-   * @param isBuilt whether an earlier run has left a template, which then costs nothing
+   * @param isPaidFor whether other runs bear the cost of a template
    * @param explain is told why a fork gets less than it might
    */
-  public ClonePlanner(Predicate<TemplateKey> isBuilt, Consumer<String> explain) {
-    this.isBuilt = isBuilt;
+  public ClonePlanner(Predicate<TemplateKey> isPaidFor, Consumer<String> explain) {
+    this.isPaidFor = isPaidFor;
     this.explain = explain;
   }
 
@@ -153,7 +153,7 @@ public final class ClonePlanner implements AutoCloseable {
   }
 
   private boolean pays(TemplateKey key, int forks, int forksToRepay) {
-    return forks >= forksToRepay * (key.dependsOnSlot() ? jobs : 1) || isBuilt.test(key);
+    return forks >= forksToRepay * (key.dependsOnSlot() ? jobs : 1) || isPaidFor.test(key);
   }
 
   /** What one of the templates that a plan may end up with is to do before it freezes. */

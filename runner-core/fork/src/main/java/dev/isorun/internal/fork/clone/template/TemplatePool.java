@@ -60,6 +60,7 @@ public final class TemplatePool implements AutoCloseable {
   private int capacity = LEAST_CAPACITY;
   private long budget;
   private boolean closed;
+  private volatile boolean servesManyRuns;
 
   /**
    * @param libraryFallback takes the native library if the temporary directory is mounted noexec
@@ -152,6 +153,16 @@ public final class TemplatePool implements AutoCloseable {
    */
   public boolean has(TemplateKey key) {
     return find(key, any -> true) != null;
+  }
+
+  /** From now on a template is worth building even for one fork, since later runs repay it. */
+  public void expectManyRuns() {
+    servesManyRuns = true;
+  }
+
+  /** Whether the template costs this run's forks nothing that they would have to repay. */
+  public boolean isPaidFor(TemplateKey key) {
+    return servesManyRuns || has(key);
   }
 
   /** As {@link #has}, for a template that must also suit the caller. */
