@@ -122,7 +122,7 @@ final class InputCollector {
     Path witness = path;
     if (state.equals(FileStates.ABSENT)) {
       // Class loaders miss thousands of paths beneath a few that are absent.
-      for (witness = path.getParent();
+      for (witness = requireNonNull(path.getParent());
           !Files.exists(witness);
           witness = requireNonNull(witness.getParent())) {
         named = witness;
