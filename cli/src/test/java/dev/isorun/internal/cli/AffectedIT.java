@@ -98,7 +98,7 @@ class AffectedIT {
     Isorun elsewhere = Isorun.in(checkout("after", edits, true)).env("ADDED", "after");
 
     Ran inputs = run(elsewhere, "inputs", "BodyTest").exitedWith(0);
-    Ran after = run(elsewhere, "run", "--affected", "--junit-xml", "reports").exitedWith(1);
+    Ran after = run(elsewhere, "run", "--affected", "--reports-dir", "reports").exitedWith(1);
 
     assertThat(reused(before)).isEmpty();
     assertThat(reused(after))

@@ -44,8 +44,9 @@ class WorkspaceIT {
       try (Runner runner = new Runner()) {
         run(runner, "cancelled", many, true);
         run(runner, "whole", many, false);
+        Files.writeString(Path.of("classes/unread.txt"), "");
         run(runner, "few", one, false);
-        Files.writeString(Path.of("classes/added.txt"), "");
+        Files.writeString(Path.of("classes/junit-platform.properties"), "");
         run(runner, "edited", many, false);
         Options mocks =
             Options.NONE
@@ -95,7 +96,7 @@ class WorkspaceIT {
   }
 
   @Test
-  void aTemplateOutlastsACancelledRunButNotAnEdit() {
+  void aTemplateOutlastsACancelledRunButNotAnEditOfWhatItRead() {
     Path classes = Fixtures.copyTree(Fixtures.classes("hello"), directory.resolve("classes"));
     Isorun.in(directory)
         .startCommand(

@@ -138,7 +138,7 @@ public final class WatchTests {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(BUILD_AFTER_SECONDS);
     presses.remove(WAKE);
     triggers.add(files.changes());
-    if (presses.isEmpty() && !triggers.isDue()) {
+    if (presses.stream().allMatch(WAKE::equals) && !triggers.isDue()) {
       terminal.info(
           "Watching"
               + (pattern.isEmpty() ? "" : " " + Terminal.printable(pattern))
