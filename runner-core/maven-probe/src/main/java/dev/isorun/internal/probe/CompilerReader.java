@@ -85,7 +85,7 @@ final class CompilerReader {
       boolean plain =
           String.valueOf(argument)
               .matches(
-                  "-(Xlint.*|Xdoclint.*|Werror|parameters|deprecation|nowarn|g(:.*)?|Xpkginfo:.*|-enable-preview)");
+                  "-(Xlint.*|Xdoclint.*|Werror|parameters|deprecation|nowarn|g(:.*)?|Xpkginfo:.*|proc:none|-enable-preview)");
       facts.with(plain ? "compilerOption" : "onlyByBuild", argument);
     }
     return facts
@@ -95,7 +95,9 @@ final class CompilerReader {
             "compilerClassPath",
             ofTests ? project.getTestClasspathElements() : project.getCompileClasspathElements())
         .with("encoding", mojo.get("encoding"))
-        .with("proc", mojo.get("proc"))
+        .with(
+            "proc",
+            mojo.elements("compilerArgs").contains("-proc:none") ? "none" : mojo.get("proc"))
         .with("compilerHome", System.getProperty("java.home"));
   }
 
