@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.affected;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.IOException;
@@ -12,9 +14,11 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -45,11 +49,31 @@ final class FileStates {
   private record Content(long changedAt, String hash) {}
 
   private final Path stateDirectory;
+  private final Map<Path, Set<String>> namesAtStart = new ConcurrentHashMap<>();
   private final Map<Path, Content> contents = new ConcurrentHashMap<>();
 
   /** No listing shows {@code stateDirectory}, which a fresh checkout lacks. */
   FileStates(Path stateDirectory) {
     this.stateDirectory = stateDirectory;
+  }
+
+  /**
+   * Lists a directory and those above it, before any fork. Their times of change tell nothing,
+   * since programs come and go there all the time.
+   */
+  void noteNames(Path busy) {
+    for (Path directory = busy; directory != null; directory = directory.getParent()) {
+      String[] names = namesAtStart.containsKey(directory) ? null : directory.toFile().list();
+      if (names != null) {
+        namesAtStart.put(directory, new HashSet<>(List.of(names)));
+      }
+    }
+  }
+
+  /** Whether {@link #noteNames} has seen that nothing was at this path. */
+  boolean wasAbsentAtStart(Path path) {
+    Set<String> names = namesAtStart.get(requireNonNull(path.getParent()));
+    return names != null && !names.contains(String.valueOf(path.getFileName()));
   }
 
   /** A file that cannot be read gets a word that nothing else equals. */

@@ -132,6 +132,7 @@ final class InputCollector {
     boolean dependsOnNames = !witness.equals(path) || depth == FileStates.Depth.NAMES;
     if ((dependsOnNames || !Files.isDirectory(path))
         && FileStates.changedAt(witness) >= since
+        && (witness.equals(path) || !files.wasAbsentAtStart(named))
         && !(dependsOnNames
             && depth != FileStates.Depth.NAMES
             && byPath.containsKey(witness + "/"))) {

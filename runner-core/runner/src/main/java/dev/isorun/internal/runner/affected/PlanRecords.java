@@ -84,6 +84,11 @@ public final class PlanRecords {
           variant, unused -> new Surroundings(variant, root, own, jarHashes));
     }
     this.files = new FileStates(FileTrees.real(session.state().path()));
+    surroundings
+        .values()
+        .forEach(one -> files.noteNames(FileTrees.real(one.jvm.environment().directory())));
+    files.noteNames(Path.of(System.getProperty("java.io.tmpdir")));
+    files.noteNames(Path.of(System.getProperty("user.home")));
     this.classes =
         new ProjectClasses(
             surroundings.values().stream()

@@ -58,7 +58,7 @@ public final class WatchedPaths {
   public boolean skips(Path path) {
     return own.contains(path)
         || path.endsWith("node_modules")
-        || path.toString().endsWith(".log")
+        || String.valueOf(path.getFileName()).matches(".*\\.log|\\.attach_pid\\d+")
         || (builds && (path.endsWith("target") || path.endsWith("build")) && isOutput(path));
   }
 

@@ -90,8 +90,9 @@ public final class Workspace implements AutoCloseable {
   }
 
   /**
-   * Changes with whatever a template of this JVM has loaded, or read as its settings. In the class
-   * path's directories only what it has touched counts, so that it outlives an edit.
+   * Changes with whatever a template of this JVM has loaded, or read as its settings. In the
+   * project and the class path's directories only what it has touched counts, so that it outlives
+   * an edit.
    */
   private String stampOf(Jvm jvm, @Nullable Touches touched) {
     List<Path> files = new ArrayList<>(JvmFiles.of(jvm));
@@ -102,14 +103,16 @@ public final class Workspace implements AutoCloseable {
       List<Path> directories = files.stream().filter(Files::isDirectory).toList();
       files.removeAll(directories);
       List<String> trees =
-          directories.stream()
+          Stream.concat(directories.stream(), Stream.of(root))
               .flatMap(tree -> Stream.of(tree.toAbsolutePath().normalize(), FileTrees.real(tree)))
               .map(tree -> tree + "/")
               .distinct()
               .toList();
       digest.addAll(trees);
       for (Touch touch : touched.all()) {
-        if (touch.kind().isShared() && trees.stream().anyMatch(touch.name()::startsWith)) {
+        if (touch.kind().isShared()
+            && !touch.name().startsWith(own + "/")
+            && trees.stream().anyMatch(touch.name()::startsWith)) {
           digest.add(stampOf(touch));
         }
       }
