@@ -18,8 +18,8 @@ enum effect { CREATES, DELETES, REPLACES, ALTERS };
 static void note_effect(enum effect effect, enum kind kind, long at, long name) {
   int directory = (int)at;
   const char *path = TEXT(name);
-  for (unsigned type = type_at(directory, path), noted = ~type; type != noted;
-       noted = type, type = type_at(directory, path)) {
+  unsigned type = type_at(directory, path);
+  for (unsigned noted = ~type; type != noted; noted = type, type = type_at(directory, path)) {
     bool fails = effect == CREATES ? type != 0 : effect != REPLACES && type == 0;
     if (!fails && (effect == DELETES || type == 0)) {
       note_path(ENTRY, directory, path);
@@ -27,8 +27,11 @@ static void note_effect(enum effect effect, enum kind kind, long at, long name) 
     if (effect == DELETES && type == S_IFDIR) {
       note_path(LISTED, directory, path);
     }
-    /* Last, since a fork that is halted before this has changed nothing yet. */
+    /* After those, since a fork that is halted before this has changed nothing yet. */
     note_path(fails ? LOOKED : kind, directory, path);
+  }
+  if ((effect == CREATES || effect == REPLACES) && type == 0) {
+    note_path(CREATED, directory, path);
   }
 }
 
@@ -63,6 +66,14 @@ static void looks(long directory, long path) {
 }
 
 static void makes(long directory, long path) { note_effect(CREATES, CHANGED, directory, path); }
+
+/* The fork knows that a new directory is empty, and may yet remove it. */
+static void makes_directory(long directory, long path) {
+  if (type_at((int)directory, TEXT(path)) == 0) {
+    note_path(LISTED, (int)directory, TEXT(path));
+  }
+  makes(directory, path);
+}
 
 /* A link brings and takes all the paths beneath it. */
 static void makes_link(long directory, long path) {
@@ -151,11 +162,12 @@ WRAP(canonicalize_file_name, looks(CWD, a))
 WRAP_FULLY(realpath, "GLIBC_2.3", looks(CWD, a), 0, )
 
 WRAP(opendir, (looks(CWD, a), note_path(LISTED, CWD, TEXT(a))))
+WRAP(inotify_add_watch, (looks(CWD, b), note_path(LISTED, CWD, TEXT(b))))
 WRAP(fdopendir, note_descriptor(LISTED, (int)a))
 WITH_64(scandir, (looks(CWD, a), note_path(LISTED, CWD, TEXT(a))), UNSUPPORTED)
 
-WRAP(mkdir, makes(CWD, a))
-WRAP(mkdirat, makes(a, b))
+WRAP(mkdir, makes_directory(CWD, a))
+WRAP(mkdirat, makes_directory(a, b))
 WRAP_OR(mknod, makes(CWD, a), syscall(SYS_mknodat, CWD, a, b, c))
 WRAP_OR(mknodat, makes(a, b), syscall(SYS_mknodat, a, b, c, d))
 WRAP(mkfifo, makes(CWD, a))

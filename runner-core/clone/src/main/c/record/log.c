@@ -177,6 +177,7 @@ static enum use use_of(enum kind kind) {
   case ENTRY:
   case GIVEN:
     return ADD;
+  case CREATED:
   case OVERWRITTEN:
   case CHANGED:
   case DELETED:

@@ -36,6 +36,7 @@ enum kind {
   LISTED = 'd',
   APPENDED = 'a',
   ENTRY = 'e',
+  CREATED = 'n',
   OVERWRITTEN = 'o',
   CHANGED = 'w',
   DELETED = 'x',

@@ -27,6 +27,8 @@ public record Touch(Kind kind, String name) {
     APPENDED('a'),
     /** It has added a name to a directory, or removed one. */
     ENTRY('e'),
+    /** Follows a change to a path at which nothing was. */
+    CREATED('n'),
     /** It has written a file from its start, learning nothing about the old one. */
     OVERWRITTEN('o'),
     /** Any other change, whose effect depends on what was there. */
@@ -99,6 +101,7 @@ public record Touch(Kind kind, String name) {
       return switch (this) {
         case APPENDED -> other == READ;
         case OVERWRITTEN -> other == READ || other == LOOKED;
+        case CREATED -> other == LOOKED;
         case ENTRY -> other == LISTED;
         case CHANGED, DELETED, TREE, BOUND -> other.isShared();
         case GIVEN -> other == CONNECTED || other == KNOCKED;

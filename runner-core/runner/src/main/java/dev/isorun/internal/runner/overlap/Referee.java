@@ -199,6 +199,10 @@ final class Referee {
   /** Call when none of the fork's processes runs any more. */
   synchronized void leave(Seat seat) {
     try {
+      if (seat.recording.isDiscarded() && seat.recording.hasChangedOutside()) {
+        seats.catchUp();
+        Leftovers.remove(seat, seats.running);
+      }
       if (seats.running.size() > 1 && seat.recording.hasChangedOutside()) {
         spoilOthers(seat);
       }

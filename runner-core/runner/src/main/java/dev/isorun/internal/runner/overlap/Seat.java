@@ -149,6 +149,7 @@ final class Seat {
             change.kind() == Touch.Kind.GIVEN
                 || change.kind() == Touch.Kind.BOUND
                 || change.kind() == Touch.Kind.ENTRY
+                || change.kind() == Touch.Kind.CREATED
                 || (despiteLogs && change.kind() == Touch.Kind.APPENDED);
     if (!changes().allMatch(harmless)) {
       return false;

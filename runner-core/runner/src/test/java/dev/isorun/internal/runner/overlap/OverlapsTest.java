@@ -123,6 +123,9 @@ class OverlapsTest implements Log {
     "read old, delete old, old",
     "append old, read old, old",
     "list ., append new, the directory .",
+    "watch ., append new, the directory .",
+    "mkdir made, overwrite made/new, the directory made/",
+    "append new, look new, new",
     "system echo >out, look out, out"
   })
   void aForkThatHasChangedNothingIsStoppedBeforeItMeetsAnother(
@@ -190,7 +193,37 @@ class OverlapsTest implements Log {
   }
 
   @Test
+  void whatADiscardedAttemptHasMadeIsRemovedButForWhatOthersMayHaveWritten() throws IOException {
+    Actor actor = start("a");
+    actor.tries("look snapshot").answer();
+    actor.does("overwrite snapshot", "mkdir made", "overwrite made/out", "change new");
+    actor.does("append log", "overwrite last.log");
+    actor.recording.discard();
+
+    assertThat(counts(actor)).isFalse();
+    assertThat(project.toFile().list()).containsExactlyInAnyOrder("log", "last.log");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "mv old new",
+    "cp old new; echo >old",
+    "cp old new; : <>old",
+    "mv old new; cp new old"
+  })
+  void whatMayBeTheOnlyCopyOfAnOlderFileIsNotRemoved(String script) throws IOException {
+    Files.writeString(project.resolve("old"), "precious");
+    Actor actor = start("a").does("system " + script);
+    actor.recording.discard();
+
+    assertThat(counts(actor)).isFalse();
+    assertThat(project.resolve("new")).hasContent("precious");
+  }
+
+  @Test
   void forksThatWaitForEachOtherAtFilesAreBothLetThroughAndDiscarded() throws IOException {
+    Files.createFile(project.resolve("x"));
+    Files.createFile(project.resolve("y"));
     Actor one = start("a").does("change x");
     Actor other = start("b").does("change y");
 
@@ -226,6 +259,7 @@ class OverlapsTest implements Log {
 
   @Test
   void aDeadlockAtAServerIsEndedByRefusingTheNewcomer() throws IOException {
+    Files.createFile(project.resolve("x"));
     Actor client = start("a").does("connect " + port);
     Actor newcomer = start("b").does("change x");
 

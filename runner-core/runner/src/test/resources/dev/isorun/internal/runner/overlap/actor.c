@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Tests keep a port for themselves on 127.0.0.1, which leaves it free on 127.0.0.2. */
@@ -32,6 +34,8 @@ static int carry_out(const char *verb, const char *what) {
                             &(struct flock){.l_type = F_WRLCK, .l_start = getpid(), .l_len = 1}));
   ON("overwrite", open(what, O_WRONLY | O_CREAT | O_TRUNC, 0600));
   ON("change", open(what, O_RDWR | O_CREAT, 0600));
+  ON("mkdir", mkdir(what, 0700));
+  ON("watch", inotify_add_watch(inotify_init(), what, IN_CREATE));
   ON("delete", unlink(what));
   ON("bind", at_port((void *)bind, SOCK_STREAM, "127.0.0.2", what));
   ON("connect", at_port((void *)connect, SOCK_STREAM, "127.0.0.1", what));
