@@ -191,6 +191,7 @@ final class Referee {
   }
 
   private static void reply(Seat seat, LoggedTouch question, boolean allowed) {
+    seat.leftovers.keepOriginal(question.touch);
     seat.blocked.remove(question);
     seat.recording.setWaiting(!seat.blocked.isEmpty());
     seat.recording.answer(question, allowed);
@@ -201,7 +202,7 @@ final class Referee {
     try {
       if (seat.recording.isDiscarded() && seat.recording.hasChangedOutside()) {
         seats.catchUp();
-        Leftovers.remove(seat, seats.running);
+        seat.leftovers.undo(seats.running);
       }
       if (seats.running.size() > 1 && seat.recording.hasChangedOutside()) {
         spoilOthers(seat);

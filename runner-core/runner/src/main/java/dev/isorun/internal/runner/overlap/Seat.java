@@ -26,6 +26,8 @@ final class Seat {
   /** The files that it has written, and that a fork which has ended wrote at the same time. */
   final Map<String, Write> spoiled = new HashMap<>();
 
+  final Leftovers leftovers = new Leftovers(this);
+
   /** For each question that it is kept waiting on, since when, by {@link System#nanoTime}. */
   final Map<LoggedTouch, Long> blocked = new HashMap<>();
 

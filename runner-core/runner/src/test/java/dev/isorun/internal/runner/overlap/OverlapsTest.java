@@ -205,6 +205,18 @@ class OverlapsTest implements Log {
   }
 
   @ParameterizedTest
+  @CsvSource({"overwrite old", "delete old", "delete old;change old"})
+  void aFileThatADiscardedAttemptHasReadAndThenChangedIsPutBack(String changes) throws IOException {
+    Files.writeString(project.resolve("old"), "golden");
+    Actor actor = start("a").does("read old", "change new").does(changes.split(";"));
+    actor.recording.discard();
+
+    assertThat(counts(actor)).isFalse();
+    assertThat(project.toFile().list()).containsExactly("old");
+    assertThat(project.resolve("old")).hasContent("golden");
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "mv old new",
     "cp old new; echo >old",
