@@ -109,17 +109,23 @@ static void links(long from_directory, long from, long to_directory, long to) {
   makes(to_directory, to);
 }
 
-/* A lock that waits, such as JaCoCo's, ends the same whoever else wants it. */
+/*
+ * A lock that waits for its turn to append, such as JaCoCo's, ends the same whoever else wants it.
+ * Any other may be held while its fork is kept waiting, for one that then waits for the lock.
+ */
 static void locks(long fd, bool fails_if_held, bool exclusive) {
-  if (fails_if_held) {
+  if (fails_if_held || (syscall(SYS_fcntl, fd, F_GETFL) & O_APPEND) == 0) {
     note_descriptor(exclusive ? CHANGED : READ, (int)fd);
   }
 }
 
 static void controls(long fd, long command, long lock) {
-  if (((int)command == F_SETLK || (int)command == F_OFD_SETLK) && lock != 0) {
+  bool tries = (int)command == F_SETLK || (int)command == F_OFD_SETLK;
+  if ((tries || (int)command == F_SETLKW || (int)command == F_OFD_SETLKW) && lock != 0) {
     short type = ((const struct flock *)lock)->l_type;
-    locks(fd, type != F_UNLCK, type == F_WRLCK);
+    if (type != F_UNLCK) {
+      locks(fd, tries, type == F_WRLCK);
+    }
   }
 }
 

@@ -95,6 +95,7 @@ class TouchRecorderTest {
           ln d/old hard|READ /d/old,CHANGED /hard
           ln -s d new|TREE /new
           flock -n d/old true|CHANGED /d/old
+          flock 3 3>d/old|CHANGED /d/old
           cat link/old|READ /link/old,READ /d/old
           echo >link/new|OVERWRITTEN /d/new,ENTRY /d/
           ln -s "$PWD/d" ../run/out; echo >../run/out/new|OVERWRITTEN /d/new
