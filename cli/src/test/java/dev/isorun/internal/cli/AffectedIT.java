@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.AnnotatedElementContext;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.io.TempDirFactory;
 
 /** {@code --affected} runs each test that an edit can reach, and reuses the others. */
 class AffectedIT {
@@ -90,8 +93,19 @@ class AffectedIT {
         .toList();
   }
 
+  /** Names a directory as isorun names its own temporary ones, which no record mentions. */
+  static final class LikeIsorunsOwn implements TempDirFactory {
+    @Override
+    public Path createTempDirectory(AnnotatedElementContext element, ExtensionContext extension)
+        throws IOException {
+      return Files.createTempDirectory("isorun-demo");
+    }
+  }
+
   @Test
-  void inAnotherCheckoutEachBrokenTestRunsAndNoOther() throws IOException {
+  void inAnotherCheckoutEachBrokenTestRunsAndNoOther(
+      @TempDir(factory = LikeIsorunsOwn.class) Path place) throws IOException {
+    directory = place;
     String edits = Files.readString(Isorun.ROOT.resolve("fixtures/affected/edits.txt"));
     Ran before =
         run(Isorun.in(checkout("before", edits, false)), "run", "--affected").exitedWith(0);

@@ -69,6 +69,7 @@ final class Surroundings {
   private final Set<String> inKey = new HashSet<>();
   private final Set<String> aboveKey = new HashSet<>();
   private final List<String> ignoredTrees = new ArrayList<>();
+  private final Set<String> exemptTrees = new HashSet<>();
   private final Map<String, String> settings = new ConcurrentHashMap<>();
 
   /**
@@ -132,6 +133,7 @@ final class Surroundings {
         parts.add(entry.toString());
       }
     }
+    Stream.concat(Stream.of(root), classDirectories()).forEach(used -> exempt(used + "/"));
     this.key = Hashes.oneWay(parts.stream().map(this::portable).toList());
   }
 
@@ -139,6 +141,16 @@ final class Surroundings {
     for (Path name : List.of(tree, FileTrees.real(tree))) {
       ignoredTrees.add(name + "/");
       noteAbove(name.resolve("any"));
+    }
+  }
+
+  /** A project may be in /tmp/isorun-demo, and its classes in the directory for records. */
+  private void exempt(String directory) {
+    for (String tree : ignoredTrees) {
+      if (directory.startsWith(tree)) {
+        int end = directory.indexOf('/', tree.length());
+        exemptTrees.add(end < 0 ? directory : directory.substring(0, end + 1));
+      }
     }
   }
 
@@ -201,7 +213,9 @@ final class Surroundings {
       return true;
     }
     for (String tree : ignoredTrees) {
-      if (path.startsWith(tree)) {
+      if (path.startsWith(tree)
+          && exemptTrees.stream()
+              .noneMatch(used -> used.startsWith(tree) && path.startsWith(used))) {
         return true;
       }
     }
