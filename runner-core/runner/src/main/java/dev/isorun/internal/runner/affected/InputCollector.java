@@ -1,6 +1,7 @@
 package dev.isorun.internal.runner.affected;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.fork.touch.Touches;
@@ -142,23 +143,32 @@ final class InputCollector {
     add(new Input(kind, surroundings.nameOf(named.toString()), state, ""));
   }
 
-  /** What it would write again has to be there still. What it found there before is not known. */
+  /**
+   * What it would write again has to be there still, in its directory. What it found there before
+   * is not known.
+   */
   private void addOutput(Path path, Set<Touch.Kind> kinds) throws CannotReuse {
     boolean read = kinds.contains(Touch.Kind.READ) || kinds.contains(Touch.Kind.CHANGED);
-    if (!read && kinds.contains(Touch.Kind.APPENDED) && !kinds.contains(Touch.Kind.DELETED)) {
+    boolean isLog =
+        !read && kinds.contains(Touch.Kind.APPENDED) && !kinds.contains(Touch.Kind.DELETED);
+    addExistence(requireNonNullElse(path.getParent(), path));
+    if (isLog && !kinds.contains(Touch.Kind.LOOKED)) {
       return;
     }
-    List<Touch.Kind> changes = kinds.stream().filter(Touch.Kind::isChange).toList();
+    List<Touch.Kind> inOrder = List.copyOf(kinds);
+    int made = inOrder.indexOf(Touch.Kind.CREATED);
     boolean madeAndRemoved =
-        changes.indexOf(Touch.Kind.DELETED) > 0
-            && !Files.exists(path)
-            && byPath.containsKey(path.getParent() + "/");
-    if (kinds.iterator().next() != Touch.Kind.OVERWRITTEN && !madeAndRemoved) {
+        made >= 0 && inOrder.indexOf(Touch.Kind.DELETED) > made && !Files.exists(path);
+    if (inOrder.get(0) != Touch.Kind.OVERWRITTEN && !madeAndRemoved && !(isLog && made < 0)) {
       throw new CannotReuse(
           "it changes "
               + surroundings.nameOf(path.toString())
               + ", and may depend on what was there");
     }
+    addExistence(path);
+  }
+
+  private void addExistence(Path path) throws CannotReuse {
     FileStates.Depth depth = FileStates.Depth.EXISTENCE;
     add(new Input(depth.letter, surroundings.nameOf(path.toString()), files.of(path, depth), ""));
   }
