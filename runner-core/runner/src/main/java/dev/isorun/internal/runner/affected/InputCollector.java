@@ -69,6 +69,10 @@ final class InputCollector {
         }
       }
     }
+    if (ofTemplate && !touched.names(Touch.Kind.CHILD).isEmpty()) {
+      // Those tools look through it for the JVM to attach to.
+      byPath.remove("/tmp/");
+    }
     for (Map.Entry<String, Set<Touch.Kind>> one : byPath.entrySet()) {
       try {
         addPath(one.getKey(), one.getValue(), touched);
