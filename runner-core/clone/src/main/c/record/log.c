@@ -218,8 +218,7 @@ static bool has_to_ask(enum kind kind, enum use use, const char *name) {
   mark(&users[use]);
   return kind == TREE || fork_log->asks_always || board->reserved[cell] ||
          changes_what_it_read(use, name) || has_other(users[CHANGE]) ||
-         (use == CHANGE && has_other(users[LOOK])) ||
-         (use >= ADD && has_other(users[OBSERVE])) ||
+         (use == CHANGE && has_other(users[LOOK])) || (use >= ADD && has_other(users[OBSERVE])) ||
          ((use == OBSERVE || use == CHANGE) && has_other(users[ADD]));
 }
 
