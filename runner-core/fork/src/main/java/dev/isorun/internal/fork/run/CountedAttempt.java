@@ -16,9 +16,12 @@ import java.util.List;
 public final class CountedAttempt implements TestFork.Listener {
   private final TestFork.Listener listener;
   private final Recording recording;
+  private final DiscardedFailures failures;
   private long waitedBeforeMs;
 
-  public CountedAttempt(TestFork.Listener listener, Recording recording) {
+  public CountedAttempt(
+      TestFork.Listener listener, Recording recording, DiscardedFailures failures) {
+    this.failures = failures;
     this.listener = listener;
     this.recording = recording;
   }
@@ -85,8 +88,15 @@ public final class CountedAttempt implements TestFork.Listener {
     waitedBeforeMs += waitedMs;
     // A test may also skip itself because something did not answer in time.
     boolean aborted = outcome.verdict().kind() == Verdict.Kind.SKIPPED && waitedMs > 0;
+    boolean countedSoFar = counts(false);
+    String id = outcome.test().id();
     if (counts(outcome.verdict().isFailure() || aborted)) {
-      listener.finished(outcome.lasting(Math.max(0, outcome.durationMs() - waitedMs)));
+      listener.finished(
+          outcome
+              .with(failures.judge(id, outcome.verdict()))
+              .lasting(Math.max(0, outcome.durationMs() - waitedMs)));
+    } else if (countedSoFar && outcome.verdict().kind() == Verdict.Kind.FAILED) {
+      failures.add(id, outcome.verdict());
     }
   }
 

@@ -10,12 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Undoes what a discarded attempt has done to files. The next attempt would otherwise pass on a
@@ -31,6 +33,7 @@ final class Leftovers {
   private final Map<String, byte[]> originals = new HashMap<>();
 
   private long keptBytes;
+  private volatile @Nullable String remaining;
 
   Leftovers(Seat seat) {
     this.seat = seat;
@@ -68,6 +71,7 @@ final class Leftovers {
       String name = change.name();
       switch (change.kind()) {
         case TREE -> {
+          remaining = name.isEmpty() ? "files that isorun cannot see" : name;
           return;
         }
         case CREATED -> {
@@ -94,7 +98,14 @@ final class Leftovers {
           .filter(path -> isOwn(path, made) && !isInUse(path, running))
           .sorted(Comparator.reverseOrder())
           .forEach(path -> new File(path).delete());
+    } else {
+      remaining = Collections.min(altered);
     }
+  }
+
+  /** A path that {@link #undo} has had to leave changed; null if there is none. */
+  @Nullable String remaining() {
+    return remaining;
   }
 
   private boolean putBack(Set<String> paths) {

@@ -168,6 +168,11 @@ public final class Overlaps implements AutoCloseable {
       return recording == null || !recording.isDiscarded();
     }
 
+    /** Once it is known not to count: an older file that it has left changed, if there is one. */
+    public @Nullable String leftover() {
+      return seat == null ? null : seat.leftovers.remaining();
+    }
+
     private void leave() {
       if (seat != null && !left) {
         left = true;

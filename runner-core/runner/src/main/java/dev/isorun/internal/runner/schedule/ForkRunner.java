@@ -25,6 +25,7 @@ import dev.isorun.internal.fork.process.SpareJvm;
 import dev.isorun.internal.fork.process.WorkerStarter;
 import dev.isorun.internal.fork.ranks.Placement;
 import dev.isorun.internal.fork.run.CountedAttempt;
+import dev.isorun.internal.fork.run.DiscardedFailures;
 import dev.isorun.internal.fork.run.LinkedLibraries;
 import dev.isorun.internal.fork.run.OrderedFork;
 import dev.isorun.internal.fork.run.ProgramFork;
@@ -110,6 +111,7 @@ final class ForkRunner {
   Ended run(TestFork.Listener listener, boolean brief) {
     NextStep.Launch launch = (NextStep.Launch) grant.step();
     WorkerStarter cloning = launch.cloning();
+    DiscardedFailures failures = new DiscardedFailures();
     for (int discarded = 0; ; discarded++) {
       try (Overlaps.Attempt attempt = session.overlaps().begin(partyOf(fork), discarded, guarded)) {
         if (attempt == null) {
@@ -119,11 +121,12 @@ final class ForkRunner {
         if (recording == null) {
           return start(null, null, listener, brief);
         }
-        CountedAttempt counted = new CountedAttempt(listener, recording);
+        CountedAttempt counted = new CountedAttempt(listener, recording, failures);
         Ended ended = start(cloning, recording, counted, brief);
         if (attempt.counts()) {
           return new Ended(counted.of(ended.report()), jvm, ended.files());
         }
+        failures.attemptEnded(attempt.leftover());
         Exit exit = ended.report().exit();
         if (!exit.survivors().isEmpty()) {
           // This slot is lost, so another has to take the tests.
