@@ -39,7 +39,7 @@ class CountedAttemptTest {
     host = new ForkHost(directory);
     assumeTrue(host.recorder().isPresent(), () -> host.whyNoRecorder().orElseThrow());
     recording = host.recorder().orElseThrow().open(null);
-    attempt = new CountedAttempt(heard::add, recording);
+    attempt = new CountedAttempt(heard::add, recording, new DiscardedFailures());
   }
 
   @AfterEach
