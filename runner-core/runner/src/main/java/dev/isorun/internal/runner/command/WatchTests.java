@@ -103,7 +103,8 @@ public final class WatchTests {
       for (Keys.Press next = AGAIN; next.key() != 'q'; next = await(files)) {
         verdict = round(next, files);
         triggers.add(files.changes());
-        triggers.roundEnded(workspace.writtenByTests(), terminal);
+        triggers.roundEnded(
+            workspace.writtenByTests(), verdict.equals(RunVerdict.INTERRUPTED), terminal);
         workspace.writtenByTests().clear();
       }
       return new RunVerdict(verdict.kind(), null);

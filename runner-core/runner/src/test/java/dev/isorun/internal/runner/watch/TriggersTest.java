@@ -23,7 +23,7 @@ class TriggersTest {
   /** Returns what the next round is for. */
   private List<Path> roundThatSees(Path changed, String... writtenByTests) {
     triggers.add(Set.of(changed));
-    triggers.roundEnded(Set.of(writtenByTests), log);
+    triggers.roundEnded(Set.of(writtenByTests), false, log);
     return triggers.take();
   }
 
@@ -32,6 +32,15 @@ class TriggersTest {
     for (int save = 0; save < 10; save++) {
       Path source = write("A.java", "" + save);
       assertThat(roundThatSees(source)).containsExactly(source);
+    }
+  }
+
+  @Test
+  void aRoundThatASaveHasCutShortIsMadeUpForEvenIfTheTextIsTheSame() throws IOException {
+    for (int save = 0; save < 5; save++) {
+      triggers.add(Set.of(write("A.java", "same")));
+      triggers.roundEnded(Set.of(), true, log);
+      assertThat(triggers.take()).hasSize(1);
     }
   }
 
