@@ -190,7 +190,7 @@ class CloningIT {
             run("-t", test, "--start", "clone", "--jvm-arg=-Xlog:gc:file=gc.log")
                 .exitedWith(3)
                 .err())
-        .containsPattern("because it has .*gc.log open for writing");
+        .contains("because a JVM names and rotates its own log file");
     assertThat(run("--start", "clone", "--no-fast-start").exitedWith(2).err())
         .contains("--no-fast-start means --start fresh");
   }

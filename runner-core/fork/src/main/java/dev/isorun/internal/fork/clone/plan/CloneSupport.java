@@ -21,6 +21,8 @@ public final class CloneSupport {
   private static final List<Integer> TESTED_JDKS = List.of(8, 11, 17, 21, 25);
 
   private static final Pattern DEBUGGER = Pattern.compile("-(agentlib:|Xrun)jdwp.*");
+  private static final Pattern OWN_LOG_FILE =
+      Pattern.compile("-Xloggc:.*|-Xlog:[^:]*:(?!stdout|stderr|:).+");
   private static final Pattern UNTESTED =
       Pattern.compile(
           "-XX:\\+Use(ZGC|ConcMarkSweepGC|EpsilonGC|LargePages|HugeTLBFS|SHM|JVMCICompiler)"
@@ -74,6 +76,9 @@ public final class CloneSupport {
       String name = option.replaceFirst("(?s)=.*", "");
       if (DEBUGGER.matcher(option).matches()) {
         throw new CannotClone("a debugger needs a fresh JVM");
+      }
+      if (OWN_LOG_FILE.matcher(option).matches()) {
+        throw new CannotClone("a JVM names and rotates its own log file as it starts");
       }
       if (UNTESTED.matcher(option).matches()) {
         throw new CannotClone("cloning does not work with " + name + "; leave that option out");
