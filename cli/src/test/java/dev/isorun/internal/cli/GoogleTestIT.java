@@ -72,6 +72,17 @@ class GoogleTestIT {
     Files.writeString(directory.resolve("isorun.toml"), text);
   }
 
+  @Test
+  void aPassIsReusedOnlyWithTheSameArguments() throws IOException {
+    List<Integer> reused = new ArrayList<>();
+    for (String argument : List.of("a", "a", "b")) {
+      config("[[gtest]]\nname = 'v'\ncommand = ['./verdicts_test', '%s']".formatted(argument));
+      Ran ran = isorun("run --affected -t Ends#Passes").exitedWith(0);
+      reused.add(ran.results().at("/summary/reused").asInt());
+    }
+    assertThat(reused).containsExactly(0, 1, 0);
+  }
+
   /** By id: the status and the first line of the message. */
   private static Map<String, String> verdicts(Ran ran) {
     Map<String, String> verdicts = new TreeMap<>();

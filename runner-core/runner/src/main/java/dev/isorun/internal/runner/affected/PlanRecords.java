@@ -16,6 +16,7 @@ import dev.isorun.internal.runner.session.Session;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -120,10 +121,12 @@ public final class PlanRecords {
 
   private String keyOf(PlannedFork fork) {
     Surroundings own = surroundingsOf(fork);
-    Object work =
-        fork.workload() instanceof Workload.CTestCommand command
-            ? List.of(command.command(), command.rules())
-            : fork.workload();
+    Object work = fork.workload();
+    if (work instanceof Workload.CTestCommand whole) {
+      work = List.of(whole.command(), whole.rules());
+    } else if (work instanceof Workload.GoogleTest cases) {
+      work = Arrays.asList(cases.binary().command(), cases.rules());
+    }
     return fork.workload().equals(Workload.TESTS)
         ? own.key
         : Hashes.oneWay(List.of(own.key, own.portable(work.toString())));
