@@ -209,8 +209,7 @@ final class Surroundings {
   /** Whether the key stands for it, or it is isorun's own. */
   boolean covers(Touch touch) {
     String path = touch.name();
-    if (inKey.contains(path)
-        || (touch.kind() == Touch.Kind.LOOKED && (aboveKey.contains(path) || onlyWarns(path)))) {
+    if (inKey.contains(path) || (touch.kind() == Touch.Kind.LOOKED && aboveKey.contains(path))) {
       return true;
     }
     for (String tree : ignoredTrees) {
@@ -221,14 +220,6 @@ final class Surroundings {
       }
     }
     return false;
-  }
-
-  /**
-   * Each JVM looks for these only to warn of them. A miss holds only while its directory stays the
-   * same, and Mockito's attaching makes a file there for a moment.
-   */
-  private static boolean onlyWarns(String path) {
-    return path.endsWith("/.hotspotrc") || path.endsWith("/.hotspot_compiler");
   }
 
   /** A hash of a variable's or a property's value, or of all that can differ under one key. */
