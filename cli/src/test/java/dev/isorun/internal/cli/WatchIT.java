@@ -30,6 +30,28 @@ class WatchIT {
   }
 
   @Test
+  void quittingBeforeTheBuildHasHadItsSayIsNoPass() throws IOException {
+    Path project = Fixtures.copy("hello", directory);
+    watch = Isorun.in(project).start("watch");
+    try (OutputStream keys = watch.process().getOutputStream()) {
+      try {
+        Isorun.awaitThat("the first round", () -> notices().contains("Watching"));
+        Files.writeString(project.resolve("target/stray"), "");
+        assertThat(
+                save(
+                    project.resolve("src/main/java/com/example/Cache.java"),
+                    "String::length",
+                    "w -> w.length()"))
+            .contains("2 passed", "other steps follow");
+      } finally {
+        keys.write("q\n".getBytes(UTF_8));
+      }
+    }
+
+    assertThat(watch.await().exitedWith(1).err()).contains("other steps have not run");
+  }
+
+  @Test
   void eachSaveEndsInTheVerdictOfTheWholeSuite() throws IOException {
     Path project = Fixtures.copy("hello", directory);
     Path cache = project.resolve("src/main/java/com/example/Cache.java");

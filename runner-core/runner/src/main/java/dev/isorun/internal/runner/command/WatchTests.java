@@ -107,7 +107,11 @@ public final class WatchTests {
             workspace.writtenByTests(), verdict.equals(RunVerdict.INTERRUPTED), terminal);
         workspace.writtenByTests().clear();
       }
-      return new RunVerdict(verdict.kind(), null);
+      return verdict.equals(RunVerdict.PASSED) && workspace.quickBuild().owesBuild()
+          ? new RunVerdict(
+              RunVerdict.Kind.INCOMPLETE,
+              "the build's other steps have not run since the last save: `isorun run` gives the verdict")
+          : new RunVerdict(verdict.kind(), null);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return RunVerdict.INTERRUPTED;
