@@ -11,7 +11,6 @@ import dev.isorun.internal.runner.command.RunTests;
 import dev.isorun.internal.runner.command.SearchOrders;
 import dev.isorun.internal.runner.command.ShowInputs;
 import dev.isorun.internal.runner.command.WatchTests;
-import dev.isorun.internal.runner.console.Terminal;
 import dev.isorun.internal.runner.report.Reporter;
 import dev.isorun.internal.runner.repro.NoSuchTestException;
 import dev.isorun.internal.runner.results.RunVerdict;
@@ -25,7 +24,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /**
  * The runner's one entry point. It keeps a {@link Workspace} for each project that it is asked
@@ -65,10 +63,7 @@ public final class Runner implements AutoCloseable {
       return RunVerdict.INTERRUPTED;
     }
     if (verdict.reason() != null) {
-      environment
-          .terminal(request.options())
-          .error(
-              verdict.reason().lines().map(Terminal::printable).collect(Collectors.joining("\n")));
+      environment.terminal(request.options()).quotedError(verdict.reason());
     }
     return verdict;
   }

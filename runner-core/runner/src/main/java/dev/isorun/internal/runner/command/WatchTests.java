@@ -32,7 +32,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** {@code isorun watch}: a run with {@code --affected} after each save, until it is told to end. */
@@ -229,8 +228,7 @@ public final class WatchTests {
       return RunVerdict.INTERRUPTED;
     }
     if (verdict.reason() != null) {
-      terminal.error(
-          verdict.reason().lines().map(Terminal::printable).collect(Collectors.joining("\n")));
+      terminal.quotedError(verdict.reason());
       if (events != null) {
         events.error(verdict.reason());
       }

@@ -6,6 +6,7 @@ import java.io.PrintStream;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The two output streams, with colours and one live line at the bottom. Thread-safe. */
 public final class Terminal implements Log {
@@ -112,6 +113,11 @@ public final class Terminal implements Log {
   public void error(String message) {
     status("");
     print(err, paint(colors.err(), Style.RED, "error:") + " " + message);
+  }
+
+  /** As {@link #error}, for lines that may quote a test's or a build's own text. */
+  public void quotedError(String lines) {
+    error(lines.lines().map(Terminal::printable).collect(Collectors.joining("\n")));
   }
 
   @Override
