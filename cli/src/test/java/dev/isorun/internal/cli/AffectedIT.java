@@ -30,7 +30,7 @@ class AffectedIT {
       import java.io.*;
       import java.nio.file.*;
       import java.util.*;
-      class %sTest {
+      %s class %sTest {
         @org.junit.jupiter.api.Test void test() throws Throwable { %s }
         static String text(InputStream in) throws IOException { return new String(in.readAllBytes(), "ISO-8859-1"); }
       }
@@ -44,17 +44,23 @@ class AffectedIT {
     Path sources = directory.resolve(name + "-sources");
     Map<String, String> files = new LinkedHashMap<>();
     String test = "";
+    String annotations = "";
     for (String line : description.lines().filter(text -> !text.matches("|#.*")).toList()) {
       String[] words = (EDIT.matcher(line).replaceAll(edited ? "$2" : "$1") + " ").split(" ", 2);
       String text = words[1].strip().replace("\\n", "\n");
       String own = test.toLowerCase(Locale.ROOT);
       switch (words[0]) {
         case "test" ->
-            write(sources.resolve("test/" + test + "Test.java"), TEST.formatted(own, test, text));
+            write(
+                sources.resolve("test/" + test + "Test.java"),
+                TEST.formatted(own, annotations, test, text));
         case "main" ->
             write(sources.resolve("main/" + test + ".java"), "package " + own + "; " + text);
         case "file" -> files.put(text.split(" ")[0], text.replaceFirst("^\\S+ ?", ""));
-        default -> test = words[0];
+        default -> {
+          test = words[0];
+          annotations = text;
+        }
       }
     }
     Path main =
@@ -120,6 +126,10 @@ class AffectedIT {
     assertThat(after.verdicts())
         .hasSize(before.verdicts().size())
         .allMatch(verdict -> verdict.startsWith("Same") || verdict.endsWith(" failed"));
+    assertThat(after.tests().values())
+        .filteredOn(test -> test.get("status").asText().equals("skipped"))
+        .map(test -> test.get("message").asText() + " " + test.hasNonNull("pid"))
+        .containsExactlyInAnyOrder("later false", "no device true");
     assertThat(after.results().at("/summary/reused").asInt()).isEqualTo(4);
     assertThat(after.out()).contains("4 passed (4 reused)");
     assertThat(directory.resolve("after/reports/TEST-samefile.SameFileTest.xml"))

@@ -134,7 +134,12 @@ final class TestListener implements TestExecutionListener {
   @Override
   public synchronized void executionSkipped(TestIdentifier test, @Nullable String reason) {
     executionStarted(test);
-    finish(test, new Message(Protocol.FINISHED).with("status", "skipped").with("message", reason));
+    finish(
+        test,
+        new Message(Protocol.FINISHED)
+            .with("status", "skipped")
+            .with("message", reason)
+            .with("disabled", DisabledTests.isDisabled(test, reason)));
   }
 
   @Override

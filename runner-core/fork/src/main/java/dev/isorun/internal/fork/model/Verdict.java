@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * How a test ended, and why.
  *
  * @param empty whether it is a factory or a template that turned out to hold no test
+ * @param disabled whether it was skipped for an annotation or for the platform, and so will be
+ *     again
  */
 public record Verdict(
     Kind kind,
@@ -16,9 +18,11 @@ public record Verdict(
     @Nullable String trace,
     @Nullable Integer exitCode,
     @Nullable String signal,
-    boolean empty) {
+    boolean empty,
+    boolean disabled) {
   public static final Verdict EMPTY =
-      new Verdict(Kind.SKIPPED, "it produced no tests or invocations", null, null, null, true);
+      new Verdict(
+          Kind.SKIPPED, "it produced no tests or invocations", null, null, null, true, false);
 
   /** The statuses that one attempt can have. */
   public enum Kind {
@@ -36,7 +40,7 @@ public record Verdict(
       @Nullable String trace,
       @Nullable Integer exitCode,
       @Nullable String signal) {
-    this(kind, message, trace, exitCode, signal, false);
+    this(kind, message, trace, exitCode, signal, false, false);
   }
 
   public static Verdict of(Kind kind, @Nullable String message) {
@@ -45,15 +49,22 @@ public record Verdict(
 
   /** From an event that holds a message and a trace. */
   public static Verdict fromEvent(Kind kind, Message event) {
-    return new Verdict(kind, event.find("message"), event.find("trace"), null, null);
+    return new Verdict(
+        kind,
+        event.find("message"),
+        event.find("trace"),
+        null,
+        null,
+        false,
+        event.flag("disabled"));
   }
 
   public boolean isFailure() {
     return kind == Kind.FAILED || kind == Kind.CRASHED || kind == Kind.TIMED_OUT;
   }
 
-  public Verdict withMessage(String other) {
-    return new Verdict(kind, other, trace, exitCode, signal, empty);
+  public Verdict withMessage(@Nullable String other) {
+    return new Verdict(kind, other, trace, exitCode, signal, empty, disabled);
   }
 
   /** The same verdict, with {@code context} put before its message. */

@@ -33,8 +33,7 @@ public final class DiscardedFailures {
                           .formatted(failure.message(), leftover),
                       failure.trace(),
                       null,
-                      null,
-                      false)));
+                      null)));
     }
     ofLastAttempt.clear();
   }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key that of its {@link Surroundings} and its workload
  * @param ranBecause why it was not reused then
- * @param objection why it cannot be reused; null if all its tests passed and all that it read is
- *     known
+ * @param objection why it cannot be reused; null if its tests passed or are disabled, and all that
+ *     it read is known
  * @param shared the name of the inputs that it has in common with other clones of its template
  */
 record PassRecord(
@@ -24,7 +24,7 @@ record PassRecord(
     @Nullable String objection,
     @Nullable String shared,
     List<Input> inputs,
-    List<TestInfo> tests) {
+    List<RecordedTest> tests) {
   static PassRecord unusable(String ranBecause, String objection) {
     return new PassRecord("", ranBecause, objection, null, List.of(), List.of());
   }
@@ -38,11 +38,13 @@ record PassRecord(
                 .with("ranBecause", ranBecause)
                 .with("objection", objection)
                 .with("shared", shared)));
-    for (TestInfo test : tests) {
+    for (RecordedTest recorded : tests) {
+      TestInfo test = recorded.info();
       lines.add(
           text(
               new Message("test")
                   .with("id", test.id())
+                  .with("skipReason", recorded.skipReason())
                   .with("uid", test.uniqueId())
                   .with("class", test.className())
                   .with("method", test.methodName())
@@ -62,20 +64,22 @@ record PassRecord(
 
   static PassRecord parse(List<String> lines) {
     Message fork = Message.decode(lines.get(0));
-    List<TestInfo> tests = new ArrayList<>();
+    List<RecordedTest> tests = new ArrayList<>();
     List<Input> inputs = new ArrayList<>();
     for (String line : lines.subList(1, lines.size())) {
       if (line.startsWith("test\t")) {
         Message test = Message.decode(line);
         tests.add(
-            new TestInfo(
-                test.get("id"),
-                test.find("uid"),
-                test.find("class"),
-                test.find("method"),
-                test.get("name"),
-                test.find("invocation"),
-                new ReportNames(test.find("legacyName"), test.find("classDisplayName"))));
+            new RecordedTest(
+                new TestInfo(
+                    test.get("id"),
+                    test.find("uid"),
+                    test.find("class"),
+                    test.find("method"),
+                    test.get("name"),
+                    test.find("invocation"),
+                    new ReportNames(test.find("legacyName"), test.find("classDisplayName"))),
+                test.find("skipReason")));
       } else {
         inputs.add(Input.parse(line));
       }

@@ -3,7 +3,6 @@ package dev.isorun.internal.runner.affected;
 import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.fork.base.FileTrees;
-import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.fork.touch.Recording;
 import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.fork.touch.Touches;
@@ -40,9 +39,9 @@ public final class PlanRecords {
    * Whether a fork has to run.
    *
    * @param reason completes "because ..."; null if it need not
-   * @param tests those that passed in the record that stands for it
+   * @param tests those of the record that stands for it
    */
-  public record Decision(@Nullable String reason, List<TestInfo> tests) {
+  public record Decision(@Nullable String reason, List<RecordedTest> tests) {
     static Decision run(String reason) {
       return new Decision(reason, List.of());
     }
@@ -206,12 +205,16 @@ public final class PlanRecords {
   }
 
   /**
-   * The record of a fork whose tests have all passed.
+   * The record of a fork whose tests have all passed or are disabled.
    *
    * @param since when it started, in epoch milliseconds
    */
   PassRecord recordOf(
-      PlannedFork fork, Recording recording, long since, String ranBecause, List<TestInfo> tests)
+      PlannedFork fork,
+      Recording recording,
+      long since,
+      String ranBecause,
+      List<RecordedTest> tests)
       throws CannotReuse, IOException {
     Optional<String> objection = objection(fork);
     if (objection.isPresent()) {

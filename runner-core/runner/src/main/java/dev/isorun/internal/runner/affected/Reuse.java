@@ -165,7 +165,7 @@ public final class Reuse {
   public final class Witness {
     private final PlannedFork planned;
     private final PlanRecords.@Nullable Decision decision;
-    private final Map<String, TestInfo> passed = new LinkedHashMap<>();
+    private final Map<String, RecordedTest> tests = new LinkedHashMap<>();
     private @Nullable Recording recording;
     private @Nullable String objection;
     private boolean failed;
@@ -189,13 +189,14 @@ public final class Reuse {
       }
     }
 
-    /** {@code test} has no secret in its names. */
+    /** Neither the names of {@code test} nor the verdict's message holds a secret. */
     public void finished(TestInfo test, Verdict verdict) {
       failed |= verdict.isFailure();
-      if (verdict.kind() != Verdict.Kind.PASSED) {
+      if (verdict.kind() != Verdict.Kind.PASSED && !verdict.disabled()) {
         objection = failed ? PlanRecords.FAILED : "it did not pass last time";
       } else if (records != null) {
-        passed.put(test.id(), test);
+        String skipReason = verdict.disabled() ? requireNonNullElse(verdict.message(), "") : null;
+        tests.put(test.id(), new RecordedTest(test, skipReason));
       }
     }
 
@@ -236,14 +237,14 @@ public final class Reuse {
 
     private PassRecord record(PlanRecords known, boolean whole, String ranBecause)
         throws IOException {
-      if (objection != null || !whole || passed.isEmpty() || recording == null) {
+      if (objection != null || !whole || tests.isEmpty() || recording == null) {
         return PassRecord.unusable(
             ranBecause,
             requireNonNullElse(objection, "its last run was not its own from start to end"));
       }
       try {
         return known.recordOf(
-            planned, recording, startedAt, ranBecause, List.copyOf(passed.values()));
+            planned, recording, startedAt, ranBecause, List.copyOf(tests.values()));
       } catch (CannotReuse e) {
         return PassRecord.unusable(ranBecause, e.reason());
       }

@@ -281,7 +281,9 @@ final class JobListener implements TestFork.Listener {
     rerunMs += reranHere && own ? outcome.durationMs() : 0;
     TestResult result = resultOf(outcome);
     if (witness != null) {
-      witness.finished(result.info().withId(outcome.test().id()), outcome.verdict());
+      witness.finished(
+          result.info().withId(outcome.test().id()),
+          outcome.verdict().withMessage(result.outcome().message()));
     }
     boolean inTearDown = isTearDownFailure(outcome);
     tearDownFailed |= inTearDown;

@@ -1,7 +1,9 @@
 package dev.isorun.internal.runner.schedule;
 
 import dev.isorun.internal.fork.model.TestInfo;
+import dev.isorun.internal.fork.model.Verdict;
 import dev.isorun.internal.runner.affected.PlanRecords;
+import dev.isorun.internal.runner.affected.RecordedTest;
 import dev.isorun.internal.runner.affected.Reuse;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.select.LateSelection;
@@ -62,10 +64,16 @@ final class ReusedForks {
     if (!reuse.skipsTests() || decision == null || decision.reason() != null) {
       return false;
     }
-    for (TestInfo test : decision.tests()) {
+    for (RecordedTest recorded : decision.tests()) {
+      TestInfo test = recorded.info();
+      String skipReason = recorded.skipReason();
       if (selection.takes(test, fork.variant().scope())
           || fork.targets().stream().anyMatch(target -> target.test().id().equals(test.id()))) {
-        recorder.record(maker.reused(fork.variant(), test), false);
+        recorder.record(
+            skipReason == null
+                ? maker.reused(fork.variant(), test)
+                : maker.of(fork.variant(), test, Verdict.of(Verdict.Kind.SKIPPED, skipReason)),
+            false);
       }
     }
     return true;

@@ -96,8 +96,8 @@ public final class Protocol {
   public static final String STARTED = "started";
 
   /**
-   * After its {@link #STARTED}: uid, status (passed, failed or skipped), message, trace, and
-   * waited, in ms.
+   * After its {@link #STARTED}: uid, status (passed, failed or skipped), message, trace, disabled,
+   * and waited, in ms.
    */
   public static final String FINISHED = "finished";
 
