@@ -7,10 +7,12 @@
 #include "record.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum effect { CREATES, DELETES, REPLACES, ALTERS };
@@ -65,6 +67,15 @@ static void looks(long directory, long path) {
   note_path(LOOKED, (int)directory, TEXT(path));
 }
 
+/* To learn the size of a file that is being appended to is as good as to read it. */
+static void measures(long directory, long path, const void *caller) {
+  looks(directory, path);
+  if (may_be_growing((int)directory, TEXT(path)) && !is_called_by_logger(caller)) {
+    note_path(READ, (int)directory, TEXT(path));
+  }
+}
+#define MEASURES(directory, path) measures(directory, path, __builtin_return_address(0))
+
 static void makes(long directory, long path) { note_effect(CREATES, CHANGED, directory, path); }
 
 /* The fork knows that a new directory is empty, and may yet remove it. */
@@ -91,6 +102,23 @@ static void deletes(long directory, long path) {
 
 static void alters(long directory, long path) { note_effect(ALTERS, CHANGED, directory, path); }
 
+/* A directory's owner and permissions decide who can reach the paths beneath it. */
+static void alters_access(long directory, long path) {
+  alters(directory, path);
+  struct stat status;
+  if (syscall(SYS_newfstatat, directory, path, &status, 0) == 0 && S_ISDIR(status.st_mode) &&
+      !has_made((int)directory, TEXT(path))) {
+    note_path(TREE, (int)directory, TEXT(path));
+  }
+}
+
+static void alters_access_of(int fd) {
+  char path[PATH_MAX];
+  if (path_of(fd, path) >= 0) {
+    alters_access(AT_FDCWD, (long)path);
+  }
+}
+
 /* A directory or a link takes all the paths beneath it along. */
 static void renames(long from_directory, long from, long to_directory, long to) {
   deletes(from_directory, from);
@@ -109,23 +137,54 @@ static void links(long from_directory, long from, long to_directory, long to) {
   makes(to_directory, to);
 }
 
+/* A lock as fcntl takes it, or with no `range` as flock does; `attempt` is the form that fails. */
+struct lock {
+  long fd, attempt;
+  const struct flock *range;
+  bool waits, exclusive;
+};
+
+static bool is_granted_soon(struct lock lock) {
+  for (int tries = 0; tries < 200; tries++) {
+    if (syscall(lock.range == NULL ? SYS_flock : SYS_fcntl, lock.fd, lock.attempt, lock.range) ==
+            0 ||
+        (errno != EAGAIN && errno != EACCES)) {
+      return true;
+    }
+    syscall(SYS_nanosleep, &(struct timespec){0, 5000000}, NULL);
+  }
+  return false;
+}
+
 /*
- * A lock that waits for its turn to append, such as JaCoCo's, ends the same whoever else wants it.
- * Any other may be held while its fork is kept waiting, for one that then waits for the lock.
+ * A lock that waits briefly for its turn to append, such as JaCoCo's, ends the same whoever else
+ * wants it. Any other may be held by a fork that is kept waiting for this one.
  */
-static void locks(long fd, bool fails_if_held, bool exclusive) {
-  if (fails_if_held || (syscall(SYS_fcntl, fd, F_GETFL) & O_APPEND) == 0) {
-    note_descriptor(exclusive ? CHANGED : READ, (int)fd);
+static void locks(struct lock lock) {
+  if (!lock.waits || (syscall(SYS_fcntl, lock.fd, F_GETFL) & O_APPEND) == 0) {
+    note_descriptor(lock.exclusive ? CHANGED : READ, (int)lock.fd);
+  } else if (!is_granted_soon(lock)) {
+    note_descriptor(READ, (int)lock.fd);
   }
 }
 
-static void controls(long fd, long command, long lock) {
-  bool tries = (int)command == F_SETLK || (int)command == F_OFD_SETLK;
-  if ((tries || (int)command == F_SETLKW || (int)command == F_OFD_SETLKW) && lock != 0) {
-    short type = ((const struct flock *)lock)->l_type;
-    if (type != F_UNLCK) {
-      locks(fd, tries, type == F_WRLCK);
-    }
+static void controls(long fd, int command, const struct flock *range) {
+  int attempt = command == F_SETLKW ? F_SETLK : command == F_OFD_SETLKW ? F_OFD_SETLK : command;
+  if ((attempt == F_SETLK || attempt == F_OFD_SETLK) && range != NULL && range->l_type != F_UNLCK) {
+    locks((struct lock){fd, attempt, range, attempt != command, range->l_type == F_WRLCK});
+  }
+}
+
+static void locks_section(long fd, int command, long length) {
+  struct flock range = {
+      .l_type = command == F_ULOCK ? F_UNLCK : F_WRLCK, .l_whence = SEEK_CUR, .l_len = length};
+  controls(fd, command == F_LOCK ? F_SETLKW : F_SETLK, &range);
+}
+
+static void locks_whole(long fd, int operation) {
+  if ((operation & LOCK_UN) == 0) {
+    locks((struct lock){fd, operation | LOCK_NB, NULL, (operation & LOCK_NB) == 0,
+                        (operation & LOCK_EX) != 0});
   }
 }
 
@@ -146,13 +205,13 @@ WRAP(__open64_2, opens(CWD, a, b))
 WRAP(__openat_2, opens(a, b, c))
 WRAP(__openat64_2, opens(a, b, c))
 
-WITH_64(stat, looks(CWD, a), STAT(CWD, a, b, 0))
-WITH_64(lstat, looks(CWD, a), STAT(CWD, a, b, AT_SYMLINK_NOFOLLOW))
-WITH_64(fstatat, looks(a, b), STAT(a, b, c, d))
-WITH_64(__xstat, looks(CWD, b), STAT(CWD, b, c, 0))
-WITH_64(__lxstat, looks(CWD, b), STAT(CWD, b, c, AT_SYMLINK_NOFOLLOW))
-WITH_64(__fxstatat, looks(b, c), STAT(b, c, d, e))
-WRAP_OR(statx, looks(a, b), syscall(SYS_statx, a, b, c, d, e))
+WITH_64(stat, MEASURES(CWD, a), STAT(CWD, a, b, 0))
+WITH_64(lstat, MEASURES(CWD, a), STAT(CWD, a, b, AT_SYMLINK_NOFOLLOW))
+WITH_64(fstatat, MEASURES(a, b), STAT(a, b, c, d))
+WITH_64(__xstat, MEASURES(CWD, b), STAT(CWD, b, c, 0))
+WITH_64(__lxstat, MEASURES(CWD, b), STAT(CWD, b, c, AT_SYMLINK_NOFOLLOW))
+WITH_64(__fxstatat, MEASURES(b, c), STAT(b, c, d, e))
+WRAP_OR(statx, MEASURES(a, b), syscall(SYS_statx, a, b, c, d, e))
 WRAP(access, looks(CWD, a))
 WRAP(eaccess, looks(CWD, a))
 WRAP(euidaccess, looks(CWD, a))
@@ -191,11 +250,11 @@ WRAP(renameat, renames(a, b, c, d))
 WRAP_OR(renameat2, renames(a, b, c, d), syscall(SYS_renameat2, a, b, c, d, e))
 
 WITH_64(truncate, alters(CWD, a), UNSUPPORTED)
-WRAP(chmod, alters(CWD, a))
-WRAP(fchmodat, alters(a, b))
-WRAP(chown, alters(CWD, a))
-WRAP(lchown, alters(CWD, a))
-WRAP(fchownat, alters(a, b))
+WRAP(chmod, alters_access(CWD, a))
+WRAP(fchmodat, alters_access(a, b))
+WRAP(chown, alters_access(CWD, a))
+WRAP(lchown, alters_access(CWD, a))
+WRAP(fchownat, alters_access(a, b))
 WRAP(utime, alters(CWD, a))
 WRAP(utimes, alters(CWD, a))
 WRAP(lutimes, alters(CWD, a))
@@ -203,13 +262,13 @@ WRAP(utimensat, alters(a, b))
 WRAP(futimesat, b == 0 ? note_descriptor(CHANGED, (int)a) : alters(a, b))
 WRAP(futimes, note_descriptor(CHANGED, (int)a))
 WRAP(futimens, note_descriptor(CHANGED, (int)a))
-WRAP(fchmod, note_descriptor(CHANGED, (int)a))
-WRAP(fchown, note_descriptor(CHANGED, (int)a))
-WRAP(setxattr, alters(CWD, a))
-WRAP(fsetxattr, note_descriptor(CHANGED, (int)a))
-WRAP(removexattr, alters(CWD, a))
-WRAP(fremovexattr, note_descriptor(CHANGED, (int)a))
+WRAP(fchmod, alters_access_of((int)a))
+WRAP(fchown, alters_access_of((int)a))
+WRAP(setxattr, alters_access(CWD, a))
+WRAP(fsetxattr, alters_access_of((int)a))
+WRAP(removexattr, alters_access(CWD, a))
+WRAP(fremovexattr, alters_access_of((int)a))
 
-WITH_64(fcntl, controls(a, b, c), syscall(SYS_fcntl, a, b, c))
-WITH_64(lockf, locks(a, (int)b == F_TLOCK || (int)b == F_TEST, true), UNSUPPORTED)
-WRAP(flock, locks(a, (b & LOCK_NB) != 0, (b & LOCK_EX) != 0))
+WITH_64(fcntl, controls(a, (int)b, (const struct flock *)c), syscall(SYS_fcntl, a, b, c))
+WITH_64(lockf, locks_section(a, (int)b, c), UNSUPPORTED)
+WRAP(flock, locks_whole(a, (int)b))

@@ -82,6 +82,17 @@ static jclass load(JNIEnv *env, const char *name) {
   return (*env)->ExceptionCheck(env) ? NULL : type;
 }
 
+void *jvm_of_thread(void) {
+  jint (*list_jvms)(JavaVM **, jsize, jsize *) = dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
+  JavaVM *jvm;
+  jsize count = 0;
+  void *env = NULL;
+  if (list_jvms != NULL && list_jvms(&jvm, 1, &count) == JNI_OK && count > 0) {
+    (*jvm)->GetEnv(jvm, &env, JNI_VERSION_1_6);
+  }
+  return env;
+}
+
 void jvm_notice(const char *path) {
   static const JNINativeMethod methods[] = {
       {"noteSetting", "(Ljava/lang/String;ZZ)V", (void *)note_setting},
@@ -95,12 +106,8 @@ void jvm_notice(const char *path) {
   if (path == NULL || strncmp(path, BIND_PREFIX, strlen(BIND_PREFIX)) != 0) {
     return;
   }
-  jint (*list_jvms)(JavaVM **, jsize, jsize *) = dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
-  JavaVM *jvm;
-  jsize count = 0;
-  JNIEnv *env;
-  if (list_jvms == NULL || list_jvms(&jvm, 1, &count) != JNI_OK || count == 0 ||
-      (*jvm)->GetEnv(jvm, (void **)&env, JNI_VERSION_1_6) != JNI_OK) {
+  JNIEnv *env = jvm_of_thread();
+  if (env == NULL) {
     return;
   }
   jclass type = load(env, path + strlen(BIND_PREFIX));

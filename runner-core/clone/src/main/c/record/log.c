@@ -207,18 +207,19 @@ static bool has_other(uint64_t users) {
   return other >= fork_log->oldest;
 }
 
-/* The runner keeps a copy of such a file, which it puts back if the attempt is discarded. */
-static bool changes_what_it_read(enum use use, const char *name) {
-  return use >= ADD && is_noted(READ, name) && !is_noted(CREATED, name);
+static size_t cell_of(const char *name) { return (hash_of(name) >> 16) % CELLS; }
+
+bool log_shows_appending(const char *name) {
+  return board != NULL && (uint32_t)(board->users[cell_of(name)][ADD] >> 32) >= fork_log->oldest;
 }
 
 static bool has_to_ask(enum kind kind, enum use use, const char *name) {
-  size_t cell = (hash_of(name) >> 16) % CELLS;
+  size_t cell = cell_of(name);
   _Atomic uint64_t *users = board->users[cell];
   mark(&users[use]);
   return kind == TREE || fork_log->asks_always || board->reserved[cell] ||
-         changes_what_it_read(use, name) || has_other(users[CHANGE]) ||
-         (use == CHANGE && has_other(users[LOOK])) || (use >= ADD && has_other(users[OBSERVE])) ||
+         has_other(users[CHANGE]) || (use == CHANGE && has_other(users[LOOK])) ||
+         (use >= ADD && has_other(users[OBSERVE])) ||
          ((use == OBSERVE || use == CHANGE) && has_other(users[ADD]));
 }
 

@@ -28,8 +28,7 @@ static bool is_ignored(const char *path) {
          starts_with(file, ".attach_pid") || strstr(path, "/nvidia-persistenced/") != NULL;
 }
 
-/* Returns the length of the path, or -1 if the descriptor has none. */
-static long path_of(int fd, char *into) {
+long path_of(int fd, char *into) {
   long length;
   if (fd == AT_FDCWD) {
     length = syscall(SYS_getcwd, into, PATH_MAX) - 1;
@@ -110,16 +109,41 @@ static bool note_link_target(enum kind kind, int directory, const char *path) {
   return note(kind, name);
 }
 
+static bool is_path(const char *path) {
+  return path != NULL && path[0] != '\0' && strlen(path) < PATH_MAX;
+}
+
+static bool make_absolute(int directory, const char *path, char *name) {
+  name[0] = '\0';
+  if (path[0] != '/' && path_of(directory, name) < 0) {
+    return false;
+  }
+  extend(name, path);
+  return true;
+}
+
+bool may_be_growing(int directory, const char *path) {
+  if (!is_path(path)) {
+    return false;
+  }
+  char name[size_for(path)];
+  return make_absolute(directory, path, name) && log_shows_appending(name) &&
+         !is_noted(READ, name) && type_at(directory, path) == S_IFREG;
+}
+
+bool has_made(int directory, const char *path) {
+  char name[size_for(path)];
+  return make_absolute(directory, path, name) && is_noted(CREATED, name);
+}
+
 bool note_path(enum kind kind, int directory, const char *path) {
-  if (path == NULL || path[0] == '\0' || strlen(path) >= PATH_MAX) {
+  if (!is_path(path)) {
     return true;
   }
   char name[size_for(path)];
-  name[0] = '\0';
-  if (path[0] != '/' && path_of(directory, name) < 0) {
+  if (!make_absolute(directory, path, name)) {
     return true;
   }
-  extend(name, path);
   if (log_is_private(name)) {
     return !log_has_links() || note_link_target(kind, directory, path);
   }

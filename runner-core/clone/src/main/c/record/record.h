@@ -84,6 +84,8 @@ bool note(enum kind kind, const char *name);
 bool is_noted(enum kind kind, const char *name);
 bool note_again(enum kind kind, const char *name);
 void set_noted(enum kind kind, const char *name);
+/* Whether this fork or one beside it may have appended to the file. */
+bool log_shows_appending(const char *name);
 /* Tells the runner that the attempt does not count, and ends it if that leaves nothing behind. */
 void log_give_up(void);
 
@@ -104,6 +106,12 @@ bool is_beneath(const char *path, const char *directory);
 bool note_path(enum kind kind, int directory, const char *path);
 /* Notes the file that a descriptor has open. */
 void note_descriptor(enum kind kind, int fd);
+/* Whether the path is of a file that a running fork may be adding to. */
+bool may_be_growing(int directory, const char *path);
+/* Whether this process has made what is at the path, which has to exist. */
+bool has_made(int directory, const char *path);
+/* Writes up to PATH_MAX bytes. Returns the length, or -1 if the descriptor has no path. */
+long path_of(int fd, char *into);
 /* The S_IFMT bits of what is at the path, without following a last link; 0 if nothing is. */
 unsigned type_at(int directory, const char *path);
 
@@ -133,6 +141,13 @@ bool is_recordable(const char *program, char *first, size_t size);
 
 /* Binds the worker's native methods if this is the path that it looks at to ask for that. */
 void jvm_notice(const char *path);
+/* The calling thread's JNIEnv, or NULL. */
+void *jvm_of_thread(void);
+
+/* loggers.c */
+
+/* Whether Java code of a logging library has led to the wrapper that returns to this address. */
+bool is_called_by_logger(const void *return_address);
 
 /* probes.c */
 

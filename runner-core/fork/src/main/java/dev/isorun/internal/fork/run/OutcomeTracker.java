@@ -162,7 +162,7 @@ final class OutcomeTracker {
     LogOffsets end = mark.advancedTo(event);
     boolean passed = verdict.kind() == Verdict.Kind.PASSED;
     if (verdict.isFailure() && !node.isLeaf() && !node.unwanted) {
-      listener.containerFailed(node.info, !node.hasOwnResult() && !node.ranATest);
+      listener.containerFailed(node.info, verdict, !node.hasOwnResult() && !node.ranATest);
     }
     if (node.unwanted) {
       mark = end;

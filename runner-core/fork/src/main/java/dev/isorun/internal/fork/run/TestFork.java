@@ -65,7 +65,7 @@ public record TestFork(
      *
      * @param inClassSetUp whether it is a class, and none of its tests had run
      */
-    default void containerFailed(TestInfo container, boolean inClassSetUp) {}
+    default void containerFailed(TestInfo container, Verdict verdict, boolean inClassSetUp) {}
 
     /** Whether it would now have failed tests run again in this same JVM. */
     default boolean takesRerun() {

@@ -129,6 +129,11 @@ public final class Recording implements AutoCloseable {
     waiting = now;
   }
 
+  /** Whether one of its threads or processes is being kept waiting. */
+  public synchronized boolean isWaiting() {
+    return waiting;
+  }
+
   /** How long it has waited for other forks, in all. */
   public synchronized Duration waited() {
     return Duration.ofNanos(waitedNanos + (waiting ? System.nanoTime() - waitingSince : 0));

@@ -24,12 +24,14 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a wait for another fork does to an attempt's outcomes and to its clock. */
 class CountedAttemptTest {
   private final List<TestOutcome> heard = new ArrayList<>();
   @TempDir Path directory;
+  private boolean lasting;
   private ForkHost host;
   private Recording recording;
   private CountedAttempt attempt;
@@ -39,7 +41,7 @@ class CountedAttemptTest {
     host = new ForkHost(directory);
     assumeTrue(host.recorder().isPresent(), () -> host.whyNoRecorder().orElseThrow());
     recording = host.recorder().orElseThrow().open(null);
-    attempt = new CountedAttempt(heard::add, recording, new DiscardedFailures());
+    attempt = new CountedAttempt(heard::add, recording, () -> lasting, new DiscardedFailures());
   }
 
   @AfterEach
@@ -51,9 +53,14 @@ class CountedAttemptTest {
   }
 
   private void finish(Verdict.Kind kind) {
+    finish(kind, null);
+  }
+
+  private void finish(Verdict.Kind kind, String message) {
     LogSlice none = new LogSlice(directory.resolve("log"), 0, 0);
     TestInfo test = new TestInfo("a", null, null, null, "a");
-    attempt.finished(new TestOutcome(test, Verdict.of(kind, null), 600_000, List.of(), none, none));
+    attempt.finished(
+        new TestOutcome(test, Verdict.of(kind, message), 600_000, List.of(), none, none));
   }
 
   private void waitForAnother() {
@@ -93,6 +100,29 @@ class CountedAttemptTest {
 
     assertThat(heard).isEmpty();
     assertThat(recording.isDiscarded()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "expected: <1> but was: <0>, true",
+    "java.util.concurrent.TimeoutException: saves(), false",
+    "test timed out after 100 milliseconds, false",
+    "execution exceeded timeout of 100 ms by 9 ms, false"
+  })
+  void afterALastingChangeOnlyATimeLimitEarnsASecondAttempt(String message, boolean stands) {
+    lasting = true;
+    waitForAnother();
+    finish(Verdict.Kind.FAILED, message);
+    assertThat(recording.isDiscarded()).isEqualTo(!stands);
+    assertThat(heard).hasSize(stands ? 1 : 0);
+  }
+
+  @Test
+  void aPassDoesNotCountWhileAThreadStillWaits() {
+    waitForAnother();
+    recording.setWaiting(true);
+    finish(Verdict.Kind.PASSED);
+    assertThat(heard).isEmpty();
   }
 
   @Test

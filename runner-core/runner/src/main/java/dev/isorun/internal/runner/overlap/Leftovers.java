@@ -1,126 +1,92 @@
 package dev.isorun.internal.runner.overlap;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.isorun.internal.fork.touch.Touch;
-import dev.isorun.internal.fork.touch.Touches;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * Undoes what a discarded attempt has done to files. The next attempt would otherwise pass on a
- * snapshot that this one wrote as it failed, or fail to make a file again. Guarded by the {@link
- * Referee}.
+ * What an attempt leaves behind, should it be discarded. The files that it has made can be removed.
+ * A change to an older file or at a server lasts: isorun could not tell it from a user's own.
+ * Guarded by the {@link Referee}.
  */
 final class Leftovers {
-  private static final int MOST_KEPT_BYTES = 4 << 20;
-
   private final Seat seat;
-
-  /** The files that it has read and then changed, as they were before. */
-  private final Map<String, byte[]> originals = new HashMap<>();
-
-  private long keptBytes;
-  private volatile @Nullable String remaining;
+  private final Set<String> made = new HashSet<>();
+  private final Set<String> deleted = new HashSet<>();
+  private final Set<String> read = new HashSet<>();
 
   Leftovers(Seat seat) {
     this.seat = seat;
   }
 
-  /** Call before the attempt goes on with a touch. */
-  void keepOriginal(Touch touch) {
-    if (!touch.kind().isChange()
-        || seat.touchesOf(touch.name()).noneMatch(own -> own.kind() == Touch.Kind.READ)
-        || seat.touchesOf(touch.name()).anyMatch(own -> own.kind().isChange())) {
-      return;
-    }
-    try {
-      Path file = Path.of(touch.name());
-      if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-          && keptBytes + Files.size(file) <= MOST_KEPT_BYTES) {
-        byte[] original = Files.readAllBytes(file);
-        originals.put(touch.name(), original);
-        keptBytes += original.length;
+  /** Call with each of the attempt's touches, in their order. */
+  void notice(Touch touch) {
+    switch (touch.kind()) {
+      case READ -> read.add(touch.name());
+      case DELETED -> deleted.add(touch.name());
+      case CREATED -> {
+        // Unless it takes the place of an older one.
+        if (!deleted.contains(touch.name())) {
+          made.add(touch.name());
+        }
       }
-    } catch (IOException | InvalidPathException e) {
-      // Nothing is undone then.
+      default -> {}
     }
+  }
+
+  /** Its changes that the next attempt could tell, and that cannot be undone. */
+  Stream<Touch> lasting() {
+    return seat.changes().filter(this::lasts);
+  }
+
+  private boolean lasts(Touch change) {
+    String name = change.name();
+    return switch (change.kind()) {
+      case TREE -> true;
+      case CONNECTED -> !seat.isOwnServer(name);
+      case CHANGED, DELETED -> !made.contains(name);
+      case OVERWRITTEN, APPENDED -> !made.contains(name) && read.contains(name);
+      default -> false;
+    };
+  }
+
+  /** Whether the touch that it asks for would be its first lasting change to a file. */
+  boolean wouldBeFirst(Touch asked) {
+    return lasts(asked)
+        && (asked.kind() == Touch.Kind.TREE || new File(asked.name()).exists())
+        && lasting().findAny().isEmpty();
+  }
+
+  /** An older file that it may have given the content which the next attempt expects. */
+  Optional<String> rewritten() {
+    return lasting()
+        .filter(change -> change.kind() != Touch.Kind.CONNECTED)
+        .filter(change -> change.kind() != Touch.Kind.DELETED || read.contains(change.name()))
+        .map(change -> change.name().isEmpty() ? "files that isorun cannot see" : change.name())
+        .findFirst();
   }
 
   /**
-   * Call while the attempt still holds its places, and none of its processes runs. It does nothing
-   * unless each older file can be put back, since a new file may be the only copy of one.
+   * Removes what it has made, since the next attempt would otherwise pass on a snapshot that this
+   * one wrote as it failed. All stays if it has changed an older file, of which a new one may be
+   * the only copy. Call while it still holds its places, and none of its processes runs.
    */
-  void undo(List<Seat> running) {
-    Set<String> made = new HashSet<>();
-    Set<String> altered = new HashSet<>();
-    Touches touched = seat.recording.touches();
-    for (Touch change : seat.changes().toList()) {
-      String name = change.name();
-      switch (change.kind()) {
-        case TREE -> {
-          remaining = name.isEmpty() ? "files that isorun cannot see" : name;
-          return;
-        }
-        case CREATED -> {
-          // Unless it takes the place of an older one.
-          if (seat.touchesOf(name)
-              .takeWhile(own -> !own.equals(change))
-              .noneMatch(own -> own.kind() == Touch.Kind.DELETED)) {
-            made.add(name);
-          }
-        }
-        case CHANGED, DELETED -> altered.add(name);
-        case OVERWRITTEN, APPENDED -> {
-          if (touched.has(Touch.Kind.READ, name)) {
-            altered.add(name);
-          }
-        }
-        default -> {}
-      }
-    }
-    altered.removeAll(made);
-    if (altered.stream().allMatch(path -> originals.containsKey(path) && !isInUse(path, running))
-        && putBack(altered)) {
+  void remove(List<Seat> running) {
+    if (lasting().allMatch(change -> change.kind() == Touch.Kind.CONNECTED)) {
       made.stream()
-          .filter(path -> isOwn(path, made) && !isInUse(path, running))
+          .filter(path -> isOwn(path) && !isInUse(path, running))
           .sorted(Comparator.reverseOrder())
           .forEach(path -> new File(path).delete());
-    } else {
-      remaining = Collections.min(altered);
-    }
-  }
-
-  /** A path that {@link #undo} has had to leave changed; null if there is none. */
-  @Nullable String remaining() {
-    return remaining;
-  }
-
-  private boolean putBack(Set<String> paths) {
-    try {
-      for (String path : paths) {
-        Files.write(Path.of(path), requireNonNull(originals.get(path)));
-      }
-      return true;
-    } catch (IOException e) {
-      return false;
     }
   }
 
   /** Other forks may have written to a log, or to a file that this one has only overwritten. */
-  private boolean isOwn(String path, Set<String> made) {
+  private boolean isOwn(String path) {
     List<Touch.Kind> kinds = seat.touchesOf(path).map(Touch::kind).toList();
     return !kinds.isEmpty()
         && !kinds.contains(Touch.Kind.APPENDED)
@@ -132,5 +98,10 @@ final class Leftovers {
   private boolean isInUse(String path, List<Seat> running) {
     return running.stream()
         .anyMatch(other -> other != seat && other.touchesOf(path).findAny().isPresent());
+  }
+
+  /** A file that it has made and that has stayed, although the next attempt could tell. */
+  Optional<String> kept() {
+    return made.stream().filter(path -> isOwn(path) && new File(path).isFile()).findAny();
   }
 }

@@ -168,9 +168,14 @@ public final class Overlaps implements AutoCloseable {
       return recording == null || !recording.isDiscarded();
     }
 
-    /** Once it is known not to count: an older file that it has left changed, if there is one. */
+    /** Whether it has changed an older file or used a server, which cannot be undone. */
+    public boolean hasLastingChange() {
+      return seat != null && requireNonNull(referee).hasLastingChange(seat);
+    }
+
+    /** Once it is known not to count: a file that it has written and that has stayed, or null. */
     public @Nullable String leftover() {
-      return seat == null ? null : seat.leftovers.remaining();
+      return seat == null ? null : seat.leftovers.rewritten().or(seat.leftovers::kept).orElse(null);
     }
 
     private void leave() {

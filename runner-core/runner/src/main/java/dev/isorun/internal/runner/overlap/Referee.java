@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * run one after the other. One that would meet another is stopped before the touch. If it has
  * changed nothing so far it is started again later, and if it has it waits, since ending it could
  * leave files half changed. Where waiting will not do, it is discarded and left to end by itself.
- * It is then refused at any further server, which would otherwise see its tests twice.
+ * It is then refused at any further server, which would otherwise see its tests twice, and stopped
+ * if it would make its first lasting change.
  */
 final class Referee {
   /** A wait that is no longer than a busy machine's stalls. */
@@ -137,6 +138,10 @@ final class Referee {
       reply(seat, question, false);
       return;
     }
+    if (seat.recording.isDiscarded() && seat.leftovers.wouldBeFirst(touch)) {
+      seat.recording.stop();
+      return;
+    }
     List<Block> blocks = seat.minds(touch) ? seats.blocks(seat, touch) : List.of();
     if (blocks.isEmpty()) {
       Seat.Write spoiled = seat.spoiled.get(touch.name());
@@ -154,18 +159,21 @@ final class Referee {
       return;
     }
     blocks.forEach(block -> noteMeeting(seat, touch, block));
-    // Only the thread that runs the tests can wait without the others going on.
     if (seat.tryStop(!question.leading)) {
       return;
     }
-    if (!question.leading) {
+    // The tests go on while another thread waits. Even so, that is nearer to the plain way than a
+    // second attempt on what this one has changed.
+    if (!question.leading && seat.leftovers.lasting().findAny().isEmpty()) {
       seat.recording.discard();
     }
     List<Seat> circle = seats.deadlockOf(seat);
     if (!circle.isEmpty() && !tryGiveWay(circle)) {
-      seat.recording.discard();
-      blocks.forEach(block -> block.holder().recording.discard());
-      reply(seat, question, true);
+      for (Seat waiting : circle) {
+        waiting.recording.discard();
+        waiting.entangled.addAll(circle);
+      }
+      answer(seat, question);
     }
   }
 
@@ -191,10 +199,14 @@ final class Referee {
   }
 
   private static void reply(Seat seat, LoggedTouch question, boolean allowed) {
-    seat.leftovers.keepOriginal(question.touch);
     seat.blocked.remove(question);
     seat.recording.setWaiting(!seat.blocked.isEmpty());
     seat.recording.answer(question, allowed);
+  }
+
+  synchronized boolean hasLastingChange(Seat seat) {
+    seat.catchUp();
+    return seat.leftovers.lasting().findAny().isPresent();
   }
 
   /** Call when none of the fork's processes runs any more. */
@@ -202,7 +214,7 @@ final class Referee {
     try {
       if (seat.recording.isDiscarded() && seat.recording.hasChangedOutside()) {
         seats.catchUp();
-        seat.leftovers.undo(seats.running);
+        seat.leftovers.remove(seats.running);
       }
       if (seats.running.size() > 1 && seat.recording.hasChangedOutside()) {
         spoilOthers(seat);
@@ -223,14 +235,16 @@ final class Referee {
     }
   }
 
-  /** Two forks may write one file, unless one of them goes on to read it. */
+  /**
+   * A fork may write a file that another has written or looked at, unless that goes on to read it.
+   */
   private void spoilOthers(Seat ended) {
     seats.catchUp();
     for (Touch written : ended.changes().filter(Referee::isBlindWrite).toList()) {
       for (Seat other : seats.running) {
         if (other != ended
             && other.party.isKeptApartFrom(ended.party)
-            && other.touchesOf(written.name()).anyMatch(Referee::isBlindWrite)) {
+            && other.touchesOf(written.name()).findAny().isPresent()) {
           other.spoiled.put(written.name(), new Seat.Write(ended.party, written));
         }
       }

@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.touch.Recording;
 import dev.isorun.internal.fork.touch.Touch;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,9 @@ final class Seat {
   /** The number of the newest fork when it began to wait, or {@link Integer#MAX_VALUE}. */
   int newestAtBlock = Integer.MAX_VALUE;
 
+  /** The discarded forks that it may overlap, since they have waited for each other. */
+  final Set<Seat> entangled = new HashSet<>();
+
   /** 0 until it may start. */
   int number;
 
@@ -55,6 +59,7 @@ final class Seat {
     for (LoggedTouch logged : recording.readOn(known)) {
       known++;
       Touch touch = logged.touch;
+      leftovers.notice(touch);
       if (touch.kind().isChange()) {
         changes.add(logged);
       }
@@ -87,9 +92,12 @@ final class Seat {
   boolean minds(Touch touch) {
     return touch.kind().isShared()
         && counts.test(touch)
-        && !(touch.kind() == Touch.Kind.CONNECTED
-            && touchesOf(touch.name())
-                .anyMatch(own -> own.kind() == Touch.Kind.GIVEN || own.kind() == Touch.Kind.BOUND));
+        && !(touch.kind() == Touch.Kind.CONNECTED && isOwnServer(touch.name()));
+  }
+
+  boolean isOwnServer(String port) {
+    return touchesOf(port)
+        .anyMatch(own -> own.kind() == Touch.Kind.GIVEN || own.kind() == Touch.Kind.BOUND);
   }
 
   /** Whether the touch would be its first connection to a server outside it. */

@@ -46,7 +46,9 @@ final class Seats {
   List<Block> blocks(Seat seat, Touch wanted) {
     List<Block> blocks = new ArrayList<>();
     for (Seat other : running) {
-      if (other != seat && seat.party.isKeptApartFrom(other.party)) {
+      if (other != seat
+          && !seat.entangled.contains(other)
+          && seat.party.isKeptApartFrom(other.party)) {
         other.heldAgainst(wanted).ifPresent(held -> blocks.add(new Block(other, held)));
       }
     }

@@ -121,7 +121,8 @@ final class ForkRunner {
         if (recording == null) {
           return start(null, null, listener, brief);
         }
-        CountedAttempt counted = new CountedAttempt(listener, recording, failures);
+        CountedAttempt counted =
+            new CountedAttempt(listener, recording, attempt::hasLastingChange, failures);
         Ended ended = start(cloning, recording, counted, brief);
         if (attempt.counts()) {
           return new Ended(counted.of(ended.report()), jvm, ended.files());

@@ -192,7 +192,7 @@ final class JobListener implements TestFork.Listener {
   }
 
   @Override
-  public void containerFailed(TestInfo container, boolean inClassSetUp) {
+  public void containerFailed(TestInfo container, Verdict verdict, boolean inClassSetUp) {
     FailurePolicy.Forgiven kind = FailurePolicy.Forgiven.CONTAINERS;
     if (inClassSetUp) {
       boolean nested = String.valueOf(container.uniqueId()).contains("[nested-class:");

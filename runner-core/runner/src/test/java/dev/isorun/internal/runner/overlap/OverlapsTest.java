@@ -126,11 +126,14 @@ class OverlapsTest implements Log {
     "watch ., append new, the directory .",
     "mkdir made, overwrite made/new, the directory made/",
     "append new, look new, new",
+    "append old, measure old, old",
+    "chmod shelf, look shelf/book, shelf/book",
     "system echo >out, look out, out"
   })
   void aForkThatHasChangedNothingIsStoppedBeforeItMeetsAnother(
       String first, String second, String place) throws IOException {
     Files.createFile(project.resolve("old"));
+    Files.createDirectory(project.resolve("shelf"));
     Actor holder = start("a").does(first.replace("PORT", "" + port));
     Actor late = start("b").tries(second.replace("PORT", "" + port));
 
@@ -205,15 +208,78 @@ class OverlapsTest implements Log {
   }
 
   @ParameterizedTest
-  @CsvSource({"overwrite old", "delete old", "delete old;change old"})
-  void aFileThatADiscardedAttemptHasReadAndThenChangedIsPutBack(String changes) throws IOException {
+  @CsvSource({"overwrite old", "delete old", "change old"})
+  void aDiscardedAttemptIsStoppedBeforeItsFirstLastingChange(String change) throws IOException {
     Files.writeString(project.resolve("old"), "golden");
-    Actor actor = start("a").does("read old", "change new").does(changes.split(";"));
+    Actor actor = start("a").does("read old");
     actor.recording.discard();
-
+    actor.does("change new").tries(change);
+    await(actor.recording::isStopped);
     assertThat(counts(actor)).isFalse();
     assertThat(project.toFile().list()).containsExactly("old");
     assertThat(project.resolve("old")).hasContent("golden");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "read old;overwrite old, old",
+    "change old, old",
+    "delete old;change new, new",
+    "delete old,",
+    "change new,"
+  })
+  void whatADiscardedAttemptHasWrittenAndCannotTakeBackIsNamed(String changes, String leftover)
+      throws IOException {
+    Files.createFile(project.resolve("old"));
+    Actor actor = start("a").does(changes.split(";"));
+    Overlaps.Attempt attempt = running.get(actor);
+    assertThat(attempt.hasLastingChange()).isEqualTo(changes.contains("old"));
+    actor.recording.discard();
+    assertThat(counts(actor)).isFalse();
+    assertThat(attempt.leftover())
+        .isEqualTo(leftover == null ? null : project.resolve(leftover).toString());
+  }
+
+  @Test
+  void aUsersSaveDuringADiscardedAttemptStays() throws IOException {
+    Files.writeString(project.resolve("old"), "golden");
+    Actor actor = start("a").does("read old", "overwrite old");
+    Files.writeString(project.resolve("old"), "saved");
+    actor.recording.discard();
+    assertThat(counts(actor)).isFalse();
+    assertThat(project.resolve("old")).hasContent("saved");
+  }
+
+  @Test
+  void aForkThatMeasuresAFileTwiceIsDiscardedIfAnotherHasAppendedBetween() throws IOException {
+    Files.createFile(project.resolve("log"));
+    Actor measuring = start("a").does("measure log");
+    assertThat(counts(start("b").does("append log"))).isTrue();
+    assertThat(counts(measuring.does("measure log"))).isFalse();
+  }
+
+  @Test
+  void aLockOnALogThatAWaitingForkHoldsEndsAsAnyOtherDeadlock() throws IOException {
+    Files.createFile(project.resolve("x"));
+    Files.createFile(project.resolve("y"));
+    Actor holder = start("a").does("change x", "lock-log log");
+    Actor other = start("b").does("change y");
+    waitsAt(holder, "read y");
+    other.tries("lock-log log");
+    assertThat(holder.answer()).isEqualTo("ok");
+    assertThat(counts(holder)).isFalse();
+    assertThat(other.answer()).isEqualTo("ok");
+  }
+
+  @Test
+  void aPoolWaitsForTheServerIfItsForkHasMadeALastingChange() throws IOException {
+    Files.createFile(project.resolve("old"));
+    Actor holder = start("a").does("connect " + port);
+    Actor late = start("b").does("delete old");
+    waitsAt(late, "&connect " + port);
+    assertThat(counts(holder)).isTrue();
+    assertThat(late.answer()).isEqualTo("ok");
+    assertThat(counts(late)).isTrue();
   }
 
   @ParameterizedTest
@@ -244,15 +310,8 @@ class OverlapsTest implements Log {
 
     await(() -> one.recording.isDiscarded() && other.recording.isDiscarded());
     assertThat(one.recording.isStopped() || other.recording.isStopped()).isFalse();
-    await(() -> !isAsking(one) || !isAsking(other));
-    Actor first = isAsking(one) ? other : one;
-    assertThat(first.answer()).isEqualTo("ok");
-    assertThat(counts(first)).isFalse();
-    assertThat((first == one ? other : one).answer()).isEqualTo("ok");
-  }
-
-  private static boolean isAsking(Actor actor) {
-    return !actor.recording.questions().isEmpty();
+    assertThat(one.answer()).isEqualTo("ok");
+    assertThat(other.answer()).isEqualTo("ok");
   }
 
   @Test

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,6 +28,9 @@ static int carry_out(const char *verb, const char *what) {
   if (strcmp(verb, name) == 0)                                                                     \
   return call
   ON("look", access(what, F_OK));
+  ON("measure", stat(what, &(struct stat){0}));
+  ON("chmod", chmod(what, 0500));
+  ON("lock-log", flock(open(what, O_WRONLY | O_CREAT | O_APPEND, 0600), LOCK_EX));
   ON("read", open(what, O_RDONLY));
   ON("list", opendir(what) == NULL ? -1 : 0);
   ON("append", open(what, O_WRONLY | O_CREAT | O_APPEND, 0600));
