@@ -12,6 +12,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class WatchIT {
+  private static final String CHECKSTYLE =
+      """
+      <plugin><artifactId>maven-checkstyle-plugin</artifactId><version>3.6.0</version>
+        <configuration><configLocation>rules.xml</configLocation></configuration>
+        <executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions>
+      </plugin>
+      """;
+  private static final String RULES =
+      """
+      <!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN" "configuration_1_3.dtd">
+      <module name="Checker"><module name="FileTabCharacter"/></module>
+      """;
+
   @TempDir Path directory;
   private Isorun.Running watch;
 
@@ -30,25 +43,27 @@ class WatchIT {
   }
 
   @Test
-  void quittingBeforeTheBuildHasHadItsSayIsNoPass() throws IOException {
+  void quittingBeforeTheBuildsChecksIsNoPass() throws IOException {
     Path project = Fixtures.copy("hello", directory);
+    Path pom = project.resolve("pom.xml");
+    Files.writeString(project.resolve("rules.xml"), RULES);
+    Files.writeString(pom, Files.readString(pom).replace("</plugins>", CHECKSTYLE + "</plugins>"));
     watch = Isorun.in(project).start("watch");
     try (OutputStream keys = watch.process().getOutputStream()) {
       try {
         Isorun.awaitThat("the first round", () -> notices().contains("Watching"));
-        Files.writeString(project.resolve("target/stray"), "");
         assertThat(
                 save(
                     project.resolve("src/main/java/com/example/Cache.java"),
                     "String::length",
                     "w -> w.length()"))
-            .contains("2 passed", "other steps follow");
+            .contains("2 passed", "checks follow");
       } finally {
         keys.write("q\n".getBytes(UTF_8));
       }
     }
 
-    assertThat(watch.await().exitedWith(1).err()).contains("other steps have not run");
+    assertThat(watch.await().exitedWith(1).err()).contains("checks have not run");
   }
 
   @Test

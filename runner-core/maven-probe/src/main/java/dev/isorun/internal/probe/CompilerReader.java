@@ -3,20 +3,12 @@ package dev.isorun.internal.probe;
 import dev.isorun.internal.worker.protocol.Message;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.apache.maven.artifact.DependencyResolutionRequiredException;
 import org.apache.maven.execution.MojoExecutionEvent;
-import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.project.MavenProject;
 
 /** Reports how a module is compiled, so that {@code isorun watch} can repeat that for one file. */
 final class CompilerReader {
-  /** The steps on which the text of a Java source has no effect. */
-  private static final Pattern BLIND_TO_SOURCES =
-      Pattern.compile(
-          "maven-(resources|toolchains)-plugin:.*|jacoco-maven-plugin:prepare-agent"
-              + "|build-helper-maven-plugin:(add-.*|parse-version)|maven-dependency-plugin:properties");
-
   private static final List<String> ONLY_BY_BUILD =
       Arrays.asList(
           "annotationProcessors",
@@ -35,31 +27,12 @@ final class CompilerReader {
   private final boolean ofTests;
   private final Message facts = new Message("facts");
 
-  private CompilerReader(MojoExecutionEvent event) {
+  CompilerReader(MojoExecutionEvent event) {
     this.mojo = new Reflected(event.getMojo());
     this.ofTests = event.getExecution().getGoal().equals("testCompile");
   }
 
-  /** Call for each step but the tests, once it has run. */
-  static void report(MojoExecutionEvent event) {
-    MojoExecution step = event.getExecution();
-    String name = step.getArtifactId() + ":" + step.getGoal();
-    if (BLIND_TO_SOURCES.matcher(name).matches()) {
-      return;
-    }
-    Message facts = new Message("facts").with("otherStep", name);
-    if (step.getArtifactId().equals("maven-compiler-plugin")
-        && step.getVersion().startsWith("3.")) {
-      try {
-        facts = new CompilerReader(event).read(event.getProject());
-      } catch (ReflectiveOperationException | DependencyResolutionRequiredException e) {
-        // The build then compiles every edit itself.
-      }
-    }
-    FactsFile.append(event.getSession(), facts);
-  }
-
-  private Message read(MavenProject project)
+  Message read(MavenProject project)
       throws ReflectiveOperationException, DependencyResolutionRequiredException {
     for (String name : ONLY_BY_BUILD) {
       Object value = mojo.get(name);

@@ -94,7 +94,7 @@ public final class SurefireListener implements MojoExecutionListener {
   public void afterMojoExecutionSuccess(MojoExecutionEvent event) {
     PlanTrimmer.finished(event);
     if (!SurefireMojo.runsTests(event.getExecution())) {
-      CompilerReader.report(event);
+      StepReader.report(event);
     }
   }
 

@@ -15,6 +15,10 @@ public final class ProbePlugin implements Plugin<Gradle> {
   public void apply(Gradle build) {
     build.projectsEvaluated(done -> Answer.write(facts -> BuildInputs.read(done, facts)));
     if (build.getParent() == null) {
+      String lifeline = System.getenv("ISORUN_PROBE_LIFELINE");
+      if (lifeline != null && !lifeline.isEmpty()) {
+        DaemonEnd.arrange(lifeline);
+      }
       Answer.explainingInternals(() -> BuildInputs.watchScripts(build));
       // The graphs of included builds are ready before this one.
       build

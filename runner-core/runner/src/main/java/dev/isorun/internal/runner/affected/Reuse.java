@@ -14,6 +14,7 @@ import dev.isorun.internal.runner.plan.Plan;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.support.IoErrors;
+import dev.isorun.internal.runner.watch.Triggers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -209,7 +210,7 @@ public final class Reuse {
       if (paths != null && recording != null) {
         recording.touches().all().stream()
             .filter(touch -> touch.kind().isChange())
-            .map(Touch::name)
+            .map(touch -> touch.name() + (touch.kind() == Touch.Kind.TREE ? Triggers.TREE : ""))
             .forEach(paths::add);
       }
       if (failed && mode == Mode.CHECK && decision != null && decision.reason() == null) {

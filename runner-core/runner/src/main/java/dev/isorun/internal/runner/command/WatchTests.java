@@ -5,7 +5,7 @@ import dev.isorun.internal.fork.base.UsageException;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.console.Terminal;
-import dev.isorun.internal.runner.project.maven.MavenBuild;
+import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.report.EventStream;
 import dev.isorun.internal.runner.report.ReportTargets;
 import dev.isorun.internal.runner.report.Reporter;
@@ -48,7 +48,6 @@ public final class WatchTests {
   private final RequestContext context;
   private final Terminal terminal;
   private final Workspace workspace;
-  private final WatchedPaths paths;
   private final @Nullable EventStream events;
   private final Triggers triggers = new Triggers();
   private final BlockingQueue<Keys.Press> presses = new LinkedBlockingQueue<>();
@@ -61,7 +60,9 @@ public final class WatchTests {
 
   private volatile Cancellation round = new Cancellation();
   private volatile @Nullable TreeWatcher whileTesting;
+  private volatile WatchedPaths paths;
   private String pattern = "";
+  private RunVerdict verdict = RunVerdict.INTERRUPTED;
 
   private WatchTests(
       Request.Watch request,
@@ -72,7 +73,7 @@ public final class WatchTests {
     this.context = context;
     this.terminal = context.environment().terminal(first.options());
     this.workspace = context.workspaces().apply(first);
-    this.paths = new WatchedPaths(first, workspace.cache().directory());
+    this.paths = WatchedPaths.of(first, workspace.cache().directory(), BuildFacts.NONE);
     this.events = events;
     workspace.expectManyRuns();
   }
@@ -98,23 +99,44 @@ public final class WatchTests {
     try (keys;
         TreeWatcher files = new TreeWatcher(paths.roots(), paths::skips, this::wake)) {
       files.changes();
-      RunVerdict verdict = RunVerdict.INTERRUPTED;
       for (Keys.Press next = AGAIN; next.key() != 'q'; next = await(files)) {
-        verdict = round(next, files);
-        triggers.add(files.changes());
+        long startedAt = System.currentTimeMillis();
+        verdict = round(next, files, startedAt);
+        triggers.add(changesAfterBuild(files, startedAt));
+        triggers.add(workspace.quickBuild().disturbedClasses());
         triggers.roundEnded(
             workspace.writtenByTests(), verdict.equals(RunVerdict.INTERRUPTED), terminal);
         workspace.writtenByTests().clear();
       }
-      return verdict.equals(RunVerdict.PASSED) && workspace.quickBuild().owesBuild()
-          ? new RunVerdict(
-              RunVerdict.Kind.INCOMPLETE,
-              "the build's other steps have not run since the last save: `isorun run` gives the verdict")
-          : new RunVerdict(verdict.kind(), null);
+      if (verdict.equals(RunVerdict.PASSED)
+          && (triggers.isDue() || workspace.quickBuild().owesBuild())) {
+        return new RunVerdict(
+            RunVerdict.Kind.INCOMPLETE,
+            "the %s have not run since the last save: `isorun run` gives the verdict"
+                .formatted(triggers.isDue() ? "tests" : "build's checks"));
+      }
+      return new RunVerdict(verdict.kind(), null);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return RunVerdict.INTERRUPTED;
     }
+  }
+
+  /** A build and the config file may have named other files to watch. */
+  private Set<Path> changesAfterBuild(TreeWatcher files, long roundStartedAt) {
+    WatchedPaths before = paths;
+    try {
+      paths =
+          WatchedPaths.of(
+              Configuration.read(request.project(), request.options()),
+              workspace.cache().directory(),
+              workspace.quickBuild().facts());
+    } catch (UsageException e) {
+      // A round reports it.
+    }
+    return paths.equals(before)
+        ? files.changes()
+        : files.moveTo(paths.roots(), paths::skips, roundStartedAt);
   }
 
   private void wake() {
@@ -147,9 +169,7 @@ public final class WatchTests {
           "Watching"
               + (pattern.isEmpty() ? "" : " " + Terminal.printable(pattern))
               + (owed
-                  ? ". The build's other steps follow after "
-                      + BUILD_AFTER_SECONDS
-                      + " s without a save"
+                  ? ". The build's checks follow after " + BUILD_AFTER_SECONDS + " s without a save"
                   : "")
               + (terminal.isLive() ? ". " + Keys.HELP : ""));
     }
@@ -168,18 +188,19 @@ public final class WatchTests {
     return AGAIN;
   }
 
-  private Options optionsFor(Keys.Press press) {
+  private Options optionsFor(Keys.Press press, boolean changed) {
     Options options = request.options().with(Option.AFFECTED, "true");
-    if (paths.builds() && !MavenBuild.isAt(Configuration.root(request.project()))) {
-      options = options.with(Option.BUILD_ARG, "--daemon");
-    }
     if (press.key() == 'a') {
       workspace.quickBuild().close();
       options = options.with(Option.CHECK_AFFECTED, "true");
     }
     pattern = press.key() == 'p' ? press.pattern() : pattern;
+    // A pass of the failed tests must not stand for others, whose last result is out of date.
     List<String> only =
-        press.key() == 'f' && !failed.isEmpty()
+        press.key() == 'f'
+                && !failed.isEmpty()
+                && !changed
+                && verdict.kind() == RunVerdict.Kind.FAILED
             ? List.copyOf(failed)
             : pattern.isEmpty() ? List.of() : List.of(pattern);
     options = only.isEmpty() ? options : options.without(Option.TEST);
@@ -189,7 +210,7 @@ public final class WatchTests {
     return options;
   }
 
-  private RunVerdict round(Keys.Press press, TreeWatcher files) {
+  private RunVerdict round(Keys.Press press, TreeWatcher files, long startedAt) {
     Cancellation cancellation = new Cancellation();
     round = cancellation;
     if (context.cancellation().reason() != null) {
@@ -207,40 +228,42 @@ public final class WatchTests {
                       3)));
     }
     List<Reporter> reporters = new ArrayList<>(context.reporters());
-    reporters.add(event -> follow(event, cancellation, files));
+    reporters.add(event -> follow(event, cancellation, files, startedAt));
     Optional.ofNullable(events).ifPresent(reporters::add);
-    RunVerdict verdict;
+    RunVerdict result;
     try {
-      verdict =
+      result =
           RunTests.run(
-              new Request.Run(request.project(), optionsFor(press)),
+              new Request.Run(request.project(), optionsFor(press, !changed.isEmpty())),
               Run.Goal.WATCH,
               new RequestContext(
                   context.environment(), reporters, cancellation, context.workspaces()));
     } catch (UsageException | SetupException e) {
-      verdict = new RunVerdict(RunVerdict.Kind.SETUP_FAILED, e.getMessage());
+      result = new RunVerdict(RunVerdict.Kind.SETUP_FAILED, e.getMessage());
     } catch (NoSuchTestException e) {
-      verdict = new RunVerdict(RunVerdict.Kind.NO_TESTS, e.getMessage());
+      result = new RunVerdict(RunVerdict.Kind.NO_TESTS, e.getMessage());
     } finally {
       whileTesting = null;
     }
     if (cancellation.reason() == Cancellation.Reason.INTERRUPT) {
       return RunVerdict.INTERRUPTED;
     }
-    if (verdict.reason() != null) {
-      terminal.quotedError(verdict.reason());
+    if (result.reason() != null) {
+      terminal.quotedError(result.reason());
       if (events != null) {
-        events.error(verdict.reason());
+        events.error(result.reason());
       }
     }
-    return verdict;
+    return result;
   }
 
-  private void follow(RunEvent event, Cancellation cancellation, TreeWatcher files) {
+  private void follow(
+      RunEvent event, Cancellation cancellation, TreeWatcher files, long startedAt) {
     if (event instanceof RunEvent.RunStarted) {
-      // What has changed during the build may be the build's own work, and cancels nothing.
-      triggers.add(files.changes());
       tests = cancellation;
+      if (triggers.add(changesAfterBuild(files, startedAt))) {
+        cancellation.cancel(Cancellation.Reason.INTERRUPT);
+      }
       whileTesting = files;
     } else if (event instanceof RunEvent.RunFinished finished
         && finished.results().run().complete()) {

@@ -17,7 +17,10 @@ final class LauncherChecks {
   private LauncherChecks() {}
 
   static List<Check> all() {
-    return List.of(Check.found("local", "built in"), mpi(), slurm(), gpus());
+    Check local = Check.found("local", "built in");
+    return System.getProperty("os.name").equals("Linux")
+        ? List.of(local, mpi(), slurm(), gpus())
+        : List.of(local, Check.of(Check.State.MISSING, "mpi, slurm", "they need Linux"), gpus());
   }
 
   private static Check mpi() {

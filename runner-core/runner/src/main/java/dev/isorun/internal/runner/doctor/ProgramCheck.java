@@ -25,7 +25,7 @@ record ProgramCheck(String name, List<String> programs, @Nullable Pattern versio
               "Maven",
               List.of("mvn", "mvn.cmd"),
               Pattern.compile("Apache Maven [\\w.-]+"),
-              "Only Maven projects without mvnw need it: apt-get install maven"),
+              "Only Maven projects without mvnw need it: see https://maven.apache.org/install.html"),
           new ProgramCheck(
               "Gradle",
               List.of("gradle", "gradle.bat"),

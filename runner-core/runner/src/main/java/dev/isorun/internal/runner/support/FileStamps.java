@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
@@ -56,6 +57,12 @@ public final class FileStamps {
   public static long of(Path root, Predicate<Path> skipped, Visitor visitor) {
     // A sum, because a directory lists its files in no fixed order.
     long[] sum = new long[1];
+    walk(root, skipped, visitor, (file, stamp) -> sum[0] += stamp);
+    return sum[0];
+  }
+
+  private static void walk(
+      Path root, Predicate<Path> skipped, Visitor visitor, ObjLongConsumer<Path> stamps) {
     try {
       Files.walkFileTree(
           root,
@@ -77,7 +84,7 @@ public final class FileStamps {
                 FileTime changed = changeTime(path, attributes);
                 long stamp = mix(path.hashCode()) + attributes.size();
                 stamp = mix(stamp) + attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS);
-                sum[0] += mix(mix(stamp) + changed.to(TimeUnit.NANOSECONDS));
+                stamps.accept(path, mix(mix(stamp) + changed.to(TimeUnit.NANOSECONDS)));
                 visitor.visit(path, changed.toMillis());
               }
               return FileVisitResult.CONTINUE;
@@ -91,18 +98,18 @@ public final class FileStamps {
     } catch (IOException e) {
       throw IoErrors.cannot("read " + root, e);
     }
-    return sum[0];
   }
 
-  /** The time of each file's last change, leaving out editors' own and what is {@code skipped}. */
+  /** Of each file, leaving out editors' own and what is {@code skipped}. */
   public static Map<Path, Long> each(Path root, Predicate<Path> skipped) {
-    Map<Path, Long> times = new HashMap<>();
-    of(
+    Map<Path, Long> stamps = new HashMap<>();
+    walk(
         root,
         path ->
             OF_EDITORS.matcher(String.valueOf(path.getFileName())).matches() || skipped.test(path),
-        times::put);
-    return times;
+        (file, changedAt) -> {},
+        stamps::put);
+    return stamps;
   }
 
   /** The files that are not the same in two results of {@link #each}. */

@@ -31,9 +31,9 @@ public final class TreeWatcher implements AutoCloseable {
   /** A log that never rests must not hold a save back for ever. */
   private static final long LONGEST_MS = 1000;
 
-  private final List<Path> roots;
-  private final Predicate<Path> skipped;
   private final WatchService service;
+  private List<Path> roots;
+  private Predicate<Path> skipped;
   private Map<Path, Long> known = Map.of();
 
   /**
@@ -93,6 +93,27 @@ public final class TreeWatcher implements AutoCloseable {
     }
     Set<Path> changed = FileStamps.differing(known, now);
     known = now;
+    return changed;
+  }
+
+  /**
+   * As {@link #changes}, for other trees from now on. A file that has only entered or left them is
+   * no change.
+   *
+   * @param since in epoch milliseconds; a file that has entered counts if it changed after that
+   */
+  public synchronized Set<Path> moveTo(
+      List<Path> newRoots, Predicate<Path> newSkipped, long since) {
+    List<Path> oldRoots = roots;
+    roots = newRoots;
+    skipped = newSkipped;
+    Set<Path> changed = changes();
+    changed.removeIf(
+        file ->
+            known.containsKey(file)
+                ? oldRoots.stream().noneMatch(file::startsWith)
+                    && file.toFile().lastModified() < since
+                : Files.exists(file));
     return changed;
   }
 

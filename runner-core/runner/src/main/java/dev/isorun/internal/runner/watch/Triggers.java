@@ -24,8 +24,17 @@ public final class Triggers {
   /** The same where code has changed, which is likely to be someone's work. */
   private static final int MOST_IN_A_ROW_FOR_CODE = 20;
 
+  /** A test that writes sources unseen would otherwise cancel every round. */
+  private static final int MOST_CANCELLED = 3;
+
+  /** Follows the name of a directory that tests have moved, and stands for all beneath it. */
+  public static final String TREE = "/**";
+
   private static final Pattern CODE =
-      Pattern.compile(".*(\\.(java|kts?|groovy|scala|gradle)|pom\\.xml|isorun\\.toml)");
+      Pattern.compile(
+          ".*(\\.(java|kts?|groovy|scala|gradle|[ch](pp|xx)?|cc|cu|cmake)|pom\\.xml|isorun\\.toml|CMakeLists\\.txt)");
+
+  private static final Pattern RESOURCE = Pattern.compile(".*/src/\\w+/resources/.*");
 
   /** What a file held at the end of a round that changed it, and of how many before that. */
   private record Rewritten(String content, int repeats) {}
@@ -34,21 +43,28 @@ public final class Triggers {
   private Map<Path, Rewritten> rewritten = Map.of();
   private Set<String> writtenLastTime = Set.of();
   private int inARow;
+  private int cancelled;
 
   private static boolean isCode(Path file) {
     return CODE.matcher(file.toString()).matches();
   }
 
+  private static boolean isSource(Path file) {
+    return isCode(file) || RESOURCE.matcher(file.toString().replace('\\', '/')).matches();
+  }
+
   /** Returns whether one of these files makes the tests that are running now pointless. */
   public synchronized boolean add(Set<Path> changed) {
     pending.addAll(changed);
-    return changed.stream()
-        .anyMatch(file -> isCode(file) && !writtenLastTime.contains(file.toString()));
+    return cancelled < MOST_CANCELLED
+        && changed.stream()
+            .anyMatch(file -> isSource(file) && !isOfTests(file) && !rewritten.containsKey(file));
   }
 
   /** Drops what the round has done itself, unless it was cut short and so needs another anyway. */
   public synchronized void roundEnded(Set<String> writtenByTests, boolean cutShort, Log log) {
     writtenLastTime = Set.copyOf(writtenByTests);
+    cancelled = cutShort ? cancelled + 1 : 0;
     if (cutShort) {
       return;
     }
@@ -76,11 +92,10 @@ public final class Triggers {
     }
   }
 
-  /** A directory that tests have renamed stands for all beneath it. */
   private boolean isOfTests(Path file) {
-    return Stream.iterate(file, Objects::nonNull, Path::getParent)
-        .limit(isCode(file) ? 1 : Long.MAX_VALUE)
-        .anyMatch(path -> writtenLastTime.contains(path.toString()));
+    return writtenLastTime.contains(file.toString())
+        || Stream.iterate(file, Objects::nonNull, Path::getParent)
+            .anyMatch(above -> writtenLastTime.contains(above + TREE));
   }
 
   /** The changes that are waiting for a round, which is about to begin. */

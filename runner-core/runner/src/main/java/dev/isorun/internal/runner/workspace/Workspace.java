@@ -12,6 +12,7 @@ import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.faststart.FreshStarters;
 import dev.isorun.internal.runner.project.freshness.QuickBuild;
+import dev.isorun.internal.runner.project.tool.DaemonHome;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.runner.session.StateDirectory;
@@ -46,6 +47,7 @@ public final class Workspace implements AutoCloseable {
   private final TemplatePool templates;
   private final QuickBuild quickBuild = new QuickBuild();
   private final Set<String> writtenByTests = ConcurrentHashMap.newKeySet();
+  private @Nullable DaemonHome daemons;
 
   /** Starts nothing until a run needs it. */
   public Workspace(Path root, StateDirectory state) {
@@ -62,6 +64,7 @@ public final class Workspace implements AutoCloseable {
   /** For {@code watch}. */
   public void expectManyRuns() {
     templates.expectManyRuns();
+    daemons = new DaemonHome();
   }
 
   public QuickBuild quickBuild() {
@@ -149,6 +152,7 @@ public final class Workspace implements AutoCloseable {
         !options.isSet(Option.NO_BUILD),
         runsTests,
         allTests,
+        daemons,
         log);
   }
 
@@ -156,5 +160,8 @@ public final class Workspace implements AutoCloseable {
   public void close() {
     quickBuild.close();
     templates.close();
+    if (daemons != null) {
+      daemons.close();
+    }
   }
 }

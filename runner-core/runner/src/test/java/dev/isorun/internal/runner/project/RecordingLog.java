@@ -25,6 +25,7 @@ public final class RecordingLog implements Log {
         build,
         true,
         false,
+        null,
         this);
   }
 

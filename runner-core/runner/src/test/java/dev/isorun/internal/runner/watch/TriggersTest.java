@@ -54,6 +54,25 @@ class TriggersTest {
   }
 
   @Test
+  void onlyADirectoryThatTestsMoveStandsForItsFiles() throws IOException {
+    Path data = write("data.txt", "a");
+
+    assertThat(roundThatSees(data, directory + Triggers.TREE)).isEmpty();
+    assertThat(roundThatSees(data, directory.toString())).containsExactly(data);
+  }
+
+  @Test
+  void sourcesThatAreWrittenUnseenCannotCancelEveryRound() {
+    int rounds = 0;
+    while (triggers.add(Set.of(directory.resolve("src/test/resources/" + rounds)))) {
+      triggers.roundEnded(Set.of(), true, log);
+      assertThat(++rounds).isLessThan(10);
+    }
+
+    assertThat(rounds).isPositive();
+  }
+
+  @Test
   void aFileThatABuildWritesAlikeCallsForOne() throws IOException {
     Path flattened = write("flattened.xml", "a");
 

@@ -51,6 +51,17 @@ public final class CMakeBuild {
     return Files.isRegularFile(directory.resolve(TESTS));
   }
 
+  /** Whether CMake has configured a build in this very directory. */
+  public static boolean isTop(Path directory) {
+    return Files.isRegularFile(directory.resolve(BuildTree.CACHE));
+  }
+
+  /** The sources that are built in or above this directory; else the directory itself. */
+  public static Path sourcesOf(Path directory) {
+    return Path.of(
+        BuildTree.at(directory).cache().getOrDefault("CMAKE_HOME_DIRECTORY", directory.toString()));
+  }
+
   /** Says what to do in a directory that is CMake's, but has no tests for CTest. */
   public static void explainIfNear(Path directory) {
     if (Files.exists(directory.resolve(BuildTree.CACHE))) {

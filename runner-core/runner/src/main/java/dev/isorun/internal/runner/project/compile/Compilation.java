@@ -42,6 +42,9 @@ final class Compilation implements AutoCloseable {
   private static final String PROCESSORS =
       "META-INF/services/javax.annotation.processing.Processor";
 
+  /** javac loads these from the class path even where it runs no processor. */
+  private static final String PLUGINS = "META-INF/services/com.sun.source.util.Plugin";
+
   private final BuildFacts facts;
   private final JavaCompiler javac;
   private @Nullable StandardJavaFileManager files;
@@ -73,18 +76,21 @@ final class Compilation implements AutoCloseable {
           && entry.startsWith(facts.path("compiledTo").resolve("..").normalize())) {
         return Optional.of("it is on the module path");
       }
-      if (!facts.text("proc").equals("none") && hasProcessor(entry)) {
+      if (!facts.text("proc").equals("none") && has(entry, PROCESSORS)) {
         return Optional.of(entry.getFileName() + " has an annotation processor");
+      }
+      if (has(entry, PLUGINS)) {
+        return Optional.of(entry.getFileName() + " has a plugin for javac");
       }
     }
     return Optional.empty();
   }
 
-  private static boolean hasProcessor(Path entry) {
+  private static boolean has(Path entry, String file) {
     try (JarFile jar = new JarFile(entry.toFile(), false)) {
-      return jar.getEntry(PROCESSORS) != null;
+      return jar.getEntry(file) != null;
     } catch (IOException noJar) {
-      return Files.exists(entry.resolve(PROCESSORS));
+      return Files.exists(entry.resolve(file));
     }
   }
 

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.JavaCompiler;
@@ -45,6 +46,7 @@ public final class WarmCompiler implements AutoCloseable {
   /** A class that is older than its source is compiled again by the next build, which is safest. */
   private static final long OLDER_BY_MS = 10_000;
 
+  private final BuildFacts facts;
   private final List<Compilation> compilations = new ArrayList<>();
   private final Set<Compilation> allowed = new HashSet<>();
 
@@ -56,6 +58,7 @@ public final class WarmCompiler implements AutoCloseable {
 
   /** Call while the classes are those of these sources. */
   public WarmCompiler(BuildFacts facts, Collection<Path> sources) throws IOException {
+    this.facts = facts;
     JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     if (javac != null) {
       facts
@@ -119,6 +122,9 @@ public final class WarmCompiler implements AutoCloseable {
     if (!texts.containsKey(file) || covering.size() != 1) {
       throw new NeedsBuild(file + " is not a source of one execution of Maven's compiler");
     }
+    if (facts.has("otherStep")) {
+      throw new NeedsBuild(facts.text("otherStep") + " may use the sources or the classes");
+    }
     Compilation compilation = covering.get(0);
     if (!allowed.contains(compilation)) {
       Optional<String> objection = compilation.objection();
@@ -147,9 +153,24 @@ public final class WarmCompiler implements AutoCloseable {
       if (!same) {
         throw new NeedsBuild("javac alone does not give the build's classes for " + file);
       }
+      checkNotCopied(file);
+      for (Path made : classes.keySet()) {
+        checkNotCopied(made);
+      }
       proven.put(file, classes);
     }
     return classes;
+  }
+
+  /** A build may take the directory of its sources, or of its classes, for one of resources. */
+  private void checkNotCopied(Path file) throws NeedsBuild {
+    for (Map.Entry<String, String> copied : facts.entries("copied")) {
+      Path from = Path.of(copied.getKey());
+      if (file.startsWith(from)
+          && Files.exists(Path.of(copied.getValue()).resolve(from.relativize(file)))) {
+        throw new NeedsBuild("it copies " + file + " as a resource");
+      }
+    }
   }
 
   /**
@@ -161,12 +182,20 @@ public final class WarmCompiler implements AutoCloseable {
     if (!before.keySet().equals(after.keySet())) {
       throw new NeedsBuild(file + " has gained or lost a class");
     }
-    for (Map.Entry<Path, byte[]> one : before.entrySet()) {
-      if (shapeOf(one.getValue()) != shapeOf(requireNonNull(after.get(one.getKey())))) {
-        String name = String.valueOf(one.getKey().getFileName()).replaceFirst("(?<=.)[$.].*", "");
-        if (isNamedOutside(file, name)) {
-          throw new NeedsBuild("other sources may use the declarations of " + name);
-        }
+    if (before.entrySet().stream()
+        .allMatch(
+            one -> shapeOf(one.getValue()) == shapeOf(requireNonNull(after.get(one.getKey()))))) {
+      return;
+    }
+    // Of all the file's classes, since one may hand on what another declares.
+    Set<String> names = new TreeSet<>();
+    before
+        .keySet()
+        .forEach(
+            made -> names.add(String.valueOf(made.getFileName()).replaceFirst("(?<=.)[$.].*", "")));
+    for (String name : names) {
+      if (isNamedOutside(file, name)) {
+        throw new NeedsBuild("other sources may use the declarations of " + name);
       }
     }
   }

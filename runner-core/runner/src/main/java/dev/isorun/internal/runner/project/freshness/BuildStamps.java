@@ -114,6 +114,11 @@ final class BuildStamps {
     return new Digest().addAll(facts.paths("output").stream().map(this::stampOf).toList()).hex();
   }
 
+  /** Of the directories into which the build copies files. */
+  String copies() {
+    return new Digest().addAll(facts.paths("copiedTo").stream().map(this::stampOf).toList()).hex();
+  }
+
   /** Of each source file, but for those that editors keep beside them. */
   Map<Path, Long> sources() {
     Map<Path, Long> sources = new HashMap<>();

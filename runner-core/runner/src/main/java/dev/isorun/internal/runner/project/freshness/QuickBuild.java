@@ -7,7 +7,9 @@ import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.FileStamps;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +28,22 @@ public final class QuickBuild implements AutoCloseable {
 
   private @Nullable Built built;
   private boolean owesBuild;
+  private final StaleOutputs stale = new StaleOutputs();
+  private BuildFacts lastFacts = BuildFacts.NONE;
+  private Map<Path, Long> classes = Map.of();
 
   /** As {@link BuildCache#recallOrAsk}. */
   public BuildFacts recallOrAsk(BuildTool tool, ProjectRequest request) {
+    classes = Map.of();
+    BuildFacts facts = bringUpToDate(tool, request);
+    if (!request.needsPause(facts)) {
+      lastFacts = facts;
+      classes = classesNow();
+    }
+    return facts;
+  }
+
+  private BuildFacts bringUpToDate(BuildTool tool, ProjectRequest request) {
     if (built != null && request.build()) {
       try {
         return update(built, tool, request);
@@ -37,6 +52,9 @@ public final class QuickBuild implements AutoCloseable {
       }
     }
     close();
+    if (lastFacts.has("compiledTo") && request.build()) {
+      stale.remove(lastFacts, stamps(lastFacts, tool, request).sources());
+    }
     BuildFacts facts = new BuildCache(tool, request).recallOrAsk();
     if (facts.has("compiledTo") && request.build() && !request.needsPause(facts)) {
       remember(facts, tool, request);
@@ -44,19 +62,46 @@ public final class QuickBuild implements AutoCloseable {
     return facts;
   }
 
+  /** The answer of the last build that succeeded. */
+  public BuildFacts facts() {
+    return lastFacts;
+  }
+
+  /**
+   * The class files that another program has written or removed since this round's build. Call
+   * once, at the round's end.
+   */
+  public Set<Path> disturbedClasses() {
+    Map<Path, Long> before = classes;
+    classes = Map.of();
+    return before.isEmpty() ? Set.of() : FileStamps.differing(before, classesNow());
+  }
+
+  private Map<Path, Long> classesNow() {
+    Map<Path, Long> all = new HashMap<>();
+    lastFacts.paths("output").forEach(output -> all.putAll(FileStamps.each(output, path -> false)));
+    all.keySet().removeIf(file -> !file.toString().endsWith(".class"));
+    return all;
+  }
+
   private static BuildStamps stamps(BuildFacts facts, BuildTool tool, ProjectRequest request) {
     return new BuildStamps(facts, tool, request.stateDirectory(), Long.MAX_VALUE);
+  }
+
+  private static String outputsOf(BuildStamps stamps) {
+    return stamps.outputs() + stamps.copies();
   }
 
   private void remember(BuildFacts facts, BuildTool tool, ProjectRequest request) {
     BuildStamps now = stamps(facts, tool, request);
     Map<Path, Long> sources = now.sources();
+    stale.built(sources);
     try {
       Built read =
           new Built(
               facts,
-              now.surroundings(),
-              now.outputs(),
+              now.surroundings() + tool.arguments(),
+              outputsOf(now),
               sources,
               new WarmCompiler(facts, sources.keySet()));
       // Nothing may have changed from the start of the build until all this was read.
@@ -75,28 +120,27 @@ public final class QuickBuild implements AutoCloseable {
     BuildFacts facts = last.facts();
     BuildStamps now = stamps(facts, tool, request);
     Map<Path, Long> sources = now.sources();
-    if (!last.surroundings().equals(now.surroundings())
+    if (!last.surroundings().equals(now.surroundings() + tool.arguments())
         || !last.sources().keySet().equals(sources.keySet())) {
       throw new WarmCompiler.NeedsBuild("more than the text of sources has changed");
     }
-    if (!last.outputs().equals(now.outputs())) {
-      throw new WarmCompiler.NeedsBuild("another program has written to its classes");
+    if (!last.outputs().equals(outputsOf(now))) {
+      throw new WarmCompiler.NeedsBuild("another program has changed what it has made");
     }
     if (last.compiler().compile(FileStamps.differing(last.sources(), sources))) {
-      owesBuild |= facts.has("otherStep");
+      owesBuild |= facts.has("laterCheck");
     }
-    owesBuild |= !new BuildOutputs(facts, request.stateDirectory()).areIntact();
     built =
         new Built(
             facts,
             last.surroundings(),
-            stamps(facts, tool, request).outputs(),
+            outputsOf(stamps(facts, tool, request)),
             sources,
             last.compiler());
     return facts;
   }
 
-  /** Whether the build may have more to do or to say than the compiler, as with a style check. */
+  /** Whether the build's checks, such as of style, have not seen an edit yet. */
   public boolean owesBuild() {
     return owesBuild;
   }

@@ -8,6 +8,7 @@ import dev.isorun.internal.runner.project.UnsupportedSettingException;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.project.tool.BuildFiles;
 import dev.isorun.internal.runner.project.tool.BuildTool;
+import dev.isorun.internal.runner.project.tool.DaemonHome;
 import dev.isorun.internal.runner.project.tool.ProjectRequest;
 import dev.isorun.internal.runner.support.Digest;
 import dev.isorun.internal.runner.support.Inherited;
@@ -92,8 +93,18 @@ public final class GradleBuild implements BuildTool {
     command.addAll(launcher);
     command.addAll(
         List.of("--init-script", probe.get(1).toAbsolutePath().toString(), "--console=plain"));
+    // The user's own word on daemons stands.
+    DaemonHome daemons =
+        request.toolArguments().stream()
+                .anyMatch(word -> word.matches("--(no-)?daemon|.*daemon\\.registry.*"))
+            ? null
+            : request.daemons();
     if (!request.buildArgs().contains("--daemon")) {
-      command.addAll(List.of("--no-daemon", "-Pkotlin.compiler.execution.strategy=in-process"));
+      command.add(daemons == null ? "--no-daemon" : "--daemon");
+      command.add("-Pkotlin.compiler.execution.strategy=in-process");
+    }
+    if (daemons != null) {
+      command.add("-Dorg.gradle.daemon.registry.base=" + daemons.registry());
     }
     // A cached configuration would skip the init script. As properties, older releases accept
     // these.
@@ -113,6 +124,7 @@ public final class GradleBuild implements BuildTool {
     env.put("ISORUN_PROBE_OUTPUT", answer.toString());
     env.put("ISORUN_PROBE_TESTS", wantedTests());
     env.put("ISORUN_PROBE_PAUSE", pause == null ? "" : pause.directory().toString());
+    env.put("ISORUN_PROBE_LIFELINE", daemons == null ? "" : daemons.lifeline().toString());
     // As hash codes, since all the values may be more than one variable can hold.
     env.put(
         "ISORUN_PROBE_VARIABLES",

@@ -6,6 +6,7 @@ import dev.isorun.internal.runner.support.Log;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a build tool is asked for.
@@ -19,6 +20,7 @@ import java.util.List;
  * @param build false to use what is compiled already
  * @param runsTests false if they are only listed
  * @param allTests whether every test is to run, so that the steps which follow tests can run too
+ * @param daemons null unless builds will follow, so that a daemon pays
  */
 public record ProjectRequest(
     Path root,
@@ -32,6 +34,7 @@ public record ProjectRequest(
     boolean build,
     boolean runsTests,
     boolean allTests,
+    @Nullable DaemonHome daemons,
     Log log) {
 
   /**

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.project.tool.BuildFacts;
 import dev.isorun.internal.runner.support.Digest;
+import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,9 @@ class WarmCompilerTest {
       "class A { static final int N = 1; static int f(Object o) { return 1; } /**/ }";
 
   @TempDir Path directory;
+  private final Message steps = BuildFacts.section();
+  private String sourceOfA = A;
+  private String sourceOfB = "class B { int g() { return A.N + A.f(\"\"); } /**/ }";
 
   private Path source(String name) {
     return directory.resolve("src").resolve(name + ".java");
@@ -46,12 +50,13 @@ class WarmCompilerTest {
 
   private WarmCompiler afterBuild(String... options) throws IOException {
     Files.createDirectories(directory.resolve("src"));
-    Files.writeString(source("A"), A);
-    Files.writeString(source("B"), "class B { int g() { return A.N + A.f(\"\"); } /**/ }");
+    Files.writeString(source("A"), sourceOfA);
+    Files.writeString(source("B"), sourceOfB);
     build("classes", options);
     Path classes = directory.resolve("classes");
     BuildFacts facts =
         BuildFacts.of(
+            steps,
             BuildFacts.section()
                 .with("compiledTo", classes)
                 .with("compilerClassPath", classes)
@@ -106,6 +111,36 @@ class WarmCompilerTest {
     try (WarmCompiler compiler = afterBuild("-parameters")) {
       assertThatThrownBy(() -> compiler.compile(edit("A", "return 1", "return 2")))
           .hasMessageContaining("does not give the build's classes");
+    }
+  }
+
+  @Test
+  void soIsAConstantThatAnotherClassOfItsFileHandsOn() throws IOException {
+    sourceOfA = "class Base { static final int N = 1; } class A extends Base {}";
+    sourceOfB = "class B { int g() { return A.N; } }";
+    try (WarmCompiler compiler = afterBuild()) {
+      assertThatThrownBy(() -> compiler.compile(edit("A", "N = 1", "N = 2")))
+          .hasMessageContaining("other sources may use");
+    }
+  }
+
+  @Test
+  void soIsEveryEditWhereAnUnknownStepMayRewriteClasses() throws IOException {
+    steps.with("otherStep", "weaver:weave");
+    try (WarmCompiler compiler = afterBuild()) {
+      assertThatThrownBy(() -> compiler.compile(edit("A", "return 1", "return 2")))
+          .hasMessageContaining("weaver:weave");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"src, A.java", "classes, A.class"})
+  void soIsAFileOfWhichTheBuildKeepsACopy(String from, String name) throws IOException {
+    steps.withPair("copied", directory.resolve(from), directory);
+    Files.writeString(directory.resolve(name), "");
+    try (WarmCompiler compiler = afterBuild()) {
+      assertThatThrownBy(() -> compiler.compile(edit("A", "return 1", "return 2")))
+          .hasMessageContaining("as a resource");
     }
   }
 
