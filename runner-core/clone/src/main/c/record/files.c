@@ -37,11 +37,27 @@ static void note_effect(enum effect effect, enum kind kind, long at, long name) 
   }
 }
 
-static void opens(long directory, long path, long flags) {
+/*
+ * A test that has found no file and starts one, as for a snapshot, knows all that is in it. It
+ * would act otherwise if it found the file, which a logging library would not.
+ */
+static void starts_appending(int directory, const char *path, const void *caller) {
+  bool found_none = has_noted(CREATED, directory, path)
+                        ? has_noted(CHANGED, directory, path)
+                        : has_noted(LOOKED, directory, path) && type_at(directory, path) == 0;
+  if (found_none && !is_called_by_logger(caller)) {
+    note_path(READ, directory, path);
+  }
+}
+
+static void opens(const void *caller, long directory, long path, long flags) {
   bool writes = (flags & O_ACCMODE) != O_RDONLY;
   enum kind kind = CHANGED;
   if ((flags & O_ACCMODE) == O_WRONLY && (flags & O_EXCL) == 0) {
     kind = (flags & O_TRUNC) != 0 ? OVERWRITTEN : (flags & O_APPEND) != 0 ? APPENDED : CHANGED;
+  }
+  if (kind == APPENDED) {
+    starts_appending((int)directory, TEXT(path), caller);
   }
   if ((flags & (O_PATH | O_DIRECTORY)) != 0) {
     note_path(LOOKED, (int)directory, TEXT(path));
@@ -54,12 +70,13 @@ static void opens(long directory, long path, long flags) {
     probes_notice((int)directory, TEXT(path));
   }
 }
+#define OPENS(directory, path, flags) opens(__builtin_return_address(0), directory, path, flags)
 
 static void opens_stream(long path, long mode) {
   const char *letters = TEXT(mode);
   int access = strchr(letters, '+') != NULL ? O_RDWR : letters[0] == 'r' ? O_RDONLY : O_WRONLY;
   int creation = letters[0] == 'r' ? 0 : O_CREAT | (letters[0] == 'a' ? O_APPEND : O_TRUNC);
-  opens(AT_FDCWD, path, access | creation | (strchr(letters, 'x') != NULL ? O_EXCL : 0));
+  OPENS(AT_FDCWD, path, access | creation | (strchr(letters, 'x') != NULL ? O_EXCL : 0));
 }
 
 static void looks(long directory, long path) {
@@ -75,6 +92,22 @@ static void measures(long directory, long path, const void *caller) {
   }
 }
 #define MEASURES(directory, path) measures(directory, path, __builtin_return_address(0))
+
+/* The same through a FileChannel that only writes. Other code has other reasons to call fstat. */
+static void measures_open(long fd, const void *caller) {
+  if ((syscall(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_WRONLY && is_size_of_channel(caller) &&
+      !is_called_by_logger(caller)) {
+    note_descriptor(READ, (int)fd);
+  }
+}
+#define MEASURES_OPEN(fd) measures_open(fd, __builtin_return_address(0))
+
+/* To open a file for appending has promised to leave the others' lines alone. */
+static void truncates_open(long fd) {
+  if ((syscall(SYS_fcntl, fd, F_GETFL) & O_APPEND) != 0) {
+    note_descriptor(CHANGED, (int)fd);
+  }
+}
 
 static void makes(long directory, long path) { note_effect(CREATES, CHANGED, directory, path); }
 
@@ -107,7 +140,7 @@ static void alters_access(long directory, long path) {
   alters(directory, path);
   struct stat status;
   if (syscall(SYS_newfstatat, directory, path, &status, 0) == 0 && S_ISDIR(status.st_mode) &&
-      !has_made((int)directory, TEXT(path))) {
+      !has_noted(CREATED, (int)directory, TEXT(path))) {
     note_path(TREE, (int)directory, TEXT(path));
   }
 }
@@ -195,15 +228,15 @@ static void locks_whole(long fd, int operation) {
   WRAP_OR(NAME##64, BEFORE, INSTEAD)
 #define CWD AT_FDCWD
 
-WITH_64(open, opens(CWD, a, b), UNSUPPORTED)
-WITH_64(openat, opens(a, b, c), UNSUPPORTED)
-WITH_64(creat, opens(CWD, a, O_WRONLY | O_CREAT | O_TRUNC), UNSUPPORTED)
+WITH_64(open, OPENS(CWD, a, b), UNSUPPORTED)
+WITH_64(openat, OPENS(a, b, c), UNSUPPORTED)
+WITH_64(creat, OPENS(CWD, a, O_WRONLY | O_CREAT | O_TRUNC), UNSUPPORTED)
 WITH_64(fopen, opens_stream(a, b), 0)
 WITH_64(freopen, opens_stream(a, b), 0)
-WRAP(__open_2, opens(CWD, a, b))
-WRAP(__open64_2, opens(CWD, a, b))
-WRAP(__openat_2, opens(a, b, c))
-WRAP(__openat64_2, opens(a, b, c))
+WRAP(__open_2, OPENS(CWD, a, b))
+WRAP(__open64_2, OPENS(CWD, a, b))
+WRAP(__openat_2, OPENS(a, b, c))
+WRAP(__openat64_2, OPENS(a, b, c))
 
 WITH_64(stat, MEASURES(CWD, a), STAT(CWD, a, b, 0))
 WITH_64(lstat, MEASURES(CWD, a), STAT(CWD, a, b, AT_SYMLINK_NOFOLLOW))
@@ -212,6 +245,8 @@ WITH_64(__xstat, MEASURES(CWD, b), STAT(CWD, b, c, 0))
 WITH_64(__lxstat, MEASURES(CWD, b), STAT(CWD, b, c, AT_SYMLINK_NOFOLLOW))
 WITH_64(__fxstatat, MEASURES(b, c), STAT(b, c, d, e))
 WRAP_OR(statx, MEASURES(a, b), syscall(SYS_statx, a, b, c, d, e))
+WITH_64(fstat, MEASURES_OPEN(a), syscall(SYS_fstat, a, b))
+WITH_64(__fxstat, MEASURES_OPEN(b), syscall(SYS_fstat, b, c))
 WRAP(access, looks(CWD, a))
 WRAP(eaccess, looks(CWD, a))
 WRAP(euidaccess, looks(CWD, a))
@@ -250,6 +285,7 @@ WRAP(renameat, renames(a, b, c, d))
 WRAP_OR(renameat2, renames(a, b, c, d), syscall(SYS_renameat2, a, b, c, d, e))
 
 WITH_64(truncate, alters(CWD, a), UNSUPPORTED)
+WITH_64(ftruncate, truncates_open(a), UNSUPPORTED)
 WRAP(chmod, alters_access(CWD, a))
 WRAP(fchmodat, alters_access(a, b))
 WRAP(chown, alters_access(CWD, a))

@@ -43,6 +43,12 @@ static bool is_native_method_of_jdk(const void *code) {
                                          strstr(library.dli_fname, "/libnio.so") != NULL);
 }
 
+bool is_size_of_channel(const void *return_address) {
+  Dl_info code;
+  return dladdr(return_address, &code) != 0 && code.dli_sname != NULL &&
+         strstr(code.dli_sname, "FileDispatcherImpl_size0") != NULL;
+}
+
 bool is_called_by_logger(const void *return_address) {
   static jvmtiEnv *tool;
   JNIEnv *env = is_native_method_of_jdk(return_address) ? jvm_of_thread() : NULL;

@@ -131,9 +131,12 @@ bool may_be_growing(int directory, const char *path) {
          !is_noted(READ, name) && type_at(directory, path) == S_IFREG;
 }
 
-bool has_made(int directory, const char *path) {
+bool has_noted(enum kind kind, int directory, const char *path) {
+  if (!is_path(path)) {
+    return false;
+  }
   char name[size_for(path)];
-  return make_absolute(directory, path, name) && is_noted(CREATED, name);
+  return make_absolute(directory, path, name) && is_noted(kind, name);
 }
 
 bool note_path(enum kind kind, int directory, const char *path) {

@@ -108,8 +108,8 @@ bool note_path(enum kind kind, int directory, const char *path);
 void note_descriptor(enum kind kind, int fd);
 /* Whether the path is of a file that a running fork may be adding to. */
 bool may_be_growing(int directory, const char *path);
-/* Whether this process has made what is at the path, which has to exist. */
-bool has_made(int directory, const char *path);
+/* Whether this process has touched the path in that way. */
+bool has_noted(enum kind kind, int directory, const char *path);
 /* Writes up to PATH_MAX bytes. Returns the length, or -1 if the descriptor has no path. */
 long path_of(int fd, char *into);
 /* The S_IFMT bits of what is at the path, without following a last link; 0 if nothing is. */
@@ -148,6 +148,8 @@ void *jvm_of_thread(void);
 
 /* Whether Java code of a logging library has led to the wrapper that returns to this address. */
 bool is_called_by_logger(const void *return_address);
+/* Whether the address is in the native method behind FileChannel's size and position. */
+bool is_size_of_channel(const void *return_address);
 
 /* probes.c */
 

@@ -68,7 +68,9 @@ class RecorderOnEachJdkIT {
 
     Set<Touch> recorded = record(command).all();
 
-    assertThat(recorded).doesNotContain(Touch.EVERYTHING);
+    assertThat(recorded)
+        .contains(new Touch(Touch.Kind.READ, files + "/measured.log"))
+        .doesNotContain(Touch.EVERYTHING, new Touch(Touch.Kind.READ, files + "/locked.log"));
     List<String> missed = new ArrayList<>();
     Set<String> checked = new HashSet<>();
     for (String call : Files.readAllLines(trace)) {

@@ -17,7 +17,7 @@ public final class DiscardedFailures {
   private @Nullable String leftover;
 
   synchronized void add(String id, Verdict verdict) {
-    if (verdict.kind() == Verdict.Kind.FAILED) {
+    if (verdict.kind() == Verdict.Kind.FAILED || verdict.kind() == Verdict.Kind.CRASHED) {
       ofLastAttempt.put(id, verdict);
     }
   }

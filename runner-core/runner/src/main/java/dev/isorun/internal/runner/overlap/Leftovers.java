@@ -3,15 +3,17 @@ package dev.isorun.internal.runner.overlap;
 import dev.isorun.internal.fork.touch.Touch;
 import java.io.File;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * What an attempt leaves behind, should it be discarded. The files that it has made can be removed.
- * A change to an older file or at a server lasts: isorun could not tell it from a user's own.
+ * A change to an older file, a log or a server lasts: isorun could not tell it from another's.
  * Guarded by the {@link Referee}.
  */
 final class Leftovers {
@@ -20,12 +22,18 @@ final class Leftovers {
   private final Set<String> deleted = new HashSet<>();
   private final Set<String> read = new HashSet<>();
 
+  /** How it first used each file's content. Only a read or a change shows it the older one. */
+  private final Map<String, Touch.Kind> firstUse = new HashMap<>();
+
   Leftovers(Seat seat) {
     this.seat = seat;
   }
 
   /** Call with each of the attempt's touches, in their order. */
   void notice(Touch touch) {
+    if (touch.kind() == Touch.Kind.READ || touch.kind().isChange()) {
+      firstUse.putIfAbsent(touch.name(), touch.kind());
+    }
     switch (touch.kind()) {
       case READ -> read.add(touch.name());
       case DELETED -> deleted.add(touch.name());
@@ -50,9 +58,23 @@ final class Leftovers {
       case TREE -> true;
       case CONNECTED -> !seat.isOwnServer(name);
       case CHANGED, DELETED -> !made.contains(name);
-      case OVERWRITTEN, APPENDED -> !made.contains(name) && read.contains(name);
+      case OVERWRITTEN -> !made.contains(name) && read.contains(name) && !isReplaced(name);
+      case APPENDED -> read.contains(name);
       default -> false;
     };
+  }
+
+  /** Whether it began by dropping the file's content, as the next attempt will. */
+  private boolean isReplaced(String name) {
+    return firstUse.get(name) == Touch.Kind.OVERWRITTEN || firstUse.get(name) == Touch.Kind.DELETED;
+  }
+
+  /** Whether it has read back its own lines among another fork's, which explains a failure. */
+  private boolean isMixedLog(String name) {
+    return firstUse.get(name) == Touch.Kind.APPENDED
+        && (seat.spoiled.containsKey(name)
+            || seat.entangled.stream()
+                .anyMatch(other -> other != seat && other.touchesOf(name).findAny().isPresent()));
   }
 
   /** Whether the touch that it asks for would be its first lasting change to a file. */
@@ -62,11 +84,11 @@ final class Leftovers {
         && lasting().findAny().isEmpty();
   }
 
-  /** An older file that it may have given the content which the next attempt expects. */
+  /** A file that it may have given the content which the next attempt expects. */
   Optional<String> rewritten() {
     return lasting()
         .filter(change -> change.kind() != Touch.Kind.CONNECTED)
-        .filter(change -> change.kind() != Touch.Kind.DELETED || read.contains(change.name()))
+        .filter(change -> !isReplaced(change.name()) && !isMixedLog(change.name()))
         .map(change -> change.name().isEmpty() ? "files that isorun cannot see" : change.name())
         .findFirst();
   }
@@ -77,7 +99,9 @@ final class Leftovers {
    * the only copy. Call while it still holds its places, and none of its processes runs.
    */
   void remove(List<Seat> running) {
-    if (lasting().allMatch(change -> change.kind() == Touch.Kind.CONNECTED)) {
+    if (lasting()
+        .map(Touch::kind)
+        .allMatch(kind -> kind == Touch.Kind.CONNECTED || kind == Touch.Kind.APPENDED)) {
       made.stream()
           .filter(path -> isOwn(path) && !isInUse(path, running))
           .sorted(Comparator.reverseOrder())

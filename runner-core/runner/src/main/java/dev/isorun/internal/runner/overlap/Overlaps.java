@@ -62,6 +62,11 @@ public final class Overlaps implements AutoCloseable {
     return false;
   }
 
+  /** False if the user lets all forks overlap. */
+  public boolean keepsApart() {
+    return !places.areAllFree();
+  }
+
   public Reach reachOf(Supplier<Party> party) {
     if (lessons.isEmpty()) {
       return Reach.NONE;

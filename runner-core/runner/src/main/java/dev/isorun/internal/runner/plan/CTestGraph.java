@@ -36,7 +36,7 @@ public final class CTestGraph {
   private final Map<String, Set<String>> later = new HashMap<>();
   private final Map<String, Integer> chains = new HashMap<>();
   private final Set<String> stages = new HashSet<>();
-  private final List<String> order = new ArrayList<>();
+  private final Set<String> order = new LinkedHashSet<>();
 
   /**
    * @throws SetupException if tests wait for each other
@@ -59,7 +59,7 @@ public final class CTestGraph {
       depends.removeAll(after);
       after.addAll(depends);
       stages.addAll(depends);
-      if (!depends.isEmpty() || !ties.setsUp().isEmpty() || !ties.cleansUp().isEmpty()) {
+      if (!ties.setsUp().isEmpty() || !ties.cleansUp().isEmpty()) {
         stages.add(test.name());
       }
       after.remove(test.name());
@@ -69,7 +69,7 @@ public final class CTestGraph {
       after.forEach(
           name -> later.computeIfAbsent(name, key -> new LinkedHashSet<>()).add(test.name()));
     }
-    sort();
+    nodes.keySet().forEach(name -> addToOrder(name, new ArrayList<>()));
     for (String name : nodes.keySet()) {
       if (!chains.containsKey(name) && !neighbours(name).isEmpty()) {
         int chain = chains.size();
@@ -95,23 +95,21 @@ public final class CTestGraph {
     return tests;
   }
 
-  private void sort() {
-    Map<String, Integer> waits = new LinkedHashMap<>();
-    nodes.forEach((name, node) -> waits.put(name, node.after().size()));
-    nodes.keySet().stream().filter(name -> node(name).after().isEmpty()).forEach(order::add);
-    for (int i = 0; i < order.size(); i++) {
-      waits.remove(order.get(i));
-      for (String next : later.getOrDefault(order.get(i), Set.of())) {
-        if (waits.merge(next, -1, Integer::sum) == 0) {
-          order.add(next);
-        }
-      }
+  /** {@code waiting} are the tests that have led here, each of which waits for the next. */
+  private void addToOrder(String name, List<String> waiting) {
+    if (order.contains(name)) {
+      return;
     }
-    if (!waits.isEmpty()) {
+    if (waiting.contains(name)) {
+      List<String> cycle = waiting.subList(waiting.indexOf(name), waiting.size());
       throw new SetupException(
           "a cycle of DEPENDS or fixtures keeps %s from ever starting: correct those properties"
-              .formatted(Names.some(waits.keySet(), waits.size(), 5)));
+              .formatted(Names.some(cycle, cycle.size(), 5)));
     }
+    waiting.add(name);
+    node(name).after().forEach(earlier -> addToOrder(earlier, waiting));
+    waiting.remove(waiting.size() - 1);
+    order.add(name);
   }
 
   private List<String> neighbours(String name) {
@@ -133,8 +131,8 @@ public final class CTestGraph {
     return requireNonNull(nodes.get(name));
   }
 
-  /** Every test, after all that it waits for. */
-  List<String> inOrder() {
+  /** Every test, as a plain ctest runs them: as declared, but after all that it waits for. */
+  Set<String> inOrder() {
     return order;
   }
 
@@ -143,11 +141,9 @@ public final class CTestGraph {
     return chains.containsKey(name);
   }
 
-  /**
-   * Whether it hands state on to other tests or takes it over: a set-up, a clean-up, or DEPENDS.
-   */
+  /** Whether it prepares for other tests or tidies up: a set-up, a clean-up, or a dependency. */
   boolean isStage(String name) {
-    return stages.contains(name);
+    return stages.contains(name) && isTied(name);
   }
 
   /** A number that it shares with all that it is tied to, however indirectly. */

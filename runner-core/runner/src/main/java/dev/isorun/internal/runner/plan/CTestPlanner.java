@@ -153,6 +153,7 @@ final class CTestPlanner {
             new Dependencies.Step(
                 fork,
                 graph.chainOf(name),
+                graph.isStage(name),
                 ids.apply(node.after()),
                 ids.apply(node.setUps()),
                 ids.apply(needsOf(name, tests))));

@@ -17,12 +17,18 @@ public final class Dependencies {
    * One such fork. The others are named by their ids, and are of the same config and cell.
    *
    * @param chain shared by all that are tied together, in any config and cell
+   * @param isStage whether it prepares for others or tidies up after them
    * @param after the forks that end before it starts
    * @param setUps those of them that must not fail
    * @param needs the forks that have to run, before or after it, if it does
    */
   public record Step(
-      PlannedFork fork, int chain, List<String> after, List<String> setUps, List<String> needs) {
+      PlannedFork fork,
+      int chain,
+      boolean isStage,
+      List<String> after,
+      List<String> setUps,
+      List<String> needs) {
     public String id() {
       return idOf(fork);
     }
@@ -80,6 +86,6 @@ public final class Dependencies {
 
   /** The steps with these ids, each after those that it waits for. */
   public List<Step> inOrder(Set<String> ids) {
-    return steps.values().stream().filter(step -> ids.contains(step.id())).toList();
+    return steps.keySet().stream().filter(ids::contains).map(this::step).toList();
   }
 }

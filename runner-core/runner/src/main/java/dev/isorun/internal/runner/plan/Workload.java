@@ -55,8 +55,8 @@ public sealed interface Workload {
    * The command of one of CTest's tests, run whole. The fork's only target stands for it.
    *
    * @param skip why it is not started; null if it is
-   * @param isStage whether it hands state on to other tests, or takes it over from them. It then
-   *     cannot be ended midway and begun again, and the processes that it leaves may be needed
+   * @param isStage whether it prepares for other tests or tidies up after them. It then runs alone,
+   *     and the processes that it leaves may be needed
    */
   record CTestCommand(CTestTest test, @Nullable String skip, boolean isStage) implements Workload {
     @Override

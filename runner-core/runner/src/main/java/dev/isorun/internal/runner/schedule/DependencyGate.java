@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -23,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds jobs back until those that they depend on have ended, retries included. A chain of tests
- * shares files and services, so it runs for one cell, config or repetition at a time. Thread-safe.
+ * shares files and services, so it runs for one cell, config or repetition at a time.
+ *
+ * <p>What a stage leaves for later tests outlasts its fork, so the recorder cannot guard it. To
+ * keep others away from it, the chains run one after the other, before the other jobs, and each
+ * stage runs alone, where a plain ctest would run it. Thread-safe.
  */
 final class DependencyGate {
   /**
@@ -52,14 +57,27 @@ final class DependencyGate {
       this.job = job;
       this.step = step;
     }
+
+    void waitFor(Node earlier) {
+      earlier.waiting.add(this);
+      waitsFor++;
+    }
   }
 
   private final Dependencies dependencies;
-  private final Map<Integer, Deque<Pass>> chains = new LinkedHashMap<>();
+  private final Map<Integer, Deque<Pass>> chains = new TreeMap<>();
+
+  /** The chains that wait for their turn, and the jobs that wait for all chains. */
+  private final Deque<Deque<Pass>> laterChains = new ArrayDeque<>();
+
+  private final List<Job> untied = new ArrayList<>();
   private final List<Job> first;
   private int held;
 
-  DependencyGate(List<Job> jobs, Dependencies dependencies) {
+  /**
+   * @param takeTurns false if nothing would run beside a job anyway, or if the user allows that
+   */
+  DependencyGate(List<Job> jobs, Dependencies dependencies, boolean takeTurns) {
     this.dependencies = dependencies;
     Map<String, Integer> rounds = new HashMap<>();
     Map<List<Object>, Pass> passes = new HashMap<>();
@@ -83,8 +101,17 @@ final class DependencyGate {
       held++;
     }
     passes.values().forEach(DependencyGate::link);
-    chains.values().forEach(chain -> begin(chain.element(), new ArrayList<>()));
-    this.first = starts.stream().flatMap(start -> Stream.ofNullable(start.get())).toList();
+    List<Job> ready = new ArrayList<>();
+    if (takeTurns) {
+      passes.values().forEach(this::separateStages);
+      laterChains.addAll(chains.values());
+      jobs.stream().filter(job -> dependencies.of(job.fork()) == null).forEach(untied::add);
+      beginNextChain(ready);
+    } else {
+      chains.values().forEach(chain -> begin(chain.element(), new ArrayList<>()));
+      starts.stream().flatMap(start -> Stream.ofNullable(start.get())).forEach(ready::add);
+    }
+    this.first = ready;
   }
 
   private Pass newPass(int chain) {
@@ -96,9 +123,35 @@ final class DependencyGate {
   private static void link(Pass pass) {
     for (Node node : pass.open.values()) {
       for (String id : node.step.after()) {
-        requireNonNull(pass.open.get(id)).waiting.add(node);
-        node.waitsFor++;
+        node.waitFor(requireNonNull(pass.open.get(id)));
       }
+    }
+  }
+
+  private void separateStages(Pass pass) {
+    Node stage = null;
+    List<Node> since = new ArrayList<>();
+    for (Dependencies.Step step : dependencies.inOrder(pass.open.keySet())) {
+      Node node = requireNonNull(pass.open.get(step.id()));
+      if (stage != null) {
+        node.waitFor(stage);
+      }
+      if (step.isStage()) {
+        since.forEach(node::waitFor);
+        since.clear();
+        stage = node;
+      } else {
+        since.add(node);
+      }
+    }
+  }
+
+  private void beginNextChain(List<Job> ready) {
+    if (laterChains.isEmpty()) {
+      ready.addAll(untied);
+      untied.clear();
+    } else {
+      begin(laterChains.remove().element(), ready);
     }
   }
 
@@ -160,23 +213,26 @@ final class DependencyGate {
     if (pass.open.isEmpty() && chain.size() > 1) {
       chain.remove();
       begin(chain.element(), released.ready());
+    } else if (pass.open.isEmpty()) {
+      beginNextChain(released.ready());
     }
     return released;
   }
 
   /** How many jobs it still holds. */
   synchronized int size() {
-    return held;
+    return held + untied.size();
   }
 
   /** The jobs that it still holds. */
   synchronized List<Job> left() {
-    return chains.values().stream()
-        .flatMap(Deque::stream)
-        .flatMap(pass -> pass.open.values().stream())
-        .filter(node -> !node.released)
-        .map(node -> node.job)
-        .toList();
+    Stream<Job> tied =
+        chains.values().stream()
+            .flatMap(Deque::stream)
+            .flatMap(pass -> pass.open.values().stream())
+            .filter(node -> !node.released)
+            .map(node -> node.job);
+    return Stream.concat(tied, untied.stream()).toList();
   }
 
   /** For a run that ends early: the clean-ups of the fixtures that are in use, in their order. */

@@ -74,6 +74,7 @@ final class ForkRunner {
     this.maxFailures = maxFailures;
     this.slot = session.slots().of(grant.slot());
     this.jvm = withVariablesOfCTest(fork, grant).jvm(slot);
+    // The DependencyGate lets nothing run beside a stage.
     this.guarded = !(fork.workload() instanceof Workload.CTestCommand command && command.isStage());
   }
 

@@ -149,7 +149,9 @@ public final class Scheduler {
     if (jobs.isEmpty()) {
       return;
     }
-    DependencyGate gate = new DependencyGate(jobs, dependencies);
+    DependencyGate gate =
+        new DependencyGate(
+            jobs, dependencies, limits.jobs() > 1 && session.overlaps().keepsApart());
     JobQueue queue = queue(gate.first());
     try (spares) {
       Parallel.onThreads(
@@ -191,7 +193,7 @@ public final class Scheduler {
     for (Job job : gate.cleanUpsDue()) {
       if (!session.host().isCancelled()) {
         JobQueue own = queue(List.of(job));
-        DependencyGate open = new DependencyGate(List.of(), Dependencies.NONE);
+        DependencyGate open = new DependencyGate(List.of(), Dependencies.NONE, false);
         runJob(requireNonNull(own.poll()), own, open, shared, durations);
       }
     }

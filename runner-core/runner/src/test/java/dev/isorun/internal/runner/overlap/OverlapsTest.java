@@ -127,6 +127,7 @@ class OverlapsTest implements Log {
     "mkdir made, overwrite made/new, the directory made/",
     "append new, look new, new",
     "append old, measure old, old",
+    "empty-log old, append old, old",
     "chmod shelf, look shelf/book, shelf/book",
     "system echo >out, look out, out"
   })
@@ -225,7 +226,10 @@ class OverlapsTest implements Log {
     "read old;overwrite old, old",
     "change old, old",
     "delete old;change new, new",
+    "read old;append old, old",
+    "append old;read old, old",
     "delete old,",
+    "delete old;overwrite old;read old,",
     "change new,"
   })
   void whatADiscardedAttemptHasWrittenAndCannotTakeBackIsNamed(String changes, String leftover)
@@ -238,6 +242,31 @@ class OverlapsTest implements Log {
     assertThat(counts(actor)).isFalse();
     assertThat(attempt.leftover())
         .isEqualTo(leftover == null ? null : project.resolve(leftover).toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"overwrite old", "append old"})
+  void aFailureOnWhatAnotherForkHasWrittenMeanwhileDoesNotStand(String write) throws IOException {
+    Files.createFile(project.resolve("old"));
+    Actor reader = start("a").does(write);
+    Overlaps.Attempt attempt = running.get(reader);
+    counts(start("b").does(write));
+
+    assertThat(counts(reader.does("read old"))).isFalse();
+    assertThat(attempt.leftover()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"look new", "change new"})
+  void aSnapshotThatIsBegunByAppendingIsALastingChange(String findsNone) throws IOException {
+    Actor actor = start("a");
+    actor.tries(findsNone).answer();
+    Overlaps.Attempt attempt = running.get(actor.does("append new"));
+    assertThat(attempt.hasLastingChange()).isTrue();
+    actor.recording.discard();
+
+    assertThat(counts(actor)).isFalse();
+    assertThat(attempt.leftover()).isEqualTo(project.resolve("new").toString());
   }
 
   @Test

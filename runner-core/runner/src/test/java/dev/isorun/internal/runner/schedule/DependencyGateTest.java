@@ -101,9 +101,10 @@ class DependencyGateTest {
   }
 
   /** The starts and ends, as {@code +id} and {@code -id}, and {@code !id} for what was blocked. */
-  private static List<String> run(Plan plan, String failing, Random random) {
+  private static List<String> run(Plan plan, String failing, boolean takeTurns, Random random) {
     DependencyGate gate =
-        new DependencyGate(plan.forks().stream().map(Job::first).toList(), plan.dependencies());
+        new DependencyGate(
+            plan.forks().stream().map(Job::first).toList(), plan.dependencies(), takeTurns);
     List<String> events = new ArrayList<>();
     List<Job> running = new ArrayList<>(gate.first());
     running.forEach(job -> events.add("+" + job.fork().ids().get(0)));
@@ -130,7 +131,11 @@ class DependencyGateTest {
       List<String> all = new ArrayList<>();
       for (int shard = 1; shard <= 2; shard++) {
         List<String> events =
-            run(Sharding.partOf(whole, new Shard(shard, 2), Map.of()), "upa{M=1}", random);
+            run(
+                Sharding.partOf(whole, new Shard(shard, 2), Map.of()),
+                "upa{M=1}",
+                round % 2 == 0,
+                random);
         tests.forEach(test -> check(test, events));
         all.addAll(events);
       }
@@ -161,6 +166,30 @@ class DependencyGateTest {
               "-" + id,
               "+down" + fixture + "{M=2}");
     }
+  }
+
+  @Test
+  void nothingComesBetweenAStageAndTheTestsThatItPreparesFor() {
+    Set<String> none = Set.of();
+    List<CTestTest> tests =
+        List.of(
+            test("free", new CTestTest.Ties(none, none, none, none)),
+            test("build", new CTestTest.Ties(none, none, none, none)),
+            test("readA", new CTestTest.Ties(Set.of("writeA"), none, none, none)),
+            test("readB", new CTestTest.Ties(Set.of("writeB"), none, none, none)),
+            test("writeA", new CTestTest.Ties(Set.of("build"), none, none, none)),
+            test("writeB", new CTestTest.Ties(Set.of("build"), none, none, none)),
+            test("up", new CTestTest.Ties(none, none, Set.of("f"), none)),
+            test("one", new CTestTest.Ties(none, Set.of("f"), none, none)),
+            test("two", new CTestTest.Ties(none, Set.of("f"), none, none)));
+
+    List<String> events = run(plan(tests, List.of("*{M=1}")), "", true, new Random(1));
+
+    assertThat(String.join(" ", events).replace("{M=1}", ""))
+        .startsWith(
+            "+build -build +writeA -writeA +readA -readA +writeB -writeB +readB -readB +up -up"
+                + " +one +two ")
+        .endsWith(" +free -free");
   }
 
   @Test

@@ -31,6 +31,7 @@ static int carry_out(const char *verb, const char *what) {
   ON("measure", stat(what, &(struct stat){0}));
   ON("chmod", chmod(what, 0500));
   ON("lock-log", flock(open(what, O_WRONLY | O_CREAT | O_APPEND, 0600), LOCK_EX));
+  ON("empty-log", ftruncate(open(what, O_WRONLY | O_APPEND), 0));
   ON("read", open(what, O_RDONLY));
   ON("list", opendir(what) == NULL ? -1 : 0);
   ON("append", open(what, O_WRONLY | O_CREAT | O_APPEND, 0600));
