@@ -47,6 +47,16 @@ static void start_probes(JNIEnv *env, jclass self, jstring directory) {
   }
 }
 
+static jboolean redefine(JNIEnv *env, jclass self, jclass type, jstring file) {
+  (void)self;
+  const char *path = (*env)->GetStringUTFChars(env, file, NULL);
+  bool done = path != NULL && probes_redefine(type, path);
+  if (path != NULL) {
+    (*env)->ReleaseStringUTFChars(env, file, path);
+  }
+  return done;
+}
+
 static void open_member(JNIEnv *env, jclass self, jobject member) {
   (void)self;
   jclass type = (*env)->FindClass(env, "java/lang/reflect/AccessibleObject");
@@ -99,6 +109,7 @@ void jvm_notice(const char *path) {
       {"variableWasSet", "()Z", (void *)variable_was_set},
       {"setPhase", "(I)V", (void *)enter_phase},
       {"startProbes", "(Ljava/lang/String;)V", (void *)start_probes},
+      {"redefine", "(Ljava/lang/Class;Ljava/lang/String;)Z", (void *)redefine},
       {"open", "(Ljava/lang/reflect/AccessibleObject;)V", (void *)open_member},
       {"swap", "(Ljava/lang/Object;Ljava/lang/reflect/Field;Ljava/lang/Object;)Ljava/lang/Object;",
        (void *)swap_field},

@@ -41,9 +41,7 @@ static jvmtiEnv *jvmti;
 static _Atomic jbooleanArray hits;
 
 /* The caller frees the result. NULL if there is no such file. */
-static void *read_whole(const char *name, size_t *size) {
-  char path[PATH_MAX + 32];
-  snprintf(path, sizeof path, "%s/%s", store, name);
+static void *read_file(const char *path, size_t *size) {
   long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (fd < 0) {
     return NULL;
@@ -59,12 +57,23 @@ static void *read_whole(const char *name, size_t *size) {
   return bytes;
 }
 
-/* The class with probes, ready to be defined, or NULL if it is none of the project's. */
-static struct probed_class *with_probes(const unsigned char *bytes, size_t *size) {
+static void *read_whole(const char *name, size_t *size) {
+  char path[PATH_MAX + 32];
+  snprintf(path, sizeof path, "%s/%s", store, name);
+  return read_file(path, size);
+}
+
+static uint64_t hash_of_class(const unsigned char *bytes, size_t size) {
   uint64_t hash = 14695981039346656037u;
-  for (size_t i = 0; i < *size; i++) {
+  for (size_t i = 0; i < size; i++) {
     hash = (hash ^ bytes[i]) * 1099511628211u;
   }
+  return hash;
+}
+
+/* The class with probes, ready to be defined, or NULL if it is none of the project's. */
+static struct probed_class *with_probes(const unsigned char *bytes, size_t *size) {
+  uint64_t hash = hash_of_class(bytes, *size);
   char name[20];
   size_t length;
   snprintf(name, sizeof name, "%016" PRIx64, hash);
@@ -117,6 +126,31 @@ JNIEXPORT jclass JNICALL JVM_DefineClassWithSource(JNIEnv *env, const char *name
       source);
   free(probed);
   return type;
+}
+
+static bool is_defined(uint64_t hash) {
+  for (unsigned i = 0; i < defined_count && i < MOST_CLASSES; i++) {
+    if (defined[i].hash == hash) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool probes_redefine(void *type, const char *path) {
+  size_t size = 0;
+  unsigned char *bytes = hits == NULL ? NULL : read_file(path, &size);
+  bool current = bytes != NULL && is_defined(hash_of_class(bytes, size));
+  if (bytes != NULL && !current) {
+    struct probed_class *probed = with_probes(bytes, &size);
+    jvmtiClassDefinition next = {type, (jint)size, probed == NULL ? bytes : probed->bytes};
+    jvmtiCapabilities needed = {.can_redefine_classes = 1};
+    current = (*jvmti)->AddCapabilities(jvmti, &needed) == JVMTI_ERROR_NONE &&
+              (*jvmti)->RedefineClasses(jvmti, 1, &next) == JVMTI_ERROR_NONE;
+    free(probed);
+  }
+  free(bytes);
+  return current || hits == NULL;
 }
 
 /* Through these, Java code gets to see line numbers or the names of local variables. */

@@ -155,6 +155,8 @@ bool is_size_of_channel(const void *return_address);
 
 /* `env` is the caller's JNIEnv. The directory is the runner's ProbeStore. */
 void probes_start(void *env, const char *directory);
+/* If probes are on, gives a jclass the code that its file has now. Returns false if it cannot. */
+bool probes_redefine(void *type, const char *path);
 /* If probes are on and this is a class file, notes what it is opened for. */
 void probes_notice(int directory, const char *path);
 

@@ -178,6 +178,7 @@ final class SetUpSharing implements TestGate.Chooser {
       events.emit(new Message(CloneProtocol.CLOCK_STARTED));
       return null;
     }
+    template.catchUpWithEdits();
     // Each fork reports the set-up's events and output as if it had run the set-up itself.
     for (int i = 0; i < COPIED_FILES.size() && !clone.directory().equals(order.directory()); i++) {
       try (OutputStream out =

@@ -13,6 +13,7 @@ import dev.isorun.internal.fork.clone.plan.CloneSupport;
 import dev.isorun.internal.fork.clone.plan.SetUpKey;
 import dev.isorun.internal.fork.clone.plan.TemplateKey;
 import dev.isorun.internal.fork.clone.plan.WarmUp;
+import dev.isorun.internal.fork.clone.setup.KeptSetUps;
 import dev.isorun.internal.fork.clone.setup.SharedSetUp;
 import dev.isorun.internal.fork.clone.template.CloneLog;
 import dev.isorun.internal.fork.clone.template.CloneStart;
@@ -84,8 +85,10 @@ public final class Cloner implements Cloning {
   private final Map<CloneRequest, Optional<SharedSetUp>> applications = new ConcurrentHashMap<>();
 
   private final Map<ClonePlan, Integer> forksByPlan = new ConcurrentHashMap<>();
+  private final Set<Jvm> recalled = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean warnedOfLongRun = new AtomicBoolean();
   private volatile int jobs = 1;
+  private volatile @Nullable KeptSetUps kept;
 
   /**
    * @param pool is borrowed until {@link #close}
@@ -100,6 +103,16 @@ public final class Cloner implements Cloning {
     this.templates = new WarmTemplates(planner, builder, log::explain);
   }
 
+  /** Makes this a round of a watch, unless {@code setUps} is null. Call first; returns this. */
+  public Cloner keeping(@Nullable KeptSetUps setUps) {
+    kept = setUps;
+    if (setUps != null) {
+      planner.keepApplications();
+      host.recorder().ifPresent(pool::shareDirectoryWith);
+    }
+    return this;
+  }
+
   @Override
   public void announce(Jvm jvm, int forks) {
     planner.announce(jvm, forks);
@@ -111,6 +124,7 @@ public final class Cloner implements Cloning {
     pool.sizeFor(atOnce);
     List<CloneRequest> possible = forks.stream().filter(fork -> objection(fork).isEmpty()).toList();
     planner.add(possible, atOnce);
+    planner.toAskSpringAbout(possible).forEach(users -> recallSpring(users.get(0).jvm()));
     planner.toAskSpringAbout(possible).forEach(users -> askSpring(users, slot));
     Map<CloneRequest, ClonePlan> plans = planner.plan(possible);
     Map<String, Integer> freshByReason = new HashMap<>();
@@ -188,6 +202,13 @@ public final class Cloner implements Cloning {
     return new SetupException("--start clone cannot be used, because " + reason);
   }
 
+  private void recallSpring(Jvm jvm) {
+    KeptSetUps earlier = kept;
+    if (earlier != null && recalled.add(jvm)) {
+      earlier.recall(jvm, (classes, answers) -> planner.addSpringContexts(jvm, classes, answers));
+    }
+  }
+
   /** Has a clone, which is then thrown away, tell which of these forks have the same context. */
   private void askSpring(List<CloneRequest> forks, int slot) {
     Jvm jvm = forks.get(0).jvm();
@@ -203,6 +224,9 @@ public final class Cloner implements Cloning {
               WorkerRequest.of(jvm.inSlot(slot), job),
               SPRING_LIMIT,
               () -> buildAhead(first, slot));
+      if (kept != null) {
+        kept.remember(jvm, classes, answers);
+      }
     } catch (CannotClone e) {
       if (!host.isCancelled()) {
         log.warnOnce(
@@ -226,7 +250,8 @@ public final class Cloner implements Cloning {
     if (plan.setUp() != null) {
       setUps
           .computeIfAbsent(
-              plan.setUp(), key -> new SharedSetUp(key, planner.codeOf(key.jvm()), host, pool, log))
+              plan.setUp(),
+              key -> new SharedSetUp(key, planner.codeOf(key.jvm()), host, pool, kept, log))
           .expect(fork);
     } else if (fork.sharing() != CloneRequest.Sharing.ANY_SETUP) {
       unshared.putIfAbsent(fork.targets().get(0).scanClass(), fork);
@@ -318,10 +343,10 @@ public final class Cloner implements Cloning {
     }
   }
 
-  /** Ends the frozen set-ups, and leaves the warm templates to the pool. */
+  /** Ends the frozen set-ups that are not kept, and leaves the warm templates to the pool. */
   @Override
   public void close() {
-    pool.endRun();
+    pool.endRun(kept == null ? List.of() : kept.endRound());
     planner.close();
   }
 }

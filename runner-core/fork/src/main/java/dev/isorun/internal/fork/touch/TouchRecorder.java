@@ -6,10 +6,10 @@ import dev.isorun.internal.fork.os.OperatingSystem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -21,16 +21,14 @@ public final class TouchRecorder implements AutoCloseable {
   private static final long TRIAL_LIMIT_SECONDS = 30;
 
   private final Path temporaryRoot;
-  private final Set<String> privateDirectories = new LinkedHashSet<>();
+  private final Set<String> privateDirectories = new ConcurrentSkipListSet<>();
   private final AtomicInteger names = new AtomicInteger();
   private final Path library;
 
   private TouchRecorder(Path temporaryRoot, Path directory) throws IOException {
     this.temporaryRoot = temporaryRoot;
-    for (Path own : List.of(temporaryRoot, directory)) {
-      privateDirectories.add(own.toAbsolutePath().normalize().toString());
-      privateDirectories.add(own.toRealPath().toString());
-    }
+    leaveOut(temporaryRoot);
+    leaveOut(directory);
     this.library =
         LIBRARY.extract(
             Stream.of(temporaryRoot, directory)
@@ -61,6 +59,12 @@ public final class TouchRecorder implements AutoCloseable {
       throw new IOException("this system does not preload the recorder");
     }
     return recorder;
+  }
+
+  /** What later forks do in this directory is not recorded. */
+  public void leaveOut(Path own) throws IOException {
+    privateDirectories.add(own.toAbsolutePath().normalize().toString());
+    privateDirectories.add(own.toRealPath().toString());
   }
 
   private boolean passesTrial() throws IOException {

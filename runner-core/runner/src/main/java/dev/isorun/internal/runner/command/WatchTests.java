@@ -191,7 +191,7 @@ public final class WatchTests {
   private Options optionsFor(Keys.Press press, boolean changed) {
     Options options = request.options().with(Option.AFFECTED, "true");
     if (press.key() == 'a') {
-      workspace.quickBuild().close();
+      workspace.startOver();
       options = options.with(Option.CHECK_AFFECTED, "true");
     }
     pattern = press.key() == 'p' ? press.pattern() : pattern;

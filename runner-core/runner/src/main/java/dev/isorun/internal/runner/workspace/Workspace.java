@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.workspace;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.Cloner;
 import dev.isorun.internal.fork.clone.Cloning;
+import dev.isorun.internal.fork.clone.setup.KeptSetUps;
 import dev.isorun.internal.fork.clone.template.CloneLog;
 import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
@@ -48,6 +49,7 @@ public final class Workspace implements AutoCloseable {
   private final QuickBuild quickBuild = new QuickBuild();
   private final Set<String> writtenByTests = ConcurrentHashMap.newKeySet();
   private @Nullable DaemonHome daemons;
+  private @Nullable KeptSetUps setUps;
 
   /** Starts nothing until a run needs it. */
   public Workspace(Path root, StateDirectory state) {
@@ -65,6 +67,15 @@ public final class Workspace implements AutoCloseable {
   public void expectManyRuns() {
     templates.expectManyRuns();
     daemons = new DaemonHome();
+    setUps = new KeptSetUps(this::stampOf, new SetUpStamps());
+  }
+
+  /** Has the next round of a watch run the build, and start every application. */
+  public void startOver() {
+    quickBuild.close();
+    if (setUps != null) {
+      setUps.clear();
+    }
   }
 
   public QuickBuild quickBuild() {
@@ -89,7 +100,7 @@ public final class Workspace implements AutoCloseable {
         cancellation,
         configuration.options().all(Option.OVERLAP_AT),
         fresh,
-        host -> fast ? new Cloner(host, templates, fresh, cloneLog) : Cloning.NONE);
+        host -> fast ? new Cloner(host, templates, fresh, cloneLog).keeping(setUps) : Cloning.NONE);
   }
 
   /**

@@ -54,6 +54,9 @@ public final class RecorderLibrary {
    */
   public static native void startProbes(String directory);
 
+  /** If probes are on, gives a class the code that its file has now. False if that has failed. */
+  public static native boolean redefine(Class<?> type, String file);
+
   /** Whether a test has changed the environment from native code. */
   static native boolean variableWasSet();
 

@@ -38,6 +38,9 @@ public final class ClonePlanner implements AutoCloseable {
   private final Map<SetUpKey, Integer> forksBySetUp = new HashMap<>();
   private int jobs = 1;
 
+  /** The fewest forks for which an application is frozen. */
+  private int forksPerApplication = 2;
+
   /**
    * @param isPaidFor whether other runs bear the cost of a template
    * @param explain is told why a fork gets less than it might
@@ -45,6 +48,11 @@ public final class ClonePlanner implements AutoCloseable {
   public ClonePlanner(Predicate<TemplateKey> isPaidFor, Consumer<String> explain) {
     this.isPaidFor = isPaidFor;
     this.explain = explain;
+  }
+
+  /** From now on even one fork has its application frozen, since later rounds repay that. */
+  public synchronized void keepApplications() {
+    forksPerApplication = 1;
   }
 
   /** Counts forks that will be added one by one, and of which only the JVM is known. */
@@ -68,7 +76,7 @@ public final class ClonePlanner implements AutoCloseable {
         byJvm.computeIfAbsent(fork.jvm(), jvm -> new ArrayList<>()).add(fork);
       }
     }
-    return byJvm.values().stream().filter(same -> same.size() > 1).toList();
+    return byJvm.values().stream().filter(same -> same.size() >= forksPerApplication).toList();
   }
 
   /** {@code answers} are the events of a {@link CloneProtocol#GROUP} request for these classes. */
@@ -82,7 +90,12 @@ public final class ClonePlanner implements AutoCloseable {
     Map<CloneRequest, ClonePlan> plans = new HashMap<>();
     for (CloneRequest fork : forks) {
       SetUpKey shared =
-          setUpOf(fork).filter(key -> forksBySetUp.getOrDefault(key, 0) > 1).orElse(null);
+          setUpOf(fork)
+              .filter(
+                  key ->
+                      forksBySetUp.getOrDefault(key, 0)
+                          >= (key.application() ? forksPerApplication : 2))
+              .orElse(null);
       TemplateUsers known = usersOf(fork.jvm());
       if (fork.required()
           || shared != null

@@ -11,6 +11,7 @@ import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 final class FrozenSetUp implements SetUpTurns.Frozen {
   final Template template;
   private final SetUpFiles files;
-  private final Touches touched;
+  final Touches touched;
   private final boolean keepsTemporary;
   private final boolean listens;
   private final long frozenAt = System.nanoTime();
@@ -44,8 +45,11 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
 
   @Override
   public boolean isUsable() {
-    return template.isUsable()
-        && (System.nanoTime() - frozenAt) / 1_000_000 < template.greeting().number("shelfLifeMs");
+    return template.isUsable() && age().toMillis() < template.greeting().number("shelfLifeMs");
+  }
+
+  Duration age() {
+    return Duration.ofNanos(System.nanoTime() - frozenAt);
   }
 
   /** Why no further test can have it after this one. The text completes "because ...". */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +40,33 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
   private final List<T> inUse = new ArrayList<>();
   private boolean bySlot;
   private boolean givenUp;
+  private boolean lasting;
   private int expected;
   private int entered;
   private int disturbances;
+
+  /**
+   * The turns of a watch's next round, with those of its set-ups that are still current. There even
+   * the last fork leads, and what it has frozen stays.
+   */
+  synchronized SetUpTurns<T> nextRound(Predicate<T> isCurrent) {
+    SetUpTurns<T> next = new SetUpTurns<>();
+    next.lasting = true;
+    frozenBySlot.forEach(
+        (slot, setUp) -> {
+          if (setUp.isUsable() && isCurrent.test(setUp)) {
+            next.frozenBySlot.put(slot, setUp);
+            next.bySlot |= slot != ANY_SLOT;
+          } else {
+            setUp.discard();
+          }
+        });
+    return next;
+  }
+
+  synchronized boolean isLasting() {
+    return lasting;
+  }
 
   synchronized void expect() {
     expected++;
@@ -63,7 +88,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
     if (frozen != null && frozen.isUsable() && !givenUp) {
       return new Role<>(frozen, false, frozen.isExclusive() && !bySlot);
     }
-    return new Role<>(null, !givenUp && expected - entered > 1, !givenUp && !bySlot);
+    return new Role<>(null, !givenUp && (lasting || expected - entered > 1), !givenUp && !bySlot);
   }
 
   /** A fork takes up its role. One with a frozen set-up must {@link #leave} it at its end. */
@@ -111,7 +136,7 @@ final class SetUpTurns<T extends SetUpTurns.Frozen> {
       // A newer one has replaced it.
       setUp.discard();
     }
-    if (entered >= expected || givenUp) {
+    if ((entered >= expected && !lasting) || givenUp) {
       discardUnused();
     }
   }

@@ -37,7 +37,8 @@ public final class SharedSetUp {
   private final ForkHost host;
   private final TemplatePool pool;
   private final CloneLog log;
-  private final SetUpTurns<FrozenSetUp> turns = new SetUpTurns<>();
+  private final SetUpTurns<FrozenSetUp> turns;
+  private final @Nullable KeptSetUps kept;
 
   /** Those that get a JVM each if this is not shared. */
   private final Set<String> wholeClasses = new ConcurrentSkipListSet<>();
@@ -45,8 +46,16 @@ public final class SharedSetUp {
   /** Unless it is required, a JVM with an unknown agent is not cloned. */
   private volatile boolean mayHaveAnyAgent;
 
+  /** {@code kept} is null unless further rounds will follow. */
   public SharedSetUp(
-      SetUpKey key, ProjectCode code, ForkHost host, TemplatePool pool, CloneLog log) {
+      SetUpKey key,
+      ProjectCode code,
+      ForkHost host,
+      TemplatePool pool,
+      @Nullable KeptSetUps kept,
+      CloneLog log) {
+    this.kept = kept;
+    this.turns = kept == null ? new SetUpTurns<>() : kept.turnsOf(key, log::debug);
     this.key = key;
     this.code = code;
     this.host = host;
@@ -78,6 +87,9 @@ public final class SharedSetUp {
   }
 
   private void sayNotShared(String reason) {
+    if (kept != null && !host.isCancelled()) {
+      kept.refuse(key);
+    }
     if (wholeClasses.isEmpty()) {
       log.warnOnce(
           key + " is not shared, because " + reason,
@@ -160,7 +172,8 @@ public final class SharedSetUp {
         if (instances == ProjectCode.Instances.UNIQUE) {
           throw new CannotClone("each instance of its class takes the time or a random value");
         }
-        Template template = pool.open(key.toString(), host);
+        Template template =
+            turns.isLasting() ? pool.openLasting(key.toString()) : pool.open(key.toString(), host);
         WorkerRequest request = start.request();
         List<Message> jobs = new ArrayList<>(request.jobs());
         jobs.add(
@@ -170,6 +183,7 @@ public final class SharedSetUp {
                 .with("scope", key.scope())
                 .with("contextOf", key.loadsContext() ? key.testClass() : null)
                 .with("application", key.application())
+                .with("redefines", turns.isLasting() && key.scope().equals(CloneProtocol.CONTEXT))
                 .with("quickExit", !mayHaveAnyAgent)
                 .with("spareInstance", instances == ProjectCode.Instances.UNIQUE_AND_INERT)
                 .withAll("forkProperty", ForkValues.of(key.jvm()).properties().keySet()));
@@ -212,6 +226,7 @@ public final class SharedSetUp {
     private final Template template;
     private final Template warm;
     private final Turn turn;
+    private final long startedAt = System.currentTimeMillis();
     private @Nullable FrozenSetUp setUp;
     private boolean decided;
 
@@ -268,6 +283,9 @@ public final class SharedSetUp {
       pool.admit(template, log::debug);
       warm.disown(process());
       Optional<String> read = SlotUse.find(ForkValues.of(key.jvm()), touched, code::mentions);
+      if (kept != null && turns.isLasting()) {
+        kept.keep(key.jvm(), frozen, warm, startedAt);
+      }
       turns.frozen(frozen, turn.slot, read.isPresent());
       log.debug(
           "%s is a template for %d forks (pid %d, %d MB)%s%s"

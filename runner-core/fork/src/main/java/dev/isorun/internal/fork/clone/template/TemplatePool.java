@@ -11,6 +11,7 @@ import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.touch.Recording;
+import dev.isorun.internal.fork.touch.TouchRecorder;
 import dev.isorun.internal.fork.touch.Touches;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -26,6 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,6 +131,20 @@ public final class TemplatePool implements AutoCloseable {
     return template;
   }
 
+  /** As {@link #open}, for one that may outlast the run. */
+  public Template openLasting(String description) throws IOException, CannotClone {
+    return open(description, host());
+  }
+
+  /** Has a run's forks take the files of such templates for their own, as they do the run's. */
+  public void shareDirectoryWith(TouchRecorder recorder) {
+    try {
+      recorder.leaveOut(host().temporaryRoot());
+    } catch (IOException | CannotClone e) {
+      // No template can be opened either.
+    }
+  }
+
   /** Of all that a template for this key may load. */
   String stampOf(TemplateKey key) {
     return stamps.of(key.jvm(), null);
@@ -156,7 +172,8 @@ public final class TemplatePool implements AutoCloseable {
   }
 
   /** From now on a template is worth building even for one fork, since later runs repay it. */
-  public void expectManyRuns() {
+  public synchronized void expectManyRuns() {
+    capacity = Math.max(capacity, 2 * LEAST_CAPACITY);
     servesManyRuns = true;
   }
 
@@ -223,9 +240,10 @@ public final class TemplatePool implements AutoCloseable {
     }
   }
 
-  /** Ends all but the warm templates. A frozen set-up may have read anything, so it cannot stay. */
-  public synchronized void endRun() {
-    List<Template> warm = kept.values().stream().map(Kept::template).toList();
+  /** Ends all but the warm templates, and these frozen set-ups. */
+  public synchronized void endRun(List<Template> setUps) {
+    List<Template> warm =
+        Stream.concat(kept.values().stream().map(Kept::template), setUps.stream()).toList();
     templates.stream().filter(template -> !warm.contains(template)).forEach(Template::close);
     warm.forEach(template -> template.setAwaited(false));
   }

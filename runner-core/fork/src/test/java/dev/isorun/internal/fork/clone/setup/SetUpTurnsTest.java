@@ -55,6 +55,21 @@ class SetUpTurnsTest {
   }
 
   @Test
+  void inAWatchTheOnlyForkLeadsAndItsSetUpServesLaterRoundsWhileItIsCurrent() {
+    SetUpTurns<Fake> first = turns.nextRound(any -> true);
+    first.expect();
+    assertThat(first.roleIn(1)).isEqualTo(LEADS);
+    first.enter(LEADS);
+    first.frozen(setUp, 1, false);
+    first.leave(setUp);
+
+    SetUpTurns<Fake> second = first.nextRound(any -> true);
+    assertThat(second.roleIn(2).frozen()).isSameAs(setUp);
+    assertThat(second.nextRound(any -> false).roleIn(2)).isEqualTo(LEADS);
+    assertThat(setUp.usable).isFalse();
+  }
+
+  @Test
   void aSetUpThatReadsItsSlotServesNoOther() {
     lead(4);
     turns.frozen(setUp, 1, true);

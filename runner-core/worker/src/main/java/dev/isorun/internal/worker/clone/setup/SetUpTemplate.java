@@ -42,6 +42,7 @@ public final class SetUpTemplate {
 
   private @Nullable UnseededRandoms randoms;
   private final TemporaryName temporaryName = new TemporaryName();
+  private @Nullable UnusedClass testClass;
   private long shelfLifeMs;
   private boolean declined;
   private boolean inAHurry;
@@ -124,12 +125,14 @@ public final class SetUpTemplate {
           movable.addAll(library.beforeFreeze(temporary));
         }
       }
+      testClass = job.flag("redefines") ? UnusedClass.of(job.get("contextOf")) : null;
       Freezer freezer = new Freezer(randoms.stop());
       String reader = temporary == null ? null : temporaryName.reader();
       Message greeting =
           new Message(CloneProtocol.FROZEN)
               .with("setUp", true)
               .with("shelfLifeMs", shelfLifeMs)
+              .with("redefinable", testClass == null ? null : testClass.file)
               .with(
                   "heldPath",
                   temporary == null || reader != null
@@ -189,6 +192,13 @@ public final class SetUpTemplate {
       }
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("a library's classes are not as expected", e);
+    }
+  }
+
+  /** Call in a clone before it reports anything. It ends the JVM if that cannot be done. */
+  public void catchUpWithEdits() {
+    if (testClass != null) {
+      testClass.bringUpToDate();
     }
   }
 
