@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -42,6 +43,11 @@ public final class ResultMaker {
   private final AtomicLong outputChars = new AtomicLong();
   private final WholeOutput wholeOutput = new WholeOutput();
   private final Secrets inherited = Secrets.of(Inherited.variables(), List.of());
+
+  // Looking for secrets costs more than all else in a result.
+  private final Map<Variant, UnaryOperator<String>> cleaners = new ConcurrentHashMap<>();
+  private final Map<Variant, Map<String, @Nullable String>> shownVariables =
+      new ConcurrentHashMap<>();
 
   /** {@code reproArgs} tell {@code isorun repro} where the results are. */
   public ResultMaker(Path root, List<String> reproArgs) {
@@ -140,7 +146,8 @@ public final class ResultMaker {
             null,
             null,
             null,
-            "isorun: " + notice + "\n",
+            // Gradle's report joins the output of a class's tests.
+            "isorun: " + id(variant, test.id()) + " is " + notice + "\n",
             "",
             false);
     return result(variant, test, fields, cleaner(variant), true);
@@ -163,7 +170,7 @@ public final class ResultMaker {
         test.invocation() == null ? null : clean.apply(test.invocation()),
         test.ownConfig() != null ? test.ownConfig() : scope.config(),
         scope.cell().isEmpty() ? null : scope.cell(),
-        ShownValues.env(variant),
+        shownVariables.computeIfAbsent(variant, ShownValues::env),
         o,
         List.of(),
         List.of(),
@@ -245,6 +252,10 @@ public final class ResultMaker {
   }
 
   private UnaryOperator<String> cleaner(Variant variant) {
+    return cleaners.computeIfAbsent(variant, this::newCleaner);
+  }
+
+  private UnaryOperator<String> newCleaner(Variant variant) {
     Map<String, @Nullable String> named = new HashMap<>(variant.module().systemProperties());
     named.putAll(variant.env());
     Secrets own = Secrets.of(named, variant.jvmArgs());
