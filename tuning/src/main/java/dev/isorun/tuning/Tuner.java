@@ -18,6 +18,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tuner {
   private static final Tuner PROCESS =
-      new Tuner(new Memory(System.getenv(), ConfFiles.locate(System.getenv())), Tuner::log);
+      new Tuner(new Memory(ownVariables(), ConfFiles.locate(System.getenv())), Tuner::log);
 
   private final Memory memory;
   private final Consumer<String> warnings;
@@ -34,6 +35,13 @@ public final class Tuner {
   private Tuner(Memory memory, Consumer<String> warnings) {
     this.memory = memory;
     this.warnings = warnings;
+  }
+
+  /** By name, so that a test which uses the tuner depends on no other variable's value. */
+  private static Map<String, String> ownVariables() {
+    return System.getenv().keySet().stream()
+        .filter(name -> name.matches("(NCCL|RCCL|HSA)_.*"))
+        .collect(Collectors.toMap(name -> name, System::getenv));
   }
 
   /**
