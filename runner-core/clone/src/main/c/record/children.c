@@ -67,6 +67,17 @@ static bool lists_libraries(const char *program, char *const *arguments) {
          strcmp(arguments[1], "-p") == 0;
 }
 
+/* To load Mockito's agent, Byte Buddy starts a JVM that does nothing but attach to its parent. */
+static bool only_attaches(char *const *arguments) {
+  for (size_t i = 1; i <= 2 && i + 2 < count_of(arguments); i++) {
+    if (strcmp(arguments[i], "-cp") == 0 &&
+        strcmp(arguments[i + 2], "net.bytebuddy.agent.Attacher") == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* Under a tight limit on its memory, a program would have no room for the library and the log. */
 static bool has_room_to_record(void) {
   enum { LEAST_BYTES = 256 << 20 };
@@ -79,15 +90,15 @@ static char *const *with_library(const char *name, char *const *arguments, int h
                                  char *const *environment, char **room) {
   char found[PATH_MAX], first[LIBRARY_NAME_SIZE];
   const char *program = name == NULL ? NULL : locate(name, (how & SEARCHES) != 0, found);
-  if (program == NULL) {
+  if (program == NULL || only_attaches(arguments)) {
     return environment;
-  }
-  if ((how & SPAWNS) != 0 || !log_is_first_process()) {
-    note(CHILD, program);
   }
   if (lists_libraries(program, arguments)) {
     note_path(READ, AT_FDCWD, "/etc/ld.so.cache");
     return environment;
+  }
+  if ((how & SPAWNS) != 0 || !log_is_first_process()) {
+    note(CHILD, program);
   }
   /* A run of isorun inside this one has logs of its own, and another user cannot open this one. */
   if (variable_in(environment, LOG_VARIABLE) != NULL ||

@@ -40,7 +40,7 @@ class AffectedIT {
 
   /** Writes and compiles a project that is described as in fixtures/affected/edits.txt. */
   private Path checkout(String name, String description, boolean edited) throws IOException {
-    Path root = directory.resolve(name);
+    Path root = directory.resolve(name + "/project");
     Path sources = directory.resolve(name + "-sources");
     Map<String, String> files = new LinkedHashMap<>();
     String test = "";
@@ -132,7 +132,7 @@ class AffectedIT {
         .containsExactlyInAnyOrder("later false", "no device true");
     assertThat(after.results().at("/summary/reused").asInt()).isEqualTo(4);
     assertThat(after.out()).contains("4 passed (4 reused)");
-    assertThat(directory.resolve("after/reports/TEST-samefile.SameFileTest.xml"))
+    assertThat(directory.resolve("after/project/reports/TEST-samefile.SameFileTest.xml"))
         .content()
         .contains("reused");
     assertThat(inputs.out())
@@ -197,8 +197,14 @@ class AffectedIT {
     run(isorun, "run", "--affected").exitedWith(0);
     Path record;
     try (Stream<Path> records = Files.list(directory.resolve("records"))) {
-      record = records.findFirst().orElseThrow();
+      record =
+          records
+              .filter(file -> !file.toFile().getName().startsWith("shared"))
+              .findFirst()
+              .orElseThrow();
     }
+    assertThat(run(isorun, "inputs", "TimedTest", "--jvm-arg=-Dnew").out())
+        .contains("because an option or property of its JVM has changed");
     String whole = Files.readString(record);
 
     Files.writeString(record, whole.substring(0, whole.lastIndexOf('\n')));

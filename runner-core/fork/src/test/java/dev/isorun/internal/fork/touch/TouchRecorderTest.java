@@ -161,6 +161,13 @@ class TouchRecorderTest {
   }
 
   @Test
+  void theJvmThatAttachesMockitosAgentIsNoChild() throws Exception {
+    Ran ran = record("/bin/true -cp a net.bytebuddy.agent.Attacher; /bin/echo -cp a Main; :");
+
+    assertThat(ran.touches().names(Touch.Kind.CHILD)).containsExactly("/bin/echo");
+  }
+
+  @Test
   void aProgramWithAddressSanitizerRunsAndIsSeen() throws Exception {
     assumeTrue(
         run("cc -print-file-name=libasan.so", unchanged -> {}).startsWith("/"), "needs libasan");

@@ -36,20 +36,30 @@ final class ClassDigest {
   private static final int CLASS_CONSTANT = 7;
 
   /** {@code lambdas} are the names of those that it makes, in their order. */
-  private record Code(long hash, List<String> lambdas) {}
+  private record Code(String hash, List<String> lambdas) {}
 
   private final ClassReader reader;
   private final Set<String> lambdas = new HashSet<>();
   private final List<String> methods = new ArrayList<>();
   private final Map<Boolean, Map<String, Code>> codes = new HashMap<>();
   private final Set<String> made = new HashSet<>();
-  private final long shape;
+  private final String shape;
   private String source = "";
 
-  /** Throws whatever ASM throws for a file that is damaged, or too new for it. */
-  ClassDigest(byte[] bytes) {
+  /**
+   * Throws whatever ASM throws for a file that is damaged, or too new for it.
+   *
+   * @param isOwn whether a class, named with slashes, is among the project's
+   */
+  ClassDigest(byte[] bytes, Predicate<String> isOwn) {
     this.reader = new ClassReader(bytes);
-    this.shape = ClassShape.hash(reader, 0);
+    // The verifier may load any class that the code names, even for a method that never runs.
+    List<String> foreign =
+        namedClasses()
+            .filter(name -> !name.startsWith("java/") && !isOwn.test(name))
+            .sorted()
+            .toList();
+    this.shape = new Digest().add(Long.toString(ClassShape.hash(reader, 0))).addAll(foreign).hex();
     readMethods();
     codeOf(false).values().forEach(code -> made.addAll(code.lambdas()));
   }
@@ -141,7 +151,7 @@ final class ClassDigest {
 
     @Override
     public void visitEnd() {
-      result.accept(new Code(new Digest().add(holder.toByteArray()).value(), ownLambdas));
+      result.accept(new Code(new Digest().add(holder.toByteArray()).hex(), ownLambdas));
     }
   }
 
@@ -154,24 +164,14 @@ final class ClassDigest {
         .toList();
   }
 
-  /**
-   * Of the shape and these methods together.
-   *
-   * @param isOwn whether a class, named with slashes, is among the project's
-   */
-  synchronized String hash(List<String> executed, boolean withLines, Predicate<String> isOwn) {
-    Digest digest = new Digest().add(Long.toString(shape)).add(withLines ? source : "");
-    // The verifier may load any class that the code names, even for a method that never runs.
-    digest.addAll(
-        namedClasses()
-            .filter(name -> !name.startsWith("java/") && !isOwn.test(name))
-            .sorted()
-            .toList());
+  /** Of the shape and these methods together. */
+  synchronized String hash(List<String> executed, boolean withLines) {
+    Digest digest = new Digest().add(shape).add(withLines ? source : "");
     Deque<String> waiting = new ArrayDeque<>(executed);
     for (Set<String> seen = new HashSet<>(); !waiting.isEmpty(); ) {
       String method = waiting.remove();
       Code code = codeOf(withLines).get(method);
-      digest.add(code == null ? "none" : Long.toString(code.hash()));
+      digest.add(code == null ? "none" : code.hash());
       if (code != null && seen.add(method)) {
         waiting.addAll(code.lambdas());
       }

@@ -2,13 +2,14 @@ package dev.isorun.internal.runner.affected;
 
 import dev.isorun.internal.fork.touch.Touch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * One thing that a fork has read, and how it was then. In a record it is a line, with tabs.
  *
- * @param kind {@link #SETTING}, {@link #CLASS}, or the letter of a {@link FileStates.Depth}
+ * @param kind {@link #SETTING}, {@link #CLASS}, {@link #OF_KEY}, or the letter of a {@link
+ *     FileStates.Depth}
  * @param name a setting's as in a {@link Touch}, or a path as {@link Surroundings#nameOf} gives it
  * @param state for a class, the hash of its whole file
  * @param detail for a class: the hash of the parts that count, whether lines do, and the methods
@@ -16,6 +17,7 @@ import java.util.regex.Pattern;
 record Input(char kind, String name, String state, String detail) {
   static final char SETTING = 'v';
   static final char CLASS = 'c';
+  static final char OF_KEY = 'k';
   static final String WITH_LINES = "lines";
 
   String line() {
@@ -48,7 +50,8 @@ record Input(char kind, String name, String state, String detail) {
   }
 
   List<String> methods() {
-    return Pattern.compile("\t").splitAsStream(detail).skip(2).toList();
+    List<String> words = Arrays.asList(detail.split("\t", -1));
+    return words.subList(2, words.size());
   }
 
   /** What it is, for people. */

@@ -5,14 +5,19 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** Tells whether recorded inputs are still as they were when this was made. Thread-safe. */
 final class InputCheck {
+  private final Path root;
   private final ProjectClasses classes;
   private final FileStates files;
   private final Map<Character, Map<String, String>> states = new ConcurrentHashMap<>();
+  private final Function<Input, Boolean> changedClasses =
+      new RecentResults<>(this::hasClassChanged);
 
-  InputCheck(ProjectClasses classes, FileStates files) {
+  InputCheck(Path root, ProjectClasses classes, FileStates files) {
+    this.root = root;
     this.classes = classes;
     this.files = files;
   }
@@ -22,21 +27,28 @@ final class InputCheck {
       return !surroundings.stateOf(input.name()).equals(input.state());
     }
     if (input.kind() == Input.CLASS) {
-      String hash = classes.hashOf(surroundings.pathOf(input.name()));
-      return !input.state().equals(hash)
-          && Optional.ofNullable(hash)
-              .flatMap(classes::digestOf)
-              .filter(
-                  digest ->
-                      digest
-                          .hash(input.methods(), input.countsLines(), classes::has)
-                          .equals(input.partsHash()))
-              .isEmpty();
+      return changedClasses.apply(input);
     }
     return !states
         .computeIfAbsent(input.kind(), kind -> new ConcurrentHashMap<>())
-        .computeIfAbsent(input.name(), name -> stateOf(input.kind(), surroundings.pathOf(name)))
+        .computeIfAbsent(input.name(), name -> stateOf(input.kind(), pathOf(name)))
         .equals(input.state());
+  }
+
+  private boolean hasClassChanged(Input input) {
+    String hash = classes.hashOf(pathOf(input.name()));
+    return !input.state().equals(hash)
+        && Optional.ofNullable(hash)
+            .flatMap(classes::digestOf)
+            .filter(
+                digest ->
+                    digest.hash(input.methods(), input.countsLines()).equals(input.partsHash()))
+            .isEmpty();
+  }
+
+  /** The reverse of {@link Surroundings#nameOf}. */
+  private String pathOf(String name) {
+    return name.startsWith(".") ? root + name.substring(1) : name;
   }
 
   private String stateOf(char kind, String path) {

@@ -40,13 +40,8 @@ final class InputCollector {
     this.since = since - TICK_MS;
   }
 
-  /**
-   * Leaves the project's classes to {@link #addClasses}.
-   *
-   * @param ofTemplate whether the process is a template, in which Mockito attaches by the JDK's
-   *     tools
-   */
-  InputCollector add(Touches touched, boolean ofTemplate) throws CannotReuse {
+  /** Leaves the project's classes to {@link #addClasses}. */
+  InputCollector add(Touches touched) throws CannotReuse {
     for (Touch touch : touched.all()) {
       String name = touch.name();
       switch (touch.kind()) {
@@ -56,7 +51,8 @@ final class InputCollector {
             throw new CannotReuse(
                 name.isEmpty() ? "not all that it does can be seen" : "it moves " + name);
         case CHILD -> {
-          if (!ofTemplate || !surroundings.covers(touch)) {
+          // The JDK starts each program through this one, which then notes what it becomes.
+          if (!name.endsWith("/jspawnhelper") || !surroundings.covers(touch)) {
             throw new CannotReuse("it starts " + name);
           }
         }
@@ -68,10 +64,6 @@ final class InputCollector {
           }
         }
       }
-    }
-    if (ofTemplate && !touched.names(Touch.Kind.CHILD).isEmpty()) {
-      // Those tools look through it for the JVM to attach to.
-      byPath.remove("/tmp/");
     }
     for (Map.Entry<String, Set<Touch.Kind>> one : byPath.entrySet()) {
       try {
@@ -144,7 +136,7 @@ final class InputCollector {
       throw new CannotReuse(surroundings.nameOf(witness.toString()) + " changed while it ran");
     }
     char kind = named.equals(witness) ? depth.letter : FileStates.Depth.EXISTENCE.letter;
-    add(new Input(kind, surroundings.nameOf(named.toString()), state, ""));
+    addFile(kind, named, state);
   }
 
   /**
@@ -174,7 +166,15 @@ final class InputCollector {
 
   private void addExistence(Path path) throws CannotReuse {
     FileStates.Depth depth = FileStates.Depth.EXISTENCE;
-    add(new Input(depth.letter, surroundings.nameOf(path.toString()), files.of(path, depth), ""));
+    addFile(depth.letter, path, files.of(path, depth));
+  }
+
+  private void addFile(char kind, Path path, String state) throws CannotReuse {
+    String name = surroundings.nameOf(path.toString());
+    add(new Input(kind, name, state, ""));
+    surroundings
+        .relativeNameOf(name)
+        .ifPresent(other -> inputs.add(new Input(kind, other, state, "")));
   }
 
   /**
@@ -212,7 +212,7 @@ final class InputCollector {
             Input.ofClass(
                 surroundings.nameOf(path),
                 hash,
-                digest.hash(methods, withLines, classes::has),
+                digest.hash(methods, withLines),
                 withLines,
                 methods));
         inputs.remove(

@@ -7,6 +7,7 @@ import dev.isorun.internal.fork.model.TestInfo;
 import dev.isorun.internal.worker.protocol.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +63,7 @@ record PassRecord(
     return line.substring(0, line.length() - 1);
   }
 
-  static PassRecord parse(List<String> lines) {
+  static PassRecord parse(List<String> lines, Function<String, Input> parser) {
     Message fork = Message.decode(lines.get(0));
     List<RecordedTest> tests = new ArrayList<>();
     List<Input> inputs = new ArrayList<>();
@@ -81,7 +82,7 @@ record PassRecord(
                     new ReportNames(test.find("legacyName"), test.find("classDisplayName"))),
                 test.find("skipReason")));
       } else {
-        inputs.add(Input.parse(line));
+        inputs.add(parser.apply(line));
       }
     }
     return new PassRecord(

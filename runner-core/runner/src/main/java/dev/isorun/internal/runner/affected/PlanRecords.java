@@ -22,6 +22,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -71,6 +72,8 @@ public final class PlanRecords {
   private final Map<Variant, Surroundings> surroundings = new HashMap<>();
   private final Map<List<Object>, Optional<String>> sharedChanges = new ConcurrentHashMap<>();
   private final Map<Touches, Map<Surroundings, Shared>> templates = new IdentityHashMap<>();
+  private final Map<List<Object>, String> changedParts = new ConcurrentHashMap<>();
+  private final Set<String> writtenKeys = ConcurrentHashMap.newKeySet();
   private boolean hasProbes;
 
   PlanRecords(Plan plan, Session session, RecordStore store, List<Path> own) throws IOException {
@@ -94,7 +97,7 @@ public final class PlanRecords {
             surroundings.values().stream()
                 .flatMap(Surroundings::classDirectories)
                 .collect(Collectors.toCollection(TreeSet::new)));
-    this.check = new InputCheck(classes, files);
+    this.check = new InputCheck(root, classes, files);
   }
 
   private Surroundings surroundingsOf(PlannedFork fork) {
@@ -115,7 +118,7 @@ public final class PlanRecords {
     return session
         .host()
         .whyNoRecorder()
-        .or(() -> fork.isJvm() ? surroundingsOf(fork).objection() : Optional.empty());
+        .or(() -> fork.isJvm() ? surroundingsOf(fork).objection : Optional.empty());
   }
 
   private String keyOf(PlannedFork fork) {
@@ -128,7 +131,7 @@ public final class PlanRecords {
     }
     return fork.workload().equals(Workload.TESTS)
         ? own.key
-        : Hashes.oneWay(List.of(own.key, own.portable(work.toString())));
+        : own.key + " " + Hashes.oneWay(List.of(own.portable(work.toString())));
   }
 
   /** Goes by its own record, and then by those of its tests in other cells. */
@@ -143,6 +146,9 @@ public final class PlanRecords {
       return Decision.run(own.objection());
     }
     Decision decision = own == null ? Decision.run(NEW) : decide(fork, own);
+    if (decision.reason() == null) {
+      return decision;
+    }
     for (Iterator<RecordStore.Name> others = store.siblingsOf(name).iterator();
         decision.reason() != null && others.hasNext(); ) {
       decision =
@@ -159,7 +165,7 @@ public final class PlanRecords {
   private Decision decide(PlannedFork fork, PassRecord record) {
     Surroundings own = surroundingsOf(fork);
     if (!record.key().equals(keyOf(fork))) {
-      return Decision.run("a jar, the JDK, isorun or a setting of its process has changed");
+      return Decision.run(changedPart(record.key().split(" ", -1)[0], own) + " has changed");
     }
     String shared = record.shared();
     return firstChange(record.inputs(), own)
@@ -176,6 +182,22 @@ public final class PlanRecords {
                                 .orElse(Optional.of("a part of its record is missing"))))
         .map(Decision::run)
         .orElseGet(() -> new Decision(null, record.tests()));
+  }
+
+  /** Names what makes the key differ from an earlier one of the surroundings. */
+  private String changedPart(String earlier, Surroundings own) {
+    if (earlier.equals(own.key)) {
+      return "its command";
+    }
+    return changedParts.computeIfAbsent(
+        List.of(earlier, own),
+        key ->
+            store
+                .readShared(earlier)
+                .flatMap(
+                    before -> own.parts.stream().filter(part -> !before.contains(part)).findFirst())
+                .map(Input::name)
+                .orElse("a jar, the JDK, isorun or a setting of its process"));
   }
 
   private Optional<String> firstChange(List<Input> inputs, Surroundings own) {
@@ -222,7 +244,7 @@ public final class PlanRecords {
     }
     Surroundings own = surroundingsOf(fork);
     Touches touched = recording.touches();
-    InputCollector collector = new InputCollector(own, classes, files, since).add(touched, false);
+    InputCollector collector = new InputCollector(own, classes, files, since).add(touched);
     if (!touched.has(Touch.Kind.EXITED, "")
         || (fork.isJvm() && !touched.has(Touch.Kind.EXECUTED, ""))) {
       throw new CannotReuse("not all that it read was recorded");
@@ -232,6 +254,9 @@ public final class PlanRecords {
     if (!fork.isJvm() && !(fork.workload() instanceof Workload.GoogleTest)) {
       // Shells and interpreters copy the environment unseen.
       inputs.add(new Input(Input.SETTING, Touch.ALL_VALUES, own.stateOf(Touch.ALL_VALUES), ""));
+    }
+    if (writtenKeys.add(own.key)) {
+      store.writeShared(own.parts);
     }
     return new PassRecord(
         keyOf(fork), ranBecause, null, sharedBy(recording.inherited(), own), inputs, tests);
@@ -249,9 +274,7 @@ public final class PlanRecords {
         shared =
             new Shared(
                 store.writeShared(
-                    new InputCollector(own, classes, files, classes.readAt)
-                        .add(template, true)
-                        .inputs()),
+                    new InputCollector(own, classes, files, classes.readAt).add(template).inputs()),
                 "");
       } catch (CannotReuse e) {
         shared = new Shared(null, e.reason());

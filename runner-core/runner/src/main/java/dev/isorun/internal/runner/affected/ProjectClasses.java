@@ -59,7 +59,7 @@ final class ProjectClasses {
           try {
             byte[] bytes = Files.readAllBytes(requireNonNull(byHash.get(hash)));
             return Hashes.ofClass(bytes).equals(hash)
-                ? Optional.of(new ClassDigest(bytes))
+                ? Optional.of(new ClassDigest(bytes, this::has))
                 : Optional.empty();
           } catch (IOException | RuntimeException e) {
             return Optional.empty();
@@ -68,7 +68,7 @@ final class ProjectClasses {
   }
 
   /** {@code className} has slashes. */
-  boolean has(String className) {
+  private boolean has(String className) {
     return directories.stream()
         .anyMatch(directory -> hashes.containsKey(directory + "/" + className + ".class"));
   }

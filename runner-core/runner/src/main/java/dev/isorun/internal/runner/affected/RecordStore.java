@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
@@ -55,6 +56,9 @@ final class RecordStore {
   private final Map<String, Set<Name>> byTests = new ConcurrentHashMap<>();
   private final Set<String> used = ConcurrentHashMap.newKeySet();
 
+  /** Most lines are the same in many records. */
+  private final Function<String, Input> parser = new RecentResults<>(Input::parse);
+
   RecordStore(Path directory) {
     this.directory = directory;
     for (String file : requireNonNullElse(directory.toFile().list(), new String[0])) {
@@ -81,7 +85,7 @@ final class RecordStore {
   }
 
   Optional<PassRecord> read(Name name) {
-    return readLines(name).map(PassRecord::parse);
+    return readLines(name).map(lines -> PassRecord.parse(lines, parser));
   }
 
   Optional<List<Input>> readShared(String hash) {
@@ -116,12 +120,16 @@ final class RecordStore {
     writeLines(name, record.lines());
   }
 
-  /** Returns the name for {@link #readShared}. */
+  /** Returns its {@link #nameOfShared}. */
   String writeShared(List<Input> inputs) throws IOException {
-    List<String> lines = inputs.stream().map(Input::line).sorted().toList();
-    String hash = Hashes.oneWay(lines);
-    writeLines(new Name(SHARED, hash), lines);
+    String hash = nameOfShared(inputs);
+    writeLines(new Name(SHARED, hash), inputs.stream().map(Input::line).toList());
     return hash;
+  }
+
+  /** For {@link #readShared}. */
+  static String nameOfShared(List<Input> inputs) {
+    return Hashes.oneWay(inputs.stream().map(Input::line).sorted().toList());
   }
 
   private void writeLines(Name name, List<String> lines) throws IOException {

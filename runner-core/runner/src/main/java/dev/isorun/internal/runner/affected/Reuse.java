@@ -27,6 +27,8 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,7 @@ public final class Reuse {
   private final Path directory;
   private final List<Path> own;
   private final List<String> wrongSkips = new CopyOnWriteArrayList<>();
+  private final AtomicLong decidingNanos = new AtomicLong();
   private @Nullable Set<String> written;
   private @Nullable RecordStore store;
   private volatile @Nullable PlanRecords records;
@@ -115,7 +118,7 @@ public final class Reuse {
   /** Call before any fork of the plan. */
   public void begin(Plan plan) {
     if (mode != Mode.OFF && !plan.forks().isEmpty()) {
-      records = recordsOf(plan);
+      records = timed(() -> recordsOf(plan));
       session
           .host()
           .whyNoRecorder()
@@ -147,7 +150,14 @@ public final class Reuse {
     PlanRecords known = records;
     return known == null
         ? PlanRecords.Decision.run("--affected was not given")
-        : known.decide(fork);
+        : timed(() -> known.decide(fork));
+  }
+
+  private <T> T timed(Supplier<T> deciding) {
+    long start = System.nanoTime();
+    T result = deciding.get();
+    decidingNanos.addAndGet(System.nanoTime() - start);
+    return result;
   }
 
   /**
@@ -255,6 +265,7 @@ public final class Reuse {
   /** Call at the end. Returns what {@code --check-affected} has found. */
   public List<String> finish() {
     if (records != null) {
+      session.log().debug("--affected: deciding took " + decidingNanos.get() / 1_000_000 + " ms");
       store().prune();
     }
     return List.copyOf(wrongSkips);

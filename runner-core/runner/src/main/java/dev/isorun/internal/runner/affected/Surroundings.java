@@ -59,7 +59,14 @@ final class Surroundings {
   final Jvm jvm;
   final String key;
 
+  /** Why no JVM here can be reused. The text completes "because ...". */
+  final Optional<String> objection;
+
+  /** What the key is made of, by names for people. */
+  final List<Input> parts = new ArrayList<>();
+
   private final String root;
+  private final List<Path> jdkHomes;
 
   /**
    * The values of the matrix's properties whose reads can be seen, by {@code -D} and their names.
@@ -79,6 +86,7 @@ final class Surroundings {
   Surroundings(Variant variant, Path root, List<Path> own, Map<Path, String> jarHashes) {
     this.jvm = variant.jvmForAnySlot();
     this.root = root.toString();
+    this.objection = findAgent();
     variant
         .scope()
         .cellEnv()
@@ -89,7 +97,8 @@ final class Surroundings {
               }
             });
     Path jdk = FileTrees.real(jvm.jdk().home());
-    for (Path home : List.of(jvm.jdk().home(), jdk)) {
+    this.jdkHomes = List.of(jvm.jdk().home(), jdk);
+    for (Path home : jdkHomes) {
       Stream.of("bin", "lib", "jre/bin", "jre/lib").forEach(part -> ignore(home.resolve(part)));
     }
     own.forEach(this::ignore);
@@ -97,44 +106,56 @@ final class Surroundings {
     ignoredTrees.add(temporary + "/isorun-");
     noteAbove(temporary.resolve("any"));
     noteAbove(root);
-    List<String> parts = new ArrayList<>(List.of(hashOf(Cache.ownJar().toPath(), jarHashes)));
-    parts.addAll(
-        List.of(
-            jvm.jdk().version(),
-            Digest.ofContent(jdk.resolve("release")),
-            System.getProperty("os.arch"),
-            System.getProperty("user.name")));
-    parts.addAll(
-        List.of(
-            jvm.wrapper().toString(),
-            variant.timeout().toString(),
-            jvm.environment().directory().toString()));
-    jvm.options().stream()
-        .filter(option -> !axes.containsKey(option.replaceFirst("(?s)=.*", "")))
-        .forEach(parts::add);
+    addPart("isorun", hashOf(Cache.ownJar().toPath(), jarHashes));
+    addPart(
+        "the JDK",
+        jvm.jdk().version(),
+        Digest.ofContent(jdk.resolve("release")),
+        System.getProperty("os.arch"));
+    addPart("the user", System.getProperty("user.name"));
+    addPart(
+        "its wrapper, timeout or directory",
+        jvm.wrapper(),
+        variant.timeout(),
+        jvm.environment().directory());
     Map<String, String> properties = new TreeMap<>(jvm.systemProperties());
     properties.keySet().removeIf(name -> axes.containsKey(Touch.PROPERTY + name));
-    parts.addAll(List.of(properties.toString(), new TreeMap<>(jvm.junitParameters()).toString()));
-    variables()
-        .forEach(
-            (name, value) ->
-                parts.add(READ_UNSEEN.matcher(name).matches() ? name + "=" + value : ""));
-    parts.removeIf(String::isEmpty);
+    addPart(
+        "an option or property of its JVM",
+        Stream.concat(
+                jvm.options().stream()
+                    .filter(option -> !axes.containsKey(option.replaceFirst("(?s)=.*", ""))),
+                Stream.of(properties, new TreeMap<>(jvm.junitParameters())))
+            .toArray());
+    addPart(
+        "a variable of the locale, the time zone or the loader",
+        variables().entrySet().stream()
+            .filter(variable -> READ_UNSEEN.matcher(variable.getKey()).matches())
+            .toArray());
     List<Path> code = new ArrayList<>(JvmFiles.of(jvm));
     code.addAll(FileStamps.linkedFrom(code));
+    List<String> order = new ArrayList<>();
     for (Path entry : code) {
       if (Files.isRegularFile(entry)) {
         for (Path name : List.of(entry.toAbsolutePath().normalize(), FileTrees.real(entry))) {
           inKey.add(name.toString());
           noteAbove(name);
         }
-        parts.add(entry.getFileName() + " " + hashOf(entry, jarHashes));
+        String hash = hashOf(entry, jarHashes);
+        addPart(String.valueOf(entry.getFileName()).replaceAll("\\p{Cntrl}", "?"), hash);
+        order.add(entry.getFileName() + " " + hash);
       } else {
-        parts.add(entry.toString());
+        order.add(entry.toString());
       }
     }
+    addPart("its class path", order.toArray());
     Stream.concat(Stream.of(root), classDirectories()).forEach(used -> exempt(used + "/"));
-    this.key = Hashes.oneWay(parts.stream().map(this::portable).toList());
+    this.key = RecordStore.nameOfShared(parts);
+  }
+
+  private void addPart(String name, Object... values) {
+    List<String> texts = Stream.of(values).map(value -> portable(value.toString())).toList();
+    parts.add(new Input(Input.OF_KEY, name, Hashes.oneWay(texts), ""));
   }
 
   private void ignore(Path tree) {
@@ -178,8 +199,7 @@ final class Surroundings {
         });
   }
 
-  /** Why no fork here can be reused. The text completes "because ...". */
-  Optional<String> objection() {
+  private Optional<String> findAgent() {
     return jvm.options().stream()
         .filter(
             option -> AGENT.matcher(option).matches() && !MOCKITO_AGENT.matcher(option).matches())
@@ -202,8 +222,19 @@ final class Surroundings {
         : path;
   }
 
-  String pathOf(String name) {
-    return name.startsWith(".") ? root + name.substring(1) : name;
+  /**
+   * The name from the project's root of a path that is outside it but nearby. A test may have got
+   * there by going up, and then reads another file in another checkout.
+   */
+  Optional<String> relativeNameOf(String name) {
+    Path project = Path.of(root);
+    Path path = Path.of(name);
+    boolean nearby =
+        path.isAbsolute()
+            && project.getNameCount() > 0
+            && path.startsWith("/" + project.getName(0))
+            && jdkHomes.stream().noneMatch(path::startsWith);
+    return nearby ? Optional.of("./" + project.relativize(path)) : Optional.empty();
   }
 
   /** Whether the key stands for it, or it is isorun's own. */
