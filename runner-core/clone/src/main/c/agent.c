@@ -2,14 +2,14 @@
  * The JVM's entry points: the native methods of the worker's class CloneLibrary, which documents
  * them. The library is loaded as an agent, because System.load warns from JDK 24 on.
  */
-#include "clone.h"
+#include "tool.h"
 
-#include <jvmti.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-static jvmtiEnv *jvmti;
+jvmtiEnv *jvmti;
 
 /* How long the JVM had been up when this clone began. */
 static jlong inherited_uptime_ms;
@@ -57,7 +57,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   /* Asked for this early, redefinition discards only the compiled code that it affects. */
   jvmtiCapabilities wanted = {
       .can_tag_objects = 1, .can_generate_native_method_bind_events = 1, .can_redefine_classes = 1};
-  jvmtiEventCallbacks callbacks = {.NativeMethodBind = on_bind};
+  jvmtiEventCallbacks callbacks = {.NativeMethodBind = on_bind,
+                                   .ClassFileLoadHook = preloaded_on_definition};
   loaded_at_ms = monotonic_ms();
   if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK ||
       (*jvmti)->AddCapabilities(jvmti, &wanted) != JVMTI_ERROR_NONE ||
@@ -167,6 +168,12 @@ static jlong process_id(JNIEnv *env, jclass self) {
   return getpid();
 }
 
+static jlong processor_millis(JNIEnv *env, jclass self) {
+  (void)env;
+  (void)self;
+  return clock() / (CLOCKS_PER_SEC / 1000);
+}
+
 static jlong swap_flag(JNIEnv *env, jclass self, jbyteArray name, jlong value) {
   (void)self;
   char *text = copy_of(env, name);
@@ -271,6 +278,14 @@ JNIEXPORT void JNICALL Java_dev_isorun_internal_worker_clone_CloneLibrary_bind(J
       {"exitAtOnce", "()V", (void *)exit_at_once},
       {"checkThread", "()V", (void *)check_thread},
       {"processId", "()J", (void *)process_id},
+      {"processorMillis", "()J", (void *)processor_millis},
+      {"openCompiler", "()Z", (void *)compiler_open},
+      {"compile", "(Ljava/lang/Class;Ljava/lang/String;)V", (void *)compiler_compile},
+      {"awaitCompiler", "()V", (void *)compiler_await},
+      {"discardCompiledCode", "()V", (void *)compiler_discard_all},
+      {"busyMethods", "(Ljava/lang/Class;I)Ljava/lang/String;", (void *)compiler_busy_methods},
+      {"watchPreloaded", "(Ljava/util/Set;Ljava/lang/ClassLoader;)Z", (void *)preloaded_watch},
+      {"giveUpPreloaded", "()V", (void *)preloaded_give_up},
       {"swapFlag", "([BJ)J", (void *)swap_flag},
       {"setLong", "(Ljava/lang/Object;Ljava/lang/reflect/Field;J)V", (void *)set_long},
       {"setInt", "(Ljava/lang/Object;Ljava/lang/reflect/Field;I)V", (void *)set_int},

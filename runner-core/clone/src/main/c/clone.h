@@ -135,6 +135,10 @@ void hotspot_inspect(void);
 bool hotspot_supported(void);
 /* The address of the value of a -XX flag, or NULL. */
 void *hotspot_flag(const char *name);
+/* Whether hotspot_work_of can be used. */
+bool hotspot_counts_calls(void);
+/* How often the interpreter has begun a method or one of its loops; the most if it is compiled. */
+unsigned hotspot_work_of(const void *method_record);
 void hotspot_update_process_id(void);
 /* Finds how HotSpot maps a thread to its record. own_record is what Thread.eetop holds. */
 bool hotspot_locate_threads(const void *own_record);

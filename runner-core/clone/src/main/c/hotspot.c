@@ -141,6 +141,31 @@ void *hotspot_flag(const char *name) {
   return NULL;
 }
 
+static ptrdiff_t code_offset, counters_offset, calls_offset, loops_offset;
+
+bool hotspot_counts_calls(void) {
+  if (code_offset == 0) {
+    code_offset = field_offset("Method", "_code");
+    counters_offset = field_offset("Method", "_method_counters");
+    calls_offset = field_offset("MethodCounters", "_invocation_counter");
+    loops_offset = field_offset("MethodCounters", "_backedge_counter");
+  }
+  return code_offset > 0 && counters_offset >= 0 && calls_offset >= 0 && loops_offset >= 0;
+}
+
+unsigned hotspot_work_of(const void *method_record) {
+  const char *method = method_record;
+  const char *counters = *(const char *const *)(method + counters_offset);
+  if (counters == NULL) {
+    return 0;
+  }
+  /* A counter's lowest bit is a flag. */
+  return *(const void *const *)(method + code_offset) != NULL
+             ? UINT_MAX
+             : (*(const unsigned *)(counters + calls_offset) >> 1) +
+                   (*(const unsigned *)(counters + loops_offset) >> 1);
+}
+
 void hotspot_update_process_id(void) {
   if (caches_pid) {
     *cached_pid = getpid();

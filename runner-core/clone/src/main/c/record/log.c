@@ -238,6 +238,9 @@ bool note_again(enum kind kind, const char *name) {
   if (is_full) {
     return true;
   }
+  if (use_of(kind) != NONE) {
+    class_file_touched(name, use_of(kind) == CHANGE);
+  }
   size_t size = offsetof(struct record, name) + strlen(name) + 1;
   struct record *record =
       size < LAST_ROOM ? reserve((uint32_t)size, LOG_SIZE - LAST_ROOM, ROOM_TO_SAY_SO) : NULL;

@@ -121,6 +121,8 @@ unsigned type_at(int directory, const char *path);
 void start_recording(void);
 void setting_read(const char *name);
 void setting_set(const char *name);
+/* A clone must not change a class file that its template has read or looked for. */
+void class_file_touched(const char *path, bool changes);
 /* While a template warms up, what it reads counts as cached. While isorun acts, nothing counts. */
 enum phase { TESTING, WARMING, ISORUN };
 void set_phase(enum phase next);

@@ -89,6 +89,26 @@ void setting_set(const char *name) {
   }
 }
 
+/* For the cloning library. The runner's Touch.PRELOADED is the same name. */
+EXPORTED void isorun_loaded_too_early(void) {
+  if (log_is_on()) {
+    note(SETTING_LATE, "=classes");
+    log_give_up();
+  }
+}
+
+void class_file_touched(const char *path, bool changes) {
+  const char *dot = strrchr(path, '.');
+  if (dot == NULL || strcmp(dot, ".class") != 0) {
+    return;
+  }
+  if (phase == WARMING) {
+    set_add(&cached_names, hash_of(path) | 1);
+  } else if (changes && set_has(&cached_names, hash_of(path) | 1)) {
+    isorun_loaded_too_early();
+  }
+}
+
 /* `value` is NULL to unset it. */
 static void sets(const char *name, const char *value) {
   const char *old = name == NULL ? value : variable_in(environ, name);

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.learn.TransformerWatch;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.Collections;
@@ -164,6 +165,7 @@ final class TestListener implements TestExecutionListener {
   }
 
   private void finish(TestIdentifier test, Message event) {
+    TransformerWatch.check();
     started.remove(test.getUniqueId());
     runningTests.remove(test.getUniqueId());
     runningTests.values().stream().findAny().ifPresent(watchdog::testRunsOn);

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.learn.UsedCode;
 import dev.isorun.internal.worker.clone.library.SpringSupport;
 import dev.isorun.internal.worker.clone.setup.JdkTrial;
 import dev.isorun.internal.worker.clone.warmup.WarmTemplate;
@@ -83,6 +84,7 @@ public final class WorkerMain {
       } else {
         TestListener listener = new TestListener(setup, events, watchdog, ending);
         Execution.run(setup, order.jobs(), listener, events);
+        UsedCode.report(setup);
       }
       ending.finish(false);
     } catch (OutOfMemoryError e) {

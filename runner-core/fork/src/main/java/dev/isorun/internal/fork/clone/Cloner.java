@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.SetupException;
+import dev.isorun.internal.fork.clone.learn.Learner;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
 import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.clone.plan.ClonePlanner;
@@ -23,6 +24,7 @@ import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.jvm.Startup;
 import dev.isorun.internal.fork.os.ProcessTree;
+import dev.isorun.internal.fork.process.ForkFiles;
 import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.process.WorkerStarter;
@@ -72,6 +74,7 @@ public final class Cloner implements Cloning {
   private final ClonePlanner planner;
   private final TemplateBuilder builder;
   private final WarmTemplates templates;
+  private final Learners learners;
   private final Map<SetUpKey, SharedSetUp> setUps = new ConcurrentHashMap<>();
   private final Map<List<Object>, Optional<String>> objections = new ConcurrentHashMap<>();
 
@@ -92,8 +95,14 @@ public final class Cloner implements Cloning {
 
   /**
    * @param pool is borrowed until {@link #close}
+   * @param learning null for templates that do not learn
    */
-  public Cloner(ForkHost host, TemplatePool pool, Startups jvms, CloneLog log) {
+  public Cloner(
+      ForkHost host,
+      TemplatePool pool,
+      Startups jvms,
+      CloneLog log,
+      Learner.@Nullable Options learning) {
     this.host = host;
     this.pool = pool;
     this.jvms = jvms;
@@ -101,6 +110,12 @@ public final class Cloner implements Cloning {
     this.planner = new ClonePlanner(pool::isPaidFor, log::explain);
     this.builder = new TemplateBuilder(host, pool, jvms::forTemplate, log::debug);
     this.templates = new WarmTemplates(planner, builder, log::explain);
+    this.learners = new Learners(learning, planner, builder, log);
+  }
+
+  /** One whose templates do not learn. */
+  public Cloner(ForkHost host, TemplatePool pool, Startups jvms, CloneLog log) {
+    this(host, pool, jvms, log, null);
   }
 
   /** Makes this a round of a watch, unless {@code setUps} is null. Call first; returns this. */
@@ -247,6 +262,7 @@ public final class Cloner implements Cloning {
 
   private void expect(CloneRequest fork, ClonePlan plan) {
     forksByPlan.merge(plan, 1, Integer::sum);
+    learners.expect(plan);
     if (plan.setUp() != null) {
       setUps
           .computeIfAbsent(
@@ -278,6 +294,17 @@ public final class Cloner implements Cloning {
       return choice.build();
     }
     cloned.add(plan.template().jvm());
+    Learner learner = learners.of(plan, choice.key().inSlot(slot), warm);
+    if (learner != null) {
+      Runnable build =
+          learners.dueBuild(learner, plan, choice.key(), choice.key().dependsOnSlot() ? jobs : 1);
+      WorkerStarter learned =
+          (request, on, files) ->
+              host.watch(learners.start(learner, plan, startOf(request, files)), files);
+      return build == null
+          ? new NextStep.Launch(null, learned, learned)
+          : new NextStep.BuildTemplate(learner, build);
+    }
     SharedSetUp setUp = plan.setUp() == null ? null : setUps.get(plan.setUp());
     SharedSetUp.Turn turn =
         setUp == null ? null : setUp.turn(slot, choice.key().dependsOnSlot(), changed);
@@ -289,10 +316,14 @@ public final class Cloner implements Cloning {
 
   private WorkerStarter starter(Template warm, SharedSetUp.@Nullable Turn turn) {
     return (request, on, files) -> {
-      CloneStart start = new CloneStart(request, host, files, jvms.plain(request.jvm()), log);
+      CloneStart start = startOf(request, files);
       ProcessTree process = turn == null ? null : turn.start(warm, start);
       return host.watch(process == null ? start.from(warm) : process, files);
     };
+  }
+
+  private CloneStart startOf(WorkerRequest request, ForkFiles files) {
+    return new CloneStart(request, host, files, jvms.plain(request.jvm()), log);
   }
 
   private void startFresh(String reason, int forks) {
@@ -346,6 +377,7 @@ public final class Cloner implements Cloning {
   /** Ends the frozen set-ups that are not kept, and leaves the warm templates to the pool. */
   @Override
   public void close() {
+    learners.save();
     pool.endRun(kept == null ? List.of() : kept.endRound());
     planner.close();
   }

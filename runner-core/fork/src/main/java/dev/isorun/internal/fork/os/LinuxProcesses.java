@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +38,10 @@ final class LinuxProcesses implements ProcessControl {
   private final AtomicLong forks = new AtomicLong();
 
   /**
-   * The pids of processes older than this JVM. They cannot belong to a fork, so later scans skip
-   * them.
+   * For each process of the last scan, a number of forks that had begun when it was there. It
+   * cannot belong to a later one, so their scans skip it.
    */
-  private volatile Set<String> olderPids = Set.of();
+  private volatile Map<String, Long> forksWhenSeen = Map.of();
 
   LinuxProcesses(Path setsid, String runToken, Path temporaryRoot) throws IOException {
     this.setsid = setsid;
@@ -103,46 +103,48 @@ final class LinuxProcesses implements ProcessControl {
       @Override
       public void observe() {
         // The first scan reads every process of the machine, so it is best made while waiting.
-        if (olderPids.isEmpty()) {
+        if (forksWhenSeen.isEmpty()) {
           members();
         }
       }
 
       @Override
       public List<ProcessHandle> members() {
-        return find(process.pid(), MARKER + "=" + marker + "\0", logs);
+        return find(process.pid(), marker, logs);
       }
     };
   }
 
   private List<ProcessHandle> find(long leader, String marker, Set<Path> logs) {
-    Set<String> knownOlder = olderPids;
-    Set<String> presentOlder = new HashSet<>();
+    long number = Long.parseLong(marker.substring(marker.lastIndexOf('-') + 1));
+    String entry = MARKER + "=" + marker + "\0";
+    Map<String, Long> earlier = forksWhenSeen;
+    Map<String, Long> seen = new HashMap<>();
+    String[] names = requireNonNullElse(new File("/proc").list(), new String[0]);
+    Long begun = forks.get();
     List<Stat> others = new ArrayList<>();
     Set<Long> tree = new LinkedHashSet<>();
-    for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
-      if (knownOlder.contains(name)) {
-        presentOlder.add(name);
-        continue;
-      }
-      Stat stat = Character.isDigit(name.charAt(0)) ? stat(name) : null;
+    for (String name : names) {
+      Long since = earlier.getOrDefault(name, begun);
+      seen.put(name, since);
+      Stat stat = since >= number && Character.isDigit(name.charAt(0)) ? stat(name) : null;
       if (stat == null || stat.state() == 'Z' || stat.state() == 'X') {
         continue;
       }
       if (stat.startTime() <= ownStartTime) {
-        presentOlder.add(name);
+        seen.put(name, 0L);
       } else if (stat.pid() == leader || stat.session() == leader) {
         tree.add(stat.pid());
       } else if (stat.parent() == ProcessHandle.current().pid()) {
         // Another fork.
         continue;
-      } else if (read(name, "environ").contains(marker) || writesTo(name, logs)) {
+      } else if (read(name, "environ").contains(entry) || writesTo(name, logs)) {
         tree.add(stat.pid());
       } else {
         others.add(stat);
       }
     }
-    olderPids = presentOlder;
+    forksWhenSeen = seen;
     for (int size = 0; size != tree.size(); ) {
       size = tree.size();
       others.stream().filter(s -> tree.contains(s.parent())).forEach(s -> tree.add(s.pid()));

@@ -18,6 +18,9 @@ public record Touch(Kind kind, String name) {
   /** Is read beside {@link #ALL} by code that sees all variables' values, and not just names. */
   public static final String ALL_VALUES = "=";
 
+  /** In place of a setting's name, the classes that a template has loaded ahead of their use. */
+  public static final String PRELOADED = "=classes";
+
   /** What was done. For files that includes attempts on one that is not there. */
   public enum Kind {
     /** It has learnt whether a file is there, and its attributes. */

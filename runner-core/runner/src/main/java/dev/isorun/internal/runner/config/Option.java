@@ -137,6 +137,9 @@ public final class Option<T> {
   public static final Option<Boolean> NO_FAST_START =
       option(FORKS, "--no-fast-start", FLAG, RECORDED)
           .help("Start forks fresh, with no archive and no tuning flags.");
+  public static final Option<Boolean> NO_LEARNING =
+      option(FORKS, "--no-learning", FLAG)
+          .help("Let each clone load and compile the project and its libraries itself.");
   public static final Option<Boolean> DEBUG =
       option(FORKS, "--debug", FLAG, DEBUGS, NO_KEY)
           .help("For one test: wait for a debugger, and lift the timeout.");

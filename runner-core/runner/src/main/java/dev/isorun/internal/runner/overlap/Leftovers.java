@@ -22,6 +22,9 @@ final class Leftovers {
   private final Set<String> deleted = new HashSet<>();
   private final Set<String> read = new HashSet<>();
 
+  /** The files whose size and age it may have learnt before it used them. */
+  private final Set<String> measured = new HashSet<>();
+
   /** How it first used each file's content. Only a read or a change shows it the older one. */
   private final Map<String, Touch.Kind> firstUse = new HashMap<>();
 
@@ -36,6 +39,11 @@ final class Leftovers {
     }
     switch (touch.kind()) {
       case READ -> read.add(touch.name());
+      case LOOKED -> {
+        if (!firstUse.containsKey(touch.name())) {
+          measured.add(touch.name());
+        }
+      }
       case DELETED -> deleted.add(touch.name());
       case CREATED -> {
         // Unless it takes the place of an older one.
@@ -58,7 +66,9 @@ final class Leftovers {
       case TREE -> true;
       case CONNECTED -> !seat.isOwnServer(name);
       case CHANGED, DELETED -> !made.contains(name);
-      case OVERWRITTEN -> !made.contains(name) && read.contains(name) && !isReplaced(name);
+      case OVERWRITTEN ->
+          !made.contains(name)
+              && (measured.contains(name) || (read.contains(name) && !isReplaced(name)));
       case APPENDED -> read.contains(name);
       default -> false;
     };

@@ -99,7 +99,10 @@ final class Lessons {
   private static boolean isStillSet(Touch expected, Touches touched) {
     String all = Touch.PROPERTY + Touch.ALL;
     // A fresh JVM does not show System.setProperties. In Java 8 it only says that it has read all.
-    boolean unseen = expected.name().equals(all) || touched.has(Touch.Kind.SETTING_READ, all);
+    boolean unseen =
+        expected.name().equals(all)
+            || expected.name().equals(Touch.PRELOADED)
+            || touched.has(Touch.Kind.SETTING_READ, all);
     return expected.kind() == Touch.Kind.SETTING_LATE
         && (unseen || touched.has(Touch.Kind.SETTING_SET, expected.name()));
   }

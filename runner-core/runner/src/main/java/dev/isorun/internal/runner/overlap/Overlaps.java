@@ -211,8 +211,11 @@ public final class Overlaps implements AutoCloseable {
       Touches all = new Touches(touched);
       for (String name : all.names(Touch.Kind.SETTING_LATE)) {
         log.debug(
-            "%s starts again colder, because it sets %s, which its template had read"
-                .formatted(party.id(), name));
+            party.id()
+                + " starts again colder, because it "
+                + (name.equals(Touch.PRELOADED)
+                    ? "could tell that classes were loaded ahead"
+                    : "sets " + name + ", which its template had read"));
       }
       lessons.learn(party, all, !ended.isDiscarded() && !host.isStopping());
     }

@@ -3,6 +3,7 @@ package dev.isorun.internal.runner.workspace;
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.clone.Cloner;
 import dev.isorun.internal.fork.clone.Cloning;
+import dev.isorun.internal.fork.clone.learn.Learner;
 import dev.isorun.internal.fork.clone.setup.KeptSetUps;
 import dev.isorun.internal.fork.clone.template.CloneLog;
 import dev.isorun.internal.fork.clone.template.TemplatePool;
@@ -100,7 +101,19 @@ public final class Workspace implements AutoCloseable {
         cancellation,
         configuration.options().all(Option.OVERLAP_AT),
         fresh,
-        host -> fast ? new Cloner(host, templates, fresh, cloneLog).keeping(setUps) : Cloning.NONE);
+        host ->
+            fast
+                ? new Cloner(host, templates, fresh, cloneLog, learning(configuration.options()))
+                    .keeping(setUps)
+                : Cloning.NONE);
+  }
+
+  /** Where methods are recorded, the project's classes get their probes as each fork loads them. */
+  private Learner.@Nullable Options learning(Options options) {
+    boolean probes = options.isSet(Option.AFFECTED) || options.isSet(Option.CHECK_AFFECTED);
+    return options.isSet(Option.NO_LEARNING)
+        ? null
+        : new Learner.Options(state.internal("learned"), probes);
   }
 
   /**

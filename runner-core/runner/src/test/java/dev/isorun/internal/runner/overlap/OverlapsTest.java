@@ -225,6 +225,7 @@ class OverlapsTest implements Log {
   @CsvSource({
     "read old;overwrite old, old",
     "change old, old",
+    "measure old;overwrite old,",
     "delete old;change new, new",
     "read old;append old, old",
     "append old;read old, old",

@@ -13,6 +13,13 @@ public final class ClassFiles {
     return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
   }
 
+  /** Whether SLF4J would find one. */
+  public static boolean hasLoggingBackEnd() {
+    return exists("org.slf4j.impl.StaticLoggerBinder")
+        || ClassLoader.getSystemResource("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")
+            != null;
+  }
+
   /** Java 8 has no {@code readAllBytes} for a stream. */
   public static byte[] read(URL file) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -4,6 +4,8 @@ import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.charset.Charset;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The methods of the C library, which the JVM has loaded as an agent. Strings go as bytes. */
 public final class CloneLibrary {
@@ -59,6 +61,41 @@ public final class CloneLibrary {
 
   public static native long processId();
 
+  /** The CPU time of this process; a clone's starts at 0. */
+  static native long processorMillis();
+
+  /** Call before {@link #compile}. Returns false if this JVM does not allow that. */
+  public static native boolean openCompiler();
+
+  /**
+   * Has the first compiler compile methods of a linked class, without initializing it. That code
+   * keeps no counts, so the optimizing compiler never replaces it.
+   *
+   * @param methods each as {@code size()I}, with a space before and after it
+   */
+  public static native void compile(Class<?> type, String methods);
+
+  public static native void awaitCompiler();
+
+  static native void discardCompiledCode();
+
+  /**
+   * The methods that are compiled, or have begun or looped at least so often, separated by spaces.
+   * Null if there is none. Only for JDK 17 to 25.
+   */
+  public static native @Nullable String busyMethods(Class<?> type, int least);
+
+  /**
+   * From now on gives up an attempt that could tell that classes were loaded early.
+   *
+   * @param names always the same set; null to stop
+   * @return whether it watches
+   */
+  public static native boolean watchPreloaded(@Nullable Set<String> names, ClassLoader loader);
+
+  /** Does so for a reason that only Java code can see. */
+  public static native void giveUpPreloaded();
+
   /** Sets an integer {@code -XX} flag. Returns its old value, or -1 if there is no such flag. */
   static native long swapFlag(byte[] name, long value);
 
@@ -66,7 +103,7 @@ public final class CloneLibrary {
 
   static native void setInt(Object owner, Field field, int value);
 
-  static native boolean isInitialized(Class<?> type) throws IOException;
+  public static native boolean isInitialized(Class<?> type) throws IOException;
 
   public static native Object[] loadedClasses() throws IOException;
 

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class CompilerThresholds {
   private static final long YOUTH_NANOS = 1_000_000_000L;
 
+  private static final long PRECOMPILED_CPU_MS = 700;
+
   // The threshold for loops stays as it is: raising it too can leave a long test with slower code.
   private static final String[] FLAGS = {
     "Tier3InvocationThreshold", "Tier3MinInvocationThreshold", "Tier3CompileThreshold",
@@ -24,6 +26,7 @@ public final class CompilerThresholds {
 
   private static long @Nullable [] defaults;
   private static boolean young;
+  private static boolean precompiled;
   private static long youngSince;
 
   private CompilerThresholds() {}
@@ -53,8 +56,27 @@ public final class CompilerThresholds {
     }
   }
 
+  /**
+   * Runs work that has methods compiled before their use. The first compiler is told meanwhile that
+   * it is the only one, or it would leave each reference to a class for each clone to patch.
+   */
+  public static synchronized void compilingAhead(Runnable work) {
+    precompiled = true;
+    set(YOUNG_CLONE);
+    byte[] flag = CloneLibrary.encode("TieredStopAtLevel");
+    long level = CloneLibrary.swapFlag(flag, 1);
+    work.run();
+    CloneLibrary.swapFlag(flag, level);
+  }
+
   /** Call several times a second. Restores the defaults once the clone is no longer young. */
   public static synchronized void tick() {
+    if (precompiled && defaults != null && CloneLibrary.processorMillis() > PRECOMPILED_CPU_MS) {
+      precompiled = false;
+      young = false;
+      set(defaults);
+      CloneLibrary.discardCompiledCode();
+    }
     if (young && defaults != null && System.nanoTime() - youngSince > YOUTH_NANOS) {
       young = false;
       set(defaults);

@@ -4,9 +4,17 @@ package dev.isorun.internal.worker.protocol;
 public final class CloneProtocol {
   /**
    * Request to warm up and freeze: socket, rounds, tuneCompiler, classList, mockito; engine, mocked
-   * (a JDK type) and instrument (a class), each repeated.
+   * (a JDK type) and instrument (a class), each repeated. With learned, also load and injected
+   * (classes), compile (pairs of a class and its methods) and jarsOnly.
    */
   public static final String TEMPLATE = "template";
+
+  /**
+   * What a clone writes to the file that its setup names as usedCode: class and injected (a class
+   * that was added to the boot class path), each repeated; and if the setup has usedMethods,
+   * methods, pairs of a class and its busy methods.
+   */
+  public static final String USED = "used";
 
   /** Request that a clone checks itself, and halts with {@link #CHECK_PASSED}. */
   public static final String CHECK = "check";

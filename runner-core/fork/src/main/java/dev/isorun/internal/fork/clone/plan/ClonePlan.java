@@ -43,6 +43,7 @@ public record ClonePlan(
   /** Why a template that has touched these does not suit the fork. */
   public Optional<String> conflictWith(Touches touched) {
     return lateSettings.stream()
+        .filter(name -> !name.equals(Touch.PRELOADED))
         .filter(
             name ->
                 name.endsWith(Touch.ALL)

@@ -28,6 +28,9 @@ public final class ClonePlanner implements AutoCloseable {
   /** A template costs about as much as two fresh JVMs. */
   private static final int FORKS_TO_REPAY = 3;
 
+  /** One without a warm-up gains little until it has learned. */
+  private static final int COLD_FORKS_TO_REPAY = 12;
+
   private static final int MOCKITO_FORKS_TO_REPAY = 2;
 
   private final Predicate<TemplateKey> isPaidFor;
@@ -99,8 +102,10 @@ public final class ClonePlanner implements AutoCloseable {
       TemplateUsers known = usersOf(fork.jvm());
       if (fork.required()
           || shared != null
-          || (known.objectionToWarming(fork).isEmpty()
-              && pays(TemplateKey.of(fork.jvm()), known.forks(), FORKS_TO_REPAY))) {
+          || pays(
+              TemplateKey.of(fork.jvm()),
+              known.forks(),
+              known.objectionToWarming().isEmpty() ? FORKS_TO_REPAY : COLD_FORKS_TO_REPAY)) {
         plans.put(fork, plan(fork, shared));
       }
     }
@@ -110,7 +115,7 @@ public final class ClonePlanner implements AutoCloseable {
   /** Why a fork has got no plan. The text completes "because ...". */
   public synchronized String whyFresh(CloneRequest fork) {
     return usersOf(fork.jvm())
-        .objectionToWarming(fork)
+        .objectionToWarming()
         .orElse("too few have the same JVM to repay a template");
   }
 
@@ -148,7 +153,7 @@ public final class ClonePlanner implements AutoCloseable {
   private ClonePlan plan(CloneRequest fork, @Nullable SetUpKey setUp) {
     TemplateUsers known = usersOf(fork.jvm());
     TemplateKey key = TemplateKey.of(fork.jvm());
-    Optional<String> cold = known.objectionToWarming(fork);
+    Optional<String> cold = known.objectionToWarming();
     if (cold.isPresent()) {
       explain.accept("some clones start without a warm-up, because " + cold.get());
       key = key.as(TemplateKey.Warmth.BARE);

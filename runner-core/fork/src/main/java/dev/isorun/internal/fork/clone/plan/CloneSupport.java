@@ -55,6 +55,11 @@ public final class CloneSupport {
     return Optional.empty();
   }
 
+  /** Whether a template may compile methods that have not run. On Arm that is unmeasured. */
+  public static boolean compilesAhead(Jdk jdk) {
+    return isTested(jdk) && jdk.feature() >= 17 && System.getProperty("os.arch").equals("amd64");
+  }
+
   /** Any other JDK is cloned only after a trial. */
   public static boolean isTested(Jdk jdk) {
     return TESTED_JDKS.contains(jdk.feature());

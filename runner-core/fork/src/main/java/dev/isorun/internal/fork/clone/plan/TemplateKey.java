@@ -11,8 +11,13 @@ import org.jspecify.annotations.Nullable;
  * Identifies a warm template. Forks with equal keys are clones of the same one.
  *
  * @param jvm what the template is started with: a fork's JVM without its {@link ForkValues}
+ * @param learned whether it is made from that one, and has prepared the code that its clones use
  */
-public record TemplateKey(Jvm jvm, Warmth warmth) {
+public record TemplateKey(Jvm jvm, Warmth warmth, boolean learned) {
+  public TemplateKey(Jvm jvm, Warmth warmth) {
+    this(jvm, warmth, false);
+  }
+
   /** What has run in a template before it froze. */
   public enum Warmth {
     BARE,
@@ -55,6 +60,10 @@ public record TemplateKey(Jvm jvm, Warmth warmth) {
 
   public TemplateKey as(Warmth other) {
     return new TemplateKey(jvm, other);
+  }
+
+  public TemplateKey withLearning() {
+    return new TemplateKey(jvm, warmth, true);
   }
 
   public TemplateKey inSlot(int slot) {

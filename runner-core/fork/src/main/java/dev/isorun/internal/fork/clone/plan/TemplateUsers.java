@@ -2,7 +2,6 @@ package dev.isorun.internal.fork.clone.plan;
 
 import dev.isorun.internal.fork.code.ProjectCode;
 import dev.isorun.internal.fork.jvm.Jvm;
-import dev.isorun.internal.worker.TestApi;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -21,11 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class TemplateUsers {
   private static final int MOST_INSTRUMENTED = 3000;
   private static final String JUPITER = "junit-jupiter";
-  private static final Set<String> WARMED_ENGINES = Set.of(JUPITER, "junit-vintage", "testng");
 
-  /** For each of isorun's engines, the one whose samples warm most of its code. */
-  private static final Map<String, String> OWN_ENGINES =
-      Map.of(TestApi.ENGINE, JUPITER, "isorun-junit4", "junit-vintage");
+  /**
+   * The engine whose samples warm most of another's code. For the rest, Jupiter's warm the
+   * Platform.
+   */
+  private static final Map<String, String> SAMPLES =
+      Map.of(
+          "junit-vintage", "junit-vintage", "isorun-junit4", "junit-vintage", "testng", "testng");
 
   private final Jvm jvm;
   private final ProjectCode code;
@@ -58,8 +60,7 @@ final class TemplateUsers {
 
   void add(CloneRequest fork) {
     fork.engines().stream()
-        .map(engine -> OWN_ENGINES.getOrDefault(engine, engine))
-        .filter(WARMED_ENGINES::contains)
+        .map(engine -> SAMPLES.getOrDefault(engine, JUPITER))
         .forEach(engines::add);
     fork.classes().forEach(name -> forksByClass.merge(name, 1, Integer::sum));
     forksByValues.merge(ForkValues.of(fork.jvm()), 1, Integer::sum);
@@ -88,13 +89,9 @@ final class TemplateUsers {
         .sum();
   }
 
-  /** Why the test frameworks cannot be warmed for this fork. */
-  Optional<String> objectionToWarming(CloneRequest fork) {
-    return fork.engines().stream()
-        .filter(engine -> !WARMED_ENGINES.contains(engine) && !engine.startsWith(TestApi.ENGINE))
-        .map(engine -> "isorun cannot warm up the engine " + engine)
-        .findFirst()
-        .or(() -> loggingObjection);
+  /** Why the test frameworks cannot be warmed. */
+  Optional<String> objectionToWarming() {
+    return loggingObjection;
   }
 
   boolean usesSpring(String testClass) {

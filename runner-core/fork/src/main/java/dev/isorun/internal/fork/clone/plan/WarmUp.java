@@ -15,19 +15,42 @@ import org.jspecify.annotations.Nullable;
  * @param engines the test engines to run samples of; none leaves even JUnit cold
  * @param mockedTypes the JDK types to generate mocks of; null leaves Mockito cold
  * @param instrumented the classes for JaCoCo to instrument
+ * @param learned the code to prepare, or null
  */
 public record WarmUp(
-    int forks, Set<String> engines, @Nullable Set<String> mockedTypes, Set<String> instrumented) {
+    int forks,
+    Set<String> engines,
+    @Nullable Set<String> mockedTypes,
+    Set<String> instrumented,
+    @Nullable LearnedCode learned) {
+  /** Enough for a second round of the samples, which binds the calls in the newly compiled code. */
+  private static final int FORKS_AFTER_LEARNING = 20;
+
   public static final WarmUp NONE = new WarmUp(0, Set.of(), null, Set.of());
 
+  public WarmUp(
+      int forks, Set<String> engines, @Nullable Set<String> mockedTypes, Set<String> instrumented) {
+    this(forks, engines, mockedTypes, instrumented, null);
+  }
+
+  /** For a template that is made from one which has warmed these engines. */
+  public static WarmUp learning(LearnedCode code, Set<String> engines, boolean mockito) {
+    return new WarmUp(FORKS_AFTER_LEARNING, engines, mockito ? Set.of() : null, Set.of(), code);
+  }
+
   public Message job(Jvm jvm) {
-    return new Message(CloneProtocol.TEMPLATE)
-        .with("rounds", rounds())
-        .with("tuneCompiler", !jvm.choosesCompilation())
-        .with("mockito", mockedTypes != null)
-        .withAll("engine", engines)
-        .withAll("mocked", requireNonNullElse(mockedTypes, Set.of()))
-        .withAll("instrument", instrumented);
+    Message job =
+        new Message(CloneProtocol.TEMPLATE)
+            .with("rounds", rounds())
+            .with("tuneCompiler", !jvm.choosesCompilation())
+            .with("mockito", mockedTypes != null)
+            .withAll("engine", engines)
+            .withAll("mocked", requireNonNullElse(mockedTypes, Set.of()))
+            .withAll("instrument", instrumented);
+    if (learned != null) {
+      learned.addTo(job);
+    }
+    return job;
   }
 
   /** The first round loads and links. Further ones only get more code compiled. */
@@ -37,6 +60,10 @@ public record WarmUp(
 
   @Override
   public String toString() {
+    if (learned != null) {
+      return "%d more classes and %d methods"
+          .formatted(learned.classes().size(), learned.methods().size());
+    }
     if (mockedTypes != null) {
       return "Mockito";
     }

@@ -30,8 +30,19 @@ public final class CloneLauncher {
   public static ProcessTree launch(
       Template template, WorkerRequest request, ForkHost host, ForkFiles files, Path temporary)
       throws IOException, CannotClone {
+    return launch(template, request, new Message(Protocol.SETUP), host, files, temporary);
+  }
+
+  /** The same, with the beginning of its setup message. */
+  static ProcessTree launch(
+      Template template,
+      WorkerRequest request,
+      Message setup,
+      ForkHost host,
+      ForkFiles files,
+      Path temporary)
+      throws IOException, CannotClone {
     Jvm jvm = request.jvm();
-    Message setup = new Message(Protocol.SETUP);
     if (CloneSupport.property(jvm, "java.io.tmpdir") == null) {
       setup.with("temporary", temporary);
     }

@@ -11,6 +11,8 @@ import dev.isorun.internal.fork.process.ForkHost;
 import dev.isorun.internal.fork.process.FreshJvm;
 import dev.isorun.internal.fork.process.WorkerRequest;
 import dev.isorun.internal.fork.touch.Touches;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,9 +27,14 @@ public record CloneStart(
     WorkerRequest request, ForkHost host, ForkFiles files, Startup fresh, CloneLog log) {
   /** Starts it from a warm template. */
   public ProcessTree from(Template template) throws IOException {
+    return from(template, new Message(Protocol.SETUP));
+  }
+
+  /** The same, with the beginning of its setup message. */
+  public ProcessTree from(Template template, Message setup) throws IOException {
     try {
       return new ReplaceableClone(
-          CloneLauncher.launch(template, request, host, files, files.temporary()), this);
+          CloneLauncher.launch(template, request, setup, host, files, files.temporary()), this);
     } catch (CannotClone e) {
       return afresh(e.reason());
     }

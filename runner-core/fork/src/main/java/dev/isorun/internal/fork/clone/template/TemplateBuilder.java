@@ -1,5 +1,7 @@
 package dev.isorun.internal.fork.clone.template;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.isorun.internal.fork.base.Durations;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.clone.plan.CannotClone;
@@ -82,6 +84,28 @@ public final class TemplateBuilder {
       debug.accept("the template for " + template + " is kept from an earlier run");
     }
     template.setAwaited(true);
+    return template;
+  }
+
+  /** The learned template that an earlier run has made from {@code base}, if it is still valid. */
+  public @Nullable Template keptLearned(TemplateKey key, Template base, boolean jarsOnly) {
+    return pool.find(
+        key,
+        kept ->
+            kept.parent() == base
+                && requireNonNull(kept.warmUp().learned()).jarsOnly() == jarsOnly);
+  }
+
+  /**
+   * Builds a learned template.
+   *
+   * @param from {@code base}, or an earlier template that was learned from that
+   */
+  public Template learn(TemplateKey key, WarmUp warmUp, Template base, Template from)
+      throws CannotClone {
+    String stamp = pool.stampOf(key);
+    Template template = build(key.jvm(), warmUp, from);
+    pool.keep(key, template, warmUp, base, stamp);
     return template;
   }
 

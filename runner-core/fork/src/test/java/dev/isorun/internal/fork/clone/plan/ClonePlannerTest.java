@@ -180,15 +180,16 @@ class ClonePlannerTest {
   }
 
   @Test
-  void anUnknownEngineStartsFreshOrFromABareTemplate() {
-    CloneRequest free = fork(jvm(), "Spec", "spock", false, Sharing.NOTHING);
-    CloneRequest required = fork(jvm(), "Spec", "spock", true, Sharing.NOTHING);
+  void anyEngineIsClonedFromATemplateThatHasWarmedThePlatform() {
+    CloneRequest spec = fork(jvm(), "Spec", "spock", false, Sharing.NOTHING);
 
-    assertThat(clones(List.of(free, free, free, required), 1))
+    List<ClonePlan> plans = clones(List.of(spec, spec, spec), 1);
+
+    assertThat(plans)
         .map(plan -> plan.template().warmth())
-        .containsExactly(TemplateKey.Warmth.BARE);
-    assertThat(planner.whyFresh(free)).endsWith("the engine spock");
-    assertThat(explained).singleElement().asString().contains("without a warm-up");
+        .containsOnly(TemplateKey.Warmth.FRAMEWORKS);
+    assertThat(planner.warmUp(plans.get(0), TemplateKey.Warmth.FRAMEWORKS).engines())
+        .containsExactly("junit-jupiter");
   }
 
   @Test

@@ -14,7 +14,13 @@ import java.util.List;
 public interface LibrarySupport {
   /** One of each, for one freeze. */
   static List<LibrarySupport> all() {
-    return Arrays.asList(new MockitoSupport(), new JacocoSupport(), new SpringSupport());
+    return Arrays.asList(
+        new MockitoSupport(),
+        new ByteBuddyAgentSupport(),
+        new KotlinSupport(),
+        new MockKSupport(),
+        new JacocoSupport(),
+        new SpringSupport());
   }
 
   /**

@@ -33,7 +33,7 @@ public final class Samples {
       batches.add(byClass(VINTAGE, "JUnit3Sample"));
     }
     // Recent TestNG logs through SLF4J, whose back end would load the project's configuration.
-    if (engines.contains(TESTNG) && !hasLoggingBackEnd()) {
+    if (engines.contains(TESTNG) && !ClassFiles.hasLoggingBackEnd()) {
       batches.add(byId(TESTNG, "TestNgSample", "method:testAsserts()"));
     }
     return batches;
@@ -67,11 +67,5 @@ public final class Samples {
         .with("engine", engine)
         .with("class", PACKAGE + sample)
         .with("only", PACKAGE + sample + "#testAsserts");
-  }
-
-  private static boolean hasLoggingBackEnd() {
-    return ClassFiles.exists("org.slf4j.impl.StaticLoggerBinder")
-        || ClassLoader.getSystemResource("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")
-            != null;
   }
 }

@@ -5,6 +5,8 @@ import dev.isorun.internal.worker.clone.CompilerThresholds;
 import dev.isorun.internal.worker.clone.Freezer;
 import dev.isorun.internal.worker.clone.Internals;
 import dev.isorun.internal.worker.clone.RandomSources;
+import dev.isorun.internal.worker.clone.learn.Preloader;
+import dev.isorun.internal.worker.clone.learn.UsedCode;
 import dev.isorun.internal.worker.clone.library.LibrarySupport;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
@@ -45,6 +47,7 @@ public final class WarmTemplate {
           "com.google.inject.",
           "org.slf4j.",
           "kotlin.",
+          "io.mockk.",
           "org.mockito.",
           "net.bytebuddy.",
           "org.objenesis.",
@@ -84,6 +87,7 @@ public final class WarmTemplate {
 
   private WorkOrder warmAndFreeze() throws Exception {
     CloneLibrary.load();
+    Preloader preloader = new Preloader(job);
     List<String> engines = job.all("engine");
     if (job.flag("tuneCompiler")) {
       CompilerThresholds.forWarmUp(!engines.isEmpty() && job.number("rounds") >= ROUNDS_TO_COMPILE);
@@ -92,15 +96,19 @@ public final class WarmTemplate {
     RecorderLibrary.enter(Phase.ISORUN);
     PropertyReplacement.watch();
     Map<String, String> hidden = hideEngineSettings();
+    if (preloader.hasWork()) {
+      RecorderLibrary.enter(Phase.WARMING);
+      preloader.load();
+      // Before compiling too, since a mocking library changes Object, which all code depends on.
+      warmLibraries();
+      preloader.compile();
+    }
     RecorderLibrary.enter(Phase.TESTING);
     if (!engines.isEmpty()) {
       warmEngines(engines);
     }
     RecorderLibrary.enter(Phase.WARMING);
-    boolean warmedLibrary = false;
-    for (LibrarySupport library : LibrarySupport.all()) {
-      warmedLibrary |= library.warm(job);
-    }
+    boolean warmedLibrary = warmLibraries() || preloader.hasWork();
     Map<String, Class<?>> initialized = Internals.initializedClasses();
     if (initialized.containsKey("java.security.Security")
         && (warmedLibrary || !engines.isEmpty())) {
@@ -118,10 +126,23 @@ public final class WarmTemplate {
     generators = RandomSources.allInstances();
     Freezer freezer = new Freezer(generators);
     freezer.rehearse();
+    if (preloader.hasWork()) {
+      preloader.watch();
+    }
+    UsedCode.beginAfterTemplate();
     WorkOrder clone = freezer.freeze(job, new Message(CloneProtocol.FROZEN));
     clone.setSystemProperties();
     RecorderLibrary.enter(Phase.TESTING);
     return clone;
+  }
+
+  /** Returns whether the project has any of them. */
+  private boolean warmLibraries() throws IOException, ReflectiveOperationException {
+    boolean warmed = false;
+    for (LibrarySupport library : LibrarySupport.all()) {
+      warmed |= library.warm(job);
+    }
+    return warmed;
   }
 
   /** Removes the properties that can name the project's classes, and returns them. */

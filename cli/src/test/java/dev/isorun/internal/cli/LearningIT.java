@@ -1,0 +1,60 @@
+package dev.isorun.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A test cannot tell that its template has loaded and compiled the project's code. */
+class LearningIT {
+  private static final String LIBRARIES =
+      Fixtures.jupiter() + File.pathSeparator + Fixtures.jars("byte-buddy-agent");
+
+  @TempDir Path directory;
+
+  private Ran run(Path classes, String tests) {
+    return Isorun.in(directory)
+        .run(
+            "run",
+            "-v",
+            "-j",
+            "1",
+            "--class-path",
+            classes + File.pathSeparator + LIBRARIES,
+            "-t",
+            tests,
+            "--jvm-arg=-Djdk.attach.allowAttachSelf",
+            "--jvm-arg=--add-opens=java.base/java.lang=ALL-UNNAMED")
+        .exitedWith(0);
+  }
+
+  @Test
+  void initializersRunAsEverAndWhatCouldTellStartsAgainWithoutIt() throws IOException {
+    Path classes =
+        Fixtures.copyTree(Fixtures.classes("learning", LIBRARIES), directory.resolve("classes"));
+    run(classes, "UsesLibraryTest");
+    Path profile;
+    try (Stream<Path> files = Files.walk(directory)) {
+      profile = files.filter(file -> file.getParent().endsWith("learned")).findAny().orElseThrow();
+    }
+    String learned = Files.readString(profile).strip();
+    assertThat(learned).contains("com.example.Library$Call", "com.example.Library work(I)I");
+    // So that it pays even for these few forks, and has the class that the other tests are about.
+    Files.writeString(
+        profile,
+        learned.replaceFirst("saving\t\\d+", "saving\t9999")
+            + "\tname\tcom.example.Lazy\tname\tnet.bytebuddy.agent.Installer\tname\tcom.example.Gone");
+
+    Ran ran = run(classes, "Early*Test,UsesLibraryTest#useA");
+
+    assertThat(ran.verdicts()).hasSize(6).allMatch(verdict -> verdict.endsWith(" passed"));
+    assertThat(ran.err().lines().filter(line -> line.endsWith("classes were loaded ahead")))
+        .hasSize(5);
+    assertThat(CloningFixture.starts(ran)).containsOnlyOnce("clone");
+  }
+}

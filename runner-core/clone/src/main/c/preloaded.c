@@ -1,0 +1,112 @@
+/*
+ * Notices when a clone could tell that its template has loaded classes ahead of their use: an agent
+ * starts, which would have seen them load; such a class is defined again; or code asks whether one
+ * is loaded. The attempt is then given up, and made again without those classes.
+ */
+#include "tool.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* Weak, since the recorder is a library of its own. */
+extern void isorun_loaded_too_early(void) __attribute__((weak, visibility("default")));
+
+static volatile bool watching;
+/* A HashSet of the classes' names, with dots. */
+static jobject names;
+static jobject application_loader;
+static jmethodID contains, replace;
+static const struct JNIInvokeInterface_ *real_jvm;
+static jclass (*real_find_loaded)(JNIEnv *, jobject, jstring);
+
+void preloaded_give_up(JNIEnv *env, jclass self) {
+  (void)env;
+  (void)self;
+  if (watching && isorun_loaded_too_early != NULL) {
+    isorun_loaded_too_early();
+  }
+}
+
+/* Each agent begins by asking for an environment of its own. So do isorun's libraries. */
+static jint JNICALL get_environment(JavaVM *jvm, void **into, jint version) {
+  Dl_info caller;
+  if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI &&
+      (dladdr(__builtin_return_address(0), &caller) == 0 ||
+       strstr(caller.dli_fname, "isorun-record") == NULL)) {
+    preloaded_give_up(NULL, NULL);
+  }
+  return real_jvm->GetEnv(jvm, into, version);
+}
+
+// cppcheck-suppress constParameter ; JVMTI sets the signature
+void JNICALL preloaded_on_definition(jvmtiEnv *tool, JNIEnv *env, jclass redefined, jobject loader,
+                                     const char *name, jobject domain, jint size,
+                                     const unsigned char *bytes, jint *new_size,
+                                     unsigned char **new_bytes) {
+  (void)tool, (void)domain, (void)size, (void)bytes, (void)new_size, (void)new_bytes;
+  if (watching && redefined == NULL && name != NULL &&
+      (loader == NULL || (*env)->IsSameObject(env, loader, application_loader))) {
+    jstring internal = (*env)->NewStringUTF(env, name);
+    jobject dotted =
+        internal == NULL ? NULL : (*env)->CallObjectMethod(env, internal, replace, '/', '.');
+    if (dotted != NULL && (*env)->CallBooleanMethod(env, names, contains, dotted)) {
+      preloaded_give_up(env, NULL);
+    }
+  }
+}
+
+/* Class loaders ask from loadClass, loadClassOrNull and findClassInModuleOrNull. */
+static bool is_called_to_load(void) {
+  jmethodID caller;
+  jlocation at;
+  char *name;
+  if ((*jvmti)->GetFrameLocation(jvmti, NULL, 2, &caller, &at) != JVMTI_ERROR_NONE ||
+      (*jvmti)->GetMethodName(jvmti, caller, &name, NULL, NULL) != JVMTI_ERROR_NONE) {
+    return false;
+  }
+  bool loads = strstr(name, "loadClass") == name || strstr(name, "findClass") == name;
+  (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+  return loads;
+}
+
+static jclass find_loaded(JNIEnv *env, jobject loader, jstring name) {
+  jclass found = name == NULL ? NULL : real_find_loaded(env, loader, name);
+  if (watching && found != NULL && !is_called_to_load() &&
+      (*env)->CallBooleanMethod(env, names, contains, name)) {
+    preloaded_give_up(env, NULL);
+  }
+  return found;
+}
+
+static bool install(JNIEnv *env, jobject loaded, jobject loader) {
+  static struct JNIInvokeInterface_ own_jvm;
+  static const JNINativeMethod finder = {
+      "findLoadedClass0", "(Ljava/lang/String;)Ljava/lang/Class;", (void *)find_loaded};
+  JavaVM *jvm;
+  names = (*env)->NewGlobalRef(env, loaded);
+  application_loader = (*env)->NewGlobalRef(env, loader);
+  contains = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, loaded), "contains",
+                                 "(Ljava/lang/Object;)Z");
+  replace = (*env)->GetMethodID(env, (*env)->FindClass(env, "java/lang/String"), "replace",
+                                "(CC)Ljava/lang/String;");
+  *(void **)&real_find_loaded = dlsym(RTLD_DEFAULT, "JVM_FindLoadedClass");
+  if (real_find_loaded == NULL || (*env)->GetJavaVM(env, &jvm) != JNI_OK ||
+      (*env)->RegisterNatives(env, (*env)->FindClass(env, "java/lang/ClassLoader"), &finder, 1) !=
+          JNI_OK) {
+    return false;
+  }
+  real_jvm = *jvm;
+  own_jvm = *real_jvm;
+  own_jvm.GetEnv = get_environment;
+  *jvm = &own_jvm;
+  return true;
+}
+
+jboolean preloaded_watch(JNIEnv *env, jclass self, jobject loaded, jobject loader) {
+  (void)self;
+  watching = loaded != NULL && (names != NULL || install(env, loaded, loader));
+  return (*jvmti)->SetEventNotificationMode(jvmti, watching ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                            JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+                                            NULL) == JVMTI_ERROR_NONE &&
+         watching;
+}

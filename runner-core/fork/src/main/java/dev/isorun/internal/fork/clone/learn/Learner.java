@@ -1,0 +1,202 @@
+package dev.isorun.internal.fork.clone.learn;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.isorun.internal.fork.clone.plan.CannotClone;
+import dev.isorun.internal.fork.clone.plan.ClonePlan;
+import dev.isorun.internal.fork.clone.plan.CloneSupport;
+import dev.isorun.internal.fork.clone.plan.LearnedCode;
+import dev.isorun.internal.fork.clone.plan.TemplateKey;
+import dev.isorun.internal.fork.clone.plan.WarmUp;
+import dev.isorun.internal.fork.clone.template.Template;
+import dev.isorun.internal.fork.clone.template.TemplateBuilder;
+import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.fork.touch.Touch;
+import dev.isorun.internal.worker.protocol.Message;
+import dev.isorun.internal.worker.protocol.Protocol;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Learns from the clones of one warm template. It has some of them report the code that they used,
+ * and makes a further template with that code whenever the remaining forks would repay it. Forks
+ * never wait for one. Thread-safe.
+ */
+public final class Learner {
+  /**
+   * How a run learns.
+   *
+   * @param directory keeps the profiles between runs
+   * @param jarsOnly whether the project's own classes have to load in each fork
+   */
+  public record Options(Path directory, boolean jarsOnly) {}
+
+  /** Fewer would not repay even the samples. */
+  private static final int LEAST_FORKS = 12;
+
+  private static final int FIRST_SAMPLES = 5;
+  private static final int FORKS_PER_SAMPLE = 8;
+  private static final int FORKS_PER_LATER_SAMPLE = 24;
+  private static final int MOST_TEMPLATES = 6;
+
+  /** A fork that crashes, or runs its tests in a set order, never reports. */
+  private static final int MOST_AWAITED = 32;
+
+  private static final AtomicInteger SAMPLES = new AtomicInteger();
+
+  private final TemplateKey key;
+  private final Template base;
+  private final Options options;
+  private final TemplateBuilder builder;
+  private final Consumer<String> debug;
+  private final Path file;
+  private final String libraries;
+  private final Profile profile;
+  private final int forksPerSample;
+  private final List<Path> awaited = new ArrayList<>();
+
+  private @Nullable Template learned;
+  private int forks;
+  private int built;
+  private boolean sampled;
+  private boolean building;
+  private boolean undecided = true;
+
+  /**
+   * @param key that of {@code base}
+   */
+  public Learner(
+      TemplateKey key,
+      Template base,
+      Options options,
+      TemplateBuilder builder,
+      Consumer<String> debug) {
+    this.key = key.withLearning();
+    this.base = base;
+    this.options = options;
+    this.builder = builder;
+    this.debug = debug;
+    Jvm jvm = key.jvm();
+    List<String> names = jvm.classPath().stream().map(entry -> "" + entry.getFileName()).toList();
+    // By names alone, so that a profile serves another checkout too.
+    String module = "" + jvm.environment().directory().getFileName();
+    this.file =
+        options
+            .directory()
+            .resolve("%x-%d-%s".formatted(module.hashCode(), jvm.jdk().feature(), key.warmth()));
+    this.libraries = Integer.toHexString(names.hashCode());
+    this.profile = Profile.read(file, libraries);
+    this.forksPerSample = profile.isEmpty() ? FORKS_PER_SAMPLE : FORKS_PER_LATER_SAMPLE;
+    this.learned = builder.keptLearned(this.key, base, options.jarsOnly());
+  }
+
+  public boolean learnsFrom(Template template) {
+    return template == base;
+  }
+
+  /** The learned template if it suits the fork, else the warm one. */
+  public synchronized Template templateFor(ClonePlan plan) {
+    return learned != null
+            && learned.isUsable()
+            && !plan.lateSettings().contains(Touch.PRELOADED)
+            && plan.conflictWith(learned.touches()).isEmpty()
+            && plan.values().misreadBy(key, learned.touches()).names().isEmpty()
+        ? learned
+        : base;
+  }
+
+  /**
+   * The work of building a template, if that is due. The caller has to do it.
+   *
+   * @param engines those that the warm template has warmed
+   */
+  public synchronized @Nullable Runnable dueBuild(int forksLeft, Supplier<Set<String>> engines) {
+    readSamples();
+    if (building || !undecided || built >= MOST_TEMPLATES) {
+      return null;
+    }
+    undecided = false;
+    Template from = learned != null && learned.isUsable() ? learned : base;
+    if (!profile.pays(forksLeft, from != base)) {
+      return null;
+    }
+    building = true;
+    built++;
+    LearnedCode code = profile.adopt(from != base, options.jarsOnly());
+    return () ->
+        build(
+            WarmUp.learning(code, engines.get(), key.warmth() == TemplateKey.Warmth.MOCKITO), from);
+  }
+
+  private void build(WarmUp warmUp, Template from) {
+    try {
+      Template made = builder.learn(key, warmUp, base, from);
+      synchronized (this) {
+        if (learned != null) {
+          learned.retire();
+        }
+        learned = made;
+        building = false;
+      }
+    } catch (CannotClone e) {
+      // It stays `building`, so that there is no further try.
+      debug.accept("nothing more is learned, because " + e.reason());
+    }
+  }
+
+  /**
+   * Call for each fork that starts. Returns what to add to its setup.
+   *
+   * @param scratch a directory in which what a fork does is not recorded
+   */
+  public synchronized Message setupOfFork(int forksLeft, Path scratch) {
+    Message setup = new Message(Protocol.SETUP);
+    forks++;
+    boolean first = profile.isEmpty() && forks <= FIRST_SAMPLES;
+    if (forks + forksLeft >= LEAST_FORKS && (first || forks % forksPerSample == 0)) {
+      Path sample = scratch.resolve("used-" + SAMPLES.incrementAndGet());
+      awaited.add(sample);
+      if (awaited.size() > MOST_AWAITED) {
+        awaited.remove(0);
+      }
+      setup
+          .with("usedCode", sample)
+          .with("usedMethods", CloneSupport.compilesAhead(key.jvm().jdk()));
+    }
+    return setup;
+  }
+
+  private void readSamples() {
+    for (Path sample : awaited.stream().filter(Files::exists).toList()) {
+      awaited.remove(sample);
+      try {
+        profile.add(Message.decode(Files.readString(sample, ISO_8859_1).strip()));
+        Files.delete(sample);
+        sampled = true;
+        undecided = true;
+      } catch (IOException | IllegalArgumentException e) {
+        // There will be others.
+      }
+    }
+  }
+
+  /** Keeps what this run has learned for the next. */
+  public synchronized void save() {
+    readSamples();
+    try {
+      if (sampled) {
+        profile.write(file, libraries);
+      }
+    } catch (IOException e) {
+      // The next run then learns it again.
+    }
+  }
+}

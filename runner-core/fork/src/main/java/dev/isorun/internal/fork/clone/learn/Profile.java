@@ -1,0 +1,146 @@
+package dev.isorun.internal.fork.clone.learn;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.clone.plan.LearnedCode;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The code that the forks of one template use, from samples of this run and of earlier ones, and
+ * whether it pays to prepare it. It only saves time, so it may be wrong or lost.
+ *
+ * <p>Names are pending until they are {@linkplain #adopt adopted}. A method's name holds a space.
+ */
+final class Profile {
+  // Milliseconds of CPU time: what a template spends once, and what each fork then saves.
+  private static final double TEMPLATE_COST = 400;
+  private static final double CLASS_COST = 0.4;
+  private static final double METHOD_COST = 0.5;
+  private static final double CLASS_SAVING = 0.2;
+  private static final double METHOD_SAVING = 0.01;
+
+  private static final int LEAST_SAMPLES = 4;
+  private static final int MOST_NAMES = 40_000;
+
+  private final Set<String> adopted = new LinkedHashSet<>();
+  private final Set<String> injected = new TreeSet<>();
+
+  /** For each pending name, the number of samples that have it. */
+  private final Map<String, Integer> pending = new LinkedHashMap<>();
+
+  private int samples;
+  private double adoptedSaving;
+
+  /** Takes a {@link CloneProtocol#USED} message. */
+  void add(Message used) {
+    samples++;
+    injected.addAll(used.all("injected"));
+    used.all("class").forEach(this::count);
+    used.pairs("methods")
+        .forEach(
+            (type, methods) -> {
+              for (String method : methods.split(" ", -1)) {
+                count(type + " " + method);
+              }
+            });
+  }
+
+  private void count(String name) {
+    if (!adopted.contains(name) && adopted.size() + pending.size() < MOST_NAMES) {
+      pending.merge(name, 1, Integer::sum);
+    }
+  }
+
+  private static boolean isMethod(String name) {
+    return name.indexOf(' ') >= 0;
+  }
+
+  boolean isEmpty() {
+    return adopted.isEmpty();
+  }
+
+  /** What an average fork would save. A name that only one sample has may never come again. */
+  private double pendingSaving() {
+    double sum = 0;
+    for (Map.Entry<String, Integer> name : pending.entrySet()) {
+      sum += (name.getValue() - 1) * (isMethod(name.getKey()) ? METHOD_SAVING : CLASS_SAVING);
+    }
+    return sum / Math.max(1, samples - 1);
+  }
+
+  private static double costOf(Set<String> names) {
+    return names.stream().mapToDouble(name -> isMethod(name) ? METHOD_COST : CLASS_COST).sum();
+  }
+
+  /**
+   * Whether so many forks would repay a new template.
+   *
+   * @param prepared whether the present one has the adopted names
+   */
+  boolean pays(int forks, boolean prepared) {
+    boolean enough = samples >= LEAST_SAMPLES;
+    double saving = (enough ? pendingSaving() : 0) + (prepared ? 0 : adoptedSaving);
+    return forks * saving
+        > TEMPLATE_COST + costOf(pending.keySet()) + (prepared ? 0 : costOf(adopted));
+  }
+
+  /** Returns what a template has to prepare, beyond the names adopted before if it has those. */
+  LearnedCode adopt(boolean prepared, boolean jarsOnly) {
+    List<String> names = new ArrayList<>(prepared ? Set.of() : adopted);
+    names.addAll(pending.keySet());
+    adoptedSaving += pendingSaving();
+    adopted.addAll(pending.keySet());
+    pending.clear();
+    samples = 0;
+    return new LearnedCode(
+        names.stream().filter(name -> !isMethod(name)).toList(),
+        names.stream().filter(Profile::isMethod).toList(),
+        List.copyOf(injected),
+        jarsOnly);
+  }
+
+  /**
+   * Empty if the file is missing or damaged, or was written for other libraries.
+   *
+   * @param libraries changes with the JDK and the jars
+   */
+  static Profile read(Path file, String libraries) {
+    Profile profile = new Profile();
+    try {
+      Message stored = Message.decode(Files.readString(file, ISO_8859_1).strip());
+      if (stored.get("libraries").equals(libraries)) {
+        profile.adoptedSaving = stored.number("saving");
+        profile.adopted.addAll(stored.all("name"));
+        profile.injected.addAll(stored.all("injected"));
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      // This run learns it again.
+    }
+    return profile;
+  }
+
+  /** Adopts what is pending. */
+  void write(Path file, String libraries) throws IOException {
+    adopt(true, false);
+    Files.createDirectories(requireNonNull(file.getParent()));
+    Files.write(
+        file,
+        new Message("profile")
+            .with("libraries", libraries)
+            .with("saving", Math.round(adoptedSaving))
+            .withAll("injected", injected)
+            .withAll("name", adopted)
+            .encode());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.isorun.internal.fork.clone.plan;
+
+import dev.isorun.internal.worker.protocol.Message;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a template is to prepare, because its forks have been seen to use it.
+ *
+ * @param methods each as its class, a space, and its name and descriptor
+ * @param injected classes that a fork has added to the boot class path
+ * @param jarsOnly whether to leave out the classes in directories
+ */
+public record LearnedCode(
+    List<String> classes, List<String> methods, List<String> injected, boolean jarsOnly) {
+  void addTo(Message job) {
+    Map<String, String> byClass = new LinkedHashMap<>();
+    for (String method : methods) {
+      int space = method.indexOf(' ');
+      byClass.merge(method.substring(0, space), method.substring(space + 1), (a, b) -> a + " " + b);
+    }
+    job.with("learned", true)
+        .with("jarsOnly", jarsOnly)
+        .withAll("load", classes)
+        .withAll("injected", injected)
+        .withPairs("compile", byClass);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.isorun.internal.worker.clone.learn;
+
+import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.Message;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Reports the classes that a clone has loaded beyond its template's, and its busy methods. */
+public final class UsedCode {
+  /** Below this, the first call of a compiled method costs a clone more than it saves. */
+  private static final int LEAST_CALLS = 100;
+
+  private static final Pattern OF_JDK =
+      Pattern.compile("(javax?|jdk|sun|com\\.sun|org\\.(w3c|xml))\\..*");
+
+  private static Set<Object> ofTemplate = Collections.emptySet();
+
+  private UsedCode() {}
+
+  /** Call in a template, when it will load nothing more. */
+  public static void beginAfterTemplate() throws IOException {
+    ofTemplate = new HashSet<>(Arrays.asList(CloneLibrary.loadedClasses()));
+  }
+
+  /** Not an array, or a class that was generated for a lambda or a method handle. */
+  static boolean hasPlainName(Class<?> type) {
+    return !type.isArray() && type.getName().indexOf('/') < 0;
+  }
+
+  /** The loaded classes of the JDK and of the class path. */
+  static Map<String, Class<?>> classesByName() {
+    ClassLoader application = ClassLoader.getSystemClassLoader();
+    Map<String, Class<?>> classes = new LinkedHashMap<>();
+    try {
+      for (Object loaded : CloneLibrary.loadedClasses()) {
+        Class<?> type = (Class<?>) loaded;
+        ClassLoader loader = type.getClassLoader();
+        if ((loader == null || loader == application || loader == application.getParent())
+            && hasPlainName(type)) {
+          classes.put(type.getName(), type);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return classes;
+  }
+
+  /** Writes a {@link CloneProtocol#USED} message, if the setup names a file for it. */
+  public static void report(Message setup) {
+    String file = setup.find("usedCode");
+    if (file == null) {
+      return;
+    }
+    try {
+      File draft = new File(file + ".tmp");
+      try (OutputStream out = new FileOutputStream(draft)) {
+        out.write(describe(setup.flag("usedMethods")).encode());
+      }
+      draft.renameTo(new File(file));
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // Whatever the test has left behind, only a hint is lost.
+    }
+  }
+
+  private static Message describe(boolean withMethods) throws IOException {
+    Message used = new Message(CloneProtocol.USED);
+    for (Class<?> type : classesByName().values()) {
+      String name = type.getName();
+      if (!ofTemplate.contains(type)) {
+        boolean injected = type.getClassLoader() == null && !OF_JDK.matcher(name).matches();
+        used.with(injected ? "injected" : "class", name);
+      }
+      String methods =
+          withMethods && CloneLibrary.isInitialized(type)
+              ? CloneLibrary.busyMethods(type, LEAST_CALLS)
+              : null;
+      if (methods != null) {
+        used.withPair("methods", name, methods);
+      }
+    }
+    return used;
+  }
+}
