@@ -60,6 +60,11 @@ public record ForkFiles(Path directory, Path temporary, @Nullable Recording reco
     return file.endsWith(CRASH_LOG);
   }
 
+  /** See {@link ForkHost#logLoadedClasses}. It outlasts both directories. */
+  public Path classLog() {
+    return temporary.resolveSibling(temporary.getFileName() + ".classes");
+  }
+
   public Path threadDump() {
     return directory.resolve("threads.txt");
   }

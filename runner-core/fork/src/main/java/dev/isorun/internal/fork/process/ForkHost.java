@@ -8,6 +8,7 @@ import dev.isorun.internal.fork.base.PrivateFiles;
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.fork.base.WindowsCommands;
 import dev.isorun.internal.fork.jvm.Environment;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.os.OperatingSystem;
 import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.os.ProcessControl;
@@ -43,6 +44,7 @@ public class ForkHost implements AutoCloseable {
   private final Queue<Fork> withServices;
   private volatile boolean stopping;
   private volatile boolean cancelled;
+  private volatile boolean logsClasses;
 
   /** {@code directory} must exist and be this run's alone; each fork gets a directory in it. */
   public ForkHost(Path directory) throws IOException {
@@ -182,6 +184,17 @@ public class ForkHost implements AutoCloseable {
     String problem = bare ? "it is not on the PATH" : "it is not an executable file";
     return file.orElseThrow(() -> new CannotStartException("cannot run " + name + ": " + problem))
         .toString();
+  }
+
+  /** From now on each fresh JVM lists the classes that it loads, if it is JDK 9 or later. */
+  public void logLoadedClasses() {
+    logsClasses = true;
+  }
+
+  List<String> flagsFor(Jvm jvm, ForkFiles files) {
+    return logsClasses && jvm.jdk().feature() > 8
+        ? List.of("-Xlog:class+load:file=\"" + files.classLog() + "\":none:filecount=0")
+        : List.of();
   }
 
   /** Lets the running tests finish, and has every worker start no other. */

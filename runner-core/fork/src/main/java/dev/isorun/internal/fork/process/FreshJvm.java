@@ -14,7 +14,7 @@ public record FreshJvm(Startup startup) implements WorkerStarter {
     List<String> command =
         JavaCommand.prepare(
             new WorkerRequest(jvm, request.jobs(), request.maxFailures()),
-            startup,
+            startup.withFlags(host.flagsFor(jvm, files)),
             files,
             host.lifeline());
     return request.jobs().stream().anyMatch(job -> job.type().equals(Protocol.STAND_BY))

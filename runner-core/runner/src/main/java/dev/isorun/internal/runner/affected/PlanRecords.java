@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PlanRecords {
   static final String FAILED = "it failed last time";
-  private static final String NEW = "it has no record";
+  static final String NEW = "it has no record";
 
   /**
    * Whether a fork has to run.
@@ -100,12 +100,16 @@ public final class PlanRecords {
     this.check = new InputCheck(root, classes, files);
   }
 
-  private Surroundings surroundingsOf(PlannedFork fork) {
+  Surroundings surroundingsOf(PlannedFork fork) {
     return requireNonNull(surroundings.get(fork.variant()));
   }
 
-  /** Why it always runs, as far as the plan tells. */
   private Optional<String> objection(PlannedFork fork) {
+    return session.host().whyNoRecorder().or(() -> objectionOfPlan(fork));
+  }
+
+  /** Why it always runs, as far as the plan tells. */
+  Optional<String> objectionOfPlan(PlannedFork fork) {
     if (!session.pool().isPlain(fork.variant().settings().needs())) {
       return Optional.of("it has ranks, GPUs or resources");
     }
@@ -115,13 +119,10 @@ public final class PlanRecords {
     if (fork.variant().settings().get(Option.ALWAYS_RUN, false)) {
       return Optional.of("always-run is set for it");
     }
-    return session
-        .host()
-        .whyNoRecorder()
-        .or(() -> fork.isJvm() ? surroundingsOf(fork).objection : Optional.empty());
+    return fork.isJvm() ? surroundingsOf(fork).objection : Optional.empty();
   }
 
-  private String keyOf(PlannedFork fork) {
+  String keyOf(PlannedFork fork) {
     Surroundings own = surroundingsOf(fork);
     Object work = fork.workload();
     if (work instanceof Workload.CTestCommand whole) {

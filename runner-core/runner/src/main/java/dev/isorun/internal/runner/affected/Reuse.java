@@ -43,6 +43,8 @@ public final class Reuse {
     CHECK
   }
 
+  private static final String NOT_WHOLE = "its last run was not its own from start to end";
+
   private final Session session;
   private final Mode mode;
   private final Path directory;
@@ -50,6 +52,7 @@ public final class Reuse {
   private final List<String> wrongSkips = new CopyOnWriteArrayList<>();
   private final AtomicLong decidingNanos = new AtomicLong();
   private @Nullable Set<String> written;
+  private @Nullable LoadedClasses loaded;
   private @Nullable RecordStore store;
   private volatile @Nullable PlanRecords records;
 
@@ -94,8 +97,9 @@ public final class Reuse {
   }
 
   /** For a round of {@code watch}. Call first; {@code paths} then gets those that forks change. */
-  public void watch(Set<String> paths) {
+  public void watch(Set<String> paths, LoadedClasses withoutRecorder) {
     written = paths;
+    loaded = session.host().recorder().isPresent() ? null : withoutRecorder;
   }
 
   public boolean isWatched() {
@@ -118,11 +122,17 @@ public final class Reuse {
   /** Call before any fork of the plan. */
   public void begin(Plan plan) {
     if (mode != Mode.OFF && !plan.forks().isEmpty()) {
-      records = timed(() -> recordsOf(plan));
-      session
-          .host()
-          .whyNoRecorder()
-          .ifPresent(reason -> session.log().warn("every test runs, because " + reason));
+      PlanRecords known = timed(() -> recordsOf(plan));
+      records = known;
+      if (loaded != null) {
+        loaded.begin(plan, known);
+        session.host().logLoadedClasses();
+      } else {
+        session
+            .host()
+            .whyNoRecorder()
+            .ifPresent(reason -> session.log().warn("every test runs, because " + reason));
+      }
     }
   }
 
@@ -150,7 +160,7 @@ public final class Reuse {
     PlanRecords known = records;
     return known == null
         ? PlanRecords.Decision.run("--affected was not given")
-        : timed(() -> known.decide(fork));
+        : timed(() -> loaded != null ? loaded.decide(fork, known) : known.decide(fork));
   }
 
   private <T> T timed(Supplier<T> deciding) {
@@ -178,6 +188,7 @@ public final class Reuse {
     private final PlanRecords.@Nullable Decision decision;
     private final Map<String, RecordedTest> tests = new LinkedHashMap<>();
     private @Nullable Recording recording;
+    private @Nullable Path classLog;
     private @Nullable String objection;
     private boolean failed;
     private long startedAt;
@@ -190,6 +201,7 @@ public final class Reuse {
     public void starting(ForkFiles files) {
       PlanRecords known = records;
       recording = files.recording();
+      classLog = files.classLog();
       startedAt = System.currentTimeMillis();
       try {
         if (known != null && decision != null && recording != null) {
@@ -233,7 +245,10 @@ public final class Reuse {
               ? "every test was to run"
               : decision.reason();
       try {
-        if (known != null && decision != null) {
+        if (known != null && decision != null && loaded != null && classLog != null) {
+          String why = objection == null && (!whole || tests.isEmpty()) ? NOT_WHOLE : objection;
+          loaded.note(planned, known, classLog, why, List.copyOf(tests.values()));
+        } else if (known != null && decision != null) {
           store().write(RecordStore.Name.of(planned), record(known, whole, ranBecause));
         } else if (failed && !store().isEmpty()) {
           store()
@@ -249,9 +264,7 @@ public final class Reuse {
     private PassRecord record(PlanRecords known, boolean whole, String ranBecause)
         throws IOException {
       if (objection != null || !whole || tests.isEmpty() || recording == null) {
-        return PassRecord.unusable(
-            ranBecause,
-            requireNonNullElse(objection, "its last run was not its own from start to end"));
+        return PassRecord.unusable(ranBecause, requireNonNullElse(objection, NOT_WHOLE));
       }
       try {
         return known.recordOf(

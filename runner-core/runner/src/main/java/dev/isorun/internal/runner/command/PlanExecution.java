@@ -58,7 +58,7 @@ public final class PlanExecution implements AutoCloseable {
         ReproArgs.forLastResults(run.session.state()));
     reuse = Reuse.of(run.session, run.options, run.workspace.cache().directory());
     if (run.goal == Run.Goal.WATCH) {
-      reuse.watch(run.workspace.writtenByTests());
+      reuse.watch(run.workspace.writtenByTests(), run.workspace.loadedClasses());
     }
   }
 

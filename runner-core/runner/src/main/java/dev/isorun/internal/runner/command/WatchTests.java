@@ -217,6 +217,12 @@ public final class WatchTests {
       return RunVerdict.INTERRUPTED;
     }
     List<Path> changed = triggers.take();
+    // Under a build, a changed class file is another program's work, and tests may have run on it.
+    String code =
+        paths.builds() ? ".*\\.(java|kt|groovy|scala)" : ".*\\.(java|kt|groovy|scala|class)";
+    if (changed.isEmpty() || !changed.stream().allMatch(file -> file.toString().matches(code))) {
+      workspace.loadedClasses().forget();
+    }
     if (!changed.isEmpty()) {
       terminal.info("");
       terminal.info(

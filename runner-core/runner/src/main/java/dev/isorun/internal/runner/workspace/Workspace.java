@@ -10,6 +10,7 @@ import dev.isorun.internal.fork.clone.template.TemplatePool;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.touch.Touch;
 import dev.isorun.internal.fork.touch.Touches;
+import dev.isorun.internal.runner.affected.LoadedClasses;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Options;
 import dev.isorun.internal.runner.faststart.FreshStarters;
@@ -49,6 +50,7 @@ public final class Workspace implements AutoCloseable {
   private final TemplatePool templates;
   private final QuickBuild quickBuild = new QuickBuild();
   private final Set<String> writtenByTests = ConcurrentHashMap.newKeySet();
+  private final LoadedClasses loadedClasses = new LoadedClasses();
   private @Nullable DaemonHome daemons;
   private @Nullable KeptSetUps setUps;
 
@@ -81,6 +83,10 @@ public final class Workspace implements AutoCloseable {
 
   public QuickBuild quickBuild() {
     return quickBuild;
+  }
+
+  public LoadedClasses loadedClasses() {
+    return loadedClasses;
   }
 
   /** The paths that forks have changed while the project was watched. The watcher empties it. */
