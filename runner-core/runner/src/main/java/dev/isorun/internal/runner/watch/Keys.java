@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of {@code isorun watch}. On a terminal they need no Enter. */
+/** Reads the keys of {@code isorun watch}. On a Unix terminal they need no Enter. */
 public final class Keys implements AutoCloseable {
   public static final String HELP = "Enter: run again, a: all, f: failed, p: pattern, q: quit";
 
@@ -26,7 +27,7 @@ public final class Keys implements AutoCloseable {
    * @param pressed is called on a thread of its own
    */
   public Keys(InputStream in, boolean isTerminal, Runnable prompt, Consumer<Press> pressed) {
-    this.settings = isTerminal ? stty("-g") : null;
+    this.settings = isTerminal && new File("/dev/tty").exists() ? stty("-g") : null;
     readSingleKeys(true);
     Thread thread =
         new Thread(
@@ -50,6 +51,9 @@ public final class Keys implements AutoCloseable {
   private void read(BufferedReader in, Runnable prompt, Consumer<Press> pressed) {
     try {
       for (int key = in.read(); key >= 0; key = in.read()) {
+        if (key == '\r') {
+          continue;
+        }
         String rest = "";
         if (key == 'p' && settings != null) {
           readSingleKeys(false);

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -57,7 +58,7 @@ final class StaleOutputs {
     }
     List<Path> code =
         changed.stream().filter(file -> CODE.matcher(file.toString()).matches()).toList();
-    for (Path output : code.isEmpty() ? List.<Path>of() : facts.paths("compiledTo")) {
+    for (Path output : code.isEmpty() ? List.<Path>of() : compiledDirectories(facts)) {
       FileStamps.each(output, path -> false).keySet().stream()
           .filter(file -> file.toString().endsWith(".class") && isMadeOf(code, output, file))
           .forEach(stale::add);
@@ -71,6 +72,15 @@ final class StaleOutputs {
         next = requireNonNull(next.getParent());
       }
     }
+  }
+
+  /** Without those where the build leaves compiling to another program. */
+  private static List<Path> compiledDirectories(BuildFacts facts) {
+    return facts.sectionsWith("compiledTo").stream()
+        .filter(
+            step -> Collections.disjoint(step.texts("onlyByBuild"), List.of("skip", "skipMain")))
+        .map(step -> step.path("compiledTo"))
+        .toList();
   }
 
   private static boolean isBeneath(List<Path> directories, Path path) {
