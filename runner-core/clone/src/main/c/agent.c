@@ -37,6 +37,10 @@ static void JNICALL on_bind(jvmtiEnv *tool, JNIEnv *env, jthread thread, jmethod
   if (env == NULL || (*tool)->GetMethodName(tool, method, &name, NULL, NULL) != JVMTI_ERROR_NONE) {
     return;
   }
+  /* An agent lists the loaded classes for the first time. */
+  if (strcmp(name, "getAllLoadedClasses0") == 0 || strcmp(name, "getInitiatedClasses0") == 0) {
+    preloaded_give_up(env, NULL);
+  }
   bool is_start_time = strcmp(name, "getStartupTime") == 0;
   if ((is_start_time || strcmp(name, "getUptime0") == 0) &&
       (*tool)->GetMethodDeclaringClass(tool, method, &owner) == JVMTI_ERROR_NONE &&

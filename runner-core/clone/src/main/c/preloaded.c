@@ -6,6 +6,7 @@
 #include "tool.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Weak, since the recorder is a library of its own. */
@@ -38,15 +39,48 @@ static jint JNICALL get_environment(JavaVM *jvm, void **into, jint version) {
   return real_jvm->GetEnv(jvm, into, version);
 }
 
+static size_t number_at(const unsigned char *bytes, size_t size, size_t at) {
+  return at + 2 <= size ? (size_t)bytes[at] << 8 | bytes[at + 1] : 0;
+}
+
+/* Where a class file has a constant, or what follows them all. Beyond `size` if it is damaged. */
+static size_t constant_at(const unsigned char *bytes, size_t size, size_t index) {
+  enum { FIRST = 10, TEXT = 1, LONG = 5, DOUBLE = 6 };
+  static const unsigned char size_by_tag[] = {0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5,
+                                              5, 5, 0, 0, 4, 3, 5, 5, 3, 3};
+  size_t at = FIRST;
+  for (size_t i = 1; i < index && at < size; i++) {
+    unsigned char tag = bytes[at];
+    at += (tag == TEXT ? number_at(bytes, size, at + 1) : 0) +
+          (tag < sizeof size_by_tag ? size_by_tag[tag] : size);
+    i += tag == LONG || tag == DOUBLE;
+  }
+  return at;
+}
+
+/* Whoever defines a class need not say its name. Empty if the file is damaged. */
+static const char *name_in(const unsigned char *bytes, size_t size, char *into, size_t room) {
+  size_t self = number_at(bytes, size, constant_at(bytes, size, number_at(bytes, size, 8)) + 2);
+  size_t at = constant_at(bytes, size, number_at(bytes, size, constant_at(bytes, size, self) + 1));
+  size_t length = number_at(bytes, size, at + 1);
+  into[0] = '\0';
+  if (at + 3 + length <= size) {
+    snprintf(into, room, "%.*s", (int)length, (const char *)bytes + at + 3);
+  }
+  return into;
+}
+
 // cppcheck-suppress constParameter ; JVMTI sets the signature
 void JNICALL preloaded_on_definition(jvmtiEnv *tool, JNIEnv *env, jclass redefined, jobject loader,
                                      const char *name, jobject domain, jint size,
                                      const unsigned char *bytes, jint *new_size,
                                      unsigned char **new_bytes) {
-  (void)tool, (void)domain, (void)size, (void)bytes, (void)new_size, (void)new_bytes;
-  if (watching && redefined == NULL && name != NULL &&
+  (void)tool, (void)domain, (void)new_size, (void)new_bytes;
+  if (watching && redefined == NULL &&
       (loader == NULL || (*env)->IsSameObject(env, loader, application_loader))) {
-    jstring internal = (*env)->NewStringUTF(env, name);
+    char found[512];
+    jstring internal = (*env)->NewStringUTF(
+        env, name != NULL ? name : name_in(bytes, (size_t)size, found, sizeof found));
     jobject dotted =
         internal == NULL ? NULL : (*env)->CallObjectMethod(env, internal, replace, '/', '.');
     if (dotted != NULL && (*env)->CallBooleanMethod(env, names, contains, dotted)) {

@@ -52,9 +52,9 @@ class LearningIT {
 
     Ran ran = run(classes, "Early*Test,UsesLibraryTest#useA");
 
-    assertThat(ran.verdicts()).hasSize(6).allMatch(verdict -> verdict.endsWith(" passed"));
+    assertThat(ran.verdicts()).hasSize(7).allMatch(verdict -> verdict.endsWith(" passed"));
     assertThat(ran.err().lines().filter(line -> line.endsWith("classes were loaded ahead")))
-        .hasSize(5);
+        .hasSize(6);
     assertThat(CloningFixture.starts(ran)).containsOnlyOnce("clone");
   }
 }

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.learn.TransformerWatch;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.lang.reflect.InvocationTargetException;
@@ -30,6 +31,7 @@ final class MainAsTest {
           .with("status", isAbort(thrown.getClass()) ? "skipped" : "failed");
       SavedThrowables.save(thrown, finished.get("trace"));
     }
+    TransformerWatch.check();
     ending.noteThreads(uniqueId);
     events.emit(finished);
   }

@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.clone.CompilerThresholds;
+import dev.isorun.internal.worker.clone.learn.TransformerWatch;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import dev.isorun.internal.worker.support.ProcessHandles;
@@ -46,6 +47,7 @@ final class Watchdog extends Thread {
         Thread.sleep(POLL_MS);
         if (inClone) {
           CompilerThresholds.tick();
+          TransformerWatch.check();
         }
         File dumpRequest = events.fileOfFork(Protocol.DUMP_FILE);
         if (dumpRequest.exists() && dumpRequest.delete()) {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.worker;
 
+import dev.isorun.internal.worker.clone.learn.TransformerWatch;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.Arrays;
@@ -62,6 +63,7 @@ final class WorkerExit {
       }
       return;
     }
+    TransformerWatch.check();
     for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
       StackTraceElement[] frames = thread.getValue();
       for (int i = 0; i < frames.length; i++) {

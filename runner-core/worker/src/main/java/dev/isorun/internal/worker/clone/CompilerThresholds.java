@@ -24,6 +24,11 @@ public final class CompilerThresholds {
   // More calls than in the warm-up, or every clone would compile what was nearly due at the freeze.
   private static final long[] YOUNG_CLONE = {2000, 600, 12_000, 300_000, 36_000, 900_000};
 
+  private static final String[] AHEAD_FLAGS = {
+    "TieredStopAtLevel", "C1MaxInlineSize", "C1MaxTrivialSize"
+  };
+  private static final long[] AHEAD = {1, 0, 0};
+
   private static long @Nullable [] defaults;
   private static boolean young;
   private static boolean precompiled;
@@ -58,15 +63,15 @@ public final class CompilerThresholds {
 
   /**
    * Runs work that has methods compiled before their use. The first compiler is told meanwhile that
-   * it is the only one, or it would leave each reference to a class for each clone to patch.
+   * it is the only one, or it would leave each reference to a class for each clone to patch. It
+   * inlines nothing, since only a call makes it expect that an initializer has changed a field.
    */
   public static synchronized void compilingAhead(Runnable work) {
     precompiled = true;
     set(YOUNG_CLONE);
-    byte[] flag = CloneLibrary.encode("TieredStopAtLevel");
-    long level = CloneLibrary.swapFlag(flag, 1);
+    long[] previous = set(AHEAD_FLAGS, AHEAD);
     work.run();
-    CloneLibrary.swapFlag(flag, level);
+    set(AHEAD_FLAGS, previous);
   }
 
   /** Call several times a second. Restores the defaults once the clone is no longer young. */
@@ -84,9 +89,13 @@ public final class CompilerThresholds {
   }
 
   private static long[] set(long[] values) {
-    long[] previous = new long[FLAGS.length];
-    for (int i = 0; i < FLAGS.length; i++) {
-      previous[i] = CloneLibrary.swapFlag(CloneLibrary.encode(FLAGS[i]), values[i]);
+    return set(FLAGS, values);
+  }
+
+  private static long[] set(String[] flags, long[] values) {
+    long[] previous = new long[flags.length];
+    for (int i = 0; i < flags.length; i++) {
+      previous[i] = CloneLibrary.swapFlag(CloneLibrary.encode(flags[i]), values[i]);
     }
     return previous;
   }

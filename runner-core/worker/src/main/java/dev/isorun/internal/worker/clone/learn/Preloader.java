@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads and links the classes that earlier forks used, and compiles their busy methods. It
@@ -42,12 +43,17 @@ public final class Preloader {
     Set<Object> before = new HashSet<>(Arrays.asList(CloneLibrary.loadedClasses()));
     List<String> avoided = librariesThatInject();
     boolean jarsOnly = job.flag("jarsOnly");
-    List<Class<?>> loaded = new ArrayList<>();
-    for (String name : job.all("load")) {
-      if (avoided.stream().noneMatch(name::startsWith) && !(jarsOnly && isInDirectory(name))) {
-        loadInto(loaded, name);
-      }
+    List<String> names = new ArrayList<>(job.all("load"));
+    names.removeIf(
+        name -> avoided.stream().anyMatch(name::startsWith) || (jarsOnly && isInDirectory(name)));
+    SplitPackages split = new SplitPackages(LOADER);
+    Set<String> ownJars = split.jarsOf(names);
+    if (!ownJars.isEmpty()) {
+      // Not only those packages: the project's other classes would bring them along.
+      names.removeIf(name -> isInDirectory(name) || ownJars.contains(jarOf(name)));
     }
+    List<Class<?>> loaded = new ArrayList<>();
+    names.forEach(name -> loadInto(loaded, name));
     loaded.forEach(Preloader::link);
     for (Object any : CloneLibrary.loadedClasses()) {
       Class<?> type = (Class<?>) any;
@@ -57,8 +63,9 @@ public final class Preloader {
       }
       if (!before.contains(type) && UsedCode.hasPlainName(type)) {
         PRELOADED.add(type.getName());
-        if (jarsOnly && type.getClassLoader() == LOADER && isInDirectory(type.getName())) {
-          throw new IOException("a jar has made it load " + type.getName());
+        if (type.getClassLoader() == LOADER
+            && ((jarsOnly && isInDirectory(type.getName())) || split.holds(type.getName()))) {
+          throw new IOException("another class has made it load " + type.getName());
         }
       }
     }
@@ -79,8 +86,16 @@ public final class Preloader {
   }
 
   private static boolean isInDirectory(String name) {
-    URL file = LOADER.getResource(name.replace('.', '/') + ".class");
+    URL file = fileOf(name);
     return file != null && file.getProtocol().equals("file");
+  }
+
+  private static String jarOf(String name) {
+    return SplitPackages.jarOf(String.valueOf(fileOf(name)));
+  }
+
+  private static @Nullable URL fileOf(String name) {
+    return LOADER.getResource(name.replace('.', '/') + ".class");
   }
 
   private static void loadInto(List<Class<?>> loaded, String name) {
@@ -113,11 +128,26 @@ public final class Preloader {
               (name, own) -> {
                 Class<?> type = loaded.get(name);
                 if (type != null) {
-                  CloneLibrary.compile(type, " " + own + " ");
+                  CloneLibrary.compile(type, " " + safeToCompile(type, own) + " ");
                 }
               });
           CloneLibrary.awaitCompiler();
         });
+  }
+
+  /** Leaves out those with {@link StaleReads}. Methods are separated by spaces. */
+  private static String safeToCompile(Class<?> type, String methods) {
+    if (type.getClassLoader() != LOADER) {
+      return methods;
+    }
+    URL file = fileOf(type.getName());
+    Set<String> busy = new HashSet<>(Arrays.asList(methods.split(" ", -1)));
+    try {
+      return file == null ? "" : String.join(" ", StaleReads.without(ClassFiles.read(file), busy));
+    } catch (IOException | IllegalArgumentException e) {
+      // Such as a version that ASM does not know.
+      return "";
+    }
   }
 
   /** Call last before the freeze. */

@@ -45,8 +45,8 @@ public final class TransformerWatch {
     }
   }
 
-  /** Call before each outcome is reported. */
-  public static void check() {
+  /** Call before each outcome is reported, and wherever a test may hang or exit without one. */
+  public static synchronized void check() {
     try {
       if (list != null && hasChanged(list) && Agents.hasOtherTransformer()) {
         CloneLibrary.giveUpPreloaded();

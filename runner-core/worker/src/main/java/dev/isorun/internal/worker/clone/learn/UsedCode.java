@@ -69,7 +69,7 @@ public final class UsedCode {
         out.write(describe(setup.flag("usedMethods")).encode());
       }
       draft.renameTo(new File(file));
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+    } catch (IOException | RuntimeException | Error e) {
       // Whatever the test has left behind, only a hint is lost.
     }
   }
