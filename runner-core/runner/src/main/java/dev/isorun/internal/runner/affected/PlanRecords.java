@@ -218,6 +218,13 @@ public final class PlanRecords {
     }
   }
 
+  /** Removes the probes of classes as they were before an edit. */
+  synchronized void dropOldProbes() {
+    if (hasProbes) {
+      ProbeStore.keepOnly(session.state().internal("probes"), classes.byHash().keySet());
+    }
+  }
+
   private synchronized Path probes() throws IOException {
     Path directory = session.state().internal("probes");
     if (!hasProbes) {

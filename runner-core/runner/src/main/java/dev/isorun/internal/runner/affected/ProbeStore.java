@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -50,6 +51,13 @@ final class ProbeStore {
     if (present.size() > 10_000 + classes.size()) {
       present.forEach(old -> directory.resolve(old).toFile().delete());
     }
+  }
+
+  /** Deletes the copies of all other classes. */
+  static void keepOnly(Path directory, Set<String> hashes) {
+    Stream.of(requireNonNullElse(directory.toFile().list(), new String[0]))
+        .filter(name -> !name.equals(HOLDER_FILE) && !hashes.contains(name))
+        .forEach(old -> directory.resolve(old).toFile().delete());
   }
 
   private static void addCopy(Path directory, byte[] original) throws IOException {

@@ -31,6 +31,7 @@ final class RecordStore {
   private static final Pattern NAME =
       Pattern.compile("(\\p{XDigit}{24}|" + SHARED + ")-\\p{XDigit}{24}");
   private static final Duration KEPT_UNUSED = Duration.ofDays(30);
+  private static final int KEPT_SHARED = 50;
 
   /**
    * The name of a fork's file.
@@ -140,6 +141,18 @@ final class RecordStore {
     Files.deleteIfExists(file);
     AtomicFile.write(file, out -> out.write((headerOf(body) + body).getBytes(UTF_8)));
     index(name);
+  }
+
+  /** Deletes all but the newest shared parts that this run has had no use for. */
+  void pruneShared() {
+    byTests.getOrDefault(SHARED, Set.of()).stream()
+        .map(Name::toString)
+        .filter(name -> !used.contains(name))
+        .map(name -> directory.resolve(name).toFile())
+        .map(file -> Map.entry(file.lastModified(), file))
+        .sorted(Map.Entry.<Long, File>comparingByKey().reversed())
+        .skip(KEPT_SHARED)
+        .forEach(old -> old.getValue().delete());
   }
 
   /** Deletes the records that this run has had no use for, and that were written long ago. */

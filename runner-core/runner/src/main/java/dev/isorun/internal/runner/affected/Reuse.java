@@ -280,6 +280,11 @@ public final class Reuse {
     if (records != null) {
       session.log().debug("--affected: deciding took " + decidingNanos.get() / 1_000_000 + " ms");
       store().prune();
+      if (isWatched()) {
+        // Each save would leave some behind.
+        records.dropOldProbes();
+        store().pruneShared();
+      }
     }
     return List.copyOf(wrongSkips);
   }

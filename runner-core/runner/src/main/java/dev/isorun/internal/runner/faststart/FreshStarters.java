@@ -44,6 +44,7 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
 
   private final Cache cache;
   private final boolean fast;
+  private final Map<List<Object>, String> firstNames;
   private final Log log;
   private final Map<Key, Optional<Archive>> archives = new HashMap<>();
 
@@ -55,7 +56,11 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
 
   private @Nullable List<Path> worker;
 
-  public FreshStarters(Cache cache, boolean fast, Log log) {
+  /**
+   * @param firstNames is kept by the caller for all its runs, and gets each class path's archive
+   */
+  public FreshStarters(Cache cache, boolean fast, Map<List<Object>, String> firstNames, Log log) {
+    this.firstNames = firstNames;
     this.cache = cache;
     this.fast = fast;
     this.log = log;
@@ -161,10 +166,10 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
       log.debug("fast start: no archive, because " + objection.get());
       return Optional.empty();
     }
-    return Optional.of(
+    return Optional.ofNullable(
         distinctArchives.computeIfAbsent(
             List.of(jvm.jdk(), jvm.classPath(), options.shapingArchive(), options.allowsLinking()),
-            key -> newArchive(jvm, options)));
+            key -> newArchive(key, jvm, options)));
   }
 
   private Optional<String> objectionOfMachine() {
@@ -178,13 +183,19 @@ public final class FreshStarters implements WorkerStarters, Cloner.Startups {
         .map(limit -> limit + " leaves no room to build one");
   }
 
-  private Archive newArchive(Jvm jvm, JvmOptions options) {
+  /** Null if a jar has changed since an earlier run, as a watched module's does with each save. */
+  private @Nullable Archive newArchive(List<Object> key, Jvm jvm, JvmOptions options) {
     ArchivePath path = ArchivePath.of(plain(jvm).classPath());
     Message recipe = ArchiveBuilder.recipe(jvm.jdk(), options, path.jars());
     Digest name = new Digest().add(recipe.toString()).add(jvm.jdk().version());
     name.add(ArchiveInputs.key(jvm.jdk(), path.jars(), cache));
+    String folder = name.hex();
+    if (!firstNames.computeIfAbsent(key, first -> folder).equals(folder)) {
+      log.debug("fast start: no archive, because a jar keeps changing");
+      return null;
+    }
     Startup startup = path.startup().withFlags(options.withArchive());
-    return new Archive(ArchiveFolder.in(cache, name.hex()), recipe, startup, log);
+    return new Archive(ArchiveFolder.in(cache, folder), recipe, startup, log);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.isorun.internal.runner.watch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.runner.support.FileStamps;
 import dev.isorun.internal.runner.support.IoErrors;
@@ -11,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +35,7 @@ public final class TreeWatcher implements AutoCloseable {
   private static final long LONGEST_MS = 1000;
 
   private final WatchService service;
+  private final Map<Object, WatchKey> keys = new HashMap<>();
   private List<Path> roots;
   private Predicate<Path> skipped;
   private Map<Path, Long> known = Map.of();
@@ -82,6 +86,7 @@ public final class TreeWatcher implements AutoCloseable {
 
   /** The files that were changed, added or removed since the last call; the first time, all. */
   public synchronized Set<Path> changes() {
+    keys.values().removeIf(key -> !key.isValid());
     Map<Path, Long> now = new HashMap<>();
     for (Path root : roots) {
       // A build may delete a root and make it again.
@@ -130,11 +135,18 @@ public final class TreeWatcher implements AutoCloseable {
 
   private void register(Path directory) {
     try {
-      directory.register(
-          service,
-          StandardWatchEventKinds.ENTRY_CREATE,
-          StandardWatchEventKinds.ENTRY_DELETE,
-          StandardWatchEventKinds.ENTRY_MODIFY);
+      // Registering waits for another thread, which is too slow to repeat for a large tree.
+      Object identity = Files.readAttributes(directory, BasicFileAttributes.class).fileKey();
+      WatchKey key = identity == null ? null : keys.get(identity);
+      if (key == null || !key.isValid()) {
+        key =
+            directory.register(
+                service,
+                StandardWatchEventKinds.ENTRY_CREATE,
+                StandardWatchEventKinds.ENTRY_DELETE,
+                StandardWatchEventKinds.ENTRY_MODIFY);
+        keys.put(requireNonNullElse(identity, directory), key);
+      }
     } catch (IOException e) {
       if (Files.isDirectory(directory) && Files.isReadable(directory)) {
         throw limitReached("max_user_watches", e);

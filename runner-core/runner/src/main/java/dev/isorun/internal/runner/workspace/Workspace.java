@@ -30,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,6 +51,7 @@ public final class Workspace implements AutoCloseable {
   private final TemplatePool templates;
   private final QuickBuild quickBuild = new QuickBuild();
   private final Set<String> writtenByTests = ConcurrentHashMap.newKeySet();
+  private final Map<List<Object>, String> archiveNames = new ConcurrentHashMap<>();
   private final LoadedClasses loadedClasses = new LoadedClasses();
   private @Nullable DaemonHome daemons;
   private @Nullable KeptSetUps setUps;
@@ -97,7 +99,7 @@ public final class Workspace implements AutoCloseable {
   /** The directory and the processes of one run. */
   Session newSession(Configuration configuration, Log log, Cancellation cancellation) {
     boolean fast = !configuration.options().isSet(Option.NO_FAST_START);
-    FreshStarters fresh = new FreshStarters(cache, fast, log);
+    FreshStarters fresh = new FreshStarters(cache, fast, archiveNames, log);
     CloneLog cloneLog = new CloneLog(log::debug, log::warn);
     return new Session(
         root,

@@ -45,7 +45,7 @@ public final class KeptSetUps {
 
   private record Answers(String shapes, List<Answer> all) {}
 
-  private record Stamp(Touches ofParent, String text) {}
+  private record Stamp(Template parent, String text) {}
 
   private final TemplatePool.Stamps warmStamps;
   private final Stamps stamps;
@@ -98,8 +98,9 @@ public final class KeptSetUps {
   private boolean isCurrent(Jvm jvm, FrozenSetUp setUp) {
     Stamp stamp = frozen.get(setUp);
     return stamp != null
+        && stamp.parent().isUsable()
         && setUp.age().compareTo(OLDEST) < 0
-        && stamp.text().equals(stampOf(jvm, stamp.ofParent(), setUp, Long.MAX_VALUE));
+        && stamp.text().equals(stampOf(jvm, stamp.parent().touches(), setUp, Long.MAX_VALUE));
   }
 
   private String stampOf(Jvm jvm, Touches ofParent, FrozenSetUp setUp, long since) {
@@ -109,8 +110,7 @@ public final class KeptSetUps {
 
   /** {@code startedAt} is when the set-up began, in epoch milliseconds. */
   synchronized void keep(Jvm jvm, FrozenSetUp setUp, Template parent, long startedAt) {
-    frozen.put(
-        setUp, new Stamp(parent.touches(), stampOf(jvm, parent.touches(), setUp, startedAt)));
+    frozen.put(setUp, new Stamp(parent, stampOf(jvm, parent.touches(), setUp, startedAt)));
   }
 
   /** It cannot be copied, so a later round's only fork does not try. */

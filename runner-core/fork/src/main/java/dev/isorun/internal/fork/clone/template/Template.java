@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -57,6 +58,7 @@ public final class Template {
   private final Map<String, CompletableFuture<CloneProcess>> requested = new HashMap<>();
   private final Map<String, ForkFiles> requestedFiles = new HashMap<>();
   private final Map<Long, CloneProcess> running = new HashMap<>();
+  private final List<Path> files = new CopyOnWriteArrayList<>();
   private final Object sending = new Object();
   private volatile @Nullable SocketChannel connection;
   private volatile Touches touches = Touches.NONE;
@@ -76,7 +78,7 @@ public final class Template {
           host.temporaryRoot().getParent()
               + " is too long a path for a socket; set a shorter java.io.tmpdir for isorun");
     }
-    Files.createDirectory(directory);
+    files.add(Files.createDirectory(directory));
     this.listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     listener.bind(UnixDomainSocketAddress.of(socket()));
     Thread reader = new Thread(this::read, "isorun-" + name);
@@ -91,6 +93,11 @@ public final class Template {
 
   public Path socket() {
     return directory.resolve(SOCKET);
+  }
+
+  /** Its own directory, and that of the process from which it was frozen. */
+  List<Path> files() {
+    return files;
   }
 
   /** Names the process that is to freeze, which {@link #close} then ends. */

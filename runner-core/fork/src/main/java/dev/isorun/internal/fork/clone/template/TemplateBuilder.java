@@ -162,6 +162,7 @@ public final class TemplateBuilder {
     try (Scratch scratch = pool.scratch(pool.host())) {
       template = pool.open(warmUp.toString(), pool.host());
       ForkFiles files = scratch.files();
+      template.files().add(files.directory());
       Message job = warmUp.job(jvm).with("socket", template.socket());
       Process process =
           parent == null

@@ -56,6 +56,10 @@ public final class TemplatePool implements AutoCloseable {
   private final Set<Template> admitted = new HashSet<>();
   private final Map<TemplateKey, Kept> kept = new ConcurrentHashMap<>();
   private final Optional<ProcessLimit> limit = OperatingSystem.CURRENT.processLimit();
+
+  /** Those of ended templates, which their clones may use until the run ends. */
+  private final List<Path> leftFiles = new ArrayList<>();
+
   private final AtomicInteger names = new AtomicInteger();
   private @Nullable ForkHost host;
   private @Nullable Path library;
@@ -222,7 +226,7 @@ public final class TemplatePool implements AutoCloseable {
               .formatted(frozen.bytes() >> 20, budget() >> 20));
     }
     admitted.removeIf(template -> !template.isUsable());
-    templates.removeIf(template -> !template.isUsable() && template.isIdle());
+    dropEnded();
     List<Template> idle =
         admitted.stream()
             .filter(template -> template.isIdle() && !template.isAwaited())
@@ -246,6 +250,16 @@ public final class TemplatePool implements AutoCloseable {
         Stream.concat(kept.values().stream().map(Kept::template), setUps.stream()).toList();
     templates.stream().filter(template -> !warm.contains(template)).forEach(Template::close);
     warm.forEach(template -> template.setAwaited(false));
+    dropEnded();
+    leftFiles.forEach(FileTrees::delete);
+    leftFiles.clear();
+  }
+
+  private void dropEnded() {
+    List<Template> ended =
+        templates.stream().filter(template -> !template.isUsable() && template.isIdle()).toList();
+    templates.removeAll(ended);
+    ended.forEach(template -> leftFiles.addAll(template.files()));
   }
 
   @Override
