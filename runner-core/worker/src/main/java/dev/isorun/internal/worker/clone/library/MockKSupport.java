@@ -30,7 +30,10 @@ final class MockKSupport implements LibrarySupport {
   @Override
   public boolean warm(Message job) throws ReflectiveOperationException {
     // MockK logs as it starts, which would load the project's configuration for that.
-    if (!job.all("load").contains(GATEWAY) || ClassFiles.hasLoggingBackEnd()) {
+    // A template warms no engine if the project has its own for java.util.logging.
+    if (!job.all("load").contains(GATEWAY)
+        || ClassFiles.hasLoggingBackEnd()
+        || job.all("engine").isEmpty()) {
       return false;
     }
     Object companion = Internals.getStatic(Class.forName(GATEWAY), "Companion");
