@@ -1,8 +1,10 @@
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.Enumeration;
 import java.util.Scanner;
 import java.util.stream.Stream;
 import org.junit.platform.engine.TestExecutionResult;
@@ -18,6 +20,30 @@ import org.junit.platform.launcher.core.LauncherFactory;
  * container's status and unique id, and then an empty line.
  */
 final class OneJvm {
+  /** The directories are on the JVM's class path too, for tests that ask that for a resource. */
+  private static final class OwnClassesFirst extends URLClassLoader {
+    OwnClassesFirst(URL[] urls) {
+      super(urls);
+    }
+
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve)
+        throws ClassNotFoundException {
+      Class<?> known = findLoadedClass(name);
+      if (known != null) {
+        return known;
+      }
+      return findResource(name.replace('.', '/') + ".class") == null
+          ? super.loadClass(name, resolve)
+          : findClass(name);
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+      return getParent().getResources(name);
+    }
+  }
+
   public static void main(String[] directories) throws Exception {
     URL[] urls = new URL[directories.length];
     for (int i = 0; i < urls.length; i++) {
@@ -33,7 +59,7 @@ final class OneJvm {
           }
         };
     for (Scanner in = new Scanner(System.in); in.hasNextLine(); out.println()) {
-      try (URLClassLoader loader = new URLClassLoader(urls)) {
+      try (URLClassLoader loader = new OwnClassesFirst(urls)) {
         Thread.currentThread().setContextClassLoader(loader);
         LauncherFactory.create()
             .execute(

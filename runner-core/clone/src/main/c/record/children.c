@@ -69,7 +69,7 @@ static bool lists_libraries(const char *program, char *const *arguments) {
 
 /* To load Mockito's agent, Byte Buddy starts a JVM that does nothing but attach to its parent. */
 static bool only_attaches(char *const *arguments) {
-  for (size_t i = 1; i <= 2 && i + 2 < count_of(arguments); i++) {
+  for (size_t i = 1; arguments != NULL && i <= 2 && i + 2 < count_of(arguments); i++) {
     if (strcmp(arguments[i], "-cp") == 0 &&
         strcmp(arguments[i + 2], "net.bytebuddy.agent.Attacher") == 0) {
       return true;

@@ -15,11 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** Turns what one process has touched into {@link Input}s, with the files as they are now. */
 final class InputCollector {
   /** A file's time of change may be a tick of the kernel's clock behind. */
   private static final long TICK_MS = 20;
+
+  /** JUnit lists the tests for GraalVM's plugins, under a new name in each JVM. */
+  private static final Pattern LIST_OF_IDS =
+      Pattern.compile(".*/junit-platform-unique-ids-\\d+\\.txt");
 
   private final Surroundings surroundings;
   private final ProjectClasses classes;
@@ -155,7 +160,9 @@ final class InputCollector {
     int made = inOrder.indexOf(Touch.Kind.CREATED);
     boolean madeAndRemoved =
         made >= 0 && inOrder.indexOf(Touch.Kind.DELETED) > made && !Files.exists(path);
-    if (inOrder.get(0) != Touch.Kind.OVERWRITTEN && !madeAndRemoved && !(isLog && made < 0)) {
+    boolean overwritten =
+        inOrder.get(0) == Touch.Kind.OVERWRITTEN || LIST_OF_IDS.matcher(path.toString()).matches();
+    if (!overwritten && !madeAndRemoved && !(isLog && made < 0)) {
       throw new CannotReuse(
           "it changes "
               + surroundings.nameOf(path.toString())

@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param ranBecause why it was not reused then
  * @param objection why it cannot be reused; null if its tests passed or are disabled, and all that
  *     it read is known
- * @param shared the name of the inputs that it has in common with other clones of its template
+ * @param shared the names of the lists of inputs that it has in common with other forks
  */
 record PassRecord(
     String key,
     String ranBecause,
     @Nullable String objection,
-    @Nullable String shared,
+    List<String> shared,
     List<Input> inputs,
     List<RecordedTest> tests) {
   static PassRecord unusable(String ranBecause, String objection) {
-    return new PassRecord("", ranBecause, objection, null, List.of(), List.of());
+    return new PassRecord("", ranBecause, objection, List.of(), List.of(), List.of());
   }
 
   List<String> lines() {
@@ -38,7 +38,7 @@ record PassRecord(
                 .with("key", key)
                 .with("ranBecause", ranBecause)
                 .with("objection", objection)
-                .with("shared", shared)));
+                .withAll("shared", shared)));
     for (RecordedTest recorded : tests) {
       TestInfo test = recorded.info();
       lines.add(
@@ -89,7 +89,7 @@ record PassRecord(
         fork.get("key"),
         fork.get("ranBecause"),
         fork.find("objection"),
-        fork.find("shared"),
+        fork.all("shared"),
         inputs,
         tests);
   }

@@ -22,9 +22,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +73,6 @@ public final class PlanRecords {
   private final Map<List<Object>, Optional<String>> sharedChanges = new ConcurrentHashMap<>();
   private final Map<Touches, Map<Surroundings, Shared>> templates = new IdentityHashMap<>();
   private final Map<List<Object>, String> changedParts = new ConcurrentHashMap<>();
-  private final Set<String> writtenKeys = ConcurrentHashMap.newKeySet();
   private boolean hasProbes;
 
   PlanRecords(Plan plan, Session session, RecordStore store, List<Path> own) throws IOException {
@@ -168,21 +167,21 @@ public final class PlanRecords {
     if (!record.key().equals(keyOf(fork))) {
       return Decision.run(changedPart(record.key().split(" ", -1)[0], own) + " has changed");
     }
-    String shared = record.shared();
-    return firstChange(record.inputs(), own)
-        .or(
-            () ->
-                shared == null
-                    ? Optional.empty()
-                    : sharedChanges.computeIfAbsent(
-                        List.of(shared, own),
-                        key ->
-                            store
-                                .readShared(shared)
-                                .map(inputs -> firstChange(inputs, own))
-                                .orElse(Optional.of("a part of its record is missing"))))
-        .map(Decision::run)
-        .orElseGet(() -> new Decision(null, record.tests()));
+    Optional<String> change = firstChange(record.inputs(), own);
+    for (String shared : record.shared()) {
+      change = change.or(() -> firstChangeIn(shared, own));
+    }
+    return change.map(Decision::run).orElseGet(() -> new Decision(null, record.tests()));
+  }
+
+  private Optional<String> firstChangeIn(String shared, Surroundings own) {
+    return sharedChanges.computeIfAbsent(
+        List.of(shared, own),
+        key ->
+            store
+                .readShared(shared)
+                .map(inputs -> firstChange(inputs, own))
+                .orElse(Optional.of("a part of its record is missing")));
   }
 
   /** Names what makes the key differ from an earlier one of the surroundings. */
@@ -263,11 +262,15 @@ public final class PlanRecords {
       // Shells and interpreters copy the environment unseen.
       inputs.add(new Input(Input.SETTING, Touch.ALL_VALUES, own.stateOf(Touch.ALL_VALUES), ""));
     }
-    if (writtenKeys.add(own.key)) {
-      store.writeShared(own.parts);
-    }
-    return new PassRecord(
-        keyOf(fork), ranBecause, null, sharedBy(recording.inherited(), own), inputs, tests);
+    store.writeShared(own.parts);
+    // Nearly all of these are read by the JVM and the framework, and so are the same for each test.
+    Predicate<Input> isCommon =
+        input -> input.kind() == Input.SETTING || input.name().startsWith("/");
+    List<String> shared = new ArrayList<>();
+    shared.add(store.writeShared(inputs.stream().filter(isCommon).toList()));
+    inputs.removeIf(isCommon);
+    Optional.ofNullable(sharedBy(recording.inherited(), own)).ifPresent(shared::add);
+    return new PassRecord(keyOf(fork), ranBecause, null, shared, inputs, tests);
   }
 
   private synchronized @Nullable String sharedBy(Touches template, Surroundings own)
@@ -302,9 +305,7 @@ public final class PlanRecords {
         .map(
             record -> {
               List<Input> inputs = new ArrayList<>(record.inputs());
-              Optional.ofNullable(record.shared())
-                  .flatMap(store::readShared)
-                  .ifPresent(inputs::addAll);
+              record.shared().forEach(name -> store.readShared(name).ifPresent(inputs::addAll));
               Surroundings own = surroundingsOf(fork);
               return new InputReport(record, inputs, input -> check.hasChanged(input, own));
             });

@@ -8,11 +8,14 @@ import dev.isorun.internal.runner.select.IdScope;
 import dev.isorun.internal.runner.support.AtomicFile;
 import dev.isorun.internal.runner.support.Digest;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +29,8 @@ import java.util.regex.Pattern;
  * together. A file that is damaged or of another format counts as absent. Thread-safe.
  */
 final class RecordStore {
-  private static final String FORMAT = "isorun record 1 ";
+  private static final String FORMAT = "isorun record 2 ";
+  private static final int HEADER_BYTES = headerOf(new byte[0]).length();
   private static final String SHARED = "shared";
   private static final Pattern NAME =
       Pattern.compile("(\\p{XDigit}{24}|" + SHARED + ")-\\p{XDigit}{24}");
@@ -56,6 +60,7 @@ final class RecordStore {
   private final Path directory;
   private final Map<String, Set<Name>> byTests = new ConcurrentHashMap<>();
   private final Set<String> used = ConcurrentHashMap.newKeySet();
+  private final Set<String> writtenShared = new HashSet<>();
 
   /** Most lines are the same in many records. */
   private final Function<String, Input> parser = new RecentResults<>(Input::parse);
@@ -99,10 +104,12 @@ final class RecordStore {
       return Optional.empty();
     }
     used.add(name.toString());
-    try {
-      String text = Files.readString(directory.resolve(name.toString()));
-      String body = text.substring(text.indexOf('\n') + 1);
-      return text.startsWith(headerOf(body)) ? Optional.of(lines(body)) : Optional.empty();
+    try (InputStream in = new FileInputStream(directory.resolve(name.toString()).toFile())) {
+      String header = new String(in.readNBytes(HEADER_BYTES), UTF_8);
+      byte[] body = in.readAllBytes();
+      return header.equals(headerOf(body))
+          ? Optional.of(lines(new String(body, UTF_8)))
+          : Optional.empty();
     } catch (IOException e) {
       return Optional.empty();
     }
@@ -113,7 +120,7 @@ final class RecordStore {
     return body.isEmpty() ? List.of() : List.of(body.split("\n"));
   }
 
-  private static String headerOf(String body) {
+  private static String headerOf(byte[] body) {
     return FORMAT + new Digest().add(body).hex() + "\n";
   }
 
@@ -122,9 +129,12 @@ final class RecordStore {
   }
 
   /** Returns its {@link #nameOfShared}. */
-  String writeShared(List<Input> inputs) throws IOException {
+  synchronized String writeShared(List<Input> inputs) throws IOException {
     String hash = nameOfShared(inputs);
-    writeLines(new Name(SHARED, hash), inputs.stream().map(Input::line).toList());
+    if (!writtenShared.contains(hash)) {
+      writeLines(new Name(SHARED, hash), inputs.stream().map(Input::line).toList());
+      writtenShared.add(hash);
+    }
     return hash;
   }
 
@@ -134,12 +144,17 @@ final class RecordStore {
   }
 
   private void writeLines(Name name, List<String> lines) throws IOException {
-    String body = String.join("\n", lines);
+    byte[] body = String.join("\n", lines).getBytes(UTF_8);
     used.add(name.toString());
     Path file = directory.resolve(name.toString());
     // An old pass must not outlast a newer failure that finds no room.
     Files.deleteIfExists(file);
-    AtomicFile.write(file, out -> out.write((headerOf(body) + body).getBytes(UTF_8)));
+    AtomicFile.write(
+        file,
+        out -> {
+          out.write(headerOf(body).getBytes(UTF_8));
+          out.write(body);
+        });
     index(name);
   }
 

@@ -27,8 +27,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +48,7 @@ public final class Reuse {
   private final Path directory;
   private final List<Path> own;
   private final List<String> wrongSkips = new CopyOnWriteArrayList<>();
-  private final AtomicLong decidingNanos = new AtomicLong();
+  private long begunAt;
   private @Nullable Set<String> written;
   private @Nullable LoadedClasses loaded;
   private @Nullable RecordStore store;
@@ -121,8 +119,9 @@ public final class Reuse {
 
   /** Call before any fork of the plan. */
   public void begin(Plan plan) {
+    begunAt = System.nanoTime();
     if (mode != Mode.OFF && !plan.forks().isEmpty()) {
-      PlanRecords known = timed(() -> recordsOf(plan));
+      PlanRecords known = recordsOf(plan);
       records = known;
       if (loaded != null) {
         loaded.begin(plan, known);
@@ -158,16 +157,19 @@ public final class Reuse {
   /** For a planned fork that has not run yet. */
   public PlanRecords.Decision decide(PlannedFork fork) {
     PlanRecords known = records;
-    return known == null
-        ? PlanRecords.Decision.run("--affected was not given")
-        : timed(() -> loaded != null ? loaded.decide(fork, known) : known.decide(fork));
+    if (known == null) {
+      return PlanRecords.Decision.run("--affected was not given");
+    }
+    return loaded != null ? loaded.decide(fork, known) : known.decide(fork);
   }
 
-  private <T> T timed(Supplier<T> deciding) {
-    long start = System.nanoTime();
-    T result = deciding.get();
-    decidingNanos.addAndGet(System.nanoTime() - start);
-    return result;
+  /** For each of these, on all processors. */
+  public List<PlanRecords.Decision> decideAll(List<PlannedFork> forks) {
+    List<PlanRecords.Decision> decisions = forks.parallelStream().map(this::decide).toList();
+    session
+        .log()
+        .debug("--affected: deciding took " + (System.nanoTime() - begunAt) / 1_000_000 + " ms");
+    return decisions;
   }
 
   /**
@@ -278,7 +280,6 @@ public final class Reuse {
   /** Call at the end. Returns what {@code --check-affected} has found. */
   public List<String> finish() {
     if (records != null) {
-      session.log().debug("--affected: deciding took " + decidingNanos.get() / 1_000_000 + " ms");
       store().prune();
       if (isWatched()) {
         // Each save would leave some behind.

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +40,9 @@ final class ReusedForks {
     }
     List<PlannedFork> left = new ArrayList<>();
     Map<PlannedFork, Integer> urgencies = new IdentityHashMap<>();
+    Iterator<PlanRecords.Decision> decisions = reuse.decideAll(longestFirst).iterator();
     for (PlannedFork fork : longestFirst) {
-      PlanRecords.Decision decision = reuse.decide(fork);
+      PlanRecords.Decision decision = decisions.next();
       if (!take(fork, decision)) {
         left.add(fork);
         urgencies.put(fork, decision.urgency(fork));
