@@ -1,14 +1,12 @@
 package dev.isorun.internal.runner.watch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.base.ExternalCommand;
-import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +27,7 @@ public final class Keys implements AutoCloseable {
   public Keys(InputStream in, boolean isTerminal, Runnable prompt, Consumer<Press> pressed) {
     this.settings = isTerminal && new File("/dev/tty").exists() ? stty("-g") : null;
     readSingleKeys(true);
-    Thread thread =
-        new Thread(
-            () -> read(new BufferedReader(new InputStreamReader(in, UTF_8)), prompt, pressed),
-            "isorun-keys");
+    Thread thread = new Thread(() -> read(in, prompt, pressed), "isorun-keys");
     thread.setDaemon(true);
     thread.start();
   }
@@ -48,7 +43,7 @@ public final class Keys implements AutoCloseable {
     }
   }
 
-  private void read(BufferedReader in, Runnable prompt, Consumer<Press> pressed) {
+  private void read(InputStream in, Runnable prompt, Consumer<Press> pressed) {
     try {
       for (int key = in.read(); key >= 0; key = in.read()) {
         if (key == '\r') {
@@ -58,18 +53,29 @@ public final class Keys implements AutoCloseable {
         if (key == 'p' && settings != null) {
           readSingleKeys(false);
           prompt.run();
-          rest = in.readLine();
+          rest = restOfLine(in);
           readSingleKeys(true);
         } else if (key != '\n' && settings == null) {
-          rest = in.readLine();
+          rest = restOfLine(in);
         }
         if ("afpq\n".indexOf(key) >= 0) {
-          pressed.accept(new Press((char) key, requireNonNullElse(rest, "").strip()));
+          pressed.accept(new Press((char) key, rest.strip()));
         }
       }
     } catch (IOException e) {
       // As at the end of the input, saves go on starting rounds.
     }
+  }
+
+  /**
+   * Byte by byte, since a reader asks how much is waiting, which not every kind of pipe can tell.
+   */
+  private static String restOfLine(InputStream in) throws IOException {
+    ByteArrayOutputStream line = new ByteArrayOutputStream();
+    for (int next = in.read(); next >= 0 && next != '\n'; next = in.read()) {
+      line.write(next);
+    }
+    return line.toString(UTF_8);
   }
 
   @Override
