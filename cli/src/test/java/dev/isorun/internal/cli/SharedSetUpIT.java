@@ -17,6 +17,34 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A set-up runs once, and every test gets an untouched copy of what it made. */
 class SharedSetUpIT {
+  /** Each test fails if its context is there before Spring itself would have loaded it. */
+  private static final String TELL_AN_EARLY_CONTEXT =
+      """
+      import org.junit.jupiter.api.*;
+      import org.springframework.test.context.TestExecutionListeners;
+      import org.springframework.test.context.event.annotation.BeforeTestClass;
+      import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
+
+      class Early {
+        static boolean made, told;
+        Early() { made = true; }
+        @BeforeTestClass public void beforeClass() { told = true; }
+      }
+
+      @SpringJUnitConfig(Early.class)
+      class EarlyEventTest {
+        @Test void first() { Assertions.assertTrue(Early.made && !Early.told); }
+        @Test void second() { first(); }
+      }
+
+      @SpringJUnitConfig(Early.class)
+      @TestExecutionListeners(listeners = {}, inheritListeners = false)
+      class EarlyUnusedTest {
+        @Test void first() { Assertions.assertFalse(Early.made); }
+        @Test void second() { first(); }
+      }
+      """;
+
   @TempDir Path directory;
 
   @Test
@@ -72,7 +100,7 @@ class SharedSetUpIT {
     Ran ran = CloningFixture.run(Isorun.in(directory), directory, "-t", "App*", "--retries", "1");
 
     assertThat(ran.exitedWith(0).verdicts())
-        .hasSize(20)
+        .hasSize(22)
         .filteredOn(verdict -> !verdict.endsWith(" passed"))
         .containsExactly("AppFileTest#failsOnce flaky");
     assertThat(startsAndForks(ran))
@@ -84,6 +112,7 @@ class SharedSetUpIT {
             "AppInstanceTest 1 2",
             "AppOrderTest 1 2",
             "AppPortTest 1 2",
+            "AppQueueTest 2 1",
             "AppSeedTest 1 1",
             "AppTemporaryTest 1 2",
             "AppTimerTest 1 1");
@@ -93,7 +122,7 @@ class SharedSetUpIT {
         .containsPattern("each class \\(AppBusyTest\\), .* still at work in \\S*AppBusyTest.load")
         .containsPattern("each class \\(AppFileTest\\), .* it writes \\S*schema")
         .containsPattern("each class \\(AppSeedTest\\), .* it keeps a java.util.SplittableRandom")
-        .containsPattern("each class \\(AppTimerTest\\), .* it has a timer")
+        .containsPattern("each class \\(AppQueueTest, AppTimerTest\\), .* it has a timer")
         .containsPattern("AppPortTest is a template .* one at a time since they all use its port");
   }
 
@@ -112,6 +141,14 @@ class SharedSetUpIT {
                         Collections.frequency(starts, name),
                         forks.stream().filter(tests -> tests.toString().contains(name)).count()))
         .toList();
+  }
+
+  @Test
+  void aSetUpThatTurnsOutSlowIsSharedUnasked() {
+    Ran ran = CloningFixture.run(Isorun.in(directory), directory, "-t", "SlowSetUpTest");
+
+    assertThat(ran.exitedWith(0).distinctPids()).isEqualTo(3);
+    assertThat(ran.err()).contains("SlowSetUpTest is a template for 2 forks");
   }
 
   @Test
@@ -138,18 +175,18 @@ class SharedSetUpIT {
   }
 
   @Test
-  void testsThatDirtyASpringContextEachGetACopyOfIt() {
+  void testsThatDirtyASpringContextEachGetACopyOfIt() throws IOException {
+    Path shop = Fixtures.copy("spring-shop", directory);
+    Files.writeString(shop.resolve("src/test/java/Early.java"), TELL_AN_EARLY_CONTEXT);
     Ran ran =
-        Isorun.in(Fixtures.copy("spring-shop", directory))
-            .run("run", "-v", "-j", "2", "-t", "Dirty*")
-            .exitedWith(0);
+        Isorun.in(shop).run("run", "-v", "-j", "2", "-t", "Dirty*", "-t", "Early*").exitedWith(0);
 
-    assertThat(ran.verdicts()).hasSize(6);
+    assertThat(ran.verdicts()).hasSize(10);
     assertThat(printed(ran, "uuid=")).hasSize(4).doesNotHaveDuplicates();
     assertThat(ran.err())
         .containsPattern(
             "application of \\S+Dirty(Again|State)Test is a template for 4 forks \\(pid \\d+, \\d+ MB\\)\n")
-        .contains("DirtyOrderTest is a template for 2 forks");
+        .contains("DirtyOrderTest is a template for 2 forks", "EarlyEventTest is a template");
     // Each test is shown the one start of its context.
     List<String> started =
         printed(ran, "").stream().filter(line -> line.contains("Started Dirty")).toList();

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker;
 import dev.isorun.internal.worker.clone.library.SpringSupport;
 import dev.isorun.internal.worker.clone.setup.Junit4Gate;
 import dev.isorun.internal.worker.clone.setup.JupiterGate;
+import dev.isorun.internal.worker.clone.setup.QuarkusGate;
 import dev.isorun.internal.worker.clone.setup.SetUpTemplate;
 import dev.isorun.internal.worker.clone.setup.TestGate;
 import dev.isorun.internal.worker.clone.setup.TestNgGate;
@@ -112,6 +113,9 @@ final class SetUpSharing implements TestGate.Chooser {
   }
 
   private @Nullable TestGate gate(TestNames names) throws ClassNotFoundException {
+    if (order.job().get("scope").equals(CloneProtocol.CLASSES)) {
+      return new QuarkusGate(ownBatch, this, order.job().all("member"));
+    }
     if (ownBatch.all("engine").contains(TestNgEngine.ID)) {
       return new TestNgGate(ownBatch, this);
     }
@@ -126,8 +130,10 @@ final class SetUpSharing implements TestGate.Chooser {
   }
 
   @Override
-  public Message afterSetUp(Class<?> testClass, boolean canRunSeveral) throws Throwable {
-    initialize(testClass);
+  public Message afterSetUp(@Nullable Class<?> testClass, boolean canRunSeveral) throws Throwable {
+    if (testClass != null) {
+      initialize(testClass);
+    }
     if (springClass != null) {
       SpringSupport.loadContext(springClass);
     }

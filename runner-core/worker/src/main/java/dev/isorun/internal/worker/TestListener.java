@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker;
 
 import dev.isorun.internal.worker.clone.learn.TransformerWatch;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.Collections;
@@ -12,11 +13,15 @@ import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 
 /** Writes JUnit's events, and ends the JVM between two tests when it should run no more. */
 final class TestListener implements TestExecutionListener {
+
+  /** Several times what a freeze takes. */
+  private static final long SLOW_SET_UP_NANOS = 1_000_000_000;
 
   private final long maxFailures;
   private final EventLog events;
@@ -101,6 +106,9 @@ final class TestListener implements TestExecutionListener {
     }
 
     TestSource source = test.getSource().orElse(null);
+    if (!ranATest && source instanceof MethodSource) {
+      noteSlowSetUp(test);
+    }
     TestName name = names.of(test.getUniqueId(), test.getParentId().orElse(null), source);
     boolean ignored =
         !unwanted.isEmpty()
@@ -122,6 +130,13 @@ final class TestListener implements TestExecutionListener {
             .with("classDisplayName", classDisplayName)
             .with("test", test.isTest())
             .with("unwanted", ignored));
+  }
+
+  private void noteSlowSetUp(TestIdentifier first) {
+    Long classStartedAt = started.get(first.getParentId().orElse(""));
+    if (classStartedAt != null && System.nanoTime() - classStartedAt >= SLOW_SET_UP_NANOS) {
+      events.emit(new Message(CloneProtocol.SLOW_SET_UP));
+    }
   }
 
   private boolean stopIsRequested() {

@@ -188,6 +188,11 @@ public final class Cloner implements Cloning {
   }
 
   @Override
+  public boolean sharesApplication(CloneRequest fork) {
+    return applications.containsKey(fork);
+  }
+
+  @Override
   public boolean runsByClass(CloneRequest fork) {
     Optional<SharedSetUp> setUp = applications.isEmpty() ? null : applications.get(fork);
     return setUp != null && setUp.map(SharedSetUp::isGivenUp).orElse(true);
@@ -269,6 +274,7 @@ public final class Cloner implements Cloning {
               plan.setUp(),
               key -> new SharedSetUp(key, planner.codeOf(key.jvm()), host, pool, kept, log))
           .expect(fork);
+      unshared.remove(fork.targets().get(0).scanClass());
     } else if (fork.sharing() != CloneRequest.Sharing.ANY_SETUP) {
       unshared.putIfAbsent(fork.targets().get(0).scanClass(), fork);
     }

@@ -42,6 +42,11 @@ public interface Cloning extends AutoCloseable {
     return false;
   }
 
+  /** Whether a planned fork is to have an application from another, if that can be copied. */
+  default boolean sharesApplication(CloneRequest fork) {
+    return false;
+  }
+
   /** Tells the user which classes have run in that way since the last call, and why. */
   default void sayWhichRanByClass() {}
 

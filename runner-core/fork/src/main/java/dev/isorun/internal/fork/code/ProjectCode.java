@@ -82,6 +82,26 @@ public final class ProjectCode {
               + "|kotlin/jvm/internal/Intrinsics\\..*"
               + "|(org/slf4j/LoggerFactory|org/apache/commons/logging/LogFactory)\\.get\\w+");
 
+  /** Of those, the ones that read a property, zone, locale or clock, which a context may change. */
+  private static final Pattern READS_SURROUNDINGS =
+      Pattern.compile(
+          "java/time/(Clock|InstantSource)\\..*|.*\\.(getBoolean|getInteger|getLong|systemDefault|dateNow"
+              + "|ofPattern|ofLocalized\\w+|ofDefaultLocale|toFormatter|format|formatted|to(Lower|Upper)Case)");
+
+  /** The annotations that leave a Quarkus test with the project's usual application. */
+  private static final Pattern USUAL_QUARKUS =
+      Pattern.compile(
+          "io/quarkus/test/(junit/QuarkusTest|common/http/TestHTTPEndpoint|TestTransaction|security/.*)"
+              + "|org/junit/jupiter/api/(Tags?|DisplayName|Nested|TestInstance|TestMethodOrder|MethodOrderer.*)"
+              + "|(jakarta|javax)/transaction/Transactional|kotlin/.*|java/lang/.*");
+
+  /** With these an extension may act before Quarkus's own. */
+  private static final Pattern EARLY_EXTENSION =
+      Pattern.compile("Lorg/junit/jupiter/api/(extension/\\w+|io/TempDir);");
+
+  private static final Pattern QUARKUS_CLASS_CALLBACK =
+      Pattern.compile("QuarkusTestBeforeClassCallback");
+
   private static final Pattern UNIQUE_VALUE =
       Pattern.compile(".*(\\.(now|currentTimeMillis|nanoTime)|[rR]andom.*|/Date\\.<init>)");
 
@@ -130,7 +150,13 @@ public final class ProjectCode {
    * library's class, which is not looked into, is so only if it is Spring's.
    */
   public synchronized boolean hasInertInitializer(String className) {
-    return isInert(className, ClassFile::usedByStaticInitializer);
+    return isInert(className, ClassFile::usedByStaticInitializer)
+        && !uses(className, ClassFile::usedByStaticInitializer, READS_SURROUNDINGS);
+  }
+
+  private boolean uses(String className, Function<ClassFile, Set<String>> used, Pattern member) {
+    ClassFile file = read(className.replace('.', '/'));
+    return file != null && used.apply(file).stream().anyMatch(member.asMatchPredicate());
   }
 
   /**
@@ -141,13 +167,17 @@ public final class ProjectCode {
     ClassFile file = read(className);
     return file != null
         && (!Collections.disjoint(file.texts(), CLASS_SET_UP_NAMES)
-            || !hasInertInitializer(className)
+            || !isInert(className, ClassFile::usedByStaticInitializer)
             || file.supertypes().stream().anyMatch(this::hasClassSetUp));
   }
 
   /** As {@link #hasInertInitializer}, leaving the constructors of its supertypes aside. */
   public synchronized boolean hasInertConstructors(String className) {
-    return isInert(className, ClassFile::usedByConstructors);
+    // A bean may use the class's static fields too.
+    Pattern own = Pattern.compile(Pattern.quote(className.replace('.', '/')) + "\\..*");
+    return isInert(className, ClassFile::usedByConstructors)
+        && !uses(className, ClassFile::usedByConstructors, READS_SURROUNDINGS)
+        && !uses(className, ClassFile::usedByConstructors, own);
   }
 
   /** Counts the constructors of its supertypes, and of the classes that it is nested in. */
@@ -205,6 +235,35 @@ public final class ProjectCode {
           locate(name);
           return namesApplication(name, new HashSet<>());
         });
+  }
+
+  /**
+   * Whether it is a {@code @QuarkusTest} with no profile or resource of its own, for which nothing
+   * of the project's runs before the application starts.
+   */
+  public synchronized boolean startsUsualQuarkus(String className) {
+    Map<String, ClassFile> hierarchy = new HashMap<>();
+    addHierarchy(className.replace('.', '/'), hierarchy);
+    return services.isEmpty()
+        && hierarchy.values().stream()
+            .anyMatch(
+                file -> file.namedByAnnotations().contains("io/quarkus/test/junit/QuarkusTest"))
+        && hierarchy.values().stream().allMatch(this::asksNothingOfQuarkus)
+        && !mentions(QUARKUS_CLASS_CALLBACK);
+  }
+
+  private boolean asksNothingOfQuarkus(ClassFile file) {
+    return file.supertypes().stream()
+            .allMatch(name -> name.startsWith("java/") || read(name) != null)
+        && file.namedByAnnotations().stream()
+            .allMatch(name -> USUAL_QUARKUS.matcher(name).matches() || isOwnClass(name))
+        && file.texts().stream().noneMatch(EARLY_EXTENSION.asMatchPredicate());
+  }
+
+  /** Not an annotation, which could stand for others. */
+  private boolean isOwnClass(String name) {
+    ClassFile file = read(name);
+    return file != null && !file.supertypes().contains("java/lang/annotation/Annotation");
   }
 
   private boolean namesApplication(String name, Set<String> seen) {

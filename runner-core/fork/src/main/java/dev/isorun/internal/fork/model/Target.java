@@ -68,7 +68,12 @@ public record Target(
 
   /** Whether its invocations can be selected one by one. */
   public boolean isDivisible() {
-    return is("test-template") || is("test-factory") || isInClassTemplate();
+    return isTemplate() || is("test-factory") || isInClassTemplate();
+  }
+
+  /** Whether it is a parameterized or repeated method of Jupiter. */
+  public boolean isTemplate() {
+    return is("test-template");
   }
 
   /** Whether it is in a {@code @ParameterizedClass}, or another class that runs several times. */

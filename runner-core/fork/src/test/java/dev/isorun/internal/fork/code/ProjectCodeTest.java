@@ -7,7 +7,11 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -40,6 +44,44 @@ class ProjectCodeTest {
 
   static class StampedAndBusy extends Stamped {
     final Thread helper = new Thread();
+  }
+
+  static class Constant {
+    static final ZoneId ZONE = ZoneId.of("UTC");
+    final List<String> names = new ArrayList<>();
+  }
+
+  static class ReadsZone {
+    static final ZoneId ZONE = ZoneId.systemDefault();
+  }
+
+  static class ReadsProperty {
+    final boolean ready = Boolean.getBoolean("ready");
+  }
+
+  static class CallsLambda {
+    static final Optional<String> MODE = Optional.of("mode").map(System::getProperty);
+  }
+
+  static class ReadsOwnField {
+    static final AtomicInteger STARTS = new AtomicInteger();
+    final int starts = STARTS.get();
+  }
+
+  @Test
+  void codeIsInertOnlyIfNoContextCouldChangeWhatItFinds() throws URISyntaxException {
+    ProjectCode code = ownCode();
+
+    assertThat(
+            Stream.of(
+                    Constant.class,
+                    ReadsZone.class,
+                    ReadsProperty.class,
+                    CallsLambda.class,
+                    ReadsOwnField.class)
+                .map(Class::getName))
+        .filteredOn(name -> code.hasInertInitializer(name) && code.hasInertConstructors(name))
+        .containsExactly(Constant.class.getName());
   }
 
   private static ProjectCode ownCode() throws URISyntaxException {

@@ -132,8 +132,8 @@ public final class Option<T> {
   public static final Option<Boolean> SHARE_SETUP =
       option(FORKS, "--share-setup", FLAG, NEGATABLE, PER_TEST, RECORDED)
           .help(
-              "Set a class up once, and clone that for each test. By default only applications are"
-                  + " shared so.");
+              "Set a class up once, and clone that for each test. By default only applications and"
+                  + " slow set-ups are shared so.");
   public static final Option<Boolean> NO_FAST_START =
       option(FORKS, "--no-fast-start", FLAG, RECORDED)
           .help("Start forks fresh, with no archive and no tuning flags.");

@@ -47,13 +47,15 @@ final class ClassJoiner {
    * For a fork that has run the set-up of one class, and so cannot take on the classes around or
    * within that. Returns the tests that are added.
    */
-  List<Target> joinWhileRunning(ForkRunner runner, JobListener listener) {
+  List<Target> joinWhileRunning(
+      ForkRunner runner, JobListener listener, Predicate<PlannedFork> sharesApplication) {
     String own = entry.planned().targets().get(0).test().className();
     List<Target> rest =
         join(
             other ->
                 other.targets().stream()
-                    .allMatch(target -> Objects.equals(target.test().className(), own)));
+                        .allMatch(target -> Objects.equals(target.test().className(), own))
+                    && sharesApplication.test(other));
     if (!rest.isEmpty()) {
       runner.widen(entry.planned());
       listener.widen(entry.job());

@@ -6,15 +6,19 @@ import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.overlap.Reach;
 import dev.isorun.internal.runner.plan.PlannedFork;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.session.Session;
+import dev.isorun.internal.worker.protocol.CloneProtocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Decides which of a run's forks may be clones, and asks {@link Cloning} about those. */
 final class ForkStarts {
@@ -32,10 +36,30 @@ final class ForkStarts {
 
   private final Session session;
   private final int jobs;
+  private final Map<String, Integer> places = new ConcurrentHashMap<>();
+  private final Set<String> slowToSetUp = ConcurrentHashMap.newKeySet();
 
   ForkStarts(Session session, int jobs) {
     this.session = session;
     this.jobs = jobs;
+  }
+
+  /** Takes a plan's forks before anything has reordered them. */
+  void noteOrder(List<PlannedFork> forks) {
+    places.clear();
+    forks.forEach(fork -> places.putIfAbsent(fork.targets().get(0).test().id(), places.size()));
+  }
+
+  /**
+   * Whether a fork has just shown that its class's set-up is worth sharing. If so, the class's
+   * waiting forks are to be planned again.
+   */
+  boolean findsSlowSetUp(PlannedFork fork, Exit exit) {
+    String testClass = fork.targets().get(0).scanClass();
+    return exit.said(CloneProtocol.SLOW_SET_UP)
+        && fork.variant().settings().find(Option.SHARE_SETUP) == null
+        && session.cloning().couldShareSetUp(testClass)
+        && slowToSetUp.add(testClass);
   }
 
   /**
@@ -63,6 +87,11 @@ final class ForkStarts {
   /** See {@link Cloning#runsByClass}. */
   boolean runsByClass(PlannedFork fork) {
     return request(fork, Reason.FIRST_RUN).filter(session.cloning()::runsByClass).isPresent();
+  }
+
+  /** See {@link Cloning#sharesApplication}. */
+  boolean sharesApplication(PlannedFork fork) {
+    return request(fork, Reason.FIRST_RUN).filter(session.cloning()::sharesApplication).isPresent();
   }
 
   void sayWhichRanByClass() {
@@ -94,6 +123,8 @@ final class ForkStarts {
       sharing = CloneRequest.Sharing.NOTHING;
     } else if (asked != null) {
       sharing = CloneRequest.Sharing.ANY_SETUP;
+    } else if (slowToSetUp.contains(fork.targets().get(0).scanClass())) {
+      sharing = CloneRequest.Sharing.SLOW_SETUP;
     }
     return Optional.of(
         new CloneRequest(
@@ -101,6 +132,7 @@ final class ForkStarts {
             fork.targets(),
             start == Start.CLONE,
             sharing,
-            sharing != CloneRequest.Sharing.NOTHING && ClassJoiner.mayJoin(fork)));
+            sharing != CloneRequest.Sharing.NOTHING && ClassJoiner.mayJoin(fork),
+            places.getOrDefault(fork.targets().get(0).test().id(), 0)));
   }
 }

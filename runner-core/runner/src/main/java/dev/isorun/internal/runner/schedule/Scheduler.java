@@ -115,6 +115,7 @@ public final class Scheduler {
             new TearDownCheck(plan),
             new ReusedForks(reuse, recorder, maker, plan.late()),
             this::stopAtFailureLimit);
+    starts.noteOrder(plan.forks());
     boolean keepsOrder = keepsOrder(plan.forks().stream());
     List<PlannedFork> forks = keepsOrder ? plan.forks() : durations.longestFirst(plan.forks());
     reuse.begin(plan);
@@ -279,7 +280,8 @@ public final class Scheduler {
     try {
       ForkRunner runner =
           new ForkRunner(session, job.fork(), entry.grant(), allowedFailures).using(spares);
-      listener.takeRestOfClassFrom(() -> joiner.joinWhileRunning(runner, listener));
+      listener.takeRestOfClassFrom(
+          () -> joiner.joinWhileRunning(runner, listener, starts::sharesApplication));
       try {
         ended = runner.run(listener, durations.wasBrief(job.fork()));
       } finally {
@@ -308,6 +310,9 @@ public final class Scheduler {
       }
       followUps.addAll(job.retriesByName(entry.planned(), listener.displaced.values()));
       next = plan(followUps);
+      if (reason(job) == ForkStarts.Reason.FIRST_RUN && starts.findsSlowSetUp(job.fork(), exit)) {
+        planRestOfClassAgain(admitted, queue);
+      }
       release(gate, entry.planned(), followUps.isEmpty(), index, queue);
       completed = true;
     } finally {
@@ -344,6 +349,18 @@ public final class Scheduler {
     if (retire) {
       session.log().warn("slot " + slot + " is retired: one of its processes cannot be ended");
     }
+  }
+
+  private void planRestOfClassAgain(JobQueue.Entry entry, JobQueue queue) {
+    String testClass = entry.planned().targets().get(0).scanClass();
+    queue.add(
+        plan(
+            queue.withdraw(
+                entry,
+                (job, planned) ->
+                    job.goal() == Job.Goal.RUN
+                        && job.fork() == planned
+                        && planned.targets().get(0).scanClass().equals(testClass))));
   }
 
   /** Queues the jobs that have waited for the attempt in fork number {@code index}. */

@@ -32,12 +32,12 @@ public final class CloneProtocol {
 
   /**
    * Request, before one batch, to freeze after the set-up of its test: socket, scope ({@link
-   * #CLASS} or {@link #CONTEXT}), contextOf (a class whose Spring context to load first),
-   * application (whether the set-up includes making an instance of the class, and the fork is to
-   * offer its JVM to the whole class if it cannot freeze), spareInstance (whether each clone is to
-   * make an instance of its own all the same), quickExit (whether the JVM is known to have no
-   * native agent), and forkProperty (repeated: a system property for which each clone has its own
-   * value).
+   * #CLASS}, {@link #CONTEXT} or {@link #CLASSES}), member (repeated: the unique id of one of those
+   * classes), contextOf (a class whose Spring context to load first), application (whether the
+   * set-up includes making an instance of the class, and the fork is to offer its JVM to the whole
+   * class if it cannot freeze), spareInstance (whether each clone is to make an instance of its own
+   * all the same), quickExit (whether the JVM is known to have no native agent), and forkProperty
+   * (repeated: a system property for which each clone has its own value).
    */
   public static final String SHARE = "share";
 
@@ -46,6 +46,12 @@ public final class CloneProtocol {
 
   /** The set-up is a Spring context alone, and clones run tests of any class that uses it. */
   public static final String CONTEXT = "context";
+
+  /** The set-up is the Quarkus application of some classes, and clones run tests of any of them. */
+  public static final String CLASSES = "classes";
+
+  /** Event: a class's set-up has taken long enough to be worth sharing. */
+  public static final String SLOW_SET_UP = "slowSetUp";
 
   /**
    * Request to group classes by Spring context: class (repeated). Each that Spring runs gets an

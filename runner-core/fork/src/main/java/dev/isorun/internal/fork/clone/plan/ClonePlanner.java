@@ -10,10 +10,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,11 +91,15 @@ public final class ClonePlanner implements AutoCloseable {
 
   /** The plans of forks that have been added. It leaves out those that are to start fresh. */
   public synchronized Map<CloneRequest, ClonePlan> plan(List<CloneRequest> forks) {
-    forks.forEach(fork -> setUpOf(fork).ifPresent(key -> forksBySetUp.merge(key, 1, Integer::sum)));
+    Map<CloneRequest, SetUpKey> setUps = setUpsOf(forks);
+    forks.stream()
+        .map(setUps::get)
+        .filter(Objects::nonNull)
+        .forEach(key -> forksBySetUp.merge(key, 1, Integer::sum));
     Map<CloneRequest, ClonePlan> plans = new HashMap<>();
     for (CloneRequest fork : forks) {
       SetUpKey shared =
-          setUpOf(fork)
+          Optional.ofNullable(setUps.get(fork))
               .filter(
                   key ->
                       forksBySetUp.getOrDefault(key, 0)
@@ -110,6 +116,44 @@ public final class ClonePlanner implements AutoCloseable {
       }
     }
     return plans;
+  }
+
+  private Map<CloneRequest, SetUpKey> setUpsOf(List<CloneRequest> forks) {
+    Map<CloneRequest, SetUpKey> setUps = new HashMap<>();
+    Map<SetUpKey, Integer> firstPlaces = new HashMap<>();
+    for (CloneRequest fork : forks) {
+      setUpOf(fork)
+          .ifPresent(
+              key -> {
+                setUps.put(fork, key);
+                firstPlaces.merge(key, fork.place(), Math::min);
+              });
+    }
+    // Jupiter gets a series' arguments before it makes an instance, and so before Spring's context
+    // is loaded, unless an earlier test of the build has loaded that.
+    setUps
+        .entrySet()
+        .removeIf(
+            entry ->
+                Objects.equals(entry.getKey().place(), firstPlaces.get(entry.getValue()))
+                    && entry.getKey().targets().get(0).isTemplate()
+                    && contextsOf(entry.getKey().jvm()).runs(entry.getKey()));
+    Map<Jvm, List<CloneRequest>> usualQuarkus =
+        forks.stream()
+            .filter(this::startsUsualQuarkus)
+            .collect(Collectors.groupingBy(CloneRequest::jvm));
+    for (List<CloneRequest> users : usualQuarkus.values()) {
+      Optional.ofNullable(SetUpKey.ofQuarkus(users))
+          .ifPresent(key -> users.forEach(fork -> setUps.put(fork, key)));
+    }
+    return setUps;
+  }
+
+  private boolean startsUsualQuarkus(CloneRequest fork) {
+    return fork.sharing() != CloneRequest.Sharing.NOTHING
+        && startsApplication(fork)
+        && SetUpKey.isWithinOneClass(fork)
+        && fork.declaringClasses().stream().allMatch(codeOf(fork.jvm())::startsUsualQuarkus);
   }
 
   /** Why a fork has got no plan. The text completes "because ...". */
@@ -139,7 +183,7 @@ public final class ClonePlanner implements AutoCloseable {
       return Optional.ofNullable(contextsOf(fork.jvm()).keyOf(fork));
     }
     boolean application = fork.engines().contains("junit-jupiter") && startsApplication(fork);
-    return application || fork.sharing() == CloneRequest.Sharing.ANY_SETUP
+    return application || fork.sharing() != CloneRequest.Sharing.APPLICATIONS
         ? Optional.ofNullable(SetUpKey.ofClass(fork, application))
         : Optional.empty();
   }
@@ -184,6 +228,7 @@ public final class ClonePlanner implements AutoCloseable {
     ProjectCode code = codeOf(fork.jvm());
     String scanned = fork.targets().get(0).scanClass();
     return SetUpKey.ofClass(fork, false) != null
+        && !startsApplication(fork)
         && (code.hasClassSetUp(scanned) || code.hasClassSetUp(fork.declaringClasses().get(0)));
   }
 

@@ -16,17 +16,25 @@ import java.util.stream.Collectors;
  * @param required whether a fresh JVM is an error, rather than only slower
  * @param mayJoinClass whether it may share a JVM with the rest of its class, if it starts an
  *     application that cannot be copied
+ * @param place that of its first test, in the order in which the build would run the tests
  */
 public record CloneRequest(
-    Jvm jvm, List<Target> targets, boolean required, Sharing sharing, boolean mayJoinClass) {
+    Jvm jvm,
+    List<Target> targets,
+    boolean required,
+    Sharing sharing,
+    boolean mayJoinClass,
+    int place) {
   public CloneRequest(Jvm jvm, List<Target> targets, boolean required, Sharing sharing) {
-    this(jvm, targets, required, sharing, false);
+    this(jvm, targets, required, sharing, false, 0);
   }
 
   /** Which set-up the fork may take over from an earlier one, instead of running it again. */
   public enum Sharing {
     NOTHING,
     APPLICATIONS,
+    /** Its class's, which an earlier fork has shown to be slow. Nobody has asked for that. */
+    SLOW_SETUP,
     ANY_SETUP
   }
 

@@ -1,18 +1,25 @@
 package dev.isorun.internal.fork.clone.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Identifies a set-up that forks can share.
  *
  * @param jvm theirs, for any slot
- * @param scope {@link CloneProtocol#CLASS} or {@link CloneProtocol#CONTEXT}
- * @param name the unique id of the class, or the name of the context
+ * @param scope {@link CloneProtocol#CLASS}, {@link CloneProtocol#CONTEXT} or {@link
+ *     CloneProtocol#CLASSES}
+ * @param name the unique id of the class, the name of the context, or a line with each class's
+ *     unique id
  * @param testClass the class, or one of those that use the context
  * @param application whether it starts one, as with Spring, Quarkus or Micronaut
  * @param loadsContext whether isorun has to ask Spring for the context, which is known to be next
@@ -51,6 +58,42 @@ public record SetUpKey(
             testClass,
             application,
             application && target.test().engine().equals("junit-vintage"));
+  }
+
+  /** The application that these forks of one JVM have in common. Null for a single class. */
+  static @Nullable SetUpKey ofQuarkus(List<CloneRequest> forks) {
+    SortedSet<String> classes = new TreeSet<>();
+    forks.forEach(fork -> classes.add(outermostClassOf(fork.targets().get(0))));
+    return classes.size() < 2
+        ? null
+        : new SetUpKey(
+            forks.get(0).jvm(),
+            CloneProtocol.CLASSES,
+            String.join("\n", classes),
+            forks.stream()
+                .flatMap(fork -> fork.classes().stream())
+                .sorted()
+                .findFirst()
+                .orElseThrow(),
+            true,
+            false);
+  }
+
+  /** Whether the fork runs only whole methods of Jupiter, within one plain class. */
+  static boolean isWithinOneClass(CloneRequest fork) {
+    return fork.engines().equals(Set.of("junit-jupiter"))
+        && fork.targets().stream()
+            .allMatch(target -> target.range() == null && !target.isInClassTemplate())
+        && fork.targets().stream().map(SetUpKey::outermostClassOf).distinct().count() == 1;
+  }
+
+  private static String outermostClassOf(Target target) {
+    return requireNonNull(target.test().uniqueId()).replaceFirst("^([^/]*/[^/]*).*", "$1");
+  }
+
+  /** The unique ids of the classes, in the scope {@link CloneProtocol#CLASSES}. */
+  public List<String> members() {
+    return scope.equals(CloneProtocol.CLASSES) ? name.lines().toList() : List.of();
   }
 
   @Override

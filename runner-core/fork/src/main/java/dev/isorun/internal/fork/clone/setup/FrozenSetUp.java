@@ -22,12 +22,15 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
   final Touches touched;
   private final boolean keepsTemporary;
   private final boolean listens;
+  private final long lifeMs;
   private final long frozenAt = System.nanoTime();
 
   /**
    * @param touched by the set-up itself
+   * @param mostLifeMs for how long it may serve, if its timers allow that
    */
-  FrozenSetUp(Template template, Touches touched) throws CannotClone {
+  FrozenSetUp(Template template, Touches touched, long mostLifeMs) throws CannotClone {
+    this.lifeMs = Math.min(mostLifeMs, template.greeting().number("shelfLifeMs"));
     this.template = template;
     this.touched = touched;
     this.files = new SetUpFiles(template.directory().resolve("saved"), temporaryOf(template));
@@ -45,7 +48,7 @@ final class FrozenSetUp implements SetUpTurns.Frozen {
 
   @Override
   public boolean isUsable() {
-    return template.isUsable() && age().toMillis() < template.greeting().number("shelfLifeMs");
+    return template.isUsable() && age().toMillis() < lifeMs;
   }
 
   Duration age() {

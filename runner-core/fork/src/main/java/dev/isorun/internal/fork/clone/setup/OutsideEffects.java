@@ -8,14 +8,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /**
  * What a set-up has to do with the world outside its process and its temporary directory. None of
  * that is copied with it, while each clone's tear-down would undo it.
  */
 final class OutsideEffects {
-  /** Quarkus's index of the test classes, which it makes again whenever it finds none. */
-  private static final String CACHE = "/test-classes.idx";
+  /** Quarkus's index of the test classes and its model of the project, made whenever missing. */
+  private static final Predicate<String> CACHE =
+      Pattern.compile(".*/(test-classes\\.idx|(target|build)/quarkus(/bootstrap(/[^/]*)?)?)")
+          .asMatchPredicate();
 
   private OutsideEffects() {}
 
@@ -44,7 +48,7 @@ final class OutsideEffects {
                     : null;
             default -> null;
           };
-      if (effect != null && !name.endsWith(CACHE)) {
+      if (effect != null && !CACHE.test(name)) {
         return Optional.of(effect);
       }
     }
@@ -63,7 +67,7 @@ final class OutsideEffects {
   static Optional<String> changedSince(Touches setUp, Touches test) {
     Set<Touch.Kind> reads = Set.of(Touch.Kind.LOOKED, Touch.Kind.READ, Touch.Kind.LISTED);
     return test.all().stream()
-        .filter(change -> !change.name().endsWith(CACHE))
+        .filter(change -> !CACHE.test(change.name()))
         .filter(change -> change.kind().isChange() && !setUp.all().contains(change))
         .filter(
             change ->

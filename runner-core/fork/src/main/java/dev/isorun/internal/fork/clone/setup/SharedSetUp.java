@@ -32,6 +32,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one set-up once for the forks that have it in common. Thread-safe. */
 public final class SharedSetUp {
+  /**
+   * A set-up may have noted a deadline, which nothing shows. So one that nobody has asked to share
+   * serves for only so many times its own duration.
+   */
+  private static final int LIFE_IN_SET_UPS = 4;
+
   private final SetUpKey key;
   private final ProjectCode code;
   private final ForkHost host;
@@ -45,6 +51,9 @@ public final class SharedSetUp {
 
   /** Unless it is required, a JVM with an unknown agent is not cloned. */
   private volatile boolean mayHaveAnyAgent;
+
+  /** Whether it is shared only because it is slow, and so must cost the tests nothing. */
+  private volatile boolean unasked;
 
   /** {@code kept} is null unless further rounds will follow. */
   public SharedSetUp(
@@ -66,6 +75,7 @@ public final class SharedSetUp {
   /** Announces a fork. */
   public void expect(CloneRequest fork) {
     turns.expect();
+    unasked = fork.sharing() == CloneRequest.Sharing.SLOW_SETUP;
     if (fork.required()) {
       mayHaveAnyAgent = true;
     }
@@ -90,7 +100,9 @@ public final class SharedSetUp {
     if (kept != null && !host.isCancelled()) {
       kept.refuse(key);
     }
-    if (wholeClasses.isEmpty()) {
+    if (unasked) {
+      log.explain(key + " is not shared, because " + reason);
+    } else if (wholeClasses.isEmpty()) {
       log.warnOnce(
           key + " is not shared, because " + reason,
           ". Its %d forks set up for themselves; isolation = \"class\" in an [[override]] would be quicker"
@@ -166,7 +178,7 @@ public final class SharedSetUp {
     private @Nullable ProcessTree lead(Template warm, CloneStart start) throws IOException {
       try {
         ProjectCode.Instances instances =
-            key.application() && !key.loadsContext()
+            key.application() && !key.loadsContext() && key.members().isEmpty()
                 ? code.instancesOf(key.testClass())
                 : ProjectCode.Instances.ALIKE;
         if (instances == ProjectCode.Instances.UNIQUE) {
@@ -181,6 +193,7 @@ public final class SharedSetUp {
             new Message(CloneProtocol.SHARE)
                 .with("socket", template.socket())
                 .with("scope", key.scope())
+                .withAll("member", key.members())
                 .with("contextOf", key.loadsContext() ? key.testClass() : null)
                 .with("application", key.application())
                 .with("redefines", turns.isLasting() && key.scope().equals(CloneProtocol.CONTEXT))
@@ -278,7 +291,13 @@ public final class SharedSetUp {
       if (effect.isPresent()) {
         throw new CannotClone(effect.get());
       }
-      FrozenSetUp frozen = new FrozenSetUp(template, touched);
+      FrozenSetUp frozen =
+          new FrozenSetUp(
+              template,
+              touched,
+              unasked
+                  ? LIFE_IN_SET_UPS * (System.currentTimeMillis() - startedAt)
+                  : Long.MAX_VALUE);
       template.own(process());
       pool.admit(template, log::debug);
       warm.disown(process());
@@ -286,7 +305,7 @@ public final class SharedSetUp {
       if (kept != null && turns.isLasting()) {
         kept.keep(key.jvm(), frozen, warm, startedAt);
       }
-      turns.frozen(frozen, turn.slot, read.isPresent());
+      turns.frozen(frozen, turn.slot, read.isPresent() || (unasked && frozen.isExclusive()));
       log.debug(
           "%s is a template for %d forks (pid %d, %d MB)%s%s"
               .formatted(
@@ -332,7 +351,7 @@ public final class SharedSetUp {
       turn.giveUp();
       if (reason != null) {
         sayNotShared(reason);
-      } else if (key.scope().equals(CloneProtocol.CONTEXT) && !host.isCancelled()) {
+      } else if (!key.scope().equals(CloneProtocol.CLASS) && !host.isCancelled()) {
         log.byClass(wholeClasses, "the application's first start failed");
       }
     }

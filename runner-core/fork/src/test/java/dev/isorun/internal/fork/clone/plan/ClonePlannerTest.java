@@ -257,6 +257,55 @@ class ClonePlannerTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"0, false", "2, true"})
+  void aSeriesHasTheContextBeforeItsArgumentsOnlyIfTheBuildWould(int place, boolean shares)
+      throws IOException {
+    String name = classUsing("A", "org/springframework/test/context/Base");
+    String uniqueId = "[engine:junit-jupiter]/[class:A]/[test-template:each(int)]";
+    List<Target> series =
+        List.of(new Target(new TestInfo("A#each", uniqueId, name, "each", "each"), name, null));
+    List<Target> plain = forks(1, jvm(), name, Sharing.APPLICATIONS).get(0).targets();
+    List<CloneRequest> forks =
+        both(
+            List.of(new CloneRequest(jvm(), series, false, Sharing.APPLICATIONS, true, place)),
+            Collections.nCopies(
+                2, new CloneRequest(jvm(), plain, false, Sharing.APPLICATIONS, true, 1)));
+    planner.addSpringContexts(
+        jvm(), Set.of(name), List.of(new Message(CloneProtocol.GROUP).with("class", name)));
+
+    assertThat(clones(forks, 1))
+        .map(plan -> plan.setUp() != null)
+        .containsExactly(shares, true, true);
+  }
+
+  private String quarkusClass(String name, String... moreAnnotations) throws IOException {
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(Opcodes.V17, 0, name, null, "java/lang/Object", null);
+    writer.visitAnnotation("Lio/quarkus/test/junit/QuarkusTest;", true);
+    Stream.of(moreAnnotations).forEach(type -> writer.visitAnnotation("L" + type + ";", true));
+    Files.write(classes.resolve(name + ".class"), writer.toByteArray());
+    return name;
+  }
+
+  @Test
+  void quarkusClassesShareAnApplicationUnlessTheyAskForSomethingElse() throws IOException {
+    List<CloneRequest> forks =
+        Stream.of(
+                quarkusClass("A"),
+                quarkusClass("B", "org/junit/jupiter/api/Tag"),
+                quarkusClass("C", "io/quarkus/test/junit/TestProfile"),
+                quarkusClass("D", "org/junit/jupiter/api/extension/ExtendWith"))
+            .flatMap(name -> forks(1, jvm(), name, Sharing.APPLICATIONS).stream())
+            .toList();
+    List<String> both =
+        List.of("[engine:junit-jupiter]/[class:A]", "[engine:junit-jupiter]/[class:B]");
+
+    assertThat(clones(forks, 1))
+        .map(plan -> plan.setUp() == null ? List.<String>of() : plan.setUp().members())
+        .containsExactly(both, both, List.of(), List.of());
+  }
+
+  @ParameterizedTest
   @CsvSource({"3, 012012", "4, 00112233"})
   void forksAreOrderedByJvmOnlyIfThePoolCannotHoldAllTemplates(int jvms, String expected) {
     List<CloneRequest> forks =

@@ -23,6 +23,7 @@ class OutsideEffectsTest {
     "w/logs w/logs/app.log e/logs/ a/logs/app.log,",
     "btcp:80 gtcp:81 ctcp:81,",
     "o/test-classes/test-classes.idx e/test-classes/,",
+    "w/target/quarkus w/target/quarkus/bootstrap o/target/quarkus/bootstrap/test-app-model.dat,",
     "ctcp:4317 ktcp:4317,",
     "ctcp:5432 ktcp:5432 ctcp:5432, it uses the server at port 5432",
     "c/run/docker.sock, it uses the server at /run/docker.sock",

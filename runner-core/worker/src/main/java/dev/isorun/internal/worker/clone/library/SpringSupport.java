@@ -6,13 +6,17 @@ import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /** Loads and tells apart Spring's test contexts, by reflection, and prepares them for cloning. */
 public final class SpringSupport implements LibrarySupport {
@@ -71,7 +75,7 @@ public final class SpringSupport implements LibrarySupport {
     }
   }
 
-  /** Puts the class's context into Spring's cache, where its tests then find it. */
+  /** Puts the class's context into Spring's cache, where its tests find it once they ask. */
   public static void loadContext(String testClass) throws Throwable {
     try {
       Class<?> managers = Class.forName(PACKAGE + "TestContextManager");
@@ -82,6 +86,29 @@ public final class SpringSupport implements LibrarySupport {
     } catch (InvocationTargetException e) {
       throw e.getTargetException();
     }
+    hideUntilAskedFor();
+  }
+
+  /**
+   * Spring's listeners ask whether the context is loaded yet, as before they publish an event to
+   * it. They get the answer that they would get if nobody had loaded it ahead of them.
+   */
+  private static void hideUntilAskedFor() throws ReflectiveOperationException {
+    Object cache =
+        Internals.getStatic(
+            Class.forName(PACKAGE + "cache.DefaultCacheAwareContextLoaderDelegate"),
+            "defaultContextCache");
+    Object contexts = Internals.get(cache, "contextMap");
+    AtomicBoolean askedFor = new AtomicBoolean();
+    InvocationHandler hiding =
+        (proxy, method, args) -> {
+          askedFor.compareAndSet(false, method.getName().equals("get"));
+          return method.getName().equals("containsKey") && !askedFor.get()
+              ? Boolean.FALSE
+              : Internals.call(contexts, method, args);
+        };
+    Internals.set(
+        cache, "contextMap", Proxy.newProxyInstance(null, new Class<?>[] {Map.class}, hiding));
   }
 
   /**
@@ -99,7 +126,7 @@ public final class SpringSupport implements LibrarySupport {
         if (traits.runsWithSpring) {
           Message answer = new Message(CloneProtocol.GROUP).with("class", name);
           Object bootstrapper = bootstrapperOf(type);
-          boolean plain = !traits.actsOnInstances && hasOnlySpringsListeners(bootstrapper);
+          boolean plain = !traits.actsOnInstances && listenersOnlyLoadContext(bootstrapper);
           answer.with("plainInstances", plain);
           if (plain && !hooked && !traits.actsBeforeContext) {
             // It is the key of Spring's own cache.
@@ -130,12 +157,19 @@ public final class SpringSupport implements LibrarySupport {
         .invoke(bootstrapper);
   }
 
-  private static boolean hasOnlySpringsListeners(Object bootstrapper)
+  /** Without the listener that injects beans, a class may never load its context. */
+  private static boolean listenersOnlyLoadContext(Object bootstrapper)
       throws ReflectiveOperationException {
     List<?> listeners = (List<?>) ask(bootstrapper, "getTestExecutionListeners");
-    return listeners.stream()
-        .map(listener -> listener.getClass().getName())
-        .allMatch(name -> name.matches("org\\.springframework\\.(test|boot|security\\.test)\\..*"));
+    List<String> names =
+        listeners.stream()
+            .map(listener -> listener.getClass().getName())
+            .collect(Collectors.toList());
+    return names.stream()
+            .anyMatch(name -> name.endsWith("DependencyInjectionTestExecutionListener"))
+        && names.stream()
+            .allMatch(
+                name -> name.matches("org\\.springframework\\.(test|boot|security\\.test)\\..*"));
   }
 
   private static Class<?> withoutInitializing(String name) throws ClassNotFoundException {

@@ -4,7 +4,6 @@ import dev.isorun.internal.worker.buildtool.BuildSettings;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.support.ServiceFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -16,9 +15,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.junit.platform.engine.ConfigurationParameters;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 
 /** What a class's annotations say of when its Spring context is loaded. No class is initialized. */
 final class SpringTestTraits {
@@ -44,7 +44,21 @@ final class SpringTestTraits {
       "org\\.(junit|springframework)\\..*\\.DisabledIn(NativeImage|AotMode)";
 
   private static final List<String> LAUNCHER_HOOKS =
-      Arrays.asList("LauncherSessionListener", "LauncherInterceptor", "TestExecutionListener");
+      Arrays.asList(
+          "LauncherSessionListener",
+          "LauncherInterceptor",
+          "LauncherDiscoveryListener",
+          "PostDiscoveryFilter",
+          "TestExecutionListener");
+
+  /** These annotations and parameters name a class that runs during discovery. */
+  private static final Pattern NAMES_DISCOVERY_HOOK =
+      Pattern.compile(
+          "org\\.junit\\.jupiter\\.api\\.(Test(Method|Class)Order|DisplayNameGeneration)");
+
+  private static final List<String> DISCOVERY_PARAMETERS =
+      Arrays.asList("testmethod.order", "testclass.order", "displayname.generator");
+
   private static final String AUTODETECTION = "junit.jupiter.extensions.autodetection.enabled";
 
   boolean runsWithSpring;
@@ -89,7 +103,10 @@ final class SpringTestTraits {
     for (Annotation annotation : Extensions.annotationsOf(field)) {
       String name = annotation.annotationType().getName();
       actsBeforeContext |= isStatic || name.startsWith(Extensions.PACKAGE);
-      actsOnInstances |= isStatic && name.startsWith("org.mockito.");
+      // Up to Boot 3.3, Mockito makes real objects for the last two before the context is loaded.
+      actsOnInstances |=
+          name.startsWith("org.mockito.")
+              && (isStatic || name.endsWith(".Spy") || name.endsWith(".InjectMocks"));
     }
   }
 
@@ -127,6 +144,9 @@ final class SpringTestTraits {
     } else if (name.equals("org.springframework.test.context.aot.DisabledInAotMode")) {
       Class<?> detector = Class.forName("org.springframework.aot.AotDetector");
       actsBeforeContext |= (Boolean) detector.getMethod("useGeneratedArtifacts").invoke(null);
+    } else if (NAMES_DISCOVERY_HOOK.matcher(name).matches()) {
+      actsBeforeContext |=
+          !isJunits(((Class<?>) Extensions.attribute(annotation, "value")).getName());
     } else if (EARLY_ON_CLASS.matcher(name).matches()) {
       actsBeforeContext = true;
     }
@@ -148,30 +168,28 @@ final class SpringTestTraits {
     for (String hook : LAUNCHER_HOOKS) {
       for (URL file : resources("META-INF/services/org.junit.platform.launcher." + hook)) {
         for (String provider : ServiceFiles.providers(file)) {
-          if (!provider.startsWith("org.junit.") && !provider.startsWith("dev.isorun.")) {
+          if (!isJunits(provider) && !provider.startsWith("dev.isorun.")) {
             return true;
           }
         }
       }
     }
-    String autodetection =
-        setup.pairs("parameter").getOrDefault(AUTODETECTION, System.getProperty(AUTODETECTION));
-    URL settings = ClassLoader.getSystemResource("junit-platform.properties");
-    if (autodetection == null && settings != null) {
-      autodetection = load(settings).getProperty(AUTODETECTION);
-    }
-    return autodetection != null && Boolean.parseBoolean(autodetection.trim());
+    ConfigurationParameters parameters =
+        LauncherDiscoveryRequestBuilder.request()
+            .configurationParameters(setup.pairs("parameter"))
+            .build()
+            .getConfigurationParameters();
+    return parameters.get(AUTODETECTION).map(on -> Boolean.parseBoolean(on.trim())).orElse(false)
+        || DISCOVERY_PARAMETERS.stream()
+            .map(name -> parameters.get("junit.jupiter." + name + ".default"))
+            .anyMatch(hook -> hook.isPresent() && !isJunits(hook.get().trim()));
+  }
+
+  private static boolean isJunits(String className) {
+    return className.startsWith("org.junit.");
   }
 
   private static List<URL> resources(String name) throws IOException {
     return Collections.list(ClassLoader.getSystemResources(name));
-  }
-
-  private static Properties load(URL file) throws IOException {
-    Properties properties = new Properties();
-    try (InputStream in = file.openStream()) {
-      properties.load(in);
-    }
-    return properties;
   }
 }

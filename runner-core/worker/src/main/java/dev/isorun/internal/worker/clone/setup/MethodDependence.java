@@ -44,10 +44,8 @@ final class MethodDependence {
     if (scope.toString().toLowerCase(Locale.ROOT).contains("method")) {
       return DEFAULT_SCOPE + " tells extensions which test an instance is for";
     }
-    Object registry = get(classContext, "getExtensionRegistry");
-    Method list = registry.getClass().getMethod("getExtensions", Class.class);
     for (Object extension :
-        (List<?>) list.invoke(registry, Class.forName(Extensions.PACKAGE + "Extension"))) {
+        extensions(classContext, Class.forName(Extensions.PACKAGE + "Extension"))) {
       if (asksForTheMethod(extension.getClass())) {
         return extension.getClass().getName() + " is told which test an instance is for";
       }
@@ -61,7 +59,15 @@ final class MethodDependence {
     return null;
   }
 
-  private static Object get(Object owner, String getter) throws ReflectiveOperationException {
+  /** Those that are registered for the class in this role, in their order. */
+  static List<?> extensions(Object classContext, Class<?> role)
+      throws ReflectiveOperationException {
+    Object registry = get(classContext, "getExtensionRegistry");
+    return (List<?>)
+        registry.getClass().getMethod("getExtensions", Class.class).invoke(registry, role);
+  }
+
+  static Object get(Object owner, String getter) throws ReflectiveOperationException {
     return owner.getClass().getMethod(getter).invoke(owner);
   }
 

@@ -5,6 +5,7 @@ import dev.isorun.internal.worker.clone.Internals;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Map;
 import java.util.TimerTask;
 import java.util.concurrent.Delayed;
@@ -14,9 +15,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tasks that a set-up has scheduled with the JDK's executors and timers. A clone postpones them
- * by the time that its template was frozen, or all that fell due meanwhile would run at once. The
- * clock cannot be put back, so that is right only while it has moved little.
+ * The tasks that a set-up has scheduled with the JDK, Netty or Kotlin's coroutines. A clone
+ * postpones them by the time that its template was frozen, or all that fell due meanwhile would run
+ * at once. The clock cannot be put back, so that is right only while it has moved little.
  */
 final class PendingTimers {
   /** The libraries whose timers only look after their own pools and sessions. */
@@ -26,9 +27,14 @@ final class PendingTimers {
               + "|io\\.agroal|io\\.vertx\\.core\\.impl|io\\.micrometer|ch\\.qos\\.logback"
               + "|reactor\\.core\\.scheduler\\.BoundedElasticScheduler)[.$].*");
 
+  private static final int MOST_WRAPPERS = 5;
+
   private final Object[] tasks;
   private final Object[] poolTasks;
   private final Object[] timerTasks;
+  private final Object[] nettyTasks;
+  private final Object[] coroutineTasks;
+  private final Object[] delayQueues;
   private final long frozenAt = System.nanoTime();
 
   PendingTimers(Map<String, Class<?>> initialized) throws IOException {
@@ -39,6 +45,10 @@ final class PendingTimers {
     this.poolTasks =
         instancesOf(initialized.get("java.util.concurrent.DelayScheduler$ScheduledForkJoinTask"));
     this.timerTasks = instancesOf(initialized.get("java.util.TimerTask"));
+    this.nettyTasks = instancesOf(initialized.get("io.netty.util.concurrent.ScheduledFutureTask"));
+    this.coroutineTasks =
+        instancesOf(initialized.get("kotlinx.coroutines.EventLoopImplBase$DelayedTask"));
+    this.delayQueues = instancesOf(initialized.get("java.util.concurrent.DelayQueue"));
   }
 
   private static Object[] instancesOf(@Nullable Class<?> type) throws IOException {
@@ -63,7 +73,36 @@ final class PendingTimers {
         first = Math.min(first, due - System.currentTimeMillis());
       }
     }
-    return first;
+    for (Object task : nettyTasks) {
+      if (!((Future<?>) task).isDone() && runsProjectCode(task)) {
+        first = Math.min(first, ((Delayed) task).getDelay(TimeUnit.MILLISECONDS));
+      }
+    }
+    for (Object task : coroutineTasks) {
+      if ((Integer) Internals.get(task, "index") >= 0) {
+        first =
+            Math.min(
+                first, ((Long) Internals.get(task, "nanoTime") - System.nanoTime()) / 1_000_000);
+      }
+    }
+    // Only the elements' own code knows when they are due, and they cannot be postponed.
+    return Arrays.stream(delayQueues).allMatch(queue -> ((Collection<?>) queue).isEmpty())
+        ? first
+        : 0;
+  }
+
+  /** Most of Netty's tasks are a server's own. Looks through its wrappers and those of Vert.x. */
+  private static boolean runsProjectCode(Object task) throws IllegalAccessException {
+    Object inner = task;
+    for (int depth = 0; inner != null && depth < MOST_WRAPPERS; depth++) {
+      if (UnfinishedWork.isOfProject(
+          inner.getClass().getName().replaceFirst("\\$\\$Lambda.*", ""))) {
+        return true;
+      }
+      Field wrapped = Internals.findField(inner.getClass(), "callable", "task", "handler");
+      inner = wrapped == null ? null : wrapped.get(inner);
+    }
+    return false;
   }
 
   /** Looks through the JDK's wrappers for the code that a task runs. */
@@ -87,6 +126,12 @@ final class PendingTimers {
     }
     for (Object task : timerTasks) {
       add(task, "nextExecutionTime", nanos / 1_000_000);
+    }
+    for (Object task : nettyTasks) {
+      add(task, "deadlineNanos", nanos);
+    }
+    for (Object task : coroutineTasks) {
+      add(task, "nanoTime", nanos);
     }
   }
 

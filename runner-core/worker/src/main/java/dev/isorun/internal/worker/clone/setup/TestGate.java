@@ -1,6 +1,7 @@
 package dev.isorun.internal.worker.clone.setup;
 
 import dev.isorun.internal.worker.protocol.Message;
+import org.jspecify.annotations.Nullable;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 
@@ -11,8 +12,12 @@ import org.junit.platform.launcher.TestExecutionListener;
 public interface TestGate extends PostDiscoveryFilter, TestExecutionListener {
   /** Chooses the test. What it throws fails the test, as a failure to make its instance would. */
   interface Chooser {
-    /** Returns a batch that holds one test of the class, or several if the gate can run them. */
-    Message afterSetUp(Class<?> testClass, boolean canRunSeveral) throws Throwable;
+    /**
+     * Returns a batch that holds one test of the class, or several if the gate can run them.
+     *
+     * @param testClass null if the set-up is that of no one class
+     */
+    Message afterSetUp(@Nullable Class<?> testClass, boolean canRunSeveral) throws Throwable;
 
     /** Says that this set-up cannot be shared. The text completes "because ...". */
     void decline(String reason);

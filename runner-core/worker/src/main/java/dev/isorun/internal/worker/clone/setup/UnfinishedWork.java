@@ -55,7 +55,7 @@ final class UnfinishedWork {
     return false;
   }
 
-  private static boolean isOfProject(String className) {
+  static boolean isOfProject(String className) {
     if (className.startsWith("java.") || className.startsWith("dev.isorun.internal.")) {
       return false;
     }

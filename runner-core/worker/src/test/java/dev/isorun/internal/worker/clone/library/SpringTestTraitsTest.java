@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.Extension;
@@ -45,6 +47,11 @@ class SpringTestTraitsTest {
     abstract void series();
   }
 
+  abstract static class OwnOrder implements MethodOrderer {}
+
+  @TestMethodOrder(OwnOrder.class)
+  abstract static class WithOwnOrder {}
+
   @ParameterizedTest
   @ValueSource(
       classes = {
@@ -53,6 +60,7 @@ class SpringTestTraitsTest {
         WithStaticDirectory.class,
         WithExtension.class,
         WithCondition.class,
+        WithOwnOrder.class,
         WithSkippedSeries.class
       })
   void onlyAPlainClassHasNothingBeforeItsContext(Class<?> type)
