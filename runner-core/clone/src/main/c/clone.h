@@ -20,6 +20,7 @@
  */
 #if __GLIBC_PREREQ(2, 34)
 __asm__(".symver dlopen,dlopen@");
+__asm__(".symver dladdr,dladdr@");
 __asm__(".symver pthread_getspecific,pthread_getspecific@");
 __asm__(".symver dlsym,dlsym@");
 __asm__(".symver pthread_create,pthread_create@");

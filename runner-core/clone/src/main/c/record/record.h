@@ -21,6 +21,7 @@ __asm__(".symver dlsym,dlsym@");
 __asm__(".symver dlvsym,dlvsym@");
 __asm__(".symver dlerror,dlerror@");
 __asm__(".symver dlopen,dlopen@");
+__asm__(".symver dladdr,dladdr@");
 #endif
 
 #define EXPORTED __attribute__((visibility("default")))
