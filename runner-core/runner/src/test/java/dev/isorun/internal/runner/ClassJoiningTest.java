@@ -19,6 +19,11 @@ class ClassJoiningTest extends FakeRunTestBase {
     workers.cloning =
         new Cloning() {
           @Override
+          public boolean sharesApplication(CloneRequest fork) {
+            return true;
+          }
+
+          @Override
           public boolean runsByClass(CloneRequest fork) {
             return fork.mayJoinClass() && fork.classes().contains(name);
           }
@@ -27,6 +32,7 @@ class ClassJoiningTest extends FakeRunTestBase {
 
   @BeforeEach
   void script() {
+    runByClass("none");
     workers
         .test("ATest#a", "passes")
         .test("ATest#b", "passes")

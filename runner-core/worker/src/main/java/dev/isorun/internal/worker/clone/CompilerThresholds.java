@@ -11,18 +11,28 @@ public final class CompilerThresholds {
 
   private static final long PRECOMPILED_CPU_MS = 700;
 
-  // The threshold for loops stays as it is: raising it too can leave a long test with slower code.
   private static final String[] FLAGS = {
-    "Tier3InvocationThreshold", "Tier3MinInvocationThreshold", "Tier3CompileThreshold",
-    "Tier4InvocationThreshold", "Tier4MinInvocationThreshold", "Tier4CompileThreshold"
+    "Tier3InvocationThreshold",
+    "Tier3MinInvocationThreshold",
+    "Tier3CompileThreshold",
+    "Tier4InvocationThreshold",
+    "Tier4MinInvocationThreshold",
+    "Tier4CompileThreshold",
+    "Tier3BackEdgeThreshold",
+    "Tier4BackEdgeThreshold"
   };
 
   // In the order of FLAGS. The optimizing compiler waits 30 times as long as it would.
-  private static final long[] EAGER_WARM_UP = {20, 10, 200, 150_000, 18_000, 450_000};
-  private static final long[] WARM_UP = {200, 100, 2000, 150_000, 18_000, 450_000};
+  private static final long[] EAGER_WARM_UP = {
+    20, 10, 200, 150_000, 18_000, 450_000, 40_000, 20_000
+  };
+  private static final long[] WARM_UP = {200, 100, 2000, 150_000, 18_000, 450_000, 40_000, 20_000};
 
   // More calls than in the warm-up, or every clone would compile what was nearly due at the freeze.
-  private static final long[] YOUNG_CLONE = {2000, 600, 12_000, 300_000, 36_000, 900_000};
+  // Those for loops are the JVM's own: higher ones can leave a long test with slower code.
+  private static final long[] YOUNG_CLONE = {
+    2000, 600, 12_000, 300_000, 36_000, 900_000, 60_000, 40_000
+  };
 
   private static final String[] AHEAD_FLAGS = {
     "TieredStopAtLevel", "C1MaxInlineSize", "C1MaxTrivialSize"

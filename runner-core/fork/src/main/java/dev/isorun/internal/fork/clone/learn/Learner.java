@@ -43,8 +43,8 @@ public final class Learner {
   private static final int LEAST_FORKS = 12;
 
   private static final int FIRST_SAMPLES = 5;
-  private static final int FORKS_PER_SAMPLE = 8;
-  private static final int FORKS_PER_LATER_SAMPLE = 24;
+  private static final int FORKS_PER_SAMPLE = 16;
+  private static final int FORKS_PER_LATER_SAMPLE = 48;
   private static final int MOST_TEMPLATES = 6;
 
   /** A fork that crashes, or runs its tests in a set order, never reports. */

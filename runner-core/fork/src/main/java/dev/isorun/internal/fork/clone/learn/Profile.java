@@ -27,8 +27,8 @@ final class Profile {
   private static final double TEMPLATE_COST = 400;
   private static final double CLASS_COST = 0.4;
   private static final double METHOD_COST = 0.5;
-  private static final double CLASS_SAVING = 0.2;
-  private static final double METHOD_SAVING = 0.01;
+  private static final double CLASS_SAVING = 0.15;
+  private static final double METHOD_SAVING = 0.002;
 
   private static final int LEAST_SAMPLES = 4;
   private static final int MOST_NAMES = 40_000;
