@@ -42,7 +42,8 @@ final class SplitPackages {
     Set<String> jars = new HashSet<>();
     for (String name : classNames) {
       String path = name.substring(0, name.lastIndexOf('.') + 1).replace('.', '/');
-      if (!known.containsKey(path)) {
+      // The package with no name has no version either.
+      if (!path.isEmpty() && !known.containsKey(path)) {
         known.put(path, find(path));
       }
       jars.addAll(known.getOrDefault(path, Collections.emptySet()));
