@@ -126,6 +126,8 @@ class OverlapsTest implements Log {
     "watch ., append new, the directory .",
     "mkdir made, overwrite made/new, the directory made/",
     "append new, look new, new",
+    "memory /isorun-absent, memory /isorun-absent, /dev/shm/isorun-absent",
+    "segment 7654321, segment 7654321, /dev/shm/System V memory 0074cbb1",
     "append old, measure old, old",
     "empty-log old, append old, old",
     "chmod shelf, look shelf/book, shelf/book",
