@@ -4,13 +4,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
+import org.jspecify.annotations.Nullable;
 
 /** Finds and reads class files, without loading them. */
 public final class ClassFiles {
   private ClassFiles() {}
 
+  /** Null if the class path has no such class. */
+  public static @Nullable URL find(String className) {
+    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class");
+  }
+
   public static boolean exists(String className) {
-    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
+    return find(className) != null;
   }
 
   /** Whether SLF4J would find one. */

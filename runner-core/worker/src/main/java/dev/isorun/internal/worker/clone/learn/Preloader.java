@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Loads and links the classes that earlier forks used, and compiles their busy methods. It
@@ -86,16 +85,12 @@ public final class Preloader {
   }
 
   private static boolean isInDirectory(String name) {
-    URL file = fileOf(name);
+    URL file = ClassFiles.find(name);
     return file != null && file.getProtocol().equals("file");
   }
 
   private static String jarOf(String name) {
-    return SplitPackages.jarOf(String.valueOf(fileOf(name)));
-  }
-
-  private static @Nullable URL fileOf(String name) {
-    return LOADER.getResource(name.replace('.', '/') + ".class");
+    return SplitPackages.jarOf(String.valueOf(ClassFiles.find(name)));
   }
 
   private static void loadInto(List<Class<?>> loaded, String name) {
@@ -140,7 +135,7 @@ public final class Preloader {
     if (type.getClassLoader() != LOADER) {
       return methods;
     }
-    URL file = fileOf(type.getName());
+    URL file = ClassFiles.find(type.getName());
     Set<String> busy = new HashSet<>(Arrays.asList(methods.split(" ", -1)));
     try {
       return file == null ? "" : String.join(" ", StaleReads.without(ClassFiles.read(file), busy));

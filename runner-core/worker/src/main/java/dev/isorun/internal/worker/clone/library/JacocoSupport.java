@@ -58,7 +58,7 @@ public final class JacocoSupport implements LibrarySupport {
     }
 
     void instrument(String name) throws IOException {
-      URL file = ClassLoader.getSystemResource(name + ".class");
+      URL file = ClassFiles.find(name);
       if (file == null) {
         return;
       }
