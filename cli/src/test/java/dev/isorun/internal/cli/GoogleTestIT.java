@@ -245,6 +245,29 @@ class GoogleTestIT {
   }
 
   @Test
+  void underCTestARankLastsWhileItsChildHoldsTheOutput() throws IOException {
+    Natives.program("ctest", "cmake");
+    Files.writeString(
+        directory.resolve("CTestTestfile.cmake"),
+        """
+        foreach(name late holds daemon)
+          add_test(${name} mpirun.openmpi --allow-run-as-root --oversubscribe -n 2 ./exchange_test)
+        endforeach()
+        set_tests_properties(late PROPERTIES FAIL_REGULAR_EXPRESSION ERROR
+          ENVIRONMENT "DEMO_AFTERWARDS=(sleep 1 && echo ERROR) &")
+        set_tests_properties(holds PROPERTIES TIMEOUT 3 ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 &")
+        set_tests_properties(daemon PROPERTIES
+          ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 >/dev/null 2>&1 &")
+        """);
+
+    assertThat(isorun("run -j 6").exitedWith(1).verdicts())
+        .containsExactly(
+            "daemon::Exchange#SwapsRanks passed",
+            "holds::Exchange#SwapsRanks timedOut",
+            "late::Exchange#SwapsRanks failed");
+  }
+
+  @Test
   void aTableRunsInItsDirectory() throws IOException {
     Files.createFile(Files.createDirectory(directory.resolve("data")).resolve("tried"));
     config(
@@ -280,7 +303,7 @@ class GoogleTestIT {
         isorun("run -t Exchange,Widths/*.*/1 --matrix DEMO_WRONG_RANK=<unset>,0,1" + mpi)
             .exitedWith(1);
 
-    String failure = " failed first: exchange_test.cc:19: Expected equality of these values:";
+    String failure = " failed first: exchange_test.cc:20: Expected equality of these values:";
     assertThat(verdicts(ran))
         .hasSize(6)
         .containsEntry("params::Widths/Alignment#DividesAPage/1{DEMO_WRONG_RANK=0}", "passed")

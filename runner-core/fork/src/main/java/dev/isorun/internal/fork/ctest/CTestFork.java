@@ -65,8 +65,8 @@ public record CTestFork(
     boolean watched = rules.isElaborate() && Files.isExecutable(SHELL);
     long ownNotes = files.printed().err();
     Fork fork =
-        host.start(watched ? underShell(words) : words, settings.environment(), files)
-            .endingWithOutput(rules.isElaborate());
+        host.start(
+            watched ? underShell(words) : words, settings.environment(), files.endingWithOutput());
     Exit exit =
         new ProgramFork(settings, target.test(), timeout)
             .await(leavesServices ? fork.sparingDescendants() : fork, listener);

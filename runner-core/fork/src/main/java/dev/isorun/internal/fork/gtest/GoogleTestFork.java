@@ -41,8 +41,7 @@ public final class GoogleTestFork {
   private final Set<Target> announced = new LinkedHashSet<>();
   private final ConsoleLog console;
   private @Nullable ResultStream stream;
-  private boolean endsWithOutput;
-  private boolean outputIsJudged;
+
   private boolean saidFailing;
   private boolean saidSkipping;
 
@@ -62,13 +61,6 @@ public final class GoogleTestFork {
     this.listener = listener;
     cases.forEach(target -> targets.put(GoogleTestBinary.nameOf(target), target));
     this.console = new ConsoleLog(targets.keySet());
-  }
-
-  /** See {@link Fork#endingWithOutput}. Returns this. */
-  public GoogleTestFork endingWithOutput(boolean judged) {
-    endsWithOutput = true;
-    outputIsJudged = judged;
-    return this;
   }
 
   /**
@@ -93,9 +85,6 @@ public final class GoogleTestFork {
         words.add(opened.flag());
       }
       Fork fork = host.start(words, environment(), files);
-      if (endsWithOutput) {
-        fork.endingWithOutput(outputIsJudged);
-      }
       listener.running(fork.pid());
       if (cases.size() == 1) {
         announce(cases.get(0));

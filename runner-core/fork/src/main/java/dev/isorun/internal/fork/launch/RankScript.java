@@ -68,13 +68,15 @@ final class RankScript {
   /**
    * The script that runs one rank.
    *
-   * @param pipes those of this host, or null for a rank on another, which makes its own
+   * @param remote whether it is on another host
+   * @param pipes null to have it make its own
    * @param temporaryRoot the run's, in which that of the rank is
    */
   static String rank(
       List<String> command,
       Environment environment,
       ForkFiles files,
+      boolean remote,
       @Nullable OutputTargets pipes,
       Path temporaryRoot) {
     StringBuilder script =
@@ -111,7 +113,7 @@ final class RankScript {
           "  case $isorun_name in "
               + String.join("*|", LAUNCHERS)
               + "*) ;; *) unset \"$isorun_name\" ;; esac\ndone\n");
-    } else if (pipes == null) {
+    } else if (remote) {
       // The launcher may not have passed this JVM's variables on to another host.
       System.getenv()
           .forEach(
@@ -129,10 +131,11 @@ final class RankScript {
     variables.forEach((name, value) -> script.append(setting(name, value)));
     script.append(
         "{ read -r isorun_pid _ </proc/self/stat && echo $isorun_pid >\"$isorun_own.pid\"; } 2>/dev/null\n");
-    if (pipes != null && files.recording() != null) {
+    if (!remote && files.recording() != null) {
       script.append(files.recording().preloadingScript());
     }
-    return script.append("exec \"$@\"\n)\n").toString();
+    script.append("exec \"$@\"\n)");
+    return script.append(files.endsWithOutput() ? " && await_relays\n" : "\n").toString();
   }
 
   /** Has the script make a pipe to this log, beside the rank's temporary directory. */

@@ -182,7 +182,8 @@ final class ScriptedAllocation implements Launcher.Allocation {
                     words,
                     environment,
                     own,
-                    remote ? null : host.control().openOutput(own),
+                    remote,
+                    remote || own.endsWithOutput() ? null : host.control().output().open(own),
                     host.temporaryRoot())
                 .getBytes(NativeText.CHARSET));
     Files.move(draft, file(index, "sh"), StandardCopyOption.ATOMIC_MOVE);

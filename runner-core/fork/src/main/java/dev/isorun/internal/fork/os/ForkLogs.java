@@ -12,6 +12,9 @@ public interface ForkLogs {
 
   Path stderr();
 
+  /** Whether the fork lasts, as under CTest, until no descendant can write to its output. */
+  boolean endsWithOutput();
+
   /** A file that each of its processes maps; null if there is none. */
   default @Nullable Path mappedFile() {
     return null;

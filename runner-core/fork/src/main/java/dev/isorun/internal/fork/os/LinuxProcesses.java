@@ -49,7 +49,6 @@ final class LinuxProcesses implements ProcessControl {
   private final Path setsid;
   private final String runToken;
   private final Reaper reaper;
-  private final Path temporaryRoot;
   private final OutputPipes pipes;
   private final long ownStartTime;
   private final AtomicLong forks = new AtomicLong();
@@ -59,30 +58,18 @@ final class LinuxProcesses implements ProcessControl {
   LinuxProcesses(Path setsid, String runToken, Path temporaryRoot) throws IOException {
     this.setsid = setsid;
     this.runToken = runToken;
-    this.temporaryRoot = temporaryRoot.toAbsolutePath();
-    this.pipes = new OutputPipes(this.temporaryRoot);
+    Path root = temporaryRoot.toAbsolutePath();
+    // Templates and their helpers have their files there. They run no test, and may never be
+    // awaited.
+    this.pipes = new OutputPipes(root, files -> !files.directory().startsWith(root));
     Stat own = stat("self");
     this.ownStartTime = own == null ? 0 : own.startTime();
     this.reaper = new Reaper(List.of(setsid.toString()), MARKED, runToken, temporaryRoot);
   }
 
   @Override
-  public OutputTargets openOutput(ForkLogs files) throws IOException {
-    // Templates and their helpers have their files there. They run no test, and may never be
-    // awaited.
-    return files.directory().startsWith(temporaryRoot)
-        ? OutputTargets.logsOf(files)
-        : pipes.open(files);
-  }
-
-  @Override
-  public void flushOutput(ForkLogs files) {
-    pipes.drain(files);
-  }
-
-  @Override
-  public void closeOutput(ForkLogs files) {
-    pipes.close(files);
+  public ForkOutput output() {
+    return pipes;
   }
 
   @Override
@@ -128,16 +115,6 @@ final class LinuxProcesses implements ProcessControl {
           scan = find(process.pid(), marker, logs, files.mappedFile());
         }
         return scan.members();
-      }
-
-      @Override
-      public boolean holdsOutput(boolean assumed) {
-        List<ProcessHandle> members = members();
-        // One that has just closed it may have handed it to a new child.
-        return members.stream()
-                .map(member -> liveThreadOf("" + member.pid()))
-                .anyMatch(thread -> writesTo(thread, logs, list(thread + "/fd")))
-            || !members.equals(members());
       }
     };
   }
@@ -198,7 +175,7 @@ final class LinuxProcesses implements ProcessControl {
 
   private static boolean isOfFork(
       String pid, String marker, Set<Path> logs, @Nullable Path mapped) {
-    return isMarked(pid, marker, mapped) || writesTo(pid, logs, "1", "2");
+    return isMarked(pid, marker, mapped) || writesTo(pid, logs);
   }
 
   /** One that has cleared its environment is known by the file that the recorder has it map. */
@@ -225,8 +202,8 @@ final class LinuxProcesses implements ProcessControl {
     return requireNonNullElse(new File("/proc/" + directory).list(), new String[0]);
   }
 
-  private static boolean writesTo(String pid, Set<Path> logs, String... descriptors) {
-    for (String descriptor : descriptors) {
+  private static boolean writesTo(String pid, Set<Path> logs) {
+    for (String descriptor : List.of("1", "2")) {
       try {
         if (logs.contains(fileOf(pid, descriptor))) {
           return true;

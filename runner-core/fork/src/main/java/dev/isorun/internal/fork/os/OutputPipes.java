@@ -1,10 +1,14 @@
 package dev.isorun.internal.fork.os;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.isorun.internal.fork.base.SetupException;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -14,16 +18,19 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Carries forks' output to their logs through named pipes. On Linux, {@code >/dev/stderr} opens the
- * stream's file anew, which would empty a log and does a pipe no harm. Nobody waits for the end of
- * a pipe, so a grandchild that keeps it open holds nothing up. Thread-safe.
+ * stream's file anew, which would empty a log and does a pipe no harm. Only a fork that {@link
+ * ForkLogs#endsWithOutput} waits for the end of its pipes; for any other, a grandchild that keeps
+ * one open holds nothing up.
  */
-final class OutputPipes implements AutoCloseable {
+final class OutputPipes implements ForkOutput, AutoCloseable {
   /** Java cannot make a pipe with a name, so one call of {@code mkfifo} serves so many forks. */
   private static final int FORKS_AT_ONCE = 32;
 
@@ -31,6 +38,7 @@ final class OutputPipes implements AutoCloseable {
   private static final long LONGEST_PAUSE_NANOS = 20_000_000;
 
   private final Path directory;
+  private final Predicate<ForkLogs> wanted;
   private final Deque<OutputTargets> spare = new ArrayDeque<>();
 
   /** By the fork's directory. */
@@ -41,22 +49,39 @@ final class OutputPipes implements AutoCloseable {
   private boolean unavailable;
   private volatile boolean closed;
 
-  /** {@code directory} is on a local disk, and is removed after the run. */
-  OutputPipes(Path directory) {
+  /**
+   * @param directory is on a local disk, and is removed after the run
+   * @param wanted which forks get pipes, besides those that end with their output
+   */
+  OutputPipes(Path directory, Predicate<ForkLogs> wanted) {
     this.directory = directory;
+    this.wanted = wanted;
   }
 
   /** Creates the fork's logs. Where there can be no pipes, it has to write to those directly. */
-  synchronized OutputTargets open(ForkLogs files) throws IOException {
-    if (!open.containsKey(files.directory()) && hasSpare()) {
+  @Override
+  public synchronized OutputTargets open(ForkLogs files) throws IOException {
+    if (open.containsKey(files.directory()) || !(files.endsWithOutput() || wanted.test(files))) {
+      return targetsOf(files);
+    }
+    if (hasSpare()) {
       open.put(files.directory(), new Pair(spare.remove(), files));
-      if (pump == null) {
+      if (pump == null && !files.endsWithOutput()) {
         pump = new Thread(this::pump, "isorun-pipes");
         pump.setDaemon(true);
         pump.start();
       }
+    } else if (files.endsWithOutput()) {
+      throw new SetupException(
+          "cannot make a named pipe in %s: install mkfifo, or set java.io.tmpdir to a directory on a local disk"
+              .formatted(directory));
     }
     return targetsOf(files);
+  }
+
+  @Override
+  public Future<?> followToEnd(Process process, ForkLogs files) throws IOException {
+    return requireNonNull(open.get(files.directory())).followToEnd(files);
   }
 
   /** What the fork has been given to write to. */
@@ -118,8 +143,8 @@ final class OutputPipes implements AutoCloseable {
     }
   }
 
-  /** Logs all that the fork has written so far. */
-  void drain(ForkLogs files) {
+  @Override
+  public void flush(ForkLogs files) {
     Pair pair = open.get(files.directory());
     if (pair != null) {
       pair.drain();
@@ -127,7 +152,8 @@ final class OutputPipes implements AutoCloseable {
   }
 
   /** Logs the rest, and removes the fork's pipes. */
-  void close(ForkLogs files) {
+  @Override
+  public void close(ForkLogs files) {
     Pair pair = open.remove(files.directory());
     if (pair != null) {
       pair.close();
@@ -148,7 +174,7 @@ final class OutputPipes implements AutoCloseable {
     private final File copying;
     private final List<Line> lines = new ArrayList<>();
 
-    private record Line(File name, FileInputStream pipe, OutputStream log) {}
+    private record Line(FileInputStream pipe, OutputStream log) {}
 
     Pair(OutputTargets names, ForkLogs files) throws IOException {
       this.names = names;
@@ -160,7 +186,7 @@ final class OutputPipes implements AutoCloseable {
     private void connect(File name, Path log) throws IOException {
       // Opened for writing too, or this would wait for the fork.
       FileInputStream pipe = new FileInputStream(new RandomAccessFile(name, "rw").getFD());
-      lines.add(new Line(name, pipe, new FileOutputStream(log.toFile(), true)));
+      lines.add(new Line(pipe, new FileOutputStream(log.toFile(), true)));
     }
 
     /** Returns the most bytes that one pipe had. */
@@ -195,10 +221,23 @@ final class OutputPipes implements AutoCloseable {
       }
     }
 
+    /** Gives up this JVM's own writing ends, without which a pipe ends with its last writer. */
+    synchronized Future<?> followToEnd(ForkLogs files) throws IOException {
+      InputStream stdout = new FileInputStream(names.stdout().toFile());
+      InputStream stderr = new FileInputStream(names.stderr().toFile());
+      disconnect();
+      return PipeCopy.start(stdout, stderr, files);
+    }
+
     synchronized void close() {
       drain();
+      disconnect();
+      names.stdout().toFile().delete();
+      names.stderr().toFile().delete();
+    }
+
+    private void disconnect() {
       for (Line line : lines) {
-        line.name().delete();
         try {
           line.pipe().close();
           line.log().close();

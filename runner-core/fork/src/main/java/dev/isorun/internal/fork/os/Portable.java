@@ -35,9 +35,11 @@ class Portable implements OperatingSystem {
   public ProcessControl processControl(String runToken, Path temporaryRoot) throws IOException {
     Optional<Path> perl = ExternalCommand.find("perl");
     Optional<Path> ps = ExternalCommand.find("ps");
+    PortableProcesses descendants =
+        new PortableProcesses(new OutputPipes(temporaryRoot.toAbsolutePath(), files -> false));
     return perl.isPresent() && ps.isPresent()
-        ? new ProcessGroups(perl.get(), ps.get(), runToken, temporaryRoot)
-        : new PortableProcesses();
+        ? new ProcessGroups(descendants, perl.get(), ps.get(), runToken, temporaryRoot)
+        : descendants;
   }
 
   @Override

@@ -11,6 +11,17 @@ import java.util.Set;
  * orphaned between two looks.
  */
 final class PortableProcesses implements ProcessControl {
+  private final ForkOutput output;
+
+  PortableProcesses(ForkOutput output) {
+    this.output = output;
+  }
+
+  @Override
+  public ForkOutput output() {
+    return output;
+  }
+
   @Override
   public ProcessTree start(ProcessBuilder builder, ForkLogs files) throws IOException {
     return adopt(builder.start(), newMarker(), files);

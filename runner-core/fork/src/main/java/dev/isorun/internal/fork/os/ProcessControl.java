@@ -13,16 +13,7 @@ public interface ProcessControl extends AutoCloseable {
     return false;
   }
 
-  /** Where a fork that is about to start is to print. {@link #closeOutput} has to follow. */
-  default OutputTargets openOutput(ForkLogs files) throws IOException {
-    return OutputTargets.logsOf(files);
-  }
-
-  /** Has the fork's logs hold all that it has printed so far. */
-  default void flushOutput(ForkLogs files) {}
-
-  /** The same for the last time. */
-  default void closeOutput(ForkLogs files) {}
+  ForkOutput output();
 
   ProcessTree start(ProcessBuilder builder, ForkLogs files) throws IOException;
 

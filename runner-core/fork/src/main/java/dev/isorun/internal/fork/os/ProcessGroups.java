@@ -47,19 +47,27 @@ final class ProcessGroups implements ProcessControl {
           + MARKER
           + "=\" run) { print $1 }'";
 
-  private final PortableProcesses descendants = new PortableProcesses();
+  private final PortableProcesses descendants;
   private final AtomicLong forks = new AtomicLong();
   private final String perl;
   private final String ps;
   private final String runToken;
   private final Reaper reaper;
 
-  ProcessGroups(Path perl, Path ps, String runToken, Path temporaryRoot) throws IOException {
+  ProcessGroups(
+      PortableProcesses descendants, Path perl, Path ps, String runToken, Path temporaryRoot)
+      throws IOException {
+    this.descendants = descendants;
     this.perl = perl.toString();
     this.ps = ps.toString();
     this.runToken = runToken;
     this.reaper =
         new Reaper(List.of(this.perl, "-e", LEADER, "--", "--"), MARKED, runToken, temporaryRoot);
+  }
+
+  @Override
+  public ForkOutput output() {
+    return descendants.output();
   }
 
   @Override

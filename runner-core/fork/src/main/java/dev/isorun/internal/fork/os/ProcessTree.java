@@ -13,15 +13,6 @@ public interface ProcessTree {
   /** Those that are alive, the process itself included. */
   List<ProcessHandle> members();
 
-  /**
-   * Whether one of them has the fork's output open.
-   *
-   * @param assumed whether each counts as having it, where the system does not show that
-   */
-  default boolean holdsOutput(boolean assumed) {
-    return assumed && !members().isEmpty();
-  }
-
   /** The processes that a debugger on this machine can attach to. */
   default List<ProcessHandle> inspectable() {
     return members();

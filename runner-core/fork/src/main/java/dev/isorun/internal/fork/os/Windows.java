@@ -32,7 +32,7 @@ public class Windows extends Portable {
 
   @Override
   public ProcessControl processControl(String runToken, Path temporaryRoot) {
-    return new PortableProcesses();
+    return new PortableProcesses(new UnnamedPipes());
   }
 
   /** Java gives each child a hidden console of its own, which Ctrl-C does not reach. */

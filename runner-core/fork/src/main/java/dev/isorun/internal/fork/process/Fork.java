@@ -18,8 +18,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.TimeoutException;
 
 /** One running process. Enforces its timeout, and ends it together with its descendants. */
 public final class Fork {
@@ -31,6 +34,7 @@ public final class Fork {
   private static final Duration TERM_GRACE = Duration.ofSeconds(2);
   private static final Duration KILL_WAIT = Duration.ofSeconds(10);
   private static final long LEFTOVER_GRACE_MS = 200;
+  private static final long LAST_OUTPUT_MS = 1000;
   private static final long DISCARD_STEP = 64L << 20;
   private static final Set<String> PROGRESS =
       Set.of(
@@ -62,8 +66,7 @@ public final class Fork {
   private long progressAt = startedAt;
   private Duration exitLimit = USUAL_EXIT_LIMIT;
   private Duration waited = Duration.ZERO;
-  private boolean endsWithOutput;
-  private boolean outputIsJudged;
+  private Future<?> output = CompletableFuture.completedFuture(null);
   private boolean sparesDescendants;
   private boolean progressed;
   private boolean exiting;
@@ -94,14 +97,9 @@ public final class Fork {
     return this;
   }
 
-  /**
-   * Has it last, as under CTest, until no descendant can write to its output. Returns this.
-   *
-   * @param judged whether what they print can change its verdict
-   */
-  public Fork endingWithOutput(boolean judged) {
-    outputIsJudged = judged;
-    endsWithOutput = true;
+  /** Has it last beyond the end of its process, until that of its output. Returns this. */
+  Fork lastingUntil(Future<?> endOfOutput) {
+    output = endOfOutput;
     return this;
   }
 
@@ -127,11 +125,9 @@ public final class Fork {
     List<String> survivors = List.of();
     boolean clean = false;
     try (EventReader reader = new EventReader(files.events())) {
-      cause = watch(reader, startUp, timeout, observer, () -> waitFor(POLL_MS));
-      boolean outlived = cause == Exit.Cause.ITSELF && !tree.members().isEmpty();
-      if (outlived && endsWithOutput) {
-        cause = watch(reader, startUp, timeout, observer, this::waitForEndOfOutput);
-        leftovers = cause == Exit.Cause.TIMEOUT ? describe(tree.members()) : leftovers;
+      cause = watch(reader, startUp, timeout, observer);
+      if (cause == Exit.Cause.TIMEOUT && !tree.process().isAlive()) {
+        leftovers = describe(tree.members());
       }
       quietMs = since(progressAt).toMillis();
       failed |= cause == Exit.Cause.TIMEOUT || (cause == Exit.Cause.ITSELF && endedBadly());
@@ -139,7 +135,7 @@ public final class Fork {
         host.endOnClose(this);
         clean = true;
       } else if (cause == Exit.Cause.ITSELF) {
-        leftovers = outlived ? leftovers() : tree.endedElsewhere();
+        leftovers = tree.members().isEmpty() ? tree.endedElsewhere() : leftovers();
         clean = leftovers.isEmpty();
       } else {
         host.peers().ending(cause);
@@ -155,7 +151,8 @@ public final class Fork {
       if (!clean) {
         survivors = kill();
       }
-      host.control().closeOutput(files);
+      awaitOutput(LAST_OUTPUT_MS);
+      host.control().output().close(files);
       if (failed) {
         files.keepTemporary();
       }
@@ -198,16 +195,12 @@ public final class Fork {
   }
 
   private Exit.Cause watch(
-      EventReader reader,
-      Duration startUp,
-      Duration timeout,
-      Observer observer,
-      BooleanSupplier awaitEnd)
+      EventReader reader, Duration startUp, Duration timeout, Observer observer)
       throws IOException {
     boolean stopSent = false;
     host.peers().watching(tree);
     while (true) {
-      boolean ended = awaitEnd.getAsBoolean();
+      boolean ended = waitFor(POLL_MS) && awaitOutput(POLL_MS);
       LogOffsets printed = ended ? mark : files.printed();
       reader.drain(event -> accept(event, observer));
       boolean began = progressed || exiting || stateEvents.containsKey(Protocol.OUT_OF_MEMORY);
@@ -262,7 +255,7 @@ public final class Fork {
       progressed = true;
       progressAt = System.nanoTime();
       mark = mark.advancedTo(event);
-      host.control().flushOutput(files);
+      host.control().output().flush(files);
       failed |= event.type().equals(Protocol.BROKEN) || "failed".equals(event.find("status"));
       if (event.type().equals(Protocol.BROKEN)) {
         stateEvents.put(event.type(), event);
@@ -369,9 +362,15 @@ public final class Fork {
     }
   }
 
-  private boolean waitForEndOfOutput() {
-    pause(POLL_MS);
-    return !tree.holdsOutput(outputIsJudged && !sparesDescendants);
+  private boolean awaitOutput(long millis) {
+    try {
+      output.get(millis, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    } catch (ExecutionException | TimeoutException e) {
+      // The result says which.
+    }
+    return output.isDone();
   }
 
   private void pause(long millis) {

@@ -19,18 +19,24 @@ import org.jspecify.annotations.Nullable;
  * The directory that a fork and its parent share, and the fork's own temporary directory.
  *
  * @param recording takes what its processes touch; null if that is not recorded
+ * @param endsWithOutput see {@link ForkLogs#endsWithOutput}
  */
-public record ForkFiles(Path directory, Path temporary, @Nullable Recording recording)
+public record ForkFiles(
+    Path directory, Path temporary, @Nullable Recording recording, boolean endsWithOutput)
     implements ForkLogs {
   private static final String CRASH_LOG = "hs_err.log";
   private static final String KEPT_TEMPORARY = "tmp";
 
   public ForkFiles(Path directory, Path temporary) {
-    this(directory, temporary, null);
+    this(directory, temporary, null, false);
   }
 
   public ForkFiles recordedIn(@Nullable Recording log) {
-    return new ForkFiles(directory, temporary, log);
+    return new ForkFiles(directory, temporary, log, endsWithOutput);
+  }
+
+  public ForkFiles endingWithOutput() {
+    return new ForkFiles(directory, temporary, recording, true);
   }
 
   @Override
@@ -90,7 +96,10 @@ public record ForkFiles(Path directory, Path temporary, @Nullable Recording reco
   /** Makes both directories. */
   public ForkFiles create() throws IOException {
     return new ForkFiles(
-        Files.createDirectory(directory), Files.createDirectories(temporary), recording);
+        Files.createDirectory(directory),
+        Files.createDirectories(temporary),
+        recording,
+        endsWithOutput);
   }
 
   /**

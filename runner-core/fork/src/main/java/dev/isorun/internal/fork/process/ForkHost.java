@@ -10,7 +10,6 @@ import dev.isorun.internal.fork.base.WindowsCommands;
 import dev.isorun.internal.fork.jvm.Environment;
 import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.os.OperatingSystem;
-import dev.isorun.internal.fork.os.OutputTargets;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.os.ProcessLimit;
 import dev.isorun.internal.fork.os.ProcessTree;
@@ -145,14 +144,10 @@ public class ForkHost implements AutoCloseable {
     List<String> words = new ArrayList<>(command);
     words.forEach(word -> NativeText.check(word, "the argument " + word));
     words.set(0, executable(command.get(0), environment));
-    // Not ZT-Exec here, which waits for the end of its pipes: a grandchild could hold those open
-    // for
-    // ever, and a test's share of the output could not be told by its offset.
-    OutputTargets targets = control.openOutput(files);
-    ProcessBuilder builder =
-        new ProcessBuilder(new ArrayList<>(WindowsCommands.exact(words)))
-            .redirectOutput(ProcessBuilder.Redirect.appendTo(targets.stdout().toFile()))
-            .redirectError(ProcessBuilder.Redirect.appendTo(targets.stderr().toFile()));
+    // Not ZT-Exec here, which always waits for the end of its pipes, and hides the offsets by which
+    // a test's share of the output is told.
+    ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(WindowsCommands.exact(words)));
+    control.output().redirect(builder, files);
     environment.applyTo(builder);
     if (files.recording() != null) {
       files.recording().preloadInto(builder.environment());
@@ -167,7 +162,10 @@ public class ForkHost implements AutoCloseable {
       }
       throw e;
     }
-    return watch(tree, files);
+    Fork fork = watch(tree, files);
+    return files.endsWithOutput()
+        ? fork.lastingUntil(control.output().followToEnd(tree.process(), files))
+        : fork;
   }
 
   /** Looked up here, because the fork's own PATH may be cleared. */

@@ -47,6 +47,11 @@ relay() {
   cat "$1" >>"$2" &
   isorun_relays="$isorun_relays $!"
 }
+# Until no process can write to the pipes any more.
+await_relays() {
+  for pid in $isorun_relays; do wait "$pid" || :; done
+  isorun_relays=
+}
 # Bounded, because a process that was not found may hold a pipe open.
 finish_relays() {
   for pid in $isorun_relays; do

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,6 +47,23 @@ class ProcessGroupsTest {
 
   private List<String> printed() throws IOException {
     return Files.readAllLines(new ForkFiles(directory, directory).stdout());
+  }
+
+  @Test
+  void outputEndsWithTheLastProcessThatCanWriteToIt() throws Exception {
+    Files.createDirectory(directory.resolve("tmp"));
+    ForkFiles files = new ForkFiles(directory, directory).endingWithOutput();
+    ProcessBuilder builder =
+        new ProcessBuilder("sh", "-c", "sleep 60 >/dev/null 2>&1 & (sleep 0.3; echo late) &");
+    control.output().redirect(builder, files);
+    ProcessTree tree = control.start(builder, files);
+
+    control.output().followToEnd(tree.process(), files).get(30, TimeUnit.SECONDS);
+
+    List<ProcessHandle> left = tree.members();
+    left.forEach(ProcessHandle::destroyForcibly);
+    assertThat(printed()).containsExactly("late");
+    assertThat(left).isNotEmpty();
   }
 
   @Test

@@ -255,15 +255,13 @@ final class ForkRunner {
       }
       List<String> words = SlotPlaceholder.fill(cases.binary().command(), slot);
       inspectLibraries(words.get(0), files);
-      GoogleTestFork process = new GoogleTestFork(jvm, fork.targets(), timeout, files, listener);
-      if (rules != null && !fork.hasRanks()) {
-        process.endingWithOutput(rules.readsOutput());
-      }
-      return process.run(
-          cases.binary(),
-          words,
-          fork.hasRanks() ? OptionalInt.of(rank) : OptionalInt.empty(),
-          host);
+      ForkFiles own = rules == null ? files : files.endingWithOutput();
+      return new GoogleTestFork(jvm, fork.targets(), timeout, own, listener)
+          .run(
+              cases.binary(),
+              words,
+              fork.hasRanks() ? OptionalInt.of(rank) : OptionalInt.empty(),
+              host);
     }
     if (fork.workload() instanceof Workload.Standalone standalone) {
       ProgramFork process = new ProgramFork(jvm, fork.targets().get(0).test(), timeout);

@@ -4,8 +4,10 @@ import static dev.isorun.internal.runner.windows.Kernel32.SYSTEM;
 
 import com.sun.jna.Native;
 import dev.isorun.internal.fork.os.ForkLogs;
+import dev.isorun.internal.fork.os.ForkOutput;
 import dev.isorun.internal.fork.os.ProcessControl;
 import dev.isorun.internal.fork.os.ProcessTree;
+import dev.isorun.internal.fork.os.UnnamedPipes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -29,6 +31,11 @@ final class JobObjects implements ProcessControl {
   private static final int SET_QUOTA_AND_TERMINATE = 0x101;
 
   private final Set<Job> open = ConcurrentHashMap.newKeySet();
+
+  @Override
+  public ForkOutput output() {
+    return new UnnamedPipes();
+  }
 
   @Override
   public ProcessTree start(ProcessBuilder builder, ForkLogs files) throws IOException {

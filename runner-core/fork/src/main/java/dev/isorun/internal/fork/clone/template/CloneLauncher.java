@@ -66,7 +66,7 @@ public final class CloneLauncher {
     String errorFile = ownErrorFile ? "" : files.crashLog().toString().replace("%", "%%");
     // The project's tests may have removed it; a fresh JVM's is made again too.
     jvm.environment().directory().toFile().mkdirs();
-    OutputTargets targets = host.control().openOutput(files);
+    OutputTargets targets = host.control().output().open(files);
     files.pointTemporaryAt(temporary);
     try {
       return host.control()

@@ -42,7 +42,7 @@ public record CloneStart(
   /** Starts it again in a fresh JVM, with nothing left of what the clone wrote. */
   ProcessTree afresh(String reason) throws IOException {
     log.debug("a fresh JVM takes over " + files.directory().getFileName() + ", because " + reason);
-    host.control().closeOutput(files);
+    host.control().output().close(files);
     for (Path file : List.of(files.stdout(), files.stderr(), files.crashLog())) {
       Files.deleteIfExists(file);
     }

@@ -1,0 +1,53 @@
+package dev.isorun.internal.fork.os;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+/** Copies one pipe to a log, until the last process that could write to it has closed it. */
+final class PipeCopy implements Runnable {
+  private static final Executor THREADS =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "isorun-output");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final InputStream pipe;
+  private final OutputStream log;
+
+  private PipeCopy(InputStream pipe, Path log) throws IOException {
+    this.pipe = pipe;
+    this.log = new FileOutputStream(log.toFile(), true);
+  }
+
+  /** The result is done when both pipes have ended. */
+  static Future<?> start(InputStream stdout, InputStream stderr, ForkLogs files)
+      throws IOException {
+    return CompletableFuture.allOf(
+        CompletableFuture.runAsync(new PipeCopy(stdout, files.stdout()), THREADS),
+        CompletableFuture.runAsync(new PipeCopy(stderr, files.stderr()), THREADS));
+  }
+
+  @Override
+  public void run() {
+    try (pipe;
+        log) {
+      try {
+        pipe.transferTo(log);
+      } catch (IOException diskFull) {
+        // The fork must not hang for that, so its output is dropped.
+        pipe.transferTo(OutputStream.nullOutputStream());
+      }
+    } catch (IOException e) {
+      // A pipe that cannot be read has ended.
+    }
+  }
+}
