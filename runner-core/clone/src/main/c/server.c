@@ -31,6 +31,9 @@ static struct clone_request request;
 static bool is_clone;
 static bool has_cloned;
 
+/* Weak, since the recorder is a library of its own, which the runner has preloaded. */
+extern void isorun_note_libraries(void) __attribute__((weak, visibility("default")));
+
 static bool send_line(const char *line) {
   for (size_t done = 0, length = strlen(line); done < length;) {
     ssize_t count = send(control, line + done, length - done, MSG_NOSIGNAL);
@@ -204,6 +207,9 @@ const struct clone_request *server_freeze(const char *socket_path, const char *g
   if (fflush(NULL) != 0) {
     fail_call("fflush");
     return NULL;
+  }
+  if (isorun_note_libraries != NULL) {
+    isorun_note_libraries();
   }
   /* Otherwise each clone would tidy the freed blocks, and copy their pages for that. */
   malloc_trim(0);

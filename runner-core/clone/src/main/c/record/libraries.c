@@ -109,10 +109,28 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
   return 0;
 }
 
+static int count_loads(struct dl_phdr_info *library, size_t size, void *count) {
+  (void)size;
+  *(unsigned long long *)count = library->dlpi_adds;
+  return 1;
+}
+
+/* A clone inherits its template's notes, and so adds to them only if it has loaded more. */
 static void note_libraries(void) {
-  if (log_is_first_process()) {
+  static _Atomic unsigned long long noted_loads;
+  unsigned long long loads = 0;
+  dl_iterate_phdr(count_loads, &loads);
+  if (log_is_first_process() && loads != noted_loads) {
     note_path(LOADED, AT_FDCWD, "/etc/ld.so.cache");
     dl_iterate_phdr(note_library, NULL);
+    noted_loads = loads;
+  }
+}
+
+/* For the cloning library, before a freeze. */
+EXPORTED void isorun_note_libraries(void) {
+  if (log_is_on()) {
+    note_libraries();
   }
 }
 

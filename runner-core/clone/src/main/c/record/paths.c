@@ -144,6 +144,30 @@ bool has_noted(enum kind kind, int directory, const char *path) {
   return make_absolute(directory, path, name) && is_noted(kind, name);
 }
 
+/* Those that are the same on every machine, or stand for the process's own streams. */
+static bool is_plain_device(const char *name) {
+  static const char *const plain[] = {"null", "zero", "full",  "random", "urandom", "tty",
+                                      "pts",  "fd",   "stdin", "stdout", "stderr",  "shm"};
+  for (size_t i = 0; i < sizeof plain / sizeof *plain; i++) {
+    if (is_beneath(name + strlen("/dev/"), plain[i])) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Forks may share a device such as a GPU, but what it does for them cannot be seen. */
+static bool note_device(enum kind kind, char *name) {
+  unsigned type = type_at(AT_FDCWD, name);
+  if (kind != LOOKED && type != 0 && type != S_IFDIR) {
+    return note(UNSEEN, name);
+  }
+  if (kind == LISTED) {
+    name_for(kind, name);
+  }
+  return note(kind == LISTED ? LISTED : LOOKED, name);
+}
+
 bool note_path(enum kind kind, int directory, const char *path) {
   if (!is_path(path)) {
     return true;
@@ -156,7 +180,8 @@ bool note_path(enum kind kind, int directory, const char *path) {
     return !log_has_links() || note_link_target(kind, directory, path);
   }
   if (is_ignored(name)) {
-    return true;
+    bool counts = is_beneath(name, "/dev") && (strcmp(name, "/dev") == 0 || !is_plain_device(name));
+    return !counts || note_device(kind, name);
   }
   name_for(kind, name);
   /* The target first: once the name is noted, other threads pass without a look. */
