@@ -29,6 +29,8 @@ import java.util.regex.Pattern;
  */
 public final class Comparison {
   private static final Pattern METHOD = Pattern.compile("[^(\\[{ :]*");
+  private static final Pattern PARAMETERS =
+      Pattern.compile("(\\([^()]*\\)|\\{[^{}]*})(\\[\\d+])*$");
   private static final Pattern INDEX = Pattern.compile("\\[(\\d+)]");
 
   /** The names that builds give to a failure or a skip of a whole class. */
@@ -48,6 +50,10 @@ public final class Comparison {
           // Surefire puts a Spock feature's name before that of each of its iterations.
           new Naming(Case::name, test -> test.method() + " " + test.displayName()),
           new Naming(test -> method(test) + indices(test), test -> test.method() + test.indices()),
+          // In Kotlin, a method's name may hold spaces and parentheses.
+          new Naming(
+              test -> PARAMETERS.matcher(test.name()).replaceFirst("") + indices(test),
+              test -> test.method() + test.indices()),
           new Naming(Case::name, OwnCase::displayName),
           new Naming(Comparison::method, OwnCase::method),
           new Naming(Case::name, OwnCase::method),

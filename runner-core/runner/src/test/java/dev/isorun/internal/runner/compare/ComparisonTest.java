@@ -58,6 +58,21 @@ class ComparisonTest {
   }
 
   @Test
+  void aKotlinNameMayHoldSpacesAndParentheses() throws IOException {
+    assertThat(
+            differences(
+                """
+                <testcase classname='a.T' name='adds (twice) @x(int, String)[2]'><failure/></testcase>
+                <testcase classname='a.T' name='adds once{int}[2]'/>
+                """,
+                own("a.T", "adds once", "[2] 7", Status.PASSED, 2),
+                own("a.T", "adds (twice) @x", "[2] 7", Status.PASSED, 2)))
+        .singleElement()
+        .asString()
+        .contains("differing", "twice");
+  }
+
+  @Test
   void anObjectsAddressIsNoPartOfAName() throws IOException {
     assertThat(
             differences(
