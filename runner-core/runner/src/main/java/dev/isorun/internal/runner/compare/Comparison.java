@@ -49,11 +49,11 @@ public final class Comparison {
       List.of(
           // Surefire puts a Spock feature's name before that of each of its iterations.
           new Naming(Case::name, test -> test.method() + " " + test.displayName()),
-          new Naming(test -> method(test) + indices(test), test -> test.method() + test.indices()),
           // In Kotlin, a method's name may hold spaces and parentheses.
           new Naming(
               test -> PARAMETERS.matcher(test.name()).replaceFirst("") + indices(test),
               test -> test.method() + test.indices()),
+          new Naming(test -> method(test) + indices(test), test -> test.method() + test.indices()),
           new Naming(Case::name, OwnCase::displayName),
           new Naming(Comparison::method, OwnCase::method),
           new Naming(Case::name, OwnCase::method),

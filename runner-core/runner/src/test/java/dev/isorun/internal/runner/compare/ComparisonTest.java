@@ -66,10 +66,8 @@ class ComparisonTest {
                 <testcase classname='a.T' name='adds once{int}[2]'/>
                 """,
                 own("a.T", "adds once", "[2] 7", Status.PASSED, 2),
-                own("a.T", "adds (twice) @x", "[2] 7", Status.PASSED, 2)))
-        .singleElement()
-        .asString()
-        .contains("differing", "twice");
+                own("a.T", "adds (twice) @x", "[2] 8", Status.PASSED, 2)))
+        .containsExactly("differing  a.T#[2] 8: passed in isorun, failed in the build");
   }
 
   @Test
