@@ -208,6 +208,20 @@ class CTestIT {
   }
 
   @Test
+  void outputIsJudgedWholeAlsoOnJdk21() throws IOException {
+    tests(
+        """
+        add_test(brief echo ERROR)
+        add_test(flood sh -c "head -c 260M /dev/zero; echo ERROR; head -c 70M /dev/zero; sleep 0.3")
+        set_tests_properties(brief flood PROPERTIES FAIL_REGULAR_EXPRESSION ERROR)
+        """);
+    String java = CloningOnEachJdkIT.find(21).java().toString();
+
+    assertThat(command(java, "-jar", Isorun.JAR.toString(), "run", "-q").exitedWith(1).out())
+        .contains("0 passed, 2 failed");
+  }
+
+  @Test
   void outputCountsFromAChildThatIsHardToSee() throws IOException {
     Natives.program("gcc", "gcc");
     Files.writeString(

@@ -36,8 +36,12 @@ class GoogleTestIT {
         .forEach(compiler -> compiler.await().exitedWith(0));
   }
 
-  /** From the fixture's directory, so that messages have short file names. */
   private static Isorun.Running compile(String compiler, String name) {
+    return compile(compiler, name, built.resolve(name));
+  }
+
+  /** From the fixture's directory, so that messages have short file names. */
+  private static Isorun.Running compile(String compiler, String name, Path binary) {
     String line = "cd \"$1\" && %s %s.cc -lgtest_main -lgtest -pthread -o \"$2\"";
     return Isorun.in(built)
         .startCommand(
@@ -47,7 +51,7 @@ class GoogleTestIT {
                 line.formatted(compiler, name),
                 "sh",
                 FIXTURE.toString(),
-                built + "/" + name));
+                binary.toString()));
   }
 
   @BeforeEach
@@ -246,6 +250,8 @@ class GoogleTestIT {
 
   @Test
   void underCTestARankLastsWhileItsChildHoldsTheOutput() throws IOException {
+    Natives.program("mpicxx.mpich", "libmpich-dev");
+    compile("mpicxx.mpich", "exchange_test", directory.resolve("with_mpich")).await().exitedWith(0);
     Natives.program("ctest", "cmake");
     Files.writeString(
         directory.resolve("CTestTestfile.cmake"),
@@ -255,7 +261,15 @@ class GoogleTestIT {
         endforeach()
         set_tests_properties(late PROPERTIES FAIL_REGULAR_EXPRESSION ERROR
           ENVIRONMENT "DEMO_AFTERWARDS=(sleep 1 && echo ERROR) &")
-        set_tests_properties(holds PROPERTIES TIMEOUT 3 ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 &")
+        set_tests_properties(holds PROPERTIES TIMEOUT 3 ENVIRONMENT
+          "DEMO_AFTERWARDS=env -i setsid sh -c 'echo $$ >pid && exec sleep 60' &")
+        foreach(name skips inherits)
+          add_test(${name} mpirun.mpich -n 2 ./with_mpich)
+        endforeach()
+        set_tests_properties(inherits PROPERTIES TIMEOUT 3
+          ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 >/dev/null 2>&1 &")
+        set_tests_properties(skips PROPERTIES SKIP_REGULAR_EXPRESSION LATER
+          ENVIRONMENT "DEMO_AFTERWARDS=(sleep 1 && echo LATER) & false")
         set_tests_properties(daemon PROPERTIES
           ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 >/dev/null 2>&1 &")
         """);
@@ -264,7 +278,11 @@ class GoogleTestIT {
         .containsExactly(
             "daemon::Exchange#SwapsRanks passed",
             "holds::Exchange#SwapsRanks timedOut",
-            "late::Exchange#SwapsRanks failed");
+            "inherits::Exchange#SwapsRanks timedOut",
+            "late::Exchange#SwapsRanks failed",
+            "skips::Exchange#SwapsRanks skipped");
+    assertThat(Isorun.isAlive(Long.parseLong(Isorun.read(directory.resolve("pid")).strip())))
+        .isFalse();
   }
 
   @Test

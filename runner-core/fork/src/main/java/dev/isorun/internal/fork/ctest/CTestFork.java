@@ -66,7 +66,9 @@ public record CTestFork(
     long ownNotes = files.printed().err();
     Fork fork =
         host.start(
-            watched ? underShell(words) : words, settings.environment(), files.endingWithOutput());
+            watched ? underShell(words) : words,
+            settings.environment(),
+            files.withOutput(rules.roleOfOutput()));
     Exit exit =
         new ProgramFork(settings, target.test(), timeout)
             .await(leavesServices ? fork.sparingDescendants() : fork, listener);

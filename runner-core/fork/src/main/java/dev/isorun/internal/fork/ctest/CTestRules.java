@@ -3,6 +3,7 @@ package dev.isorun.internal.fork.ctest;
 import dev.isorun.internal.fork.model.LogSlice;
 import dev.isorun.internal.fork.model.TestOutcome;
 import dev.isorun.internal.fork.model.Verdict;
+import dev.isorun.internal.fork.os.ForkLogs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,6 +36,12 @@ public record CTestRules(
   public boolean readsOutput() {
     return !failExpressions.isEmpty()
         || !skipExpressions.stream().allMatch(GOOGLE_TEST_SKIP::equals);
+  }
+
+  public ForkLogs.Role roleOfOutput() {
+    return readsOutput() || !passExpressions.isEmpty()
+        ? ForkLogs.Role.JUDGED
+        : ForkLogs.Role.AWAITED;
   }
 
   /** The same rules for a machine with no GPUs to share out. */

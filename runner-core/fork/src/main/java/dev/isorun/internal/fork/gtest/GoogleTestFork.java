@@ -221,7 +221,8 @@ public final class GoogleTestFork {
       if (last || printed != null) {
         to = last || printed == null || printed.kind == null ? end.out() : printed.end;
       }
-      XmlReport.Case reported = xml == null ? null : xml.cases().get(name);
+      boolean timedOut = entry.getValue().kind() == Verdict.Kind.TIMED_OUT;
+      XmlReport.Case reported = xml == null || timedOut ? null : xml.cases().get(name);
       long durationMs = reported != null ? reported.durationMs() : last ? exit.quietMs() : 0;
       // Nothing marks where a case starts in stderr.
       boolean getsStderr = last || entry.getValue().isFailure();

@@ -88,6 +88,8 @@ final class RankScript {
             : new OutputTargets(
                 relay(script, files, files.stdout()), relay(script, files, files.stderr()));
     script.append(
+        noting(targets.stdout(), temporaryRoot) + noting(targets.stderr(), temporaryRoot));
+    script.append(
         "(\nexec </dev/null >>"
             + quote(targets.stdout())
             + " 2>>"
@@ -134,8 +136,8 @@ final class RankScript {
     if (!remote && files.recording() != null) {
       script.append(files.recording().preloadingScript());
     }
-    script.append("exec \"$@\"\n)");
-    return script.append(files.endsWithOutput() ? " && await_relays\n" : "\n").toString();
+    script.append("exec \"$@\"\n)\n");
+    return script.append(files.endsWithOutput() ? "await_output $?\n" : "").toString();
   }
 
   /** Has the script make a pipe to this log, beside the rank's temporary directory. */
@@ -143,6 +145,17 @@ final class RankScript {
     Path pipe = Path.of(files.temporary() + Protocol.PIPE_TO + log.getFileName());
     script.append("relay " + quote(pipe) + " " + quote(log) + "\n");
     return pipe;
+  }
+
+  /**
+   * Has the script know a process by its output. The run's directory makes a pipe's name unique.
+   */
+  private static String noting(Path target, Path temporaryRoot) {
+    return target.startsWith(temporaryRoot)
+        ? "note_pipe "
+            + quote(temporaryRoot.getFileName().resolve(temporaryRoot.relativize(target)))
+            + "\n"
+        : "";
   }
 
   /** By the shell where it can, which keeps the value off any command line. */

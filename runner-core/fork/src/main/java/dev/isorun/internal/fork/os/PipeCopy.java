@@ -4,6 +4,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -28,7 +29,7 @@ final class PipeCopy implements Runnable {
     this.log = new FileOutputStream(log.toFile(), true);
   }
 
-  /** The result is done when both pipes have ended. */
+  /** The result is done when both pipes have ended, and fails if any output was lost. */
   static Future<?> start(InputStream stdout, InputStream stderr, ForkLogs files)
       throws IOException {
     return CompletableFuture.allOf(
@@ -41,13 +42,17 @@ final class PipeCopy implements Runnable {
     try (pipe;
         log) {
       try {
-        pipe.transferTo(log);
-      } catch (IOException diskFull) {
-        // The fork must not hang for that, so its output is dropped.
+        // Not transferTo, which on JDK 21 asks a file for its position, and fails on a named pipe.
+        byte[] buffer = new byte[8192];
+        for (int count = pipe.read(buffer); count >= 0; count = pipe.read(buffer)) {
+          log.write(buffer, 0, count);
+        }
+      } finally {
+        // On a full disk the rest is dropped, so that the fork does not hang.
         pipe.transferTo(OutputStream.nullOutputStream());
       }
     } catch (IOException e) {
-      // A pipe that cannot be read has ended.
+      throw new UncheckedIOException(e);
     }
   }
 }

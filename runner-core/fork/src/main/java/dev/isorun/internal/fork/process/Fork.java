@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.isorun.internal.fork.base.FileTrees;
 import dev.isorun.internal.fork.model.LogSlice;
+import dev.isorun.internal.fork.os.ForkLogs;
 import dev.isorun.internal.fork.os.ProcessTree;
 import dev.isorun.internal.fork.touch.Recording;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
 import dev.isorun.internal.worker.protocol.Message;
 import dev.isorun.internal.worker.protocol.Protocol;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +25,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** One running process. Enforces its timeout, and ends it together with its descendants. */
 public final class Fork {
@@ -67,6 +70,7 @@ public final class Fork {
   private Duration exitLimit = USUAL_EXIT_LIMIT;
   private Duration waited = Duration.ZERO;
   private Future<?> output = CompletableFuture.completedFuture(null);
+  private @Nullable Throwable outputLoss;
   private boolean sparesDescendants;
   private boolean progressed;
   private boolean exiting;
@@ -161,6 +165,9 @@ public final class Fork {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+    if (outputLoss instanceof UncheckedIOException e && files.role() == ForkLogs.Role.JUDGED) {
+      throw e.getCause();
     }
     Message hello = stateEvents.get(Protocol.HELLO);
     return new Exit(
@@ -278,7 +285,7 @@ public final class Fork {
     long from = Math.max(testStart + LogSlice.KEPT_BYTES, LogSlice.LOG_LIMIT);
     from = Math.max(from, discardedTo.getOrDefault(log, 0L));
     long to = length - LogSlice.KEPT_BYTES;
-    if (to - from >= DISCARD_STEP) {
+    if (to - from >= DISCARD_STEP && files.role() != ForkLogs.Role.JUDGED) {
       host.control().discard(log, from, to);
       discardedTo.put(log, to);
     }
@@ -367,8 +374,10 @@ public final class Fork {
       output.get(millis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       interrupted = true;
-    } catch (ExecutionException | TimeoutException e) {
-      // The result says which.
+    } catch (ExecutionException e) {
+      outputLoss = e.getCause();
+    } catch (TimeoutException e) {
+      // The result says so.
     }
     return output.isDone();
   }

@@ -19,24 +19,23 @@ import org.jspecify.annotations.Nullable;
  * The directory that a fork and its parent share, and the fork's own temporary directory.
  *
  * @param recording takes what its processes touch; null if that is not recorded
- * @param endsWithOutput see {@link ForkLogs#endsWithOutput}
  */
 public record ForkFiles(
-    Path directory, Path temporary, @Nullable Recording recording, boolean endsWithOutput)
+    Path directory, Path temporary, @Nullable Recording recording, ForkLogs.Role role)
     implements ForkLogs {
   private static final String CRASH_LOG = "hs_err.log";
   private static final String KEPT_TEMPORARY = "tmp";
 
   public ForkFiles(Path directory, Path temporary) {
-    this(directory, temporary, null, false);
+    this(directory, temporary, null, Role.SHOWN);
   }
 
   public ForkFiles recordedIn(@Nullable Recording log) {
-    return new ForkFiles(directory, temporary, log, endsWithOutput);
+    return new ForkFiles(directory, temporary, log, role);
   }
 
-  public ForkFiles endingWithOutput() {
-    return new ForkFiles(directory, temporary, recording, true);
+  public ForkFiles withOutput(Role other) {
+    return new ForkFiles(directory, temporary, recording, other);
   }
 
   @Override
@@ -96,10 +95,7 @@ public record ForkFiles(
   /** Makes both directories. */
   public ForkFiles create() throws IOException {
     return new ForkFiles(
-        Files.createDirectory(directory),
-        Files.createDirectories(temporary),
-        recording,
-        endsWithOutput);
+        Files.createDirectory(directory), Files.createDirectories(temporary), recording, role);
   }
 
   /**

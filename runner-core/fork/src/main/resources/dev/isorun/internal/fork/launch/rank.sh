@@ -4,6 +4,7 @@
 #
 #   N.node   written here: the names of this host
 #   N.sh     written by isorun: runs the rank's command
+#   N.pipes  written here: the ends of the paths of the pipes to which the command prints
 #   N.left   written here: the processes that the command left running, which were killed
 #   N.exit   written here: the command's exit code
 #   end      written by isorun: end the command if it still runs, and exit
@@ -23,8 +24,16 @@ await() {
 
 publish() { cat >"$1.part" && mv "$1.part" "$1"; }
 
-# The pids of the command and its descendants, which inherit this variable.
-marked() { grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ | cut -d/ -f3; }
+note_pipe() { echo "$1" >>"$isorun_own.pipes"; }
+
+# The pids of the command and its descendants, which inherit this variable or print to its pipes.
+marked() {
+  {
+    grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ
+    # shellcheck disable=SC2010 # Only the links' targets are searched, and none is opened.
+    ls -ld /proc/[0-9]*/fd/[12] 2>/dev/null | grep -sFf "$isorun_own.pipes"
+  } | cut -d/ -f3 | sort -u
+}
 
 # A missing directory means another host, where its empty parents are removed afterwards too.
 make_tmp() {
@@ -43,14 +52,30 @@ remove_tmp() {
 # Makes a named pipe, and copies it to a log. A child's >/dev/stderr would empty the log itself.
 isorun_relays=
 relay() {
-  mkfifo -m 600 "$1"
+  mkfifo -m 600 "$1" || exit 97
   cat "$1" >>"$2" &
   isorun_relays="$isorun_relays $!"
 }
-# Until no process can write to the pipes any more.
-await_relays() {
-  for pid in $isorun_relays; do wait "$pid" || :; done
-  isorun_relays=
+# MPICH leaves each rank a second descriptor of the pipe that it reads, and waits for that too.
+holds_launchers_pipe() {
+  for pid in $(marked); do
+    for fd in "/proc/$pid/fd/"*; do
+      # shellcheck disable=SC3013 # Every shell in use has -ef.
+      [ -p "$fd" ] && [ "$fd" -ef /proc/$$/fd/1 ] && return
+    done
+  done
+  return 1
+}
+# Waits as the launcher would, until no process can print any more; Open MPI does so only after a
+# success. Returns the given exit code, unless some output was lost.
+await_output() {
+  isorun_code=$1
+  if [ "$1" -eq 0 ]; then
+    for pid in $isorun_relays; do wait "$pid" || isorun_code=97; done
+    isorun_relays=
+  fi
+  while holds_launchers_pipe; do sleep 0.1; done
+  return "$isorun_code"
 }
 # Bounded, because a process that was not found may hold a pipe open.
 finish_relays() {

@@ -52,7 +52,7 @@ class ProcessGroupsTest {
   @Test
   void outputEndsWithTheLastProcessThatCanWriteToIt() throws Exception {
     Files.createDirectory(directory.resolve("tmp"));
-    ForkFiles files = new ForkFiles(directory, directory).endingWithOutput();
+    ForkFiles files = new ForkFiles(directory, directory).withOutput(ForkLogs.Role.JUDGED);
     ProcessBuilder builder =
         new ProcessBuilder("sh", "-c", "sleep 60 >/dev/null 2>&1 & (sleep 0.3; echo late) &");
     control.output().redirect(builder, files);

@@ -255,7 +255,7 @@ final class ForkRunner {
       }
       List<String> words = SlotPlaceholder.fill(cases.binary().command(), slot);
       inspectLibraries(words.get(0), files);
-      ForkFiles own = rules == null ? files : files.endingWithOutput();
+      ForkFiles own = rules == null ? files : files.withOutput(rules.roleOfOutput());
       return new GoogleTestFork(jvm, fork.targets(), timeout, own, listener)
           .run(
               cases.binary(),

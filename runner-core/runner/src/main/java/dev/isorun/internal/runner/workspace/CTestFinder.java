@@ -161,20 +161,22 @@ final class CTestFinder {
    * more ranks than cores.
    */
   private void tryLauncher(CTestTest test, GoogleTestLine line, Variant variant) {
-    List<String> trial = new ArrayList<>(launcherOf(test, line));
-    trial.add("true");
     Map<String, @Nullable String> variables =
         new HashMap<>(variant.jvm(1).environment().variables());
     // Two of Open MPI's that start or end at once trip over a session directory that they share.
     Path own = session.host().temporaryRoot().resolve("mpi-trial-" + trials.incrementAndGet());
     variables.put("OMPI_MCA_orte_top_session_dir", own.toString());
     // A refusal comes every time, and a chance failure would cost the binary its isolation.
-    for (int attempt = 0; attempt < 2; attempt++) {
+    // MPICH's sometimes fails if its ranks exit at once.
+    for (List<String> rank : List.of(List.of("true"), List.of("sleep", "0.3"))) {
+      List<String> trial = new ArrayList<>(launcherOf(test, line));
+      trial.addAll(rank);
       if (ExternalCommand.run(trial, test.directory(), variables, LAUNCH_LIMIT).exitCode() == 0) {
         return;
       }
     }
-    throw new SetupException("its launcher fails, as in: " + String.join(" ", trial));
+    throw new SetupException(
+        "its launcher fails, as in: " + String.join(" ", launcherOf(test, line)) + " true");
   }
 
   /** The words before the binary. */
