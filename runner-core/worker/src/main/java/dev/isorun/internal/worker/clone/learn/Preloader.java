@@ -6,6 +6,7 @@ import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,6 +37,9 @@ public final class Preloader {
 
   /** Before the name of a class that the application's own loader is to load. */
   static final String OWN = "+";
+
+  /** Before the name of an annotation, for the class that the JDK generates for its instances. */
+  static final String PROXY_OF = "@";
 
   private static final int MOST_THREADS = 4;
   private static final long LINKING_LIMIT_MS = 300;
@@ -99,7 +103,10 @@ public final class Preloader {
     boolean jarsOnly = job.flag("jarsOnly");
     Set<String> listed = new LinkedHashSet<>(job.all("load"));
     Set<String> names = new LinkedHashSet<>();
-    listed.forEach(name -> names.add(name.startsWith(OWN) ? name.substring(1) : name));
+    listed.forEach(
+        name ->
+            names.add(
+                name.startsWith(OWN) || name.startsWith(PROXY_OF) ? name.substring(1) : name));
     names.removeIf(
         name -> avoided.stream().anyMatch(name::startsWith) || (jarsOnly && isInDirectory(name)));
     SplitPackages split = new SplitPackages(LOADER);
@@ -114,7 +121,7 @@ public final class Preloader {
         threads,
         deadline,
         name -> {
-          if (listed.contains(name)) {
+          if (listed.contains(name) || listed.contains(PROXY_OF + name)) {
             loadInto(loaded, name, LOADER);
           }
           if (listed.contains(OWN + name) && ownLoader != null && !jarsOnly) {
@@ -127,6 +134,9 @@ public final class Preloader {
         deadline,
         type -> {
           link(type);
+          if (listed.contains(PROXY_OF + type.getName())) {
+            generateProxy(type);
+          }
           afterLinking.accept(type);
         });
     for (Object any : CloneLibrary.loadedClasses()) {
@@ -182,6 +192,16 @@ public final class Preloader {
       requireNonNull(type.isInterface() ? type.getFields() : type.getConstructors());
     } catch (LinkageError | SecurityException e) {
       // The JVM tries again when a clone needs it.
+    }
+  }
+
+  /** Without an instance, which would initialize the annotation's type. */
+  @SuppressWarnings("deprecation")
+  private static void generateProxy(Class<?> annotation) {
+    try {
+      requireNonNull(Proxy.getProxyClass(annotation.getClassLoader(), annotation));
+    } catch (IllegalArgumentException | LinkageError | SecurityException e) {
+      // It is no interface any more, or a member's type is missing.
     }
   }
 

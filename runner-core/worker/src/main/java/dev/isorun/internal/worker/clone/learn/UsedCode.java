@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.reflect.Proxy;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -91,12 +92,21 @@ public final class UsedCode {
     }
   }
 
+  private static boolean isProxyOfAnnotation(Class<?> type) {
+    return isOfClassPath(type)
+        && Proxy.isProxyClass(type)
+        && type.getInterfaces().length == 1
+        && type.getInterfaces()[0].isAnnotation();
+  }
+
   private static Message describe(boolean withMethods) throws IOException {
     Message used = new Message(CloneProtocol.USED);
     for (Map.Entry<String, Class<?>> named : classesByName(ownLoader).entrySet()) {
       String name = named.getKey();
       Class<?> type = named.getValue();
-      if (!ofTemplate.contains(type)) {
+      if (!ofTemplate.contains(type) && isProxyOfAnnotation(type)) {
+        used.with("class", Preloader.PROXY_OF + type.getInterfaces()[0].getName());
+      } else if (!ofTemplate.contains(type)) {
         boolean injected = type.getClassLoader() == null && !OF_JDK.matcher(name).matches();
         used.with(injected ? "injected" : "class", name);
       }

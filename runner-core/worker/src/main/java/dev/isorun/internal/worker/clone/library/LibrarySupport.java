@@ -17,6 +17,7 @@ public interface LibrarySupport {
     return Arrays.asList(
         new MockitoSupport(),
         new ByteBuddyAgentSupport(),
+        new JdkDataSupport(),
         new KotlinSupport(),
         new MockKSupport(),
         new JacocoSupport(),
