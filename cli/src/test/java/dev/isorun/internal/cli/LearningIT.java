@@ -90,6 +90,13 @@ class LearningIT {
         learned.replaceFirst("saving\t\\d+", "saving\t9999")
             + "\tname\tcom.example.Lazy\tname\tnet.bytebuddy.agent.Installer\tname\tcom.example.Gone");
 
+    Ran tables = run(classes, "TablesTest");
+
+    assertThat(learned).contains("@com.example.TablesTest$Noisy", "SunEntries", "ZoneInfoFile");
+    assertThat(tables.err()).contains("more classes and", "java.locale.providers");
+    assertThat(CloningFixture.starts(tables))
+        .containsExactlyInAnyOrder("clone", "clone", "clone", "fresh", "fresh");
+
     Ran ran = run(classes, "Early*Test,UsesLibraryTest#useA");
 
     assertThat(ran.verdicts()).hasSize(7).allMatch(verdict -> verdict.endsWith(" passed"));

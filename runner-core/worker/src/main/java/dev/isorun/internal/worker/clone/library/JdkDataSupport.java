@@ -14,9 +14,9 @@ import java.util.Locale;
 import java.util.SimpleTimeZone;
 
 /**
- * Has the JDK read those of its own tables that the clones have been seen to use: time zones,
- * object identifiers and the formats of a locale. No default zone or provider is chosen by that,
- * and the recorder sees the few properties that the tables depend on.
+ * Has the JDK read those of its own tables that the clones have been seen to use: time zones, the
+ * default security provider's algorithms and the formats of a locale. No default zone is chosen by
+ * that, and the recorder sees the few properties that the tables depend on.
  */
 final class JdkDataSupport implements LibrarySupport {
   private static final List<String> TABLES =
@@ -31,7 +31,7 @@ final class JdkDataSupport implements LibrarySupport {
         Class.forName(table);
       }
     }
-    // Either could bring in a provider of the project's.
+    // Each of the following is left alone where it could bring in a provider of the project's.
     if (used.contains(ZONE_RULES)
         && System.getProperty("java.time.zone.DefaultZoneRulesProvider") == null
         && ClassLoader.getSystemResource("META-INF/services/" + ZONE_RULES) == null) {
