@@ -93,9 +93,9 @@ class LearningIT {
     Ran tables = run(classes, "TablesTest");
 
     assertThat(learned).contains("@com.example.TablesTest$Noisy", "SunEntries", "ZoneInfoFile");
-    assertThat(tables.err()).contains("more classes and", "java.locale.providers");
-    assertThat(CloningFixture.starts(tables))
-        .containsExactlyInAnyOrder("clone", "clone", "clone", "fresh", "fresh");
+    assertThat(tables.err()).contains("more classes and");
+    assertThat(CloningFixture.starts(tables)).containsExactly("clone", "clone", "clone");
+    assertThat(run(classes, "*TablesTest").err()).contains("sets -Djava.locale.providers");
 
     Ran ran = run(classes, "Early*Test,UsesLibraryTest#useA");
 
