@@ -280,6 +280,8 @@ bool note(enum kind kind, const char *name) {
   /* Each time, since a set-up may have touched the file before its class is loaded ahead. */
   if (use_of(kind) != NONE && is_class_file(name)) {
     class_file_touched(name, use_of(kind) == CHANGE);
+  } else if (use_of(kind) != NONE && name[0] == '/' && kind != LISTED && kind != ENTRY) {
+    file_touched(name, use_of(kind) >= ADD);
   }
   if (!is_noted(kind, name) && !note_again(kind, name)) {
     return false;

@@ -185,7 +185,7 @@ bool note_path(enum kind kind, int directory, const char *path) {
   }
   name_for(kind, name);
   /* The target first: once the name is noted, other threads pass without a look. */
-  return (is_noted(kind, name) && !log_has_links() && !is_class_file(name)) ||
+  return (is_noted(kind, name) && !log_has_links() && !is_class_file(name) && !is_warming()) ||
          (note_link_target(kind, directory, path) && note(kind, name));
 }
 

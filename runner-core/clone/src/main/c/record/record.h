@@ -126,10 +126,13 @@ void setting_read(const char *name);
 void setting_set(const char *name);
 /* A clone must not change a class file that its template has read or looked for. */
 void class_file_touched(const char *path, bool changes);
+/* Any other file that a warm-up has read or missed counts as a setting that it has cached. */
+void file_touched(const char *path, bool changes);
 /* While a template warms up, what it reads counts as cached. While isorun acts, nothing counts. */
 enum phase { TESTING, WARMING, ISORUN };
 void set_phase(enum phase next);
 bool is_testing(void);
+bool is_warming(void);
 /* Whether a test has changed the environment through libc. */
 bool has_set_variable(void);
 const char *variable_in(char *const *environment, const char *name);

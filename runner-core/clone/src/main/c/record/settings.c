@@ -60,6 +60,8 @@ void set_phase(enum phase next) { phase = next; }
 
 bool is_testing(void) { return phase == TESTING; }
 
+bool is_warming(void) { return phase == WARMING; }
+
 void setting_read(const char *name) {
   if (phase == ISORUN) {
     return;
@@ -102,6 +104,16 @@ void class_file_touched(const char *path, bool changes) {
     set_add(&cached_names, hash_of(path) | 1);
   } else if (changes && set_has(&cached_names, hash_of(path) | 1)) {
     isorun_loaded_too_early();
+  }
+}
+
+void file_touched(const char *path, bool changes) {
+  if (phase == WARMING && !changes) {
+    note(SETTING_CACHED, path);
+    set_add(&cached_names, hash_of(path) | 1);
+  } else if (phase == TESTING && changes && set_has(&cached_names, hash_of(path) | 1)) {
+    note(SETTING_LATE, path);
+    log_give_up();
   }
 }
 

@@ -274,7 +274,9 @@ class GoogleTestIT {
           ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 >/dev/null 2>&1 &")
         """);
 
-    assertThat(isorun("run -j 6").exitedWith(1).verdicts())
+    // The script that ends a rank's children must not take a part of a date for a pid.
+    assertThat(
+            isorun().env("TIME_STYLE", "+a/b/c/d").run("run", "-j", "6").exitedWith(1).verdicts())
         .containsExactly(
             "daemon::Exchange#SwapsRanks passed",
             "holds::Exchange#SwapsRanks timedOut",

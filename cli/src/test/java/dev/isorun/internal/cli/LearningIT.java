@@ -95,6 +95,8 @@ class LearningIT {
     assertThat(learned).contains("@com.example.TablesTest$Noisy", "SunEntries", "ZoneInfoFile");
     assertThat(tables.err()).contains("more classes and");
     assertThat(CloningFixture.starts(tables)).containsExactly("clone", "clone", "clone");
+    assertThat(run(classes, "TablesTest,LateTablesTest#zoneProviders").err())
+        .contains("ZoneRulesProvider, which its template had read");
     assertThat(run(classes, "*TablesTest").err()).contains("sets -Djava.locale.providers");
 
     Ran ran = run(classes, "Early*Test,UsesLibraryTest#useA");

@@ -56,7 +56,10 @@ public record Touch(Kind kind, String name) {
     CHILD('p'),
     SETTING_READ('v'),
     SETTING_SET('s'),
-    /** A template has read it while warming up, which a fresh JVM would not have done yet. */
+    /**
+     * A template has read it, or a file with this path, while warming up, which a fresh JVM would
+     * not have done yet.
+     */
     SETTING_CACHED('C'),
     /** A clone has set what its template had cached. */
     SETTING_LATE('L'),

@@ -29,10 +29,11 @@ note_pipe() { echo "$1" >>"$isorun_own.pipes"; }
 # The pids of the command and its descendants, which inherit this variable or print to its pipes.
 marked() {
   {
-    grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ
+    grep -lsF "ISORUN_RANK_ID=$isorun_own." /proc/[0-9]*/environ | cut -d/ -f3
     # shellcheck disable=SC2010 # Only the links' targets are searched, and none is opened.
-    ls -ld /proc/[0-9]*/fd/[12] 2>/dev/null | grep -sFf "$isorun_own.pipes"
-  } | cut -d/ -f3 | sort -u
+    QUOTING_STYLE=literal ls -ld /proc/[0-9]*/fd/[12] | grep -Ff "$isorun_own.pipes" |
+      sed -n 's|^[^>]* /proc/\([0-9]*\)/fd/[12] -> .*|\1|p'
+  } 2>/dev/null | sort -u
 }
 
 # A missing directory means another host, where its empty parents are removed afterwards too.

@@ -33,6 +33,7 @@ final class JdkDataSupport implements LibrarySupport {
     }
     // Each of the following is left alone where it could bring in a provider of the project's.
     if (used.contains(ZONE_RULES)
+        && System.getProperty("jdk.module.path") == null
         && System.getProperty("java.time.zone.DefaultZoneRulesProvider") == null
         && ClassLoader.getSystemResource("META-INF/services/" + ZONE_RULES) == null) {
       Class.forName(ZONE_RULES);
