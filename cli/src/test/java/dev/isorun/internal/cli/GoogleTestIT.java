@@ -261,13 +261,13 @@ class GoogleTestIT {
         endforeach()
         set_tests_properties(late PROPERTIES FAIL_REGULAR_EXPRESSION ERROR
           ENVIRONMENT "DEMO_AFTERWARDS=(sleep 1 && echo ERROR) &")
-        set_tests_properties(holds PROPERTIES TIMEOUT 3 ENVIRONMENT
+        set_tests_properties(holds PROPERTIES TIMEOUT 5 ENVIRONMENT
           "DEMO_AFTERWARDS=env -i setsid sh -c 'echo $$ >pid && exec sleep 60' &")
         foreach(name skips inherits)
           add_test(${name} mpirun.mpich -n 2 ./with_mpich)
         endforeach()
         set_tests_properties(inherits PROPERTIES TIMEOUT 3
-          ENVIRONMENT "DEMO_AFTERWARDS=sleep 60 >/dev/null 2>&1 &")
+          ENVIRONMENT "DEMO_AFTERWARDS=sleep 20 >/dev/null 2>&1 &")
         set_tests_properties(skips PROPERTIES SKIP_REGULAR_EXPRESSION LATER
           ENVIRONMENT "DEMO_AFTERWARDS=(sleep 1 && echo LATER) & false")
         set_tests_properties(daemon PROPERTIES

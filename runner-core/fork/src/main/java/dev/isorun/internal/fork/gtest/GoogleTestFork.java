@@ -89,10 +89,10 @@ public final class GoogleTestFork {
       if (cases.size() == 1) {
         announce(cases.get(0));
       }
-      // A short timeout is not meant for MPI_Init.
-      Exit exit =
-          fork.await(
-              rank.isPresent() ? TestFork.startUpLimit(timeout) : timeout, timeout, new Watcher());
+      // A short timeout is not meant for MPI_Init, except under CTest.
+      Duration startUp =
+          rank.isPresent() && !files.endsWithOutput() ? TestFork.startUpLimit(timeout) : timeout;
+      Exit exit = fork.await(startUp, timeout, new Watcher());
       follow();
       return report(exit, rank.orElse(0) == 0);
     }
@@ -117,14 +117,12 @@ public final class GoogleTestFork {
   }
 
   private boolean follow() throws IOException {
-    if (stream != null) {
-      stream.follow();
-    }
+    boolean streamed = stream != null && stream.follow();
     boolean progressed = console.follow(files.stdout());
     if (progressed) {
       console.cases.keySet().forEach(name -> announce(Objects.requireNonNull(targets.get(name))));
     }
-    return progressed;
+    return progressed || streamed;
   }
 
   private final class Watcher implements Fork.Observer {

@@ -47,6 +47,7 @@ final class ResultStream implements AutoCloseable {
   private boolean programStarted;
   private boolean programEnded;
   private boolean caseEnded;
+  private boolean progressed;
 
   ResultStream() throws IOException {
     server.bind(new InetSocketAddress(HOST, 0)).configureBlocking(false);
@@ -56,8 +57,12 @@ final class ResultStream implements AutoCloseable {
     return "--gtest_stream_result_to=" + HOST + ":" + server.socket().getLocalPort();
   }
 
-  /** Takes what has arrived. A death test's child connects too. */
-  void follow() throws IOException {
+  /**
+   * Takes what has arrived, and returns whether a case began or ended. A death test's child
+   * connects too.
+   */
+  boolean follow() throws IOException {
+    progressed = false;
     for (SocketChannel peer = server.accept(); peer != null; peer = server.accept()) {
       peer.configureBlocking(false);
       lines.put(peer, new ByteArrayOutputStream());
@@ -70,6 +75,7 @@ final class ResultStream implements AutoCloseable {
         peers.remove();
       }
     }
+    return progressed;
   }
 
   /** Returns whether the connection is still open. The limit keeps the fork's clock running. */
@@ -106,6 +112,7 @@ final class ResultStream implements AutoCloseable {
     }
     programStarted |= event.startsWith("event=TestProgramStart");
     programEnded |= event.startsWith("event=TestProgramEnd");
+    progressed |= event.startsWith("event=TestStart") || event.startsWith("event=TestEnd");
     caseEnded |= event.startsWith("event=TestEnd");
     notPassed |= event.startsWith("event=TestEnd&passed=0");
     failed |=
