@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.isorun.internal.fork.clone.plan.LearnedCode;
 import dev.isorun.internal.fork.jvm.Jvm;
+import dev.isorun.internal.worker.protocol.LearnedNames;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.IOException;
@@ -70,7 +71,8 @@ final class ProfileFile {
     List<byte[]> copies = new ArrayList<>();
     for (String name : code.classes()) {
       for (Path root : directories) {
-        File found = new File(root.toFile(), name.replace("+", "").replace('.', '/') + ".class");
+        File found =
+            new File(root.toFile(), LearnedNames.classOf(name).replace('.', '/') + ".class");
         if (found.exists() && own.add(name) && copies.size() < mostCopies) {
           addCopy(copies, found.toPath());
         }

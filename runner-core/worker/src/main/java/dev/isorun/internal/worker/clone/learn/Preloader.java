@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.protocol.LearnedNames;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -34,12 +35,6 @@ public final class Preloader {
 
   /** What this template and its parents have loaded ahead, other than the JDK's core. */
   private static final Set<String> PRELOADED = ConcurrentHashMap.newKeySet();
-
-  /** Before the name of a class that the application's own loader is to load. */
-  static final String OWN = "+";
-
-  /** Before the name of an annotation, for the class that the JDK generates for its instances. */
-  static final String PROXY_OF = "@";
 
   private static final int MOST_THREADS = 4;
   private static final long LINKING_LIMIT_MS = 300;
@@ -103,10 +98,7 @@ public final class Preloader {
     boolean jarsOnly = job.flag("jarsOnly");
     Set<String> listed = new LinkedHashSet<>(job.all("load"));
     Set<String> names = new LinkedHashSet<>();
-    listed.forEach(
-        name ->
-            names.add(
-                name.startsWith(OWN) || name.startsWith(PROXY_OF) ? name.substring(1) : name));
+    listed.forEach(name -> names.add(LearnedNames.classOf(name)));
     names.removeIf(
         name -> avoided.stream().anyMatch(name::startsWith) || (jarsOnly && isInDirectory(name)));
     SplitPackages split = new SplitPackages(LOADER);
@@ -121,10 +113,10 @@ public final class Preloader {
         threads,
         deadline,
         name -> {
-          if (listed.contains(name) || listed.contains(PROXY_OF + name)) {
+          if (listed.contains(name) || listed.contains(LearnedNames.PROXY_OF + name)) {
             loadInto(loaded, name, LOADER);
           }
-          if (listed.contains(OWN + name) && ownLoader != null && !jarsOnly) {
+          if (listed.contains(LearnedNames.OWN + name) && ownLoader != null && !jarsOnly) {
             loadInto(loaded, name, ownLoader);
           }
         });
@@ -134,7 +126,7 @@ public final class Preloader {
         deadline,
         type -> {
           link(type);
-          if (listed.contains(PROXY_OF + type.getName())) {
+          if (listed.contains(LearnedNames.PROXY_OF + type.getName())) {
             generateProxy(type);
           }
           afterLinking.accept(type);

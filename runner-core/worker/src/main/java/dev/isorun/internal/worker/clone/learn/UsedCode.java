@@ -2,6 +2,7 @@ package dev.isorun.internal.worker.clone.learn;
 
 import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
+import dev.isorun.internal.worker.protocol.LearnedNames;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -59,7 +60,7 @@ public final class UsedCode {
   }
 
   /**
-   * The loaded classes of the JDK, of the class path and, with {@link Preloader#OWN}, of an
+   * The loaded classes of the JDK, of the class path and, with {@link LearnedNames#OWN}, of an
    * application's own loader.
    */
   static Map<String, Class<?>> classesByName(@Nullable ClassLoader own) throws IOException {
@@ -69,7 +70,7 @@ public final class UsedCode {
       if (isOfClassPath(type)) {
         classes.put(type.getName(), type);
       } else if (isOf(own, type)) {
-        classes.put(Preloader.OWN + type.getName(), type);
+        classes.put(LearnedNames.OWN + type.getName(), type);
       }
     }
     return classes;
@@ -105,7 +106,7 @@ public final class UsedCode {
       String name = named.getKey();
       Class<?> type = named.getValue();
       if (!ofTemplate.contains(type) && isProxyOfAnnotation(type)) {
-        used.with("class", Preloader.PROXY_OF + type.getInterfaces()[0].getName());
+        used.with("class", LearnedNames.PROXY_OF + type.getInterfaces()[0].getName());
       } else if (!ofTemplate.contains(type)) {
         boolean injected = type.getClassLoader() == null && !OF_JDK.matcher(name).matches();
         used.with(injected ? "injected" : "class", name);
