@@ -3,7 +3,9 @@
  *
  * The template learns which pages its clones write, and later clones copy those as they start. Left
  * alone, each is copied in a fault of its own, which also interrupts the processors that run the
- * clone's other threads.
+ * clone's other threads. Since a page that was copied ahead looks written, the template learns from
+ * samples: clones that copy nothing ahead. It keeps taking them, ever more rarely, because the first
+ * tests of a run are the slowest, and may write five times as much as the rest.
  */
 #include "clone.h"
 
@@ -14,7 +16,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { POPULATE_WRITE = 23, SAMPLES = 5, MOST_RANGES = 4096, MOST_PAGES = 1 << 20, BATCH = 2048 };
+enum { POPULATE_WRITE = 23, MOST_RANGES = 4096, MOST_PAGES = 1 << 20, BATCH = 2048 };
+enum { SAMPLES = 5, MOST_CLONES_PER_SAMPLE = 31 };
 
 struct ranges {
   size_t count;
@@ -30,7 +33,9 @@ static struct ranges writable, written;
 static struct ranges anonymous, of_files;
 static size_t page_size, writable_pages;
 
-/* Shared with the clones while the template learns, and NULL from then on. */
+static unsigned clones, clones_per_sample;
+
+/* What the samples have written since the last decision. NULL in a clone that is no sample. */
 static struct tally {
   atomic_uint samples;
   /* For each page of `writable`, how many of the samples have written it. */
@@ -111,6 +116,8 @@ void pages_drop_zeros(void) {
 }
 
 void pages_start_learning(void) {
+  clones = 0;
+  clones_per_sample = 1;
   /* Linux has this advice from 5.14 on. */
   if (madvise(NULL, 0, POPULATE_WRITE) == 0) {
     tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE,
@@ -120,22 +127,31 @@ void pages_start_learning(void) {
 }
 
 void pages_decide(void) {
+  clones++;
   unsigned samples = tally == NULL ? 0 : tally->samples;
   if (samples < SAMPLES) {
     return;
   }
-  const atomic_uchar *writers = tally->writers;
+  written.count = 0;
+  atomic_uchar *writers = tally->writers;
   for (const struct range *range = writable.of; range < writable.of + writable.count; range++) {
-    for (size_t page = 0; page < range->pages; page++) {
-      if (*writers++ > samples / 2) {
+    for (size_t page = 0; page < range->pages; page++, writers++) {
+      if (*writers > 0 && atomic_exchange(writers, 0) > samples / 2) {
         add(&written, range->start + page * page_size, 1);
       }
     }
   }
-  stop_learning();
+  tally->samples = 0;
+  if (clones_per_sample < MOST_CLONES_PER_SAMPLE) {
+    clones_per_sample = 2 * clones_per_sample + 1;
+  }
 }
 
 void pages_copy_ahead(void) {
+  if (clones % clones_per_sample == 0) {
+    return;
+  }
+  stop_learning();
   for (const struct range *range = written.of; range < written.of + written.count; range++) {
     madvise((void *)range->start, range->pages * page_size, POPULATE_WRITE);
   }
