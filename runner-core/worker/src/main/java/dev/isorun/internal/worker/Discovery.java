@@ -20,7 +20,6 @@ import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.launcher.EngineFilter;
-import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -86,7 +85,7 @@ final class Discovery {
       Throwable failure = testNg == null ? null : testNg.failureOf(className);
       try {
         if (failure == null) {
-          discover(className, predictable && testNg == null);
+          discover(className, predictable && testNg == null, parameters);
         }
       } catch (Exception | LinkageError | AssertionError e) {
         failure = e;
@@ -114,7 +113,8 @@ final class Discovery {
     return false;
   }
 
-  private void discover(String className, boolean predictable) throws Exception {
+  private void discover(String className, boolean predictable, ConfigurationParameters parameters)
+      throws Exception {
     Class<?> type = Class.forName(className, false, ClassLoader.getSystemClassLoader());
     Message scanned = new Message(Protocol.SCANNED).with("class", className);
     if (selection.skips(type)) {
@@ -130,14 +130,14 @@ final class Discovery {
     PostDiscoveryFilter collector =
         test -> {
           if (test.getChildren().isEmpty() && (test.isTest() || test.mayRegisterTests())) {
-            found.add(describe(type, test, names.of(test)));
+            found.add(
+                describe(type, test, names.of(test))
+                    .with("idle", DisabledTests.isIdle(test, parameters)));
             missing.found(test);
           }
           return FilterResult.included(null);
         };
-    LauncherDiscoveryRequest request = request(type).filters(collector).build();
-    platform.launcher.discover(request);
-    ConfigurationParameters parameters = request.getConfigurationParameters();
+    platform.launcher.discover(request(type).filters(collector).build());
     boolean together = traits.together || sharesStateByDefault(parameters);
     traits.endings.addAll(detectedEndings);
     if (testNg != null) {

@@ -57,10 +57,10 @@ public record Environment(Path directory, Map<String, @Nullable String> variable
    * A JVM with no locale reads its variables, directory and arguments as ASCII. Where they are not,
    * this process's encoding stays even in a cleared environment.
    */
-  Environment ableToDecode(String arguments) {
+  Environment ableToDecode(List<List<?>> arguments) {
     if (variables.containsKey("LC_CTYPE")
         || LOCALE_VARIABLES.stream().anyMatch(name -> get(name) != null)
-        || (arguments + directory + variables).chars().allMatch(c -> c < 128)) {
+        || ("" + arguments + directory + variables).chars().allMatch(c -> c < 128)) {
       return this;
     }
     for (String name : LOCALE_VARIABLES) {

@@ -30,7 +30,7 @@ public record Jvm(
       Pattern.compile("-X(int|comp|batch)|-XX:[+-]?\\w*(Tier|Compil|JVMCI)\\w*(=.*)?");
 
   public Jvm {
-    environment = environment.ableToDecode(args + " " + classPath);
+    environment = environment.ableToDecode(List.of(args, classPath));
   }
 
   /** The same JVM with each {@link SlotPlaceholder} filled in. */

@@ -58,11 +58,12 @@ public record ScannedClass(
    * A test, and those of the asked-for tag expressions that it matches.
    *
    * @param declarations for {@code DeclaredSettings}; empty unless it uses the test API
+   * @param idle whether it is switched off, and its class has no set-up
    */
   public record Found(
-      TestInfo test, Set<String> tagMatches, List<String> declarations, Locks locks) {
+      TestInfo test, Set<String> tagMatches, List<String> declarations, Locks locks, boolean idle) {
     public Found(TestInfo test, Set<String> tagMatches) {
-      this(test, tagMatches, List.of(), Locks.NONE);
+      this(test, tagMatches, List.of(), Locks.NONE, false);
     }
   }
 
@@ -93,7 +94,9 @@ public record ScannedClass(
           found.all("tagMatch").stream()
               .map(index -> tagExpressions.get(Integer.parseInt(index)))
               .collect(Collectors.toUnmodifiableSet());
-      tests.add(new Found(TestInfo.of(found), matches, found.all("own"), Locks.of(found)));
+      tests.add(
+          new Found(
+              TestInfo.of(found), matches, found.all("own"), Locks.of(found), found.flag("idle")));
     }
     ClosingChecks checks = new ClosingChecks(code, last.get("class"));
     boolean withSuite = checks.anyIn(last.all("suiteEnding"));

@@ -5,6 +5,7 @@ import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.discovery.ScannedClass.Cohesion;
+import dev.isorun.internal.worker.protocol.Protocol;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +18,8 @@ final class Grouping {
 
   private record Group(
       List<Target> targets, Set<String> together, boolean oneVerdict, boolean declared) {}
+
+  private static final String IDLE = "the idle tests of ";
 
   private final Map<Key, Group> groups = new LinkedHashMap<>();
   private int tests;
@@ -34,16 +37,29 @@ final class Grouping {
     add(variant.alone(), target, Cohesion.NONE, true);
   }
 
+  /** Adds a test that is switched off. Those of one class share a fork, since none of them runs. */
+  void addIdle(Variant variant, Target target) {
+    if (isByClass(variant)
+        || variant.settings().get(Option.SHARE_SETUP, false)
+        || variant.jvmForAnySlot().toString().contains(Protocol.IGNORED_CONDITIONS)) {
+      add(variant, target, Cohesion.NONE);
+    } else {
+      addTo(new Key(variant, IDLE + target.scanClass()), target, Cohesion.NONE, false);
+    }
+  }
+
+  private static boolean isByClass(Variant variant) {
+    return variant.isolation() == Isolation.CLASS || variant.isolation() == Isolation.NONE;
+  }
+
   private void add(Variant variant, Target target, Cohesion cohesion, boolean declared) {
-    Plan.checkSize(++tests);
-    Isolation isolation = variant.isolation();
-    boolean byClass = isolation == Isolation.CLASS || isolation == Isolation.NONE;
+    boolean byClass = isByClass(variant);
     boolean together =
         cohesion != Cohesion.NONE && (byClass || variant.settings().find(Option.ISOLATION) == null);
     String unit;
     if (byClass || together) {
       unit = target.scanClass();
-    } else if (isolation == Isolation.METHOD) {
+    } else if (variant.isolation() == Isolation.METHOD) {
       unit = target.test().parsedId().upTo(0).toString();
     } else {
       unit = Integer.toString(tests);
@@ -51,17 +67,19 @@ final class Grouping {
         target = target.within(InvocationRange.ONE_BY_ONE);
       }
     }
+    addTo(new Key(variant, unit), target, together ? cohesion : Cohesion.NONE, declared);
+  }
+
+  private void addTo(Key key, Target target, Cohesion upheld, boolean declared) {
+    Plan.checkSize(++tests);
     Set<String> kept =
-        together && cohesion != Cohesion.CHECKED_AS_WHOLE ? Set.of(target.scanClass()) : Set.of();
+        upheld == Cohesion.NONE || upheld == Cohesion.CHECKED_AS_WHOLE
+            ? Set.of()
+            : Set.of(target.scanClass());
     groups
         .computeIfAbsent(
-            new Key(variant, unit),
-            key ->
-                new Group(
-                    new ArrayList<>(1),
-                    kept,
-                    together && cohesion == Cohesion.ONE_VERDICT,
-                    declared))
+            key,
+            first -> new Group(new ArrayList<>(1), kept, upheld == Cohesion.ONE_VERDICT, declared))
         .targets()
         .add(target);
   }

@@ -144,6 +144,10 @@ public final class Planner {
       Target target = new Target(found.test(), scanned.unit(), range, found.locks());
       if (alone) {
         grouping.addDeclared(variant, target);
+      } else if (found.idle()
+          && range == null
+          && scanned.cohesion() == ScannedClass.Cohesion.NONE) {
+        grouping.addIdle(variant, target);
       } else {
         grouping.add(variant, target, scanned.cohesion());
       }

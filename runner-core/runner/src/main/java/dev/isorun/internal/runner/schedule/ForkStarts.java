@@ -6,11 +6,13 @@ import dev.isorun.internal.fork.clone.NextStep;
 import dev.isorun.internal.fork.clone.Start;
 import dev.isorun.internal.fork.clone.plan.ClonePlan;
 import dev.isorun.internal.fork.clone.plan.CloneRequest;
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.process.Exit;
 import dev.isorun.internal.runner.config.Option;
 import dev.isorun.internal.runner.config.Settings;
 import dev.isorun.internal.runner.overlap.Reach;
 import dev.isorun.internal.runner.plan.PlannedFork;
+import dev.isorun.internal.runner.plan.Variant;
 import dev.isorun.internal.runner.plan.Workload;
 import dev.isorun.internal.runner.session.Session;
 import dev.isorun.internal.worker.protocol.CloneProtocol;
@@ -37,6 +39,7 @@ final class ForkStarts {
   private final Session session;
   private final int jobs;
   private final Map<String, Integer> places = new ConcurrentHashMap<>();
+  private final Map<Variant, Jvm> jvms = new ConcurrentHashMap<>();
   private final Set<String> slowToSetUp = ConcurrentHashMap.newKeySet();
 
   ForkStarts(Session session, int jobs) {
@@ -128,7 +131,7 @@ final class ForkStarts {
     }
     return Optional.of(
         new CloneRequest(
-            fork.variant().jvmForAnySlot(),
+            jvms.computeIfAbsent(fork.variant(), Variant::jvmForAnySlot),
             fork.targets(),
             start == Start.CLONE,
             sharing,

@@ -68,12 +68,15 @@ public final class Protocol {
   /** The JVM runs: pid, clone. */
   public static final String HELLO = "hello";
 
+  /** The parameter with which Jupiter runs even the tests that are switched off. */
+  public static final String IGNORED_CONDITIONS = "junit.jupiter.conditions.deactivate";
+
   /** What discovery learned that forks need to know: parameter pairs. */
   public static final String PARAMETERS = "parameters";
 
   /**
    * Discovered: id, uid, class, method, name, legacyName, classDisplayName, excludedByName,
-   * excludedByGroups; tagMatch, own, reads, writes (repeated).
+   * excludedByGroups, idle; tagMatch, own, reads, writes (repeated).
    */
   public static final String FOUND = "found";
 

@@ -37,6 +37,7 @@ public final class ClonePlanner implements AutoCloseable {
 
   private final Predicate<TemplateKey> isPaidFor;
   private final Consumer<String> explain;
+  private final Map<Jvm, TemplateKey> keys = new HashMap<>();
   private final Map<TemplateKey, TemplateUsers> users = new HashMap<>();
   private final Map<List<Path>, ProjectCode> projects = new HashMap<>();
   private final Map<Jvm, SpringContexts> contexts = new HashMap<>();
@@ -109,7 +110,7 @@ public final class ClonePlanner implements AutoCloseable {
       if (fork.required()
           || shared != null
           || pays(
-              TemplateKey.of(fork.jvm()),
+              keyOf(fork.jvm()),
               known.forks(),
               known.objectionToWarming().isEmpty() ? FORKS_TO_REPAY : COLD_FORKS_TO_REPAY)) {
         plans.put(fork, plan(fork, shared));
@@ -196,7 +197,7 @@ public final class ClonePlanner implements AutoCloseable {
 
   private ClonePlan plan(CloneRequest fork, @Nullable SetUpKey setUp) {
     TemplateUsers known = usersOf(fork.jvm());
-    TemplateKey key = TemplateKey.of(fork.jvm());
+    TemplateKey key = keyOf(fork.jvm());
     Optional<String> cold = known.objectionToWarming();
     if (cold.isPresent()) {
       explain.accept("some clones start without a warm-up, because " + cold.get());
@@ -235,9 +236,12 @@ public final class ClonePlanner implements AutoCloseable {
         && (code.hasClassSetUp(scanned) || code.hasClassSetUp(fork.declaringClasses().get(0)));
   }
 
+  private TemplateKey keyOf(Jvm jvm) {
+    return keys.computeIfAbsent(jvm, TemplateKey::of);
+  }
+
   private TemplateUsers usersOf(Jvm jvm) {
-    return users.computeIfAbsent(
-        TemplateKey.of(jvm), key -> new TemplateUsers(jvm.inSlot(1), codeOf(jvm)));
+    return users.computeIfAbsent(keyOf(jvm), key -> new TemplateUsers(jvm.inSlot(1), codeOf(jvm)));
   }
 
   private SpringContexts contextsOf(Jvm jvm) {
