@@ -80,10 +80,15 @@ public final class Preloader {
   }
 
   public void load() throws IOException {
+    TestMethods tests = new TestMethods(LifecycleSearches.connect());
     load(
         never(),
         Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS),
-        Preloader::reflectOnTests);
+        type -> {
+          if (type.getClassLoader() == LOADER && isInDirectory(type.getName())) {
+            tests.prepare(type);
+          }
+        });
   }
 
   private static long never() {
@@ -194,12 +199,6 @@ public final class Preloader {
       requireNonNull(Proxy.getProxyClass(annotation.getClassLoader(), annotation));
     } catch (IllegalArgumentException | LinkageError | SecurityException e) {
       // It is no interface any more, or a member's type is missing.
-    }
-  }
-
-  private static void reflectOnTests(Class<?> type) {
-    if (type.getClassLoader() == LOADER && isInDirectory(type.getName())) {
-      parse(type.getName(), file -> TestMethods.fillCaches(type, file));
     }
   }
 
