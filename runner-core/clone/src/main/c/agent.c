@@ -54,6 +54,22 @@ static void JNICALL on_bind(jvmtiEnv *tool, JNIEnv *env, jthread thread, jmethod
   (*tool)->Deallocate(tool, (unsigned char *)name);
 }
 
+/*
+ * Only in a clone, whose file of performance counters this library removes. HotSpot would sleep for
+ * a millisecond before it frees them.
+ */
+// cppcheck-suppress constParameter ; JVMTI sets the signature
+static void JNICALL on_death(jvmtiEnv *tool, JNIEnv *env) {
+  (void)tool;
+  (void)env;
+  bool *used = hotspot_flag("UsePerfData");
+  const bool *saved = hotspot_flag("PerfDataSaveToFile");
+  const char *const *saved_as = hotspot_flag("PerfDataSaveFile");
+  if (used != NULL && saved != NULL && !*saved && saved_as != NULL && *saved_as == NULL) {
+    *used = false;
+  }
+}
+
 /* Never fails: a JVM that cannot be cloned still has to start, to say why. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   (void)options;
@@ -62,6 +78,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   jvmtiCapabilities wanted = {
       .can_tag_objects = 1, .can_generate_native_method_bind_events = 1, .can_redefine_classes = 1};
   jvmtiEventCallbacks callbacks = {.NativeMethodBind = on_bind,
+                                   .VMDeath = on_death,
+                                   .DynamicCodeGenerated = compiler_on_stub,
                                    .ClassFileLoadHook = preloaded_on_definition};
   loaded_at_ms = monotonic_ms();
   if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK ||
@@ -117,6 +135,7 @@ static jbyteArray freeze(JNIEnv *env, jclass self, jbyteArray socket, jbyteArray
   if (!identity_adopt(request)) {
     (*env)->FatalError(env, last_failure());
   }
+  (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
   inherited_uptime_ms = monotonic_ms() - loaded_at_ms;
   jsize length = (jsize)(request->variables_end - request->id);
   jbyteArray fields = (*env)->NewByteArray(env, length);

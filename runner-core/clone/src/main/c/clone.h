@@ -8,6 +8,7 @@
 #define ISORUN_CLONE_H
 
 #define _GNU_SOURCE
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -95,7 +96,36 @@ bool resources_make_private(void);
 /* Removes the files that HotSpot names after a process, for jcmd and jps. */
 void resources_remove_files_of(pid_t pid);
 
+/* samples.c */
+
+/* Call in a template before its first fork. */
+void samples_start(void);
+/* Call in a template before each fork. */
+void samples_apply(void);
+/* Call in a clone while it has only one thread. */
+void samples_begin_clone(void);
+/* Call in a clone as it exits. */
+void samples_report(bool jvm_has_stopped);
+/* Call before a freeze, since a sample may become a template itself. */
+void samples_stop(void);
+
+/* calls.c */
+
+enum { MOST_CALLS = 1 << 18 };
+
+/* Takes the name and address of any of HotSpot's stubs. */
+void calls_note_stub(const char *name, const void *entry);
+/* Takes the JNI id of a method that is to be compiled ahead. */
+void calls_note_method(const void *id);
+/* Call while all threads are parked. Lists the calls that are not bound. */
+void calls_find(void);
+/* Call in a sample whose JVM has stopped. Notes the callee of each call that it has bound. */
+void calls_report(atomic_uint callees[MOST_CALLS]);
+void calls_bind(const atomic_uint callees[MOST_CALLS]);
+
 /* pages.c */
+
+enum { MOST_PAGES = 1 << 20 };
 
 /* Call before a freeze, then pages_add_writable for each private mapping that can be written. */
 void pages_forget(void);
@@ -107,13 +137,11 @@ bool pages_have_file(uintptr_t start, uintptr_t end);
  * collection leaves many that hold only zeros.
  */
 void pages_drop_zeros(void);
-void pages_start_learning(void);
-/* Call in a template before each fork. */
-void pages_decide(void);
-/* Call in a clone while it has only one thread. */
+/* Call in a sample as it exits. Counts it among the writers of each page that it has written. */
+bool pages_report(atomic_uchar writers[MOST_PAGES]);
+/* Chooses the pages that most of so many samples have written, and resets the counts. */
+void pages_decide(atomic_uchar writers[MOST_PAGES], unsigned samples);
 void pages_copy_ahead(void);
-/* Call in a clone as it exits. */
-void pages_report(void);
 
 /* listeners.c */
 
@@ -160,6 +188,12 @@ void *hotspot_flag(const char *name);
 bool hotspot_counts_calls(void);
 /* How often the interpreter has begun a method or one of its loops; the most if it is compiled. */
 unsigned hotspot_work_of(const void *method_record);
+/* The entry is NULL if the method has none. Each compilation has a number of its own. */
+struct compiled_code {
+  unsigned char *entry, *end;
+  int number;
+};
+struct compiled_code hotspot_code_of(const void *method_id);
 /* How many classes have been initialized. Always 0 without performance counters. */
 int64_t hotspot_initialized_classes(void);
 /*

@@ -57,6 +57,20 @@ static bool is_open(void) {
   return enqueue != NULL && is_queued != NULL && level_of != NULL && discard_all != NULL;
 }
 
+void JNICALL compiler_on_stub(jvmtiEnv *tool, const char *name, const void *entry, jint length) {
+  (void)tool;
+  (void)length;
+  calls_note_stub(name, entry);
+}
+
+static void list_stubs(void) {
+  jvmtiEvent event = JVMTI_EVENT_DYNAMIC_CODE_GENERATED;
+  if ((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL) == JVMTI_ERROR_NONE) {
+    (*jvmti)->GenerateEvents(jvmti, event);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, event, NULL);
+  }
+}
+
 jboolean compiler_open(JNIEnv *env, jclass self) {
   /* class jdk.test.whitebox.WhiteBox { public static native void registerNatives(); } */
   static const char box_class[] = "\xca\xfe\xba\xbe\0\0\0\64\0\7"
@@ -83,6 +97,7 @@ jboolean compiler_open(JNIEnv *env, jclass self) {
     real->CallStaticVoidMethod(env, box, start);
     *env = real;
     *allowed = false;
+    list_stubs();
   }
   (*env)->ExceptionClear(env);
   return is_open();
@@ -118,6 +133,18 @@ static bool is_wanted(jmethodID method, const char *names) {
          (modifiers & NATIVE_OR_ABSTRACT) == 0;
 }
 
+/* Which of their methods a call goes to is decided by Java code, as the call is linked. */
+static bool is_of_method_handles(jclass type) {
+  static const char package[] = "Ljava/lang/invoke/";
+  char *name;
+  if ((*jvmti)->GetClassSignature(jvmti, type, &name, NULL) != JVMTI_ERROR_NONE) {
+    return true;
+  }
+  bool within = strncmp(name, package, sizeof package - 1) == 0;
+  (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+  return within;
+}
+
 void compiler_compile(JNIEnv *env, jclass self, jclass type, jstring names) {
   (void)self;
   jint count;
@@ -125,12 +152,18 @@ void compiler_compile(JNIEnv *env, jclass self, jclass type, jstring names) {
   if ((*jvmti)->GetClassMethods(jvmti, type, &count, &methods) != JVMTI_ERROR_NONE) {
     return;
   }
+  bool has_fixed_calls = !is_of_method_handles(type);
   JNIEnv real = *env;
   const char *text = real->GetStringUTFChars(env, names, NULL);
   *env = &own_table;
   for (jint i = 0; text != NULL && i < count; i++) {
-    jint level =
-        is_wanted(methods[i], text) ? level_of(env, NULL, (jobject)methods[i], false) : OPTIMIZED;
+    if (!is_wanted(methods[i], text)) {
+      continue;
+    }
+    if (has_fixed_calls) {
+      calls_note_method(methods[i]);
+    }
+    jint level = level_of(env, NULL, (jobject)methods[i], false);
     if (level != WITHOUT_PROFILING && level != OPTIMIZED) {
       size_t place = queued_count++ % MOST_QUEUED;
       await_place(env, place);

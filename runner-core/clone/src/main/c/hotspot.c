@@ -167,6 +167,27 @@ unsigned hotspot_work_of(const void *method_record) {
                    (*(const unsigned *)(counters + loops_offset) >> 1);
 }
 
+struct compiled_code hotspot_code_of(const void *method_id) {
+  static ptrdiff_t entry_offset, size_offset, number_offset;
+  if (entry_offset == 0) {
+    entry_offset = field_offset("Method", "_from_compiled_entry");
+    size_offset = field_offset("CodeBlob", "_size");
+    number_offset = field_offset("nmethod", "_compile_id");
+  }
+  const char *method = *(const char *const *)method_id;
+  bool known = hotspot_counts_calls() && (entry_offset | size_offset | number_offset) >= 0;
+  unsigned char *start =
+      method == NULL || !known ? NULL : *(unsigned char *const *)(method + code_offset);
+  if (start == NULL) {
+    return (struct compiled_code){NULL, NULL, -1};
+  }
+  unsigned char *entry = *(unsigned char *const *)(method + entry_offset);
+  unsigned char *end = start + *(const int *)(start + size_offset);
+  return start < entry && entry < end
+             ? (struct compiled_code){entry, end, *(const int *)(start + number_offset)}
+             : (struct compiled_code){NULL, NULL, -1};
+}
+
 int64_t hotspot_initialized_classes(void) {
   /* In a counter's entry, its name follows the offset of its value. */
   enum { NAME_AT = 20, VALUE_OFFSET_AT = 16 };

@@ -14,12 +14,11 @@ static char *exit_file, *published;
 static pid_t clone_pid;
 
 /* The template reports exit codes. This record stands in if the template dies first. */
-static void record_exit(int status, void *unused) {
-  (void)unused;
+static void record_exit(int status, bool jvm_has_stopped) {
   if (getpid() != clone_pid) {
     return;
   }
-  pages_report();
+  samples_report(jvm_has_stopped);
   unsigned char code = (unsigned char)status;
   int fd = open(exit_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (fd >= 0 && write_all(fd, &code, 1) && close_file(fd)) {
@@ -27,8 +26,13 @@ static void record_exit(int status, void *unused) {
   }
 }
 
+static void at_exit(int status, void *unused) {
+  (void)unused;
+  record_exit(status, true);
+}
+
 void identity_exit_at_once(void) {
-  record_exit(0, NULL);
+  record_exit(0, false);
   _exit(0);
 }
 
@@ -121,6 +125,5 @@ bool identity_adopt(const struct clone_request *request) {
   free(exit_file);
   exit_file = strdup(request->exit_file);
   clone_pid = getpid();
-  return (exit_file != NULL && (registered || on_exit(record_exit, NULL) == 0)) ||
-         fail_call("on_exit");
+  return (exit_file != NULL && (registered || on_exit(at_exit, NULL) == 0)) || fail_call("on_exit");
 }

@@ -3,21 +3,17 @@
  *
  * The template learns which pages its clones write, and later clones copy those as they start. Left
  * alone, each is copied in a fault of its own, which also interrupts the processors that run the
- * clone's other threads. Since a page that was copied ahead looks written, the template learns from
- * samples: clones that copy nothing ahead. It keeps taking them, ever more rarely, because the first
- * tests of a run are the slowest, and may write five times as much as the rest.
+ * clone's other threads.
  */
 #include "clone.h"
 
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { POPULATE_WRITE = 23, MOST_RANGES = 4096, MOST_PAGES = 1 << 20, BATCH = 2048 };
-enum { SAMPLES = 5, MOST_CLONES_PER_SAMPLE = 31 };
+enum { POPULATE_WRITE = 23, MOST_RANGES = 4096, BATCH = 2048 };
 
 struct ranges {
   size_t count;
@@ -33,15 +29,6 @@ static struct ranges writable, written;
 static struct ranges anonymous, of_files;
 static size_t page_size, writable_pages;
 
-static unsigned clones, clones_per_sample;
-
-/* What the samples have written since the last decision. NULL in a clone that is no sample. */
-static struct tally {
-  atomic_uint samples;
-  /* For each page of `writable`, how many of the samples have written it. */
-  atomic_uchar writers[MOST_PAGES];
-} * tally;
-
 static void add(struct ranges *ranges, uintptr_t start, size_t pages) {
   struct range *last = ranges->count == 0 ? NULL : &ranges->of[ranges->count - 1];
   if (last != NULL && last->start + last->pages * page_size == start) {
@@ -51,14 +38,7 @@ static void add(struct ranges *ranges, uintptr_t start, size_t pages) {
   }
 }
 
-static void stop_learning(void) {
-  if (tally != NULL && munmap(tally, sizeof *tally) == 0) {
-    tally = NULL;
-  }
-}
-
 void pages_forget(void) {
-  stop_learning();
   writable.count = written.count = anonymous.count = of_files.count = writable_pages = 0;
   page_size = (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -115,25 +95,8 @@ void pages_drop_zeros(void) {
   }
 }
 
-void pages_start_learning(void) {
-  clones = 0;
-  clones_per_sample = 1;
-  /* Linux has this advice from 5.14 on. */
-  if (madvise(NULL, 0, POPULATE_WRITE) == 0) {
-    tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE,
-                 MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, 0, 0);
-    tally = tally == MAP_FAILED ? NULL : tally;
-  }
-}
-
-void pages_decide(void) {
-  clones++;
-  unsigned samples = tally == NULL ? 0 : tally->samples;
-  if (samples < SAMPLES) {
-    return;
-  }
+void pages_decide(atomic_uchar writers[MOST_PAGES], unsigned samples) {
   written.count = 0;
-  atomic_uchar *writers = tally->writers;
   for (const struct range *range = writable.of; range < writable.of + writable.count; range++) {
     for (size_t page = 0; page < range->pages; page++, writers++) {
       if (*writers > 0 && atomic_exchange(writers, 0) > samples / 2) {
@@ -141,17 +104,13 @@ void pages_decide(void) {
       }
     }
   }
-  tally->samples = 0;
-  if (clones_per_sample < MOST_CLONES_PER_SAMPLE) {
-    clones_per_sample = 2 * clones_per_sample + 1;
-  }
 }
 
 void pages_copy_ahead(void) {
-  if (clones % clones_per_sample == 0) {
+  /* Linux has this advice from 5.14 on. */
+  if (madvise(NULL, 0, POPULATE_WRITE) != 0) {
     return;
   }
-  stop_learning();
   for (const struct range *range = written.of; range < written.of + written.count; range++) {
     madvise((void *)range->start, range->pages * page_size, POPULATE_WRITE);
   }
@@ -163,13 +122,12 @@ static bool is_own(uint64_t entry) {
   return (entry & (present | of_file | exclusive)) == (present | exclusive);
 }
 
-void pages_report(void) {
+bool pages_report(atomic_uchar writers[MOST_PAGES]) {
   static uint64_t entries[BATCH];
-  int fd = tally == NULL ? -1 : open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
   if (fd < 0) {
-    return;
+    return false;
   }
-  atomic_uchar *writers = tally->writers;
   for (const struct range *range = writable.of; range < writable.of + writable.count; range++) {
     for (size_t done = 0; done < range->pages; done += BATCH) {
       size_t wanted = range->pages - done < BATCH ? range->pages - done : BATCH;
@@ -183,6 +141,5 @@ void pages_report(void) {
     }
     writers += range->pages;
   }
-  tally->samples++;
-  close_file(fd);
+  return close_file(fd);
 }

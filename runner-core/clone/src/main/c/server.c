@@ -96,7 +96,7 @@ static void report_failure(void) {
 /* The clone announces itself, so that it never runs once the runner has stopped listening. */
 static void become_clone(void) {
   char line[LINE_SIZE];
-  pages_copy_ahead();
+  samples_begin_clone();
   bool ready = identity_record(&request) && (setsid() >= 0 || fail_call("setsid")) &&
                close_file(signals) && redirect(STDOUT_FILENO, request.stdout_file) &&
                redirect(STDERR_FILENO, request.stderr_file) && resources_make_private() &&
@@ -148,10 +148,10 @@ static bool handle_request(void) {
     end_template();
   }
   if (!has_cloned) {
-    pages_start_learning();
+    samples_start();
   }
   has_cloned = true;
-  pages_decide();
+  samples_apply();
   pid_t pid = threads_fork();
   if (pid == 0) {
     become_clone();
@@ -213,12 +213,14 @@ const struct clone_request *server_freeze(const char *socket_path, const char *g
   }
   /* Otherwise each clone would tidy the freed blocks, and copy their pages for that. */
   malloc_trim(0);
+  samples_stop();
   if (!threads_park()) {
     return NULL;
   }
   if (resources_inspect(discarded_file) && connect_to(socket_path)) {
     hotspot_forget_free_heap();
     pages_drop_zeros();
+    calls_find();
     threads_serve(serve);
   }
   if (is_clone) {

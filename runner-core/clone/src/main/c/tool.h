@@ -12,6 +12,7 @@ extern jvmtiEnv *jvmti;
 
 /* compiler.c */
 
+void JNICALL compiler_on_stub(jvmtiEnv *tool, const char *name, const void *entry, jint length);
 jboolean compiler_open(JNIEnv *env, jclass self);
 void compiler_compile(JNIEnv *env, jclass self, jclass type, jstring names);
 void compiler_await(JNIEnv *env, jclass self);
