@@ -36,15 +36,14 @@ public final class CompilerThresholds {
     2000, 600, 12_000, 300_000, 36_000, 900_000, 60_000, 40_000
   };
 
-  private static final String[] AHEAD_FLAGS = {
-    "TieredStopAtLevel", "C1MaxInlineSize", "C1MaxTrivialSize"
-  };
-  private static final long[] AHEAD = {1, 0, 0};
-
+  private static final String[] INLINING = {"C1MaxInlineSize", "C1MaxTrivialSize"};
   private static final String[] LAST_TIER = {"TieredStopAtLevel"};
-  private static final long[] WITHOUT_OPTIMIZING = {3};
+  private static final long WITHOUT_PROFILING = 1;
+  private static final long WITHOUT_OPTIMIZING = 3;
 
+  // The JVM's own values, while others are set.
   private static long @Nullable [] lastTier;
+  private static long @Nullable [] inlining;
   private static long @Nullable [] defaults;
   private static boolean young;
 
@@ -54,13 +53,13 @@ public final class CompilerThresholds {
   /** Null while isorun prepares a freeze. */
   private static @Nullable Computation computation;
 
-  private static long youngSince;
+  private static long youngUntil;
 
   private CompilerThresholds() {}
 
   /** With {@code eager}, even code that runs once for each test is compiled within a few rounds. */
   public static synchronized void forWarmUp(boolean eager) {
-    young = false;
+    comeOfAge();
     long[] previous = set(eager ? EAGER_WARM_UP : WARM_UP);
     if (defaults == null) {
       defaults = previous;
@@ -85,13 +84,23 @@ public final class CompilerThresholds {
     computation = null;
   }
 
-  /** Does nothing unless {@link #forWarmUp} was called in this process or its template. */
+  /**
+   * Does nothing unless {@link #forWarmUp} was called in this process or its template. Where code
+   * was compiled ahead, a young clone profiles nothing: all its code is dropped if it runs long.
+   */
   public static synchronized void forYoungClone() {
     computation = new Computation();
+    if (inlining != null) {
+      set(INLINING, inlining);
+      inlining = null;
+    }
     if (defaults != null) {
       set(YOUNG_CLONE);
       young = true;
-      youngSince = System.nanoTime();
+      youngUntil = System.nanoTime() + YOUTH_NANOS;
+      if (precompiledMs > 0) {
+        stopAt(WITHOUT_PROFILING);
+      }
     }
   }
 
@@ -102,23 +111,36 @@ public final class CompilerThresholds {
   public static synchronized void forCloneOfSetUp() {
     precompiledMs = Math.min(precompiledMs, PRECOMPILED_AFTER_SET_UP_MS);
     if (young) {
-      lastTier = set(LAST_TIER, WITHOUT_OPTIMIZING);
+      youngUntil = System.nanoTime() + YOUTH_AFTER_SET_UP_NANOS;
+      stopAt(WITHOUT_OPTIMIZING);
     }
   }
 
   /**
-   * Runs work that has methods compiled before their use. The first compiler is told meanwhile that
-   * it is the only one, or it would leave each reference to a class for each clone to patch. It
-   * inlines nothing, since only a call makes it expect that an initializer has changed a field.
-   * That goes for the JDK's methods too, into which it would inline an interface's only
-   * implementation.
+   * Call before methods are compiled ahead of their use; it holds until {@link #forYoungClone}. The
+   * first compiler is told that it is the only one, or it would leave each reference to a class for
+   * each clone to patch. It inlines nothing, since only a call makes it expect that an initializer
+   * has changed a field. That goes for the JDK's methods too, into which it would inline an
+   * interface's only implementation.
    */
-  public static synchronized void compilingAhead(long lifeMs, Runnable work) {
+  public static synchronized void forCompilingAhead(long lifeMs) {
     precompiledMs = lifeMs;
+    stopAt(WITHOUT_PROFILING);
+    if (inlining == null) {
+      inlining = set(INLINING, new long[INLINING.length]);
+    }
+  }
+
+  /** From now on hardly anything is compiled but what is asked for. */
+  public static synchronized void raise() {
     set(YOUNG_CLONE);
-    long[] previous = set(AHEAD_FLAGS, AHEAD);
-    work.run();
-    set(AHEAD_FLAGS, previous);
+  }
+
+  private static void stopAt(long tier) {
+    long[] previous = set(LAST_TIER, new long[] {tier});
+    if (lastTier == null) {
+      lastTier = previous;
+    }
   }
 
   /**
@@ -139,8 +161,7 @@ public final class CompilerThresholds {
       comeOfAge();
       CloneLibrary.discardCompiledCode();
     }
-    long youth = lastTier == null ? YOUTH_NANOS : YOUTH_AFTER_SET_UP_NANOS;
-    if (young && (computes || System.nanoTime() - youngSince > youth)) {
+    if (young && (computes || System.nanoTime() - youngUntil > 0)) {
       comeOfAge();
     }
     return Computation.LOOK_EVERY_MS;

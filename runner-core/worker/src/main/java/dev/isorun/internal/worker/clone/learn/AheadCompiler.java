@@ -32,8 +32,8 @@ final class AheadCompiler {
   AheadCompiler(Message job, @Nullable ClassLoader own) throws IOException {
     this.job = job;
     Map<String, String> busy = job.pairs("compile");
-    boolean possible = !busy.isEmpty() && job.flag("tuneCompiler") && CloneLibrary.openCompiler();
-    Map<String, Class<?>> byName = possible ? UsedCode.classesByName(own) : Collections.emptyMap();
+    Map<String, Class<?>> byName =
+        hasWork(job) ? UsedCode.classesByName(own) : Collections.emptyMap();
     this.loaded = byName.values();
     busy.forEach(
         (name, names) -> {
@@ -42,6 +42,10 @@ final class AheadCompiler {
             methods.put(type, names);
           }
         });
+  }
+
+  static boolean hasWork(Message job) {
+    return job.find("compile") != null && job.flag("tuneCompiler") && CloneLibrary.openCompiler();
   }
 
   void compileInTemplate(long deadline) {
@@ -59,17 +63,15 @@ final class AheadCompiler {
     if (methods.isEmpty()) {
       return;
     }
-    CompilerThresholds.compilingAhead(
-        job.number("compiledCodeMs"),
-        () -> {
-          methods.forEach(
-              (type, names) -> {
-                if (System.nanoTime() - deadline < 0) {
-                  CloneLibrary.compile(type, " " + safeToCompile(type, names, folded) + " ");
-                }
-              });
-          CloneLibrary.awaitCompiler();
+    CompilerThresholds.forCompilingAhead(job.number("compiledCodeMs"));
+    CompilerThresholds.raise();
+    methods.forEach(
+        (type, names) -> {
+          if (System.nanoTime() - deadline < 0) {
+            CloneLibrary.compile(type, " " + safeToCompile(type, names, folded) + " ");
+          }
         });
+    CloneLibrary.awaitCompiler();
   }
 
   private static boolean isOfJdk(Class<?> type) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.clone.CompilerThresholds;
 import dev.isorun.internal.worker.protocol.LearnedNames;
 import dev.isorun.internal.worker.protocol.Message;
 import java.io.IOException;
@@ -80,6 +81,9 @@ public final class Preloader {
   }
 
   public void load() throws IOException {
+    if (AheadCompiler.hasWork(job)) {
+      CompilerThresholds.forCompilingAhead(job.number("compiledCodeMs"));
+    }
     TestMethods tests = new TestMethods(LifecycleSearches.connect());
     load(
         never(),
