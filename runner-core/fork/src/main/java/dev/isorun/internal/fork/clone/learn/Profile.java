@@ -26,7 +26,6 @@ final class Profile {
   // Milliseconds of CPU time: what a template spends once.
   private static final double TEMPLATE_COST = 400;
   private static final double CLASS_COST = 0.4;
-  private static final double METHOD_COST = 0.5;
 
   private static final int MOST_NAMES = 40_000;
 
@@ -87,8 +86,10 @@ final class Profile {
     return sum / Math.max(1, samples - 1);
   }
 
-  private static double costOf(Set<String> names) {
-    return names.stream().mapToDouble(name -> isMethod(name) ? METHOD_COST : CLASS_COST).sum();
+  private double costOf(Set<String> names) {
+    return names.stream()
+        .mapToDouble(name -> isMethod(name) ? economy.methodCost() : CLASS_COST)
+        .sum();
   }
 
   /**
