@@ -2,6 +2,7 @@ package dev.isorun.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.isorun.internal.fork.jvm.Jdk;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,8 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A test cannot tell that its template has loaded and compiled the project's code. */
 class LearningIT {
@@ -17,9 +20,9 @@ class LearningIT {
 
   @TempDir Path directory;
 
-  private Ran run(Path classes, String tests) {
-    return Isorun.in(directory)
-        .run(
+  private Ran run(Path classes, String tests, String... more) {
+    Stream<String> usual =
+        Stream.of(
             "run",
             "-v",
             "-j",
@@ -29,7 +32,9 @@ class LearningIT {
             "-t",
             tests,
             "--jvm-arg=-Djdk.attach.allowAttachSelf",
-            "--jvm-arg=--add-opens=java.base/java.lang=ALL-UNNAMED")
+            "--jvm-arg=--add-opens=java.base/java.lang=ALL-UNNAMED");
+    return Isorun.in(directory)
+        .run(Stream.concat(usual, Stream.of(more)).toArray(String[]::new))
         .exitedWith(0);
   }
 
@@ -105,6 +110,45 @@ class LearningIT {
     assertThat(ran.err().lines().filter(line -> line.endsWith("classes were loaded ahead")))
         .hasSize(6);
     assertThat(CloningFixture.starts(ran)).containsOnlyOnce("clone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {17, 21, 25})
+  void aCallThatTheTemplateHasBoundFollowsANewSubclass(int release) throws IOException {
+    Path classes = Fixtures.classes("learning", LIBRARIES);
+    Jdk jdk = release == Jdk.current().feature() ? Jdk.current() : CloningOnEachJdkIT.find(release);
+    String[] twelveTimes = {"--matrix=N=a,b,c,d,e,f,g,h,i,j,k,l", "--java=" + jdk.home()};
+    run(classes, "BoundCallsTest", twelveTimes);
+    Path profile = profile("TESTS");
+    String learned = Files.readString(profile);
+    assertThat(learned).contains("BoundCallsTest$Shape corners()I").doesNotContain("$Square");
+    Files.writeString(profile, learned.replaceFirst("saving\t\\d+", "saving\t9999"));
+
+    Ran ran = run(classes, "BoundCallsTest", twelveTimes);
+
+    assertThat(ran.err()).contains("more classes and");
+    assertThat(CloningFixture.starts(ran)).containsOnly("clone");
+    assertThat(ran.results().get("tests").findValuesAsText("stdout"))
+        .hasSize(12)
+        .containsOnly("[set-up]\n", "[set-up, square]\n");
+  }
+
+  @Test
+  void disabledTestsShareAForkUnlessTheyRunAllTheSame() {
+    Path classes = Fixtures.classes("learning", LIBRARIES);
+
+    Ran skipped = run(classes, "SwitchedOffTest");
+
+    assertThat(skipped.verdicts())
+        .containsExactlyInAnyOrder(
+            "SwitchedOffTest#on passed",
+            "SwitchedOffTest#off skipped",
+            "SwitchedOffTest#offToo skipped");
+    assertThat(skipped.results().get("forks")).hasSize(2);
+
+    Ran forced =
+        run(classes, "SwitchedOffTest", "--matrix-property=junit.jupiter.conditions.deactivate=*");
+    assertThat(forced.verdicts()).hasSize(3).allMatch(verdict -> verdict.endsWith(" passed"));
   }
 
   @Test

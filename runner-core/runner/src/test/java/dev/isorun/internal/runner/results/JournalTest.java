@@ -42,7 +42,7 @@ class JournalTest {
 
   @Test
   void resultsBeyondThoseInMemoryAreReadFromDisk() {
-    TestResult large = test("A#a", null, Samples.outcome(FAILED, "", "", "x".repeat(1 << 20)));
+    TestResult large = test("A#a", null, Samples.outcome(FAILED, "", "", "x".repeat(4 << 20)));
     try (Journal journal = Samples.journal(directory, large, test("B#b", PASSED))) {
       journal.record(0, fork(1, 20));
 

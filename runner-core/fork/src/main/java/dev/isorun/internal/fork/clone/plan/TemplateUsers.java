@@ -45,7 +45,7 @@ final class TemplateUsers {
     this.code = code;
     this.loggingObjection = CloneSupport.loggingObjection(jvm);
     this.hasSpringTest = hasJar("spring-test");
-    this.hasMockito = hasJar("mockito");
+    this.hasMockito = hasJar("mockito-core");
   }
 
   private boolean hasJar(String name) {
@@ -100,8 +100,8 @@ final class TemplateUsers {
 
   /** Spring Boot starts Mockito for every test, to reset mock beans. */
   boolean usesMockito(String testClass) {
-    return hasMockito
-        && (code.usageOf(testClass).has(ProjectCode.Feature.MOCKITO) || usesSpring(testClass));
+    return code.usageOf(testClass).has(ProjectCode.Feature.MOCKITO)
+        || (hasMockito && usesSpring(testClass));
   }
 
   WarmUp warmUp(TemplateKey.Warmth warmth) {
