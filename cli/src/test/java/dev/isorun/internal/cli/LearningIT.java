@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -134,21 +135,23 @@ class LearningIT {
   }
 
   @Test
-  void disabledTestsShareAForkUnlessTheyRunAllTheSame() {
+  void disabledTestsShareAForkUnlessTheyRunAllTheSame() throws IOException {
     Path classes = Fixtures.classes("learning", LIBRARIES);
 
-    Ran skipped = run(classes, "SwitchedOffTest");
-
+    Ran skipped = run(classes, "SwitchedOffTest*");
     assertThat(skipped.verdicts())
-        .containsExactlyInAnyOrder(
-            "SwitchedOffTest#on passed",
-            "SwitchedOffTest#off skipped",
-            "SwitchedOffTest#offToo skipped");
-    assertThat(skipped.results().get("forks")).hasSize(2);
+        .hasSize(6)
+        .allMatch(verdict -> verdict.matches(".*#(on passed|off\\w* skipped)"));
+    assertThat(skipped.results().get("forks")).hasSize(2 + 3);
 
-    Ran forced =
-        run(classes, "SwitchedOffTest", "--matrix-property=junit.jupiter.conditions.deactivate=*");
-    assertThat(forced.verdicts()).hasSize(3).allMatch(verdict -> verdict.endsWith(" passed"));
+    Files.writeString(directory.resolve("all"), "-Djunit.jupiter.conditions.deactivate=*");
+    for (String axis :
+        List.of(
+            "--matrix-property=junit.jupiter.conditions.deactivate=*",
+            "--matrix=JDK_JAVA_OPTIONS=<unset>,@all")) {
+      assertThat(run(classes, "SwitchedOffTest#off*", axis).verdicts())
+          .anyMatch(verdict -> verdict.endsWith(" passed"));
+    }
   }
 
   @Test

@@ -1,17 +1,10 @@
 package dev.isorun.internal.worker;
 
-import dev.isorun.internal.worker.protocol.Protocol;
 import java.lang.reflect.AnnotatedElement;
-import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
-import org.junit.platform.engine.ConfigurationParameters;
-import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
@@ -29,39 +22,7 @@ final class DisabledTests {
   private static final Pattern OF_THE_PLATFORM =
       Pattern.compile("Disabled on (operating system|JRE version): ");
 
-  /** Those of the engine, the class and the method. */
-  private static final int SEGMENTS_OF_PLAIN_METHOD = 3;
-
-  private static final String DISABLED = "org.junit.jupiter.api.Disabled";
-  private static final String BEFORE_ALL = "org.junit.jupiter.api.BeforeAll";
-
   private DisabledTests() {}
-
-  /**
-   * Whether discovery shows that Jupiter will skip the test, and will set nothing up for its class.
-   */
-  static boolean isIdle(TestDescriptor test, ConfigurationParameters parameters) {
-    List<AnnotatedElement> declarations =
-        declarationsOf(test.getSource().orElse(null)).collect(Collectors.toList());
-    if (!test.getUniqueId().getEngineId().equals(Optional.of(Platform.JUPITER))
-        || test.getUniqueId().getSegments().size() != SEGMENTS_OF_PLAIN_METHOD
-        || declarations.size() != 2
-        || parameters.get(Protocol.IGNORED_CONDITIONS).isPresent()) {
-      return false;
-    }
-    Class<?> type = (Class<?>) declarations.get(1);
-    return has(type, DISABLED)
-        || (has(declarations.get(0), DISABLED)
-            && type.getAnnotations().length == 0
-            && ReflectionSupport.findMethods(
-                    type, method -> has(method, BEFORE_ALL), HierarchyTraversalMode.TOP_DOWN)
-                .isEmpty());
-  }
-
-  private static boolean has(AnnotatedElement element, String annotation) {
-    return Stream.of(element.getDeclaredAnnotations())
-        .anyMatch(one -> one.annotationType().getName().equals(annotation));
-  }
 
   /** For a test or class that its engine has skipped without starting it. */
   static boolean isDisabled(TestIdentifier test, @Nullable String reason) {

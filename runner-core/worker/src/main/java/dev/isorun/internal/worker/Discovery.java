@@ -124,15 +124,14 @@ final class Discovery {
     ClassTraits traits = new ClassTraits(type);
 
     MissingTests missing = new MissingTests(type, testNg != null);
+    IdleTests idle = new IdleTests(type, parameters);
     List<Message> found = new ArrayList<>();
     TestNames names = new TestNames();
     // A filter sees the methods of a class template, which the finished plan does not show.
     PostDiscoveryFilter collector =
         test -> {
           if (test.getChildren().isEmpty() && (test.isTest() || test.mayRegisterTests())) {
-            found.add(
-                describe(type, test, names.of(test))
-                    .with("idle", DisabledTests.isIdle(test, parameters)));
+            found.add(describe(type, test, names.of(test)).with("idle", idle.include(test)));
             missing.found(test);
           }
           return FilterResult.included(null);

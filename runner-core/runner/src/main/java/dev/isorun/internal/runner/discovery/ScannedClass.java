@@ -58,7 +58,7 @@ public record ScannedClass(
    * A test, and those of the asked-for tag expressions that it matches.
    *
    * @param declarations for {@code DeclaredSettings}; empty unless it uses the test API
-   * @param idle whether it is switched off, and its class has no set-up
+   * @param idle whether it is switched off, and nothing is set up for it
    */
   public record Found(
       TestInfo test, Set<String> tagMatches, List<String> declarations, Locks locks, boolean idle) {

@@ -1,5 +1,6 @@
 package dev.isorun.internal.runner.plan;
 
+import dev.isorun.internal.fork.jvm.Jvm;
 import dev.isorun.internal.fork.model.InvocationRange;
 import dev.isorun.internal.fork.model.Target;
 import dev.isorun.internal.runner.config.Isolation;
@@ -41,11 +42,17 @@ final class Grouping {
   void addIdle(Variant variant, Target target) {
     if (isByClass(variant)
         || variant.settings().get(Option.SHARE_SETUP, false)
-        || variant.jvmForAnySlot().toString().contains(Protocol.IGNORED_CONDITIONS)) {
+        || mayIgnoreConditions(variant.jvmForAnySlot())) {
       add(variant, target, Cohesion.NONE);
     } else {
       addTo(new Key(variant, IDLE + target.scanClass()), target, Cohesion.NONE, false);
     }
+  }
+
+  /** Discovery has not seen the options of each cell and override, nor the files that they name. */
+  private static boolean mayIgnoreConditions(Jvm jvm) {
+    return jvm.toString().contains(Protocol.IGNORED_CONDITIONS)
+        || jvm.options().stream().anyMatch(option -> option.matches("(@|-XX:VMOptionsFile=).*"));
   }
 
   private static boolean isByClass(Variant variant) {
