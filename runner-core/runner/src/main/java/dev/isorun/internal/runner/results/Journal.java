@@ -36,7 +36,7 @@ public final class Journal implements StoredResults {
           "", List.of(), ".", 0, 0, 0, 0, List.of(), List.of(), false, 0, Map.of(), Start.FRESH);
 
   /** What lies within so many bytes stays in memory too, so that a short run reads no JSON. */
-  private static final int KEPT_BYTES = 4 << 20;
+  private static final long KEPT_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
 
   /** One line as it is read. Which of the fields it has tells what it says. */
   record Line(

@@ -3,6 +3,7 @@ package dev.isorun.internal.worker.clone.learn;
 import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.CloneLibrary;
 import dev.isorun.internal.worker.clone.Internals;
+import dev.isorun.internal.worker.clone.Prologues;
 import java.io.IOException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
@@ -14,9 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -57,7 +55,9 @@ public final class LifecycleSearches {
         && initialized.containsKey(CALLER)
         && seesThisClass(searcher)) {
       try {
-        CloneLibrary.redefine(searcher, lookingHereFirst(ClassFiles.read(file)));
+        CloneLibrary.redefine(
+            searcher,
+            Prologues.add(ClassFiles.read(file), SEARCH, LifecycleSearches::returnAnswer));
         consulted = true;
       } catch (IOException | IllegalArgumentException e) {
         // JaCoCo has added a method, or ASM does not know the file's version.
@@ -103,49 +103,22 @@ public final class LifecycleSearches {
     return ANSWERS.remove(Arrays.asList(type, annotation, String.valueOf(order)));
   }
 
-  private static byte[] lookingHereFirst(byte[] searcher) {
-    ClassReader original = new ClassReader(searcher);
-    ClassWriter edited = new ClassWriter(original, ClassWriter.COMPUTE_MAXS);
-    original.accept(
-        new ClassVisitor(Opcodes.ASM9, edited) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
-            boolean isStatic = (access & Opcodes.ACC_STATIC) != 0;
-            return isStatic && SEARCH.equals(name + descriptor) ? returningAnswer(code) : code;
-          }
-        },
-        0);
-    return edited.toByteArray();
-  }
-
-  private static MethodVisitor returningAnswer(MethodVisitor code) {
-    return new MethodVisitor(Opcodes.ASM9, code) {
-      @Override
-      public void visitCode() {
-        super.visitCode();
-        for (int argument = 0; argument < 3; argument++) {
-          super.visitVarInsn(Opcodes.ALOAD, argument);
-        }
-        super.visitMethodInsn(
-            Opcodes.INVOKESTATIC,
-            LifecycleSearches.class.getName().replace('.', '/'),
-            "take",
-            "(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/Object;)Ljava/util/List;",
-            false);
-        Label unknown = new Label();
-        super.visitInsn(Opcodes.DUP);
-        super.visitJumpInsn(Opcodes.IFNULL, unknown);
-        super.visitInsn(Opcodes.ARETURN);
-        super.visitLabel(unknown);
-        super.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {"java/util/List"});
-        super.visitInsn(Opcodes.POP);
-      }
-    };
+  private static void returnAnswer(MethodVisitor code) {
+    for (int argument = 0; argument < 3; argument++) {
+      code.visitVarInsn(Opcodes.ALOAD, argument);
+    }
+    code.visitMethodInsn(
+        Opcodes.INVOKESTATIC,
+        LifecycleSearches.class.getName().replace('.', '/'),
+        "take",
+        "(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/Object;)Ljava/util/List;",
+        false);
+    Label unknown = new Label();
+    code.visitInsn(Opcodes.DUP);
+    code.visitJumpInsn(Opcodes.IFNULL, unknown);
+    code.visitInsn(Opcodes.ARETURN);
+    code.visitLabel(unknown);
+    code.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {"java/util/List"});
+    code.visitInsn(Opcodes.POP);
   }
 }
