@@ -2,13 +2,10 @@ package dev.isorun.internal.worker.clone.warmup;
 
 import dev.isorun.internal.worker.clone.ClassFiles;
 import dev.isorun.internal.worker.clone.CloneLibrary;
+import dev.isorun.internal.worker.clone.Prologues;
 import dev.isorun.internal.worker.touch.SettingWatch;
 import java.io.IOException;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
@@ -33,43 +30,21 @@ final class PropertyReplacement {
         ClassFiles.read(Objects.requireNonNull(System.class.getResource("System.class")));
     byte version = bytes[VERSION];
     bytes[VERSION] = (byte) Opcodes.V1_8;
-    ClassReader original = new ClassReader(bytes);
-    ClassWriter edited = new ClassWriter(original, ClassWriter.COMPUTE_MAXS);
-    original.accept(
-        new ClassVisitor(Opcodes.ASM9, edited) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
-            return name.equals("setProperties") ? tellingFirst(code) : code;
-          }
-        },
-        0);
-    bytes = edited.toByteArray();
+    bytes =
+        Prologues.add(bytes, "setProperties(Ljava/util/Properties;)V", PropertyReplacement::tell);
     bytes[VERSION] = version;
     CloneLibrary.redefine(System.class, bytes);
   }
 
-  private static MethodVisitor tellingFirst(MethodVisitor code) {
-    return new MethodVisitor(Opcodes.ASM9, code) {
-      @Override
-      public void visitCode() {
-        code.visitCode();
-        code.visitFieldInsn(
-            Opcodes.GETSTATIC, "java/lang/System", "props", "Ljava/util/Properties;");
-        code.visitLdcInsn(SettingWatch.REPLACED);
-        code.visitMethodInsn(
-            Opcodes.INVOKEVIRTUAL,
-            "java/util/Properties",
-            "containsKey",
-            "(Ljava/lang/Object;)Z",
-            false);
-        code.visitInsn(Opcodes.POP);
-      }
-    };
+  private static void tell(MethodVisitor code) {
+    code.visitFieldInsn(Opcodes.GETSTATIC, "java/lang/System", "props", "Ljava/util/Properties;");
+    code.visitLdcInsn(SettingWatch.REPLACED);
+    code.visitMethodInsn(
+        Opcodes.INVOKEVIRTUAL,
+        "java/util/Properties",
+        "containsKey",
+        "(Ljava/lang/Object;)Z",
+        false);
+    code.visitInsn(Opcodes.POP);
   }
 }
