@@ -144,6 +144,11 @@ class LearningIT {
         .allMatch(verdict -> verdict.matches(".*#(on passed|off\\w* skipped)"));
     assertThat(skipped.results().get("forks")).hasSize(2 + 3);
 
+    String detection =
+        "--matrix-property=junit.jupiter.extensions.autodetection.enabled=<unset>,true";
+    assertThat(run(classes, "SwitchedOffTest*#off*", detection).results().get("forks"))
+        .hasSize((1 + 2) + (2 + 2));
+
     Files.writeString(directory.resolve("all"), "-Djunit.jupiter.conditions.deactivate=*");
     for (String axis :
         List.of(

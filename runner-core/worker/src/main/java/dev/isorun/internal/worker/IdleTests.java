@@ -30,26 +30,24 @@ final class IdleTests {
   private static final int SEGMENTS_OF_PLAIN_METHOD = 3;
 
   private static final String DISABLED = "org.junit.jupiter.api.Disabled";
-  private static final String DETECTS_EXTENSIONS = "junit.jupiter.extensions.autodetection.enabled";
   private static final Pattern HARMLESS_ON_METHOD =
       Pattern.compile(
           "java\\.lang\\..*|org\\.junit\\.jupiter\\.(params\\..*|api\\.(?!BeforeAll)\\w+)");
 
   private final Class<?> type;
-  private final boolean obeysConditions;
+  private final boolean staysIdle;
   private @Nullable Boolean inert;
 
   IdleTests(Class<?> type, ConfigurationParameters parameters) {
     this.type = type;
-    this.obeysConditions =
-        !parameters.get(Protocol.IGNORED_CONDITIONS).isPresent()
-            && !parameters.get(DETECTS_EXTENSIONS).isPresent();
+    this.staysIdle =
+        Protocol.WAKE_IDLE_TESTS.stream().noneMatch(name -> parameters.get(name).isPresent());
   }
 
   /** Takes a test of the class. */
   boolean include(TestDescriptor test) {
     TestSource source = test.getSource().orElse(null);
-    if (!obeysConditions
+    if (!staysIdle
         || !(source instanceof MethodSource)
         || !test.getUniqueId().getEngineId().equals(Optional.of(Platform.JUPITER))
         || test.getUniqueId().getSegments().size() != SEGMENTS_OF_PLAIN_METHOD) {

@@ -42,16 +42,20 @@ final class Grouping {
   void addIdle(Variant variant, Target target) {
     if (isByClass(variant)
         || variant.settings().get(Option.SHARE_SETUP, false)
-        || mayIgnoreConditions(variant.jvmForAnySlot())) {
+        || mayWakeIdleTests(variant.jvmForAnySlot())) {
       add(variant, target, Cohesion.NONE);
     } else {
       addTo(new Key(variant, IDLE + target.scanClass()), target, Cohesion.NONE, false);
     }
   }
 
-  /** Discovery has not seen the options of each cell and override, nor the files that they name. */
-  private static boolean mayIgnoreConditions(Jvm jvm) {
-    return jvm.toString().contains(Protocol.IGNORED_CONDITIONS)
+  /**
+   * Asked for each cell and override, which discovery does not see. A wrapper or a file of options
+   * could set anything.
+   */
+  private static boolean mayWakeIdleTests(Jvm jvm) {
+    return Protocol.WAKE_IDLE_TESTS.stream().anyMatch(jvm.toString()::contains)
+        || !jvm.wrapper().isEmpty()
         || jvm.options().stream().anyMatch(option -> option.matches("(@|-XX:VMOptionsFile=).*"));
   }
 

@@ -1,5 +1,9 @@
 package dev.isorun.internal.worker.protocol;
 
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
 /**
  * What a worker and its parent agree on: the files in a fork's directory, and the types of {@link
  * Message} in them. Both sides always come from one build.
@@ -68,8 +72,14 @@ public final class Protocol {
   /** The JVM runs: pid, clone. */
   public static final String HELLO = "hello";
 
-  /** The parameter with which Jupiter runs even the tests that are switched off. */
-  public static final String IGNORED_CONDITIONS = "junit.jupiter.conditions.deactivate";
+  /**
+   * The parameters with which Jupiter may run a test that is switched off, or an extension for it.
+   */
+  public static final List<String> WAKE_IDLE_TESTS =
+      Collections.unmodifiableList(
+          Arrays.asList(
+              "junit.jupiter.conditions.deactivate",
+              "junit.jupiter.extensions.autodetection.enabled"));
 
   /** What discovery learned that forks need to know: parameter pairs. */
   public static final String PARAMETERS = "parameters";
